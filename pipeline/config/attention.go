@@ -1,0 +1,79 @@
+package config
+
+import "github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+
+// Attention is attention.json: the settings beyond contract 0.1. Each comment
+// gives the default.
+type Attention struct {
+	Version uint32 `json:"version"`
+	// TimeZone is the IANA zone of cron cadences and quiet hours. "UTC".
+	TimeZone   string       `json:"time_zone"`
+	Bursts     Bursts       `json:"bursts"`
+	Context    Context      `json:"context"`
+	BotTurns   BotTurns     `json:"bot_turns"`
+	Reserve    Reserve      `json:"reserve"`
+	Interrupts Interrupts   `json:"interrupts"`
+	FollowUps  FollowUps    `json:"follow_ups"`
+	QuietHours []QuietHours `json:"quiet_hours,omitempty"`
+	Limits     Limits       `json:"limits"`
+}
+
+// Bursts keeps the parts of one thought together.
+type Bursts struct {
+	// Enabled lets a sender's unaddressed parts join their open burst. True.
+	Enabled bool `json:"enabled"`
+	// AlbumWaitMS is how long an album waits for its next item. 1000.
+	AlbumWaitMS uint64 `json:"album_wait_ms"`
+}
+
+// Context configures ambient context.
+type Context struct {
+	// MaxAgeMS is how long context is kept, and how long an edit or delete waits
+	// for a target that has not arrived. One hour.
+	MaxAgeMS uint64 `json:"max_age_ms"`
+}
+
+// BotTurns ends slow loops between bots.
+type BotTurns struct {
+	// Max is the number of chat turns that bots get in a conversation before a
+	// person has to speak. Zero is unlimited. 5.
+	Max uint32 `json:"max"`
+	// ResetMS is the silence of bots after which they start afresh. Six hours.
+	ResetMS uint64 `json:"reset_ms"`
+}
+
+// Reserve is a source's token bucket for first-of-their-kind keyword events
+// that meet an exhausted rate limit.
+type Reserve struct {
+	Capacity      uint32 `json:"capacity"`        // zero is no reserve; 3
+	RefillPerHour uint32 `json:"refill_per_hour"` // 12
+}
+
+// Interrupts lists the commands that overtake a running turn.
+type Interrupts struct {
+	Commands []string `json:"commands"` // "/stop" and "/cancel"
+}
+
+// FollowUps lets the agent follow a group conversation without being named.
+type FollowUps struct {
+	Enabled bool `json:"enabled"` // false
+	// WindowMS is how long after an exchange the talk lapses. Three minutes.
+	WindowMS uint64 `json:"window_ms"`
+}
+
+// QuietHours holds lanes from one local time to another, which may be on the
+// next day.
+type QuietHours struct {
+	From  string       `json:"from"` // "22:00"
+	To    string       `json:"to"`   // "07:00"
+	Lanes []event.Lane `json:"lanes"`
+	// Days lists the days on which the hours start, "mon" to "sun". Every day.
+	Days []string `json:"days,omitempty"`
+}
+
+// Limits bounds what a pipeline keeps.
+type Limits struct {
+	BacklogEvents    uint64 `json:"backlog_events"`    // five million
+	BacklogBytes     uint64 `json:"backlog_bytes"`     // 4 GiB
+	RememberedEvents uint64 `json:"remembered_events"` // five million
+}

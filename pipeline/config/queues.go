@@ -1,0 +1,17 @@
+package config
+
+// Queues is queues.json.
+type Queues struct {
+	Version uint32  `json:"version"`
+	Queues  []Queue `json:"queues"`
+}
+
+// Queue declares one queue.
+type Queue struct {
+	Name           string `json:"name"`
+	Description    string `json:"description"`
+	Owner          string `json:"owner"`
+	MaxAttempts    uint32 `json:"max_attempts"`
+	DedupeWindowMS uint64 `json:"dedupe_window_ms"`
+	VisibilityMS   uint64 `json:"visibility_ms"` // the longest wait for one answer
+}

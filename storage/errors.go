@@ -1,0 +1,26 @@
+package storage
+
+import "errors"
+
+// Backends wrap these errors, so test for them with [errors.Is].
+var (
+	// ErrNotFound is returned by Get for a key that has no value.
+	ErrNotFound = errors.New("no such record")
+
+	// ErrConflict is returned by Commit when a condition does not hold.
+	ErrConflict = errors.New("a condition of the commit does not hold")
+
+	// ErrInvalid is returned for a key, prefix or batch that breaks the rules
+	// of [Store] or passes its [Limits].
+	ErrInvalid = errors.New("invalid request")
+
+	// ErrLocked is returned by TryLock when the lock is held, and on opening a
+	// store that allows one process at a time while another has it open.
+	ErrLocked = errors.New("in use by another process")
+
+	// ErrSwitched is returned by a [Binder] whose database has been swapped.
+	ErrSwitched = errors.New("the database was switched")
+
+	// ErrClosed is returned by every call after Close.
+	ErrClosed = errors.New("the store is closed")
+)
