@@ -1,0 +1,24 @@
+package pipeline
+
+import "errors"
+
+var (
+	// ErrInvalid is returned for an argument that is malformed or past a limit.
+	// Nothing was stored, and sending it again will not help.
+	ErrInvalid = errors.New("invalid argument")
+
+	// ErrBacklogFull is returned by Ingest when the events would take the backlog
+	// past its limit. Nothing was stored; send them again later.
+	ErrBacklogFull = errors.New("the backlog is full")
+
+	// ErrUnknownID is returned for a dead letter's id that this pipeline cannot
+	// have given out, and by DeadLetter for one that is gone.
+	ErrUnknownID = errors.New("unknown dead item id")
+
+	// ErrClosed is returned by every call after Close.
+	ErrClosed = errors.New("the pipeline is closed")
+
+	// ErrNoHost is what a [Host] returns, or wraps, when a turn reached nobody.
+	// Such a call costs the turn no attempt.
+	ErrNoHost = errors.New("no host is there")
+)

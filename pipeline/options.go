@@ -1,0 +1,69 @@
+package pipeline
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+// A Host does the work. Deliver is called from many goroutines at once, but
+// for one turn of a conversation at a time. Its context ends after the lane's
+// visibility_ms, or when the pipeline closes. An error or a panic counts as an
+// answer of retry, except for [ErrNoHost].
+type Host interface {
+	Deliver(ctx context.Context, turn event.Turn) (event.Answer, error)
+}
+
+// HostFunc makes a [Host] of a function.
+type HostFunc func(ctx context.Context, turn event.Turn) (event.Answer, error)
+
+// Deliver calls f.
+func (f HostFunc) Deliver(ctx context.Context, turn event.Turn) (event.Answer, error) {
+	return f(ctx, turn)
+}
+
+// A Classifier is a [Host] that also judges events whose score is borderline.
+// If it fails, or takes over 30 seconds, the score decides.
+type Classifier interface {
+	Classify(ctx context.Context, e event.Event, score uint32) (event.Class, error)
+}
+
+// Options configure a [Pipeline]. The zero value is valid.
+type Options struct {
+	// Config is nil for the shipped configuration.
+	Config *config.Config
+
+	// Host receives the turns. Without one the pipeline runs no stage: it stores
+	// events, serves the operator methods, and gives way to any instance that
+	// has a host.
+	Host Host
+
+	Timer Timer
+
+	// OnOutcome is told each final outcome once it is durable, in order. The
+	// pipeline waits for it, so it must be quick and must not call the pipeline.
+	// A crash can come between the commit and the call.
+	OnOutcome func(event.Outcome)
+
+	// Journal names a folder in which to record events, text included, and their
+	// explanations. Trouble with it is logged, and never fails the pipeline.
+	Journal string
+
+	// Logger gets ids and reasons, and never the text of an event. Each event
+	// that ends other than delivered is logged at debug level.
+	Logger *slog.Logger
+}
+
+// Timer says when the pipeline acts by itself.
+type Timer struct {
+	// Disabled leaves all work to [Pipeline.Drain].
+	Disabled bool
+
+	// An absent host or a failed store is tried again after MinInterval, and then
+	// less and less often, down to once every MaxInterval. They default to 100 ms
+	// and 5 s.
+	MinInterval, MaxInterval time.Duration
+}
