@@ -1,0 +1,122 @@
+// Package location takes storage URLs apart. Its errors never repeat a URL,
+// which may hold a password.
+package location
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/check"
+)
+
+// DefaultNamespace is the namespace of a URL that names none.
+const DefaultNamespace = "default"
+
+const maxNamespaceBytes = 64
+
+var (
+	// option matches text that was meant as a query rather than a file's name.
+	option = regexp.MustCompile(`^[A-Za-z_]+=[^/\\]*$`)
+	scheme = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]{0,31}):`)
+)
+
+// Scheme returns the URL's scheme in lower case, or "" if it has none.
+func Scheme(url string) string {
+	return strings.ToLower(strings.TrimSuffix(scheme.FindString(url), ":"))
+}
+
+// CheckNamespace checks that name is 1 to 64 bytes of [a-z0-9_-], which every
+// backend can use in the name of a file, a collection or a subject.
+func CheckNamespace(name string) error {
+	if len(name) > maxNamespaceBytes || !check.IsPart(name) {
+		return fmt.Errorf("the namespace must be 1 to %d characters of a-z, 0-9, _ and -", maxNamespaceBytes)
+	}
+	return nil
+}
+
+// Split takes the namespace option out of a URL. The rest keeps every other
+// option, byte for byte, for the backend's client to read.
+func Split(url string) (rest, namespace string, err error) {
+	at := strings.LastIndexByte(url, '?')
+	if at < 0 {
+		return url, DefaultNamespace, nil
+	}
+	var names []string
+	others := slices.DeleteFunc(strings.Split(url[at+1:], "&"), func(option string) bool {
+		name, ok := strings.CutPrefix(option, "namespace=")
+		if ok {
+			names = append(names, name)
+		}
+		return ok
+	})
+	switch {
+	case len(names) == 0:
+		return url, DefaultNamespace, nil
+	case len(names) > 1:
+		return "", "", errors.New("the URL names more than one namespace")
+	}
+	if err := CheckNamespace(names[0]); err != nil {
+		return "", "", err
+	}
+	if rest = url[:at]; len(others) > 0 {
+		rest += "?" + strings.Join(others, "&")
+	}
+	return rest, names[0], nil
+}
+
+// Local splits "SCHEME:TEXT?namespace=NAME", the URL of a backend that has no
+// other option. The text is literal: "%", "#" and "?" stand for themselves.
+// Text that itself ends like an option needs an explicit namespace after it,
+// so that a misspelt option is an error and not the name of a new, empty store.
+func Local(url, wantScheme string) (text, namespace string, err error) {
+	if Scheme(url) != wantScheme {
+		return "", "", fmt.Errorf("the URL must start with %q", wantScheme+":")
+	}
+	text = url[len(wantScheme)+1:]
+	at := strings.LastIndexByte(text, '?')
+	if at < 0 {
+		return text, DefaultNamespace, nil
+	}
+	query := text[at+1:]
+	if name, ok := strings.CutPrefix(query, "namespace="); ok && !strings.Contains(name, "&") {
+		return text[:at], name, CheckNamespace(name)
+	}
+	if option.MatchString(query) {
+		return "", "", fmt.Errorf("the only option of a %s: URL is ?namespace=NAME", wantScheme)
+	}
+	return text, DefaultNamespace, nil
+}
+
+// Path is [Local] for a URL that names a file or folder, whose absolute path it
+// returns. It also accepts "SCHEME://PATH", and "~" for the home directory,
+// which a shell does not expand after a scheme.
+func Path(url, wantScheme string) (path, namespace string, err error) {
+	path, namespace, err = Local(url, wantScheme)
+	if err != nil {
+		return "", "", err
+	}
+	path = strings.TrimPrefix(path, "//")
+	if drive, ok := strings.CutPrefix(path, "/"); ok && len(filepath.VolumeName(drive)) == len("C:") {
+		path = drive
+	}
+	if path == "" {
+		return "", "", fmt.Errorf("the URL needs a path after %q", wantScheme+":")
+	}
+	if strings.ContainsRune(path, 0) {
+		return "", "", errors.New("the path holds a NUL character")
+	}
+	if rest, ok := strings.CutPrefix(path, "~"); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", "", fmt.Errorf("expand ~: %w", err)
+		}
+		path = home + rest
+	}
+	path, err = filepath.Abs(path)
+	return path, namespace, err
+}
