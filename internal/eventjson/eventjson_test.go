@@ -1,0 +1,243 @@
+package eventjson
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+const (
+	least = `{"event_id":"1","source":"s","conversation_key":"c","sender":{"id":"u"},"kind":"message","received_at_ms":5}`
+	full  = `{"event_id":"m-81","source":"channel:irc","conversation_key":"ops","thread_key":"t",` +
+		`"sender":{"id":"ana","display":"Ána","is_self":false,"is_bot":true},"kind":"reply","addressed_to_agent":true,"is_direct":false,` +
+		`"text":"<b>\"a\"\n\u0001😀","media":[{"kind":"image","uri":"u","mime":"image/png"},{"kind":"file","uri":"v"}],` +
+		`"target_event_id":"m-80","group_key":"g","received_at_ms":18446744073709551615,` +
+		`"raw":{"id":12345678901234567890123,"price":1.50},"raw_ref":{"uri":"r","content_type":"text/plain","size":0}}`
+)
+
+// with returns the least event with more members.
+func with(members string) string { return least[:len(least)-1] + "," + members + "}" }
+
+func nested(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
+
+func marshal(t *testing.T, v any) []byte {
+	t.Helper()
+	var b bytes.Buffer
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	if err := enc.Encode(v); err != nil {
+		t.Fatal(err)
+	}
+	return bytes.TrimSpace(b.Bytes())
+}
+
+func mustDecode(t testing.TB, text string) event.Event {
+	t.Helper()
+	e, err := DecodeEvent([]byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return e
+}
+
+func roundTrip(t *testing.T, e *event.Event) {
+	t.Helper()
+	encoded := AppendEvent(nil, e)
+	if size, err := Check(e); err != nil || size != len(encoded) {
+		t.Fatalf("Check = %d, %v; the encoding is %d bytes", size, err, len(encoded))
+	}
+	if diff := cmp.Diff(*e, mustDecode(t, string(encoded))); diff != "" {
+		t.Fatalf("changed by a round trip:\n%s", diff)
+	}
+}
+
+func wantError(t *testing.T, err error, path, why string) {
+	t.Helper()
+	var e *Error
+	if !errors.As(err, &e) || e.Path != path || !strings.Contains(e.Why, why) {
+		t.Errorf("got %v, want %s: …%s…", err, path, why)
+	} else if strings.Contains(e.Error(), "secret") {
+		t.Errorf("%q quotes the payload", err)
+	}
+}
+
+func TestEncodingMatchesTheStructTags(t *testing.T) {
+	e := mustDecode(t, full)
+	if got := string(AppendEvent(nil, &e)); got != full {
+		t.Errorf("got  %s\nwant %s", got, full)
+	}
+	for _, turn := range []event.Turn{
+		{ID: "a", Lane: event.LaneDigest, Events: []event.Event{}, Attempt: 1},
+		{ID: "b", Conversation: "c", Thread: "t", Events: []event.Event{e, mustDecode(t, least)}, Context: []event.Event{e}, PlatformAcks: []event.Ref{e.Ref()}},
+	} {
+		if got, want := AppendTurn(nil, &turn), marshal(t, turn); !bytes.Equal(got, want) {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestDecodeIgnores(t *testing.T) {
+	want := mustDecode(t, least)
+	for _, members := range []string{
+		`"thread_key":null,"target_event_id":null,"group_key":null,"raw":null,"raw_ref":null,"media":[]`,
+		`"Text":"a","EVENT_ID":7,"later":{"a":[1,true,false,null]}`,
+		`"sender":{"id":"x","is_bot":true},"sender":{"\u0069d":"u","display":null}`,
+	} {
+		if diff := cmp.Diff(want, mustDecode(t, with(members))); diff != "" {
+			t.Errorf("%s changed the event:\n%s", members, diff)
+		}
+	}
+}
+
+func TestDecodeKeeps(t *testing.T) {
+	data := []byte(with(`"thread_key":"","text":"\ud83d\ude00\/","raw": { "a b" : [ 1.0e2, 1e-999, ` + nested(98) + ` ] }`))
+	e, err := DecodeEvent(data)
+	clear(data)
+	if err != nil || *e.Thread != "" || e.Text != "😀/" || string(e.Raw) != `{"a b":[1.0e2,1e-999,`+nested(98)+`]}` {
+		t.Errorf("got %+v, %v", e, err)
+	}
+}
+
+func TestDecodeRefuses(t *testing.T) {
+	for _, tt := range []struct{ in, path, why string }{
+		{``, "", "ends where an object"},
+		{`"secret"`, "", "must be an object, not a string"},
+		{least + `x`, "", "expected the end at byte 109"},
+		{`{'a':1}`, "", "key in double quotes"},
+		{`{"a" 1}`, "", "a colon"},
+		{`{"a":1 "b":2}`, "", "a comma"},
+		{strings.Replace(least, "event_id", "Event_ID", 1), "event_id", "is required"},
+		{with(`"sender":{}`), "sender.id", "is required"},
+		{with(`"sender":{"id":7}`), "sender.id", "must be a string, not a number"},
+		{with(`"sender":[]`), "sender", "not an array"},
+		{with(`"kind":"secret"`), "kind", "must be one of"},
+		{with(`"kind":true`), "kind", "not a boolean"},
+		{with(`"text":null`), "text", "not null"},
+		{with(`"media":null`), "media", "not null"},
+		{with(`"is_direct":{}`), "is_direct", "true or false, not an object"},
+		{with(`"media":[{"kind":"a","uri":"b","x":1},{"kind":"a"}]`), "media[1].uri", "is required"},
+		{with(`"raw_ref":{"x":1,"uri":"u","size":-1}`), "raw_ref.size", "whole number"},
+		{with(`"received_at_ms":1.5`), "received_at_ms", "whole number"},
+		{with(`"received_at_ms":"5"`), "received_at_ms", "not a string"},
+		{with(`"received_at_ms":18446744073709551616`), "received_at_ms", "whole number"},
+		{with(`"received_at_ms":05`), "received_at_ms", "invalid JSON"},
+		{with("\"text\":\"secret\xc3\""), "text", "invalid UTF-8"},
+		{with("\"text\":\"a\nb\""), "text", "control character"},
+		{with(`"text":"\x"`), "text", "an escape"},
+		{`{"text":"secret`, "text", "closing quote"},
+		{with(`"text":"secret\ud83d"`), "text", "lone surrogate"},
+		{with(`"raw":{"\ude00":1}`), "raw", "lone surrogate"},
+		{with(`"raw":[1.]`), "raw", "a digit"},
+		{with(`"raw":[1e]`), "raw", "a digit"},
+		{with(`"raw":[1 2]`), "raw", "a comma"},
+		{with(`"raw":-1.8e308`), "raw", "64-bit float"},
+		{with(`"raw":` + strings.Repeat("9", 309)), "raw", "64-bit float"},
+		{with(`"raw":0.` + strings.Repeat("0", 100_000) + `1e1000000`), "raw", "64-bit float"},
+		{with(`"raw":` + nested(101)), "raw", "limit of 100 levels"},
+		{with(`"secret":` + strings.Repeat("[", 1<<22)), "(unknown field)", "limit of 100 levels"},
+		{with(`"text":"` + strings.Repeat("a", MaxEventBytes) + `"`), "", "limit of 512 KiB"},
+	} {
+		_, err := DecodeEvent([]byte(tt.in))
+		wantError(t, err, tt.path, tt.why)
+	}
+}
+
+func TestDecodeIngest(t *testing.T) {
+	batch := func(n int, last string) []byte {
+		return []byte(`{"x":1,"events":[` + strings.Repeat(least+",", n-1) + last + `]}`)
+	}
+	if events, err := DecodeIngest(batch(MaxEvents, full)); err != nil || len(events) != MaxEvents || events[MaxEvents-1].ID != "m-81" {
+		t.Errorf("got %d events, %v", len(events), err)
+	}
+	_, err := DecodeIngest(batch(MaxEvents+1, least))
+	wantError(t, err, "events", "limit of 10000 events")
+	_, err = DecodeIngest(batch(4, with(`"sender":{"id":null}`)))
+	wantError(t, err, "events[3].sender.id", "not null")
+	_, err = DecodeIngest([]byte(`{}`))
+	wantError(t, err, "events", "is required")
+	if err := Within("events", io.EOF); !errors.Is(err, io.EOF) {
+		t.Errorf("Within hid an error of another type: %v", err)
+	}
+}
+
+func TestCheck(t *testing.T) {
+	for path, damage := range map[string]func(*event.Event){
+		"kind":           func(e *event.Event) { e.Kind = "" },
+		"sender.display": func(e *event.Event) { e.Sender.Display = "secret\xff" },
+		"media[1].uri":   func(e *event.Event) { e.Media[1].URI = "\xed\xa0\x80" },
+		"raw":            func(e *event.Event) { e.Raw = []byte(`{} {}`) },
+	} {
+		e := mustDecode(t, full)
+		damage(&e)
+		_, err := Check(&e)
+		wantError(t, err, path, "")
+	}
+
+	e := event.Event{Kind: event.KindMessage, Text: "<"}
+	size, _ := Check(&e)
+	e.Text += strings.Repeat("<", MaxEventBytes-size)
+	roundTrip(t, &e)
+	e.Text += "<"
+	_, err := Check(&e)
+	wantError(t, err, "", "524289 bytes")
+}
+
+func TestDecodeReplies(t *testing.T) {
+	for reply, want := range map[string]event.Answer{
+		`{"detail":5,"status":"accepted"}`:   {Status: event.StatusAccepted},
+		`{"status":"retry","after_ms":null}`: {Status: event.StatusRetry},
+		`{"after_ms":0,"status":"retry"}`:    {Status: event.StatusRetry, AfterMS: new(uint64)},
+		`{"status":"rejected","detail":"n"}`: {Status: event.StatusRejected, Detail: "n"},
+	} {
+		if got, err := DecodeAnswer([]byte(reply)); err != nil || !cmp.Equal(got, want) {
+			t.Errorf("%s: got %+v, %v", reply, got, err)
+		}
+	}
+	for reply, path := range map[string]string{
+		`null`: "", `{"status":"Accepted"}`: "status", `{"status":"rejected"}`: "detail", `{"status":"retry","after_ms":-1}`: "after_ms",
+	} {
+		_, err := DecodeAnswer([]byte(reply))
+		wantError(t, err, path, "")
+	}
+	if class, err := DecodeClass([]byte(`{"class":"urgent"}`)); class != event.ClassUrgent || err != nil {
+		t.Errorf("got %q, %v", class, err)
+	}
+	_, err := DecodeClass([]byte(`{"class":"secret"}`))
+	wantError(t, err, "class", "must be one of")
+}
+
+const typical = `{"event_id":"1800000000.000100","source":"channel:slack","conversation_key":"C024BE91L","sender":{"id":"U2147483697",` +
+	`"is_self":false,"is_bot":false},"kind":"message","addressed_to_agent":false,"is_direct":false,` +
+	`"text":"the nightly export is stuck again, can someone look?","received_at_ms":1800000000000}`
+
+func BenchmarkCheck(b *testing.B) {
+	e := mustDecode(b, typical)
+	for b.Loop() {
+		if _, err := Check(&e); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+func BenchmarkDecodeEvent(b *testing.B) {
+	data := []byte(typical)
+	for b.Loop() {
+		if _, err := DecodeEvent(data); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+func BenchmarkAppendEvent(b *testing.B) {
+	e := mustDecode(b, typical)
+	var out []byte
+	for b.Loop() {
+		out = AppendEvent(out[:0], &e)
+	}
+}
