@@ -1,0 +1,211 @@
+package frame
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/goccy/go-json"
+)
+
+// Parse reads a frame as strictly as a host does. Its Body is part of data.
+func Parse(data []byte) (Frame, error) {
+	c := cursor{data: data}
+	return c.frame(func() error { return c.value(1) })
+}
+
+// Split is [Parse] for a receiver, which leaves the body to whoever decodes it.
+// It reports only how deeply the body nests, since a decoder that overflows its
+// stack cannot be recovered.
+func Split(data []byte) (f Frame, depth int, err error) {
+	c := cursor{data: data}
+	f, err = c.frame(func() (err error) {
+		depth, err = c.skip()
+		return err
+	})
+	return f, depth, err
+}
+
+// Items returns the values of a JSON array, unchecked and uncopied.
+func Items(array []byte) ([][]byte, error) {
+	var items [][]byte
+	c := cursor{data: array}
+	err := c.array(func() error {
+		c.peek()
+		start := c.at
+		_, err := c.skip()
+		items = append(items, array[start:c.at])
+		return err
+	})
+	if err != nil || !c.atEnd() {
+		return nil, errors.New("not a JSON array")
+	}
+	return items, nil
+}
+
+func (c *cursor) frame(passBody func() error) (f Frame, err error) {
+	err = c.object(func(key []byte) error {
+		switch key := unquote(key); {
+		case string(key) == "header" && f.Kind == "":
+			return c.header(&f.Header)
+		case string(key) == "body" && f.Body == nil:
+			c.peek()
+			start := c.at
+			err := passBody()
+			f.Body = c.data[start:c.at:c.at]
+			return err
+		case string(key) == "header", string(key) == "body":
+			return fmt.Errorf("a second %s", key)
+		}
+		return c.value(1)
+	})
+	switch {
+	case err != nil:
+	case !c.atEnd():
+		err = errSyntax
+	case f.Kind == "":
+		err = errors.New("no header")
+	default:
+		return f, nil
+	}
+	return Frame{}, c.locate(err)
+}
+
+var headerKeys = []string{
+	"serial", "kind", "reply_serial", "sender", "expected_responder", "destination",
+	"path", "interface", "member", "error_name", "confidential", "sensitive", "stream_reply",
+}
+
+// header reads keys one by one, because a JSON library would match them in any
+// letter case and allow them twice, and a host does neither.
+func (c *cursor) header(h *Header) error {
+	var seen uint
+	err := c.object(func(key []byte) error {
+		c.peek()
+		start := c.at
+		if err := c.value(2); err != nil {
+			return err
+		}
+		key = unquote(key)
+		i := slices.IndexFunc(headerKeys, func(k string) bool { return k == string(key) })
+		if i < 0 {
+			return nil
+		}
+		if seen&(1<<i) != 0 || !h.set(headerKeys[i], c.data[start:c.at]) {
+			return fmt.Errorf("the header's %s is repeated or invalid", key)
+		}
+		seen |= 1 << i
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if seen&1 == 0 {
+		return errors.New("the header has no serial")
+	}
+	return h.Check()
+}
+
+func (h *Header) set(key string, value []byte) bool {
+	null := value[0] == 'n'
+	number := func(to *uint64) bool {
+		n, err := strconv.ParseUint(string(value), 10, 64)
+		*to = n
+		return err == nil
+	}
+	name := func(to *string) bool {
+		if value[0] == '"' {
+			*to = string(unquote(value))
+		}
+		return null || *to != ""
+	}
+	flag := func(to *bool) bool {
+		*to = value[0] == 't'
+		return *to || value[0] == 'f'
+	}
+	switch key {
+	case "kind":
+		return name((*string)(&h.Kind))
+	case "serial":
+		return number(&h.Serial)
+	case "reply_serial":
+		return null || number(&h.ReplySerial)
+	case "sender":
+		return name(&h.Sender)
+	case "expected_responder":
+		return name(&h.ExpectedResponder)
+	case "destination":
+		return name(&h.Destination)
+	case "path":
+		return name(&h.Path)
+	case "interface":
+		return name(&h.Interface)
+	case "member":
+		return name(&h.Member)
+	case "error_name":
+		return name(&h.ErrorName) || value[0] == '"'
+	case "confidential":
+		return flag(&h.Confidential)
+	case "sensitive":
+		return flag(&h.Sensitive)
+	default:
+		return flag(&h.StreamReply)
+	}
+}
+
+// unquote returns the contents of a string that has been checked.
+func unquote(quoted []byte) []byte {
+	if bytes.IndexByte(quoted, '\\') < 0 {
+		return quoted[1 : len(quoted)-1]
+	}
+	var s string
+	_ = json.Unmarshal(quoted, &s) // it has been checked
+	return []byte(s)
+}
+
+// skip passes one value by its quotes and brackets alone, without recursion,
+// and returns its depth.
+func (c *cursor) skip() (deepest int, err error) {
+	data, start := c.data, c.at
+	for i, depth := start, 0; i < len(data); i++ {
+		switch data[i] {
+		case '"':
+			i = closingQuote(data, i)
+		case '{', '[':
+			depth++
+			deepest = max(deepest, depth)
+		case '}', ']', ',':
+			if depth == 0 {
+				c.at = start + len(bytes.TrimRight(data[start:i], " \n\r\t"))
+				if c.at == start {
+					return 0, errSyntax
+				}
+				return deepest, nil
+			}
+			if data[i] != ',' {
+				depth--
+			}
+		}
+	}
+	return 0, errSyntax
+}
+
+// closingQuote finds the end of the string that opens at i, or the end of data.
+func closingQuote(data []byte, i int) int {
+	for {
+		n := bytes.IndexByte(data[i+1:], '"')
+		if n < 0 {
+			return len(data)
+		}
+		i += n + 1
+		backslashes := 0
+		for data[i-1-backslashes] == '\\' {
+			backslashes++
+		}
+		if backslashes%2 == 0 {
+			return i
+		}
+	}
+}

@@ -1,0 +1,203 @@
+package bus
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"sync"
+
+	"github.com/goccy/go-json"
+
+	"github.com/tinyhumansai/tinyeventqueues/bus/internal/frame"
+)
+
+const (
+	// maxRunning calls are served at once, and the rest wait their turn.
+	maxRunning = 1024
+	// maxHeldBytes bounds the calls that are running or waiting. Beyond it a call
+	// is refused, because to stop receiving would also stop the replies that
+	// running methods may be waiting for.
+	maxHeldBytes = 256 << 20
+	// callBytes is what a call costs besides its body.
+	callBytes = 512
+)
+
+// A Method serves one call, on a goroutine beside the others. Its result is
+// encoded as JSON, or sent as it is if it is a [json.RawMessage]. Its context
+// ends with the connection. A panic is answered with [ModulePanicked].
+type Method func(ctx context.Context, call *Call) (any, error)
+
+// Methods are the members of one interface, by name.
+type Methods map[string]Method
+
+// A Call is a request to a [Method].
+type Call struct {
+	Sender       string // the caller's unique name
+	Confidential bool
+	// Body is the array of arguments, which the method may keep. Its depth is
+	// safe to decode, and nothing else about it has been checked.
+	Body json.RawMessage
+}
+
+// Args splits the body without copying it, and fails with [BadArguments] unless
+// it has exactly n arguments.
+func (c *Call) Args(n int) ([][]byte, error) {
+	args, err := frame.Items(c.Body)
+	if err != nil || len(args) != n {
+		return nil, Errorf(BadArguments, "the body must be an array of %d argument(s)", n)
+	}
+	return args, nil
+}
+
+// Decode decodes one argument into each of targets, or fails with
+// [BadArguments].
+func (c *Call) Decode(targets ...any) error {
+	args, err := c.Args(len(targets))
+	for i, arg := range args {
+		if json.Unmarshal(arg, targets[i]) != nil {
+			return Errorf(BadArguments, "argument %d has the wrong shape", i)
+		}
+	}
+	return err
+}
+
+// Export serves an interface at a path, in place of any that was there.
+func (p *Peer) Export(path, iface string, methods Methods) {
+	s := &p.server
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.objects[path] == nil {
+		s.objects[path] = map[string]Methods{}
+	}
+	s.objects[path][iface] = maps.Clone(methods)
+}
+
+// accept starts to serve a call, or answers it with a refusal.
+func (p *Peer) accept(call *frame.Frame, refusal error) {
+	if refusal == nil {
+		var first *job
+		if first, refusal = p.server.admit(call); first != nil {
+			go p.work(first)
+		}
+	}
+	if refusal != nil {
+		p.answer(call, nil, refusal)
+	}
+}
+
+func (p *Peer) work(j *job) {
+	for ; j != nil; j = p.server.finish(j) {
+		if p.ctx.Err() == nil {
+			p.serve(j)
+		}
+	}
+}
+
+func (p *Peer) serve(j *job) {
+	defer p.contain("a reply", nil)
+	result, err := p.invoke(j)
+	p.answer(j.call, result, err)
+}
+
+func (p *Peer) invoke(j *job) (body []byte, err error) {
+	defer p.contain(j.call.Member, &err)
+	result, err := j.method(p.ctx, &Call{Sender: j.call.Sender, Confidential: j.call.Confidential, Body: j.call.Body})
+	if err != nil {
+		return nil, err
+	}
+	return encode(result)
+}
+
+// answer sends the one reply to a call. A result that cannot be sent becomes
+// an error.
+func (p *Peer) answer(call *frame.Frame, result []byte, err error) {
+	f := frame.Frame{Body: result, Header: frame.Header{
+		Kind: frame.Return, Serial: p.serial.Add(1), ReplySerial: call.Serial,
+		Destination: call.Sender, Confidential: call.Confidential,
+	}}
+	if err != nil {
+		failure, ok := errors.AsType[*Error](err)
+		if !ok || failure != err || !frame.IsInterface(string(failure.Name)) { //nolint:errorlint // a wrapped Error answered some other call
+			failure = &Error{Name: Failed, Message: err.Error()}
+		}
+		f.Kind, f.ErrorName, f.Confidential = frame.Error, string(failure.Name), false
+		f.Body, _ = encode(failure.Message) // a string always encodes
+	}
+	if err := p.send(p.ctx, &f); errors.Is(err, ErrUnsendable) {
+		p.answer(call, nil, Errorf(Failed, "the reply %v", err))
+	}
+}
+
+// server is the state of the calls that a peer serves.
+type server struct {
+	mu       sync.Mutex
+	objects  map[string]map[string]Methods // by path, then interface
+	running  int
+	held     int // bytes
+	waiting  []*job
+	stopping bool
+	idle     chan struct{} // closed once stopping, with nothing running
+}
+
+type job struct {
+	call   *frame.Frame
+	method Method
+}
+
+func (j *job) bytes() int { return len(j.call.Body) + callBytes }
+
+// admit takes a call, and returns it if a new goroutine is to start on it.
+func (s *server) admit(call *frame.Frame) (*job, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	object := s.objects[call.Path]
+	methods, known := object[call.Interface]
+	j := &job{call: call, method: methods[call.Member]}
+	switch {
+	case object == nil:
+		return nil, Errorf(UnknownObject, "no object at %s", call.Path)
+	case !known:
+		return nil, Errorf(UnknownInterface, "%s has no interface %s", call.Path, call.Interface)
+	case j.method == nil:
+		return nil, Errorf(UnknownMethod, "%s has no method %s", call.Interface, call.Member)
+	case s.stopping:
+		return nil, Errorf(Failed, "the service is shutting down")
+	case s.held+j.bytes() > maxHeldBytes:
+		return nil, Errorf(Backpressure, "%d MiB of calls are already waiting", maxHeldBytes>>20)
+	}
+	s.held += j.bytes()
+	if s.running == maxRunning {
+		s.waiting = append(s.waiting, j)
+		return nil, nil
+	}
+	s.running++
+	return j, nil
+}
+
+// finish returns the next job for the goroutine that has done one, if any.
+func (s *server) finish(done *job) *job {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.held -= done.bytes()
+	if len(s.waiting) > 0 {
+		next := s.waiting[0]
+		s.waiting[0], s.waiting = nil, s.waiting[1:]
+		return next
+	}
+	if s.running--; s.running == 0 && s.stopping {
+		close(s.idle)
+	}
+	return nil
+}
+
+// stop refuses further calls, and returns a channel that is closed once the
+// others have been answered.
+func (s *server) stop() <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.stopping && s.running == 0 {
+		close(s.idle)
+	}
+	s.stopping = true
+	return s.idle
+}
