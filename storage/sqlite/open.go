@@ -1,0 +1,151 @@
+package sqlite
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+)
+
+// The file's header says whose it is and how its tables are laid out.
+const (
+	applicationID = 0x74657131 // "teq1"
+	layoutVersion = 1
+)
+
+// settings apply to one connection and write nothing.
+var settings = []string{
+	"PRAGMA synchronous = FULL",
+	"PRAGMA fullfsync = ON", // On macOS a plain fsync stops at the drive's cache.
+	"PRAGMA secure_delete = ON",
+	"PRAGMA journal_size_limit = 16777216",
+	"PRAGMA cell_size_check = ON",
+	"PRAGMA trusted_schema = OFF",
+}
+
+// creating is held while this package has a descriptor of its own on a database.
+// Closing one drops every POSIX lock that the process has on the file, so no
+// other handle may get as far as locking it. For the same reason an existing
+// file is only ever read through SQLite.
+var creating sync.Mutex
+
+// createFile makes an empty, private file unless there is one. It returns the
+// path without links, so that every process agrees on the files beside it.
+func createFile(path string) (string, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	creating.Lock()
+	defer creating.Unlock()
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+		if err != nil {
+			return "", err
+		}
+		if err := f.Close(); err != nil {
+			return "", err
+		}
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+func openTable(path, namespace string) (*table, error) {
+	if err := inspect(path); err != nil {
+		return nil, err
+	}
+	c, err := connect(path, "mode=rw")
+	if err != nil {
+		return nil, err
+	}
+	if err := prepareFile(c); err != nil {
+		return nil, errors.Join(err, c.close())
+	}
+	return &table{connection: c, namespace: namespace}, nil
+}
+
+// inspect refuses a file that is neither empty nor ours. It comes before the
+// real connection, which would replay or delete the file's journals.
+func inspect(path string) error {
+	log, err := os.Stat(path + "-wal")
+	logged := err == nil && log.Size() > 0
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return err
+	case !info.Mode().IsRegular():
+		return errors.New("the path is a folder or a device, not a file")
+	case info.Size() == 0 && logged:
+		return fmt.Errorf("%w: it is empty, yet %s holds commits; restore the file or remove both", errDamaged, log.Name())
+	case info.Size() == 0:
+		return os.Chmod(path, 0o600)
+	}
+	// While a checkpoint is unfinished the header counts pages that are only in
+	// the log. With writable_schema, SQLite reads such a header all the same.
+	c, err := connect(path, "mode=ro&immutable=1&_pragma=writable_schema(1)")
+	if err != nil {
+		return err
+	}
+	defer c.close() //nolint:errcheck // Nothing was written.
+	id, err := first[int64](c, "PRAGMA application_id")
+	switch {
+	case err != nil:
+		return err
+	case info.Size() < minPageBytes:
+		return errors.New("the file is not a SQLite database, or it is truncated")
+	case id != applicationID:
+		return errForeign
+	case info.Size()%pageBytes != 0 && !logged:
+		return errDamaged
+	}
+	return nil
+}
+
+const (
+	minPageBytes = 512
+	pageBytes    = 4096
+)
+
+// prepareFile checks the layout, and creates it in an empty file.
+func prepareFile(c *connection) error {
+	if file, ok := c.Conn.(interface{ IsReadOnly(string) (bool, error) }); ok {
+		if readOnly, _ := file.IsReadOnly("main"); readOnly {
+			return errReadOnly
+		}
+	}
+	for _, sql := range settings {
+		if err := c.exec(sql); err != nil {
+			return err
+		}
+	}
+	version, err := first[int64](c, "PRAGMA user_version")
+	if err != nil {
+		return err
+	}
+	if version > layoutVersion {
+		return fmt.Errorf("the file has layout %d, from a newer release; this one reads layout %d", version, layoutVersion)
+	}
+	if version == 0 {
+		// This precedes the log, so that inspect finds the id in the file itself.
+		err := c.transact(func() error {
+			if err := c.exec(createSQL); err != nil {
+				return err
+			}
+			return c.exec(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, layoutVersion))
+		})
+		if err != nil {
+			return err
+		}
+	}
+	mode, err := first[string](c, "PRAGMA journal_mode = WAL")
+	if err != nil {
+		return err
+	}
+	if mode != "wal" {
+		return errors.New("the file system cannot hold a write-ahead log; use a local disk")
+	}
+	// A first read opens the log, so a folder that cannot hold it fails here.
+	_, err = first[[]byte](c, getSQL, "", "")
+	return err
+}

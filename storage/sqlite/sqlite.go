@@ -1,0 +1,202 @@
+// Package sqlite is the storage backend on one SQLite file, which several
+// processes on a machine may open at once. It needs no cgo.
+//
+// A commit is synced to the write-ahead log before it returns. Deleted and
+// replaced values are overwritten in the file, and leave the log within ten
+// minutes. The file keeps its size, and later commits reuse the space.
+//
+// Beside the file at PATH are SQLite's own PATH-wal and PATH-shm, and a folder
+// PATH-locks for locks and notices. Everything that the package creates is
+// private to the user. The path must be on a local disk.
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/check"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/location"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/lockset"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/paging"
+)
+
+// A Store is a handle on one namespace of a file. It is a [storage.Store], a
+// [storage.Locker] and a [storage.Notifier].
+type Store struct {
+	path  string
+	locks lockset.Set
+	bell  *bell
+
+	// turn is a mutex that a context can give up on. It guards the fields below.
+	turn  chan struct{}
+	table *table // nil once closed
+	scrub scrubSchedule
+}
+
+// Open opens "sqlite:PATH" or "sqlite:PATH?namespace=NAME", and creates the file
+// and its folders if need be. The path is literal, not percent-encoded. A file
+// that is not one of this package's stores is refused and left as it is.
+func Open(ctx context.Context, url string) (*Store, error) {
+	path, namespace, err := location.Path(url, "sqlite")
+	if err != nil {
+		return nil, fmt.Errorf("sqlite: %w", err)
+	}
+	s := &Store{path: path, turn: make(chan struct{}, 1)}
+	if err := s.open(ctx, namespace); err != nil {
+		return nil, s.failed("open", errors.Join(err, s.Close()))
+	}
+	return s, nil
+}
+
+func (s *Store) open(ctx context.Context, namespace string) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	path, err := createFile(s.path)
+	if err != nil {
+		return err
+	}
+	err = whileBusy(ctx, func() (err error) {
+		defer contain(&err)
+		s.table, err = openTable(path, namespace)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	folder := path + "-locks"
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	s.locks.Acquire = func(name string) (func(), error) {
+		release, err := lockFile(filepath.Join(folder, "lock."+namespace+"."+name))
+		return release, s.failed("lock", err)
+	}
+	if s.bell, err = openBell(filepath.Join(folder, "bell."+namespace)); err != nil {
+		return err
+	}
+	// A process that was killed may have left deleted values in the log.
+	return s.use(ctx, "open", func(*table) error {
+		s.scheduleScrub()
+		return nil
+	})
+}
+
+// Get implements [storage.Store].
+func (s *Store) Get(ctx context.Context, key string) (value []byte, err error) {
+	if err := check.Key(key); err != nil {
+		return nil, err
+	}
+	err = s.use(ctx, "read", func(t *table) (err error) {
+		value, err = t.get(key)
+		return err
+	})
+	if err == nil && value == nil {
+		return nil, storage.ErrNotFound
+	}
+	return value, err
+}
+
+// Scan implements [storage.Store]. Its cost depends only on the records that
+// it visits.
+func (s *Store) Scan(ctx context.Context, prefix string, visit func(key string, value []byte) error) error {
+	return paging.Scan(ctx, prefix, visit, func(page *paging.Page) error {
+		return s.use(ctx, "scan", func(t *table) error { return t.fill(page) })
+	})
+}
+
+// Commit implements [storage.Store].
+func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
+	if err := check.Batch(batch, s.Limits()); err != nil {
+		return err
+	}
+	return s.use(ctx, "commit to", func(t *table) error {
+		s.scheduleScrub()
+		return t.apply(batch)
+	})
+}
+
+// Limits implements [storage.Store].
+func (s *Store) Limits() storage.Limits {
+	return storage.Limits{Writes: 4000, ValueBytes: 4 << 20, BatchBytes: 8 << 20}
+}
+
+// TryLock implements [storage.Locker] with a lock of the operating system.
+func (s *Store) TryLock(name string) (unlock func(), err error) { return s.locks.TryLock(name) }
+
+// Notify implements [storage.Notifier]. The sender gets the notice too.
+func (s *Store) Notify(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return s.failed("notify", s.bell.ring())
+}
+
+// Notices implements [storage.Notifier]. A notice takes a millisecond or two
+// soon after another, and up to a quarter of a second after a quiet spell.
+func (s *Store) Notices() <-chan struct{} { return s.bell.listen() }
+
+// Close implements [storage.Store].
+func (s *Store) Close() (err error) {
+	s.turn <- struct{}{}
+	defer func() { <-s.turn }()
+	if s.table == nil {
+		return nil
+	}
+	defer contain(&err)
+	defer s.locks.Close()
+	t := s.table
+	s.table = nil
+	if s.scrub.stop() {
+		_ = t.emptyLog() // If another handle is in the way, that one empties it.
+	}
+	if s.bell != nil {
+		err = s.bell.close()
+	}
+	return s.failed("close", errors.Join(err, t.close()))
+}
+
+// use runs f with the table to itself, again while another process is in the
+// way. Statements are short, so they do not watch ctx, which would cost a
+// goroutine each.
+func (s *Store) use(ctx context.Context, operation string, f func(*table) error) error {
+	return s.failed(operation, whileBusy(ctx, func() (err error) {
+		select {
+		case s.turn <- struct{}{}:
+			defer func() { <-s.turn }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if s.table == nil {
+			return storage.ErrClosed
+		}
+		defer contain(&err)
+		return f(s.table)
+	}))
+}
+
+// busyLimit bounds the wait for a process that has stalled in a transaction.
+const busyLimit = 10 * time.Second
+
+// whileBusy stands in for SQLite's busy timeout, whose sleeps grow to 100 ms and
+// so miss the short gaps between a busy owner's commits.
+func whileBusy(ctx context.Context, try func() error) error {
+	for waited := time.Duration(0); ctx.Err() == nil; {
+		err := try()
+		if code(err) != sqlite3.SQLITE_BUSY || waited >= busyLimit {
+			return err
+		}
+		pause := min(100*time.Microsecond+waited/8, 5*time.Millisecond)
+		start := time.Now()
+		time.Sleep(pause)
+		waited += time.Since(start)
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,81 @@
+package sqlite
+
+import (
+	"bytes"
+	"database/sql/driver"
+
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/paging"
+)
+
+// The keys have an index apart from the rows. In a table WITHOUT ROWID, a search
+// reads the whole of each large value that it passes.
+const (
+	createSQL = `CREATE TABLE IF NOT EXISTS records (
+	namespace TEXT NOT NULL,
+	key TEXT NOT NULL,
+	value BLOB NOT NULL,
+	UNIQUE (namespace, key)
+) STRICT`
+	getSQL    = `SELECT value FROM records WHERE namespace = ? AND key = ?`
+	pageSQL   = `SELECT key, value FROM records WHERE namespace = ? AND key > ? AND key < ? ORDER BY key`
+	putSQL    = `INSERT INTO records VALUES (?, ?, ?) ON CONFLICT (namespace, key) DO UPDATE SET value = excluded.value`
+	deleteSQL = `DELETE FROM records WHERE namespace = ? AND key = ?`
+)
+
+// A table is one namespace's records, through a connection of its own.
+type table struct {
+	*connection
+	namespace string
+}
+
+// get returns nil for an absent key.
+func (t *table) get(key string) ([]byte, error) {
+	return first[[]byte](t.connection, getSQL, t.namespace, key)
+}
+
+func (t *table) fill(page *paging.Page) error {
+	sound := true
+	err := t.query(pageSQL, func(row []driver.Value) bool {
+		key, _ := row[0].(string)
+		value, _ := row[1].([]byte)
+		// A damaged index could otherwise lead a scan round in circles.
+		sound = key > page.After && len(value) > 0
+		return sound && page.Add(key, value)
+	}, t.namespace, page.After, page.Before)
+	if !sound {
+		return errDamaged
+	}
+	return err
+}
+
+func (t *table) apply(batch storage.Batch) error {
+	return t.transact(func() error {
+		for _, c := range batch.Conditions {
+			value, err := t.get(c.Key)
+			if err != nil {
+				return err
+			}
+			if !bytes.Equal(value, c.Value) {
+				return storage.ErrConflict
+			}
+		}
+		// Deletes go first so that the puts reuse their pages, which are then
+		// written once instead of being zeroed now and filled later.
+		for _, w := range batch.Writes {
+			if w.Value == nil {
+				if err := t.exec(deleteSQL, t.namespace, w.Key); err != nil {
+					return err
+				}
+			}
+		}
+		for _, w := range batch.Writes {
+			if w.Value != nil {
+				if err := t.exec(putSQL, t.namespace, w.Key, w.Value); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
