@@ -50,7 +50,7 @@ func Of(text string) (k Kind, ok bool) {
 	var r reader
 	cut := payload && isCutOff(text)
 	if cut {
-		r.read(withoutLastWord(folded))
+		r.read(withoutLastToken(folded))
 	} else {
 		r.read(folded)
 	}

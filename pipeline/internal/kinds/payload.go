@@ -1,11 +1,12 @@
 package kinds
 
 import (
-	"bytes"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/words"
 )
 
 // JSON is read as text and never parsed, because it comes behind a label and
@@ -17,21 +18,24 @@ func isPayload(text string) bool {
 	return found && strings.Contains(object, `":`)
 }
 
-// isCutOff reports whether a payload ends inside an object.
+// isCutOff reports whether a payload ends inside an object, and the text is not
+// merely one that goes on after a stray brace.
 func isCutOff(text string) bool {
-	return strings.Count(text, "{") > strings.Count(text, "}")
+	const shortestCut = 256
+	return len(text) >= shortestCut && strings.Count(text, "{") > strings.Count(text, "}")
 }
 
-// withoutLastWord drops what may be only the start of a word or of an escape.
-func withoutLastWord(text []byte) []byte {
-	end := bytes.LastIndexFunc(text, func(r rune) bool {
-		return r == ' ' || r == '"' || r == ',' || r >= utf8.RuneSelf && !isSpacedLetter(r) && r != utf8.RuneError
-	})
-	if end < 0 {
-		return text
+// withoutLastToken drops what may be only the start of a word, address or id.
+func withoutLastToken(text []byte) []byte {
+	end := len(text)
+	for end > 0 {
+		r, size := utf8.DecodeLastRune(text[:end])
+		if class, _ := words.First(text[end-size:]); class == words.Single || r == ' ' || r == '"' || r == ',' {
+			break
+		}
+		end -= size
 	}
-	_, size := utf8.DecodeRune(text[end:])
-	return text[:end+size]
+	return text[:end]
 }
 
 // unescape replaces JSON's escapes with what they stand for, so that "\n"

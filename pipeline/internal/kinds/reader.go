@@ -6,120 +6,92 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/words"
 )
 
-// A reader sorts the tokens of one folded text into words, verdicts and
+// A reader sorts the tokens of one folded text into words, codes and
 // particulars. The zero value is ready.
+//
+// Its methods take rest, the text after the token, to look ahead.
 type reader struct {
 	digest
-	last       role // of the item before, if it is a word
-	beforeLast role
-	expects    role // beforeCode or beforeStatus, while a code may follow
-	count      int  // the item before plus one, if it is a short number
-	inKey      bool // the token is a JSON key
-	inPayload  bool // a JSON key has been read
-	phrase     bool // the item before is a word of the same JSON value
-	// telling says that a payload's values hold a phrase, a verdict or a code.
-	telling bool
-	// nameAt is where a value starts that its key declares a name.
-	nameAt int
+	neighbours
+	nameAt    int  // where a value starts that its key declares a name
+	inKey     bool // the token is a JSON key
+	inPayload bool // a JSON key has been read
+	inPhrase  bool // a word of this JSON string has been read
+	telling   bool // a payload's values hold a phrase, a verdict or a code
+}
+
+// neighbours is what the items before a token say about it.
+type neighbours struct {
+	last, beforeLast role
+	expects          role // the last word's role, looking past fillers
+	counted          bool // a number comes just before
+	afterHTTP        bool
 }
 
 func (r *reader) read(text []byte) {
 	for start, end, s := nextToken(text, 0); start < end; start, end, s = nextToken(text, end) {
 		token, rest := text[start:end], text[end:]
 		if start > 0 && text[start-1] == '"' {
-			r.phrase = false
+			r.inPhrase = false
 		}
 		r.inKey = len(rest) > 1 && rest[0] == '"' && rest[1] == ':'
 		r.inPayload = r.inPayload || r.inKey
 
 		switch {
-		case start > 0 && start == r.nameAt && !roleOf(words.Hash(trim(token))).is(verdict|boolean):
-			r.particular()
-		case s == hasLetter || s == isSingle:
-			r.word(token, rest)
-		case s.has(hasColon) && bytes.Contains(token, []byte("://")):
+		case s.has(hasSlash) && (bytes.Contains(token, []byte("://")) || token[0] == '/' && bytes.HasPrefix(rest, []byte("?"))):
 			end += linkLength(rest)
 			r.particular()
-		case s.has(hasLetter | hasDigit):
+		case s == isSingle:
+			r.word(token, nil)
+			if endsInCodeWord(text[:end]) {
+				r.expects = beforeCode
+			}
+		case start > 0 && start == r.nameAt && !isOutcome(trim(token)):
+			r.particular()
+		case s == hasLetter:
+			r.word(token, rest)
+		case s.has(hasColon):
+			r.colons(token, rest)
+		default:
 			r.compound(token, s, rest)
 		}
-		if at := valueOffset(rest); at > 0 && isNamingKey(trim(token)) {
+		if at := valueOffset(text[end:]); at > 0 && isNamingKey(trim(token)) {
 			r.nameAt = end + at
 		}
 	}
 }
 
-// linkLength returns how much of text continues a link.
-func linkLength(text []byte) int {
-	for i, b := range text {
-		if b <= ' ' || b >= 0x7f || b == '"' || b == '>' || b == '|' {
-			return i
-		}
-	}
-	return len(text)
-}
-
-// valueOffset returns where the value starts in what follows a key, as in `=v`
-// and `": "v"`, or 0 if what came before is no key.
-func valueOffset(rest []byte) int {
-	at := 0
-	switch {
-	case len(rest) > 1 && rest[0] == '=':
-		at = 1
-	case len(rest) > 3 && rest[0] == '"' && rest[1] == ':':
-		if at = 2; rest[at] == ' ' {
-			at++
-		}
-	default:
-		return 0
-	}
-	if rest[at] == '"' || rest[at] == '\'' {
-		at++
-	}
-	return at
-}
-
-func isNamingKey(key []byte) bool {
-	key = key[bytes.LastIndexAny(key, "_-.:")+1:]
-	return roleOf(words.Hash(key)).is(naming) || len(key) > 5 && bytes.HasSuffix(key, []byte("id"))
-}
-
-// compound reads a token with digits or punctuation. A colon separates its
-// parts, except within an address or a path.
-func (r *reader) compound(token []byte, s shape, rest []byte) {
-	if !s.has(hasColon) {
-		r.part(token, s, rest)
-		return
-	}
-	if bytes.Count(token, []byte(":")) > 1 && isHex(token) {
+// colons reads a token with colons, which separate its parts unless it is an
+// address or a path.
+func (r *reader) colons(token, rest []byte) {
+	if bytes.Count(token, []byte(":")) > 1 && isHex(token) && len(trim(token)) > 0 {
 		r.particular()
 		return
 	}
 	for len(token) > 0 {
-		part, after, more := bytes.Cut(token, []byte(":"))
-		switch s = shapeOf(part); {
-		case len(part) == 1 && len(after) > 0 && (after[0] == '\\' || after[0] == '/'), isPath(part, s):
+		part, after, _ := bytes.Cut(token, []byte(":"))
+		s := shapeOf(part)
+		switch drive := len(part) == 1 && len(after) > 0 && (after[0] == '\\' || after[0] == '/'); {
+		case drive || isPath(part, s):
 			r.particular()
 			return
-		case !s.has(hasLetter | hasDigit):
-		case more:
-			r.part(part, s, nil)
+		case len(part) == len(token):
+			r.compound(part, s, rest)
 		default:
-			r.part(part, s, rest)
+			r.compound(part, s, nil)
 		}
 		token = after
 	}
 }
 
-func (r *reader) part(token []byte, s shape, rest []byte) {
-	// A row of dots leads from a label to its value.
-	if label, value, found := bytes.Cut(token, []byte("...")); found && !s.has(hasSlash) {
-		for _, part := range [...][]byte{label, trim(value)} {
-			if s := shapeOf(part); s.has(hasLetter | hasDigit) {
-				r.name(part, s, rest)
-			}
+// compound reads a token that has digits or punctuation.
+func (r *reader) compound(token []byte, s shape, rest []byte) {
+	if s.has(hasDot) && !s.has(hasSlash) {
+		// A row of dots leads from a label to its value.
+		if label, value, found := bytes.Cut(token, []byte("...")); found {
+			r.name(label, shapeOf(label), nil)
+			token, s = value, shapeOf(value)
 		}
-		return
 	}
 	r.name(token, s, rest)
 }
@@ -128,91 +100,67 @@ func (r *reader) part(token []byte, s shape, rest []byte) {
 func (r *reader) name(token []byte, s shape, rest []byte) {
 	bare := trim(token)
 	switch {
+	case len(bare) == 0:
 	case !s.has(hasLetter):
-		r.numeral(token, bare, rest)
+		r.numeral(token, rest)
 	case len(bare) <= len("http/1.1") && bytes.HasPrefix(bare, []byte("http/")):
 		r.word(bare[:len("http")], nil)
-	case isPath(bytes.TrimRight(token, "."), s), s.has(hasAt), s.has(hasDot) && isDottedName(bare):
+	case isPath(token, s), s.has(hasAt), s.has(hasDot) && isDottedName(bare):
 		r.particular()
-	case s.has(hasDigit) && !r.inKey && !bytes.HasPrefix(rest, []byte("=")):
+	case s.has(hasDigit) && !r.isLabel(bare, rest):
 		r.id(bare)
 	default:
-		for start, end := words.Next(bare, 0); start < end; start, end = words.Next(bare, end) {
-			if shapeOf(bare[start:end]).has(hasLetter) {
-				r.word(bare[start:end], rest)
-			}
-		}
+		r.eachWord(bare, rest)
 	}
 }
 
-// id reads a token of letters and digits. Only a verdict in it counts, as in
-// "job-17-failed", unless it is a code such as "E1001".
+// isLabel reports whether a token with digits is a key, as in "ccr0=1", and so
+// no particular. A long one is an id used as a key.
+func (r *reader) isLabel(token, rest []byte) bool {
+	return (r.inKey || bytes.HasPrefix(rest, []byte("="))) && len(token) <= 6 ||
+		bytes.Equal(token, []byte("ipv4")) || bytes.Equal(token, []byte("ipv6"))
+}
+
+func (r *reader) eachWord(token, rest []byte) {
+	for start, end := words.Next(token, 0); start < end; start, end = words.Next(token, end) {
+		r.word(token[start:end], rest)
+	}
+}
+
+// id reads a token of letters and digits. Only its stem counts, and an outcome
+// as in "job-17-failed".
 func (r *reader) id(token []byte) {
-	if r.expects.is(beforeCode) && len(token) <= len("0x80070005") && !bytes.ContainsAny(token, "%.") {
+	switch {
+	case r.isLetteredCode(token):
 		r.code(token)
 		return
+	case roleOf(token).is(verdict): // "sev1"
+		r.word(token, nil)
+		return
 	}
+	stem := stem(token)
+	r.eachWord(stem, nil)
 	r.particular()
-	for start, end := words.Next(token, 0); start < end; start, end = words.Next(token, end) {
-		if word := token[start:end]; len(word) > 3 && roleOf(words.Hash(word)).is(verdict) {
+	for start, end := words.Next(token, len(stem)); start < end; start, end = words.Next(token, end) {
+		if word := token[start:end]; len(word) > 3 && isOutcome(word) {
 			r.word(word, nil)
 		}
 	}
 }
 
-// numeral reads a token without letters.
-func (r *reader) numeral(token, bare, rest []byte) {
-	n := number(bare)
-	if bytes.IndexByte(token, '%') >= 0 {
-		n = -1
-	}
-	isStatus := n >= 100 && n < 600
-	switch {
-	case n >= 0 && r.expects.is(beforeCode):
-		r.code(bytes.TrimRight(token, "."))
-		return
-	case isStatus && nextRole(rest).is(afterStatus), isStatus && r.expects.is(beforeStatus) && !nextRole(rest).is(unit):
-		r.code(bare)
-		return
-	case n == 0 && (r.last.is(failure) || nextRole(rest).is(failure)):
-		r.code(bare)
-	default:
-		r.particular()
-	}
-	r.count = 1
-}
-
-// nextRole returns the role of the word that starts rest after one space.
-func nextRole(rest []byte) role {
-	if len(rest) < 2 || rest[0] != ' ' || isPunctuation(rest[1]) {
-		return 0
-	}
-	start, end := words.Next(rest, 1)
-	return roleOf(words.Hash(rest[start:end]))
-}
-
-func (r *reader) code(token []byte) {
-	hash := words.Hash(token)
-	r.addWord(hash)
-	r.addVerdict(hash)
-	r.telling = r.telling || r.inPayload
-	r.last, r.beforeLast, r.expects, r.count = 0, 0, 0, 0
-}
-
 func (r *reader) particular() {
 	r.addBlank()
-	r.last, r.beforeLast, r.expects, r.count = 0, 0, 0, 0
+	r.neighbours = neighbours{}
 }
 
 func (r *reader) word(word, rest []byte) {
 	hash := words.Hash(word)
-	role := roleOf(hash)
-	if !r.inKey && (role.is(calendar) || role.is(unit) && r.blank || r.isAccountName(word, role, rest) ||
-		len(word) >= 8 && isHex(word)) {
+	role := roles.of(hash)
+	if !r.inKey && r.isParticular(word, role, rest) {
 		r.particular()
 		return
 	}
-	if r.count > 0 && len(word) > 3 && word[len(word)-1] == 's' { // "1 file" and "2 files"
+	if r.counted && len(word) > 3 && word[len(word)-1] == 's' { // "1 file" and "2 files"
 		hash = words.Hash(word[:len(word)-1])
 	}
 
@@ -220,20 +168,24 @@ func (r *reader) word(word, rest []byte) {
 		r.addLabel(hash)
 	} else {
 		r.addWord(hash)
-		r.telling = r.telling || r.inPayload && (r.phrase || role.is(verdict))
-		r.phrase = true
+		r.telling = r.telling || r.inPayload && (r.inPhrase || role.is(verdict))
+		r.inPhrase = true
 		if role.is(verdict | boolean) {
 			r.addVerdict(hash)
 		}
 	}
-	if !role.is(filler) {
-		r.expects = role & (beforeCode | beforeStatus)
+	expects := role
+	if role.is(filler) {
+		expects = r.expects
 	}
-	r.last, r.beforeLast, r.count = role, r.last, 0
+	r.neighbours = neighbours{last: role, beforeLast: r.last, expects: expects, afterHTTP: string(word) == "http"}
 }
 
-// isAccountName tells "for user ada" and "user ada from" from "user deleted".
-func (r *reader) isAccountName(word []byte, role role, rest []byte) bool {
-	return r.last.is(account) && !role.is(verdict|boolean|beforeAccount) &&
-		(r.beforeLast.is(beforeAccount) || bytes.HasPrefix(rest, []byte(" from ")) && !bytes.HasSuffix(word, []byte("ed")))
+// isParticular reports whether a word without digits is a particular all the same.
+func (r *reader) isParticular(word []byte, role role, rest []byte) bool {
+	if r.last.is(user) && !role.is(preposition) && !isOutcome(word) {
+		// "for user ada" and "user ada from", but not "user logs in".
+		return r.beforeLast.is(beforeUser) || bytes.HasPrefix(rest, []byte(" from "))
+	}
+	return role.is(calendar) || role.is(unit) && r.blank || len(word) >= 8 && isHex(word)
 }

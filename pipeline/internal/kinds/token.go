@@ -1,7 +1,6 @@
 package kinds
 
 import (
-	"bytes"
 	"unicode/utf8"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/words"
@@ -44,6 +43,9 @@ func nextToken(text []byte, from int) (start, end int, s shape) {
 		next, size := shape(0), 1
 		if b := text[end]; b < utf8.RuneSelf {
 			next = asciiShape[b]
+			if s == 0 && isComparison(text, end) {
+				return end, end + 1, isSingle
+			}
 		} else {
 			var class words.Class
 			switch class, size = words.First(text[end:]); {
@@ -68,65 +70,16 @@ func nextToken(text []byte, from int) (start, end int, s shape) {
 	return start, end, s
 }
 
+// isComparison reports whether text[i] is the sign in "load > 4".
+func isComparison(text []byte, i int) bool {
+	return (text[i] == '<' || text[i] == '>') && i > 0 && text[i-1] == ' ' &&
+		i+2 < len(text) && text[i+1] == ' ' && text[i+2] >= '0' && text[i+2] <= '9'
+}
+
 // shapeOf returns the shape of part of a token.
 func shapeOf(part []byte) shape {
 	_, _, s := nextToken(part, 0)
 	return s
-}
-
-func isSpacedLetter(r rune) bool {
-	var buffer [utf8.UTFMax]byte
-	class, _ := words.First(utf8.AppendRune(buffer[:0], r))
-	return class == words.Letter || class == words.Mark
-}
-
-// isPath tells "/tmp", "src/main.go" and "a/b/c" from "input/output".
-func isPath(token []byte, s shape) bool {
-	if !s.has(hasSlash) {
-		return false
-	}
-	slashes := bytes.Count(token, []byte("/")) + bytes.Count(token, []byte(`\`))
-	if asciiShape[token[len(token)-1]&0x7f] == hasSlash && slashes == 1 && !s.has(hasDot) {
-		return false
-	}
-	return slashes > 1 || s.has(hasDot) || token[0] == '/' || token[0] == '~' || token[0] == '\\'
-}
-
-// isDottedName tells the name of a host, file or package from that of an event
-// or an error, such as "invoice.paid" and "java.io.IOException".
-func isDottedName(token []byte) bool {
-	first, last := bytes.IndexByte(token, '.'), bytes.LastIndexByte(token, '.')
-	if first < 0 || bytes.HasSuffix(token, []byte("exception")) || bytes.HasSuffix(token, []byte("error")) {
-		return false
-	}
-	ending := roleOf(words.Hash(token[last+1:]))
-	return ending.is(suffix) || len(token)-last <= 4 && !ending.is(verdict) ||
-		roleOf(words.Hash(token[:first])).is(prefix)
-}
-
-// isHex reports whether token is only hexadecimal digits and their separators.
-func isHex(token []byte) bool {
-	for _, b := range token {
-		if (b < 'a' || b > 'f') && (b < '0' || b > '9') && b != ':' && b != '-' {
-			return false
-		}
-	}
-	return true
-}
-
-// number returns the value of a token of at most five ASCII digits, or -1.
-func number(token []byte) int {
-	if len(token) == 0 || len(token) > 5 {
-		return -1
-	}
-	n := 0
-	for _, b := range token {
-		if b < '0' || b > '9' {
-			return -1
-		}
-		n = 10*n + int(b-'0')
-	}
-	return n
 }
 
 // trim drops the ASCII punctuation at both ends of a token.

@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/words"
@@ -10,22 +11,28 @@ import (
 type role uint16
 
 const (
-	verdict       role = 1 << iota // how something went
-	failure                        // a verdict that is also counted: "0 errors" is not "3 errors"
-	boolean                        // a verdict that says nothing without its subject
-	beforeCode                     // a short number after it is a status or exit code
-	beforeStatus                   // the same, for an HTTP status only
-	afterStatus                    // starts the phrase of an HTTP status
-	filler                         // may stand between "status" and its code
-	calendar                       // part of a date
-	unit                           // belongs to the number before it
-	account                        // a name may follow
-	beforeAccount                  // makes "user" an object, so that a name does follow
-	naming                         // a key whose value is a name
-	suffix                         // ends a host or file name
-	prefix                         // starts a host or package name
+	verdict         role = 1 << iota // how something went
+	failure                          // is counted: "0 errors" is not "3 errors"
+	boolean                          // a verdict that says nothing without its subject
+	beforeCode                       // a short number after it is a status or exit code
+	maybeBeforeCode                  // the same, unless the number counts something
+	beforeStatus                     // the same, for an HTTP status only
+	afterStatus                      // starts the phrase of an HTTP status
+	filler                           // may stand between "status" and its code
+	preposition                      // shows that the number before it counts nothing
+	calendar                         // part of a date
+	unit                             // belongs to the number before it
+	beforeUser                       // makes "user" an object, so that a name follows
+	user                             // a name may follow
+	naming                           // a key whose value is a name
+	suffix                           // ends a host or file name
+	prefix                           // starts a host or package name
 )
 
+func (r role) is(oneOf role) bool { return r&oneOf != 0 }
+
+// Any changed word makes a text new at the default distance, so the verdicts
+// here need not be complete. They keep their force at greater distances.
 var vocabulary = map[role]string{
 	verdict: `ok okay success successful successfully succeeded succeed succeeds pass passed passing
 		complete completed done finished resolved recovered restored fixed healthy up down online offline
@@ -33,17 +40,21 @@ var vocabulary = map[role]string{
 		unsuccessful aborted cancelled canceled killed timeout timed expired denied refused rejected declined
 		accepted approved allowed granted blocked started stopped enabled disabled opened closed connected
 		disconnected valid invalid missing lost broken not no never cannot unable
+		p0 p1 p2 p3 p4 sev0 sev1 sev2 sev3 sev4 2xx 3xx 4xx 5xx
 		réussi échec échoué erfolgreich fehlgeschlagen éxito exitoso falló fallido sucesso falhou
-		успешно успех ошибка сбой не 成 败 敗 성 패 ✅ ❌ ✔ ✖ ✓ ✗ ⚠ 🟢 🟡 🔴`,
-	verdict | failure: `fail fails failed failing failure failures error errors errored warning warnings`,
-	boolean:           `true false`,
+		успешно успех ошибка сбой не 功 败 敗 패 ✅ ❌ ✔ ✖ ✓ ✗ ⚠ 🟢 🟡 🔴`,
+	verdict | failure | beforeStatus: `fail fails failed failing failure failures error errors errored warning warnings`,
+	boolean:                          `true false`,
 	beforeCode: `status code exit exited exitcode exitstatus statuscode errorcode returncode resultcode responsecode
-		httpstatus httpcode errno errcode retcode rc signal sqlstate
-		código codigo codice statut estado fehlercode код кодом статус статусом 码 碼 态 態 ド ス 드`,
-	beforeStatus: `http https error returned returns returning responded response replied got received answered`,
+		httpstatus httpcode errno errcode retcode rc signal sqlstate severity
+		código codigo codice statut estado fehlercode rückgabewert код кодом статус статусом`,
+	maybeBeforeCode: `error err returned returns returning result http`,
+	beforeStatus:    `https responded response replied got received answered`,
 	afterStatus: `ok created accepted moved found bad unauthorized forbidden not conflict too internal service
-		gateway error`,
-	filler: `is was of with to now changed from non zero 为 為 是 は が выхода возврата ошибки ответа de salida sortie`,
+		gateway`,
+	filler: `is was of with to now changed from non zero 为 為 是 は が
+		выхода возврата ошибки ответа de salida sortie`,
+	preposition: `for from on in at to after while when during and but instead`,
 	calendar: `january february march april may june july august september october november december
 		jan feb mar apr jun jul aug sep sept oct nov dec
 		monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu thur thurs fri sat sun
@@ -52,42 +63,57 @@ var vocabulary = map[role]string{
 		ns us μs ms s sec secs second seconds millisecond milliseconds min mins minute minutes
 		h hr hrs hour hours d day days week weeks
 		am pm z utc gmt est edt cst cdt mst mdt pst pdt bst cet cest eet eest msk ist jst kst aest aedt`,
-	account:       `user username account`,
-	beforeAccount: `for by from of as to invalid illegal unknown authenticating`,
-	naming: `id uuid guid uid user username ruser logname login host hostname rhost node pod instance
-		path file filename dir url uri email token etag sha hash nonce signature`,
-	suffix: `local localdomain internal cloud info online site tech json yaml html conf java toml jpeg docx xlsx
-		sock lock plist dylib`,
+	beforeUser: `for by from invalid illegal unknown authenticating`,
+	user:       `user username`,
+	naming: `id uuid guid uid user username ruser logname host hostname rhost node pod instance
+		path file filename dir url uri token etag sha hash nonce signature`,
+	suffix: `com net org edu gov mil int biz dev app xyz lan local localdomain internal svc cloud site tech
+		txt log csv xml yml yaml json toml ini cfg conf sql html php cpp java jar exe dll bin dat tmp bak
+		pdf png jpg jpeg docx xlsx zip tar tgz pid sock`,
 	prefix: `com org net www`,
 }
 
 // roles is a hash table with open addressing. It is consulted for every word,
-// and is several times faster than a map.
-var roles = func() (table [2048]struct {
-	hash uint64
-	role role
-}) {
+// whose hash is known already.
+var roles = func() (table roleTable) {
 	for role, list := range vocabulary {
 		for word := range strings.FieldsSeq(list) {
 			hash := words.Hash(words.AppendFolded(nil, word))
-			i := hash % uint64(len(table))
-			for table[i].role != 0 && table[i].hash != hash {
-				i = (i + 1) % uint64(len(table))
-			}
-			table[i].hash = hash
-			table[i].role |= role
+			slot := &table[table.index(hash)]
+			slot.hash = hash
+			slot.role |= role
 		}
 	}
 	return table
 }()
 
-// roleOf returns the roles of the word with this hash.
-func roleOf(hash uint64) role {
-	i := hash % uint64(len(roles))
-	for roles[i].role != 0 && roles[i].hash != hash {
-		i = (i + 1) % uint64(len(roles))
-	}
-	return roles[i].role
+type roleTable [2048]struct {
+	hash uint64
+	role role
 }
 
-func (r role) is(oneOf role) bool { return r&oneOf != 0 }
+func (t *roleTable) index(hash uint64) uint64 {
+	i := hash % uint64(len(t))
+	for t[i].role != 0 && t[i].hash != hash {
+		i = (i + 1) % uint64(len(t))
+	}
+	return i
+}
+
+func (t *roleTable) of(hash uint64) role { return t[t.index(hash)].role }
+
+func roleOf(word []byte) role { return roles.of(words.Hash(word)) }
+
+// endsInCodeWord reports whether text ends in "code" or "status" in a script
+// whose every character is a token.
+func endsInCodeWord(text []byte) bool {
+	for _, word := range [...]string{
+		"代码", "代碼", "状态", "狀態", "态码", "態碼", "出码", "出碼", "误码", "誤碼", "回码", "回碼",
+		"コード", "ステータス", "코드", "상태",
+	} {
+		if bytes.HasSuffix(text, []byte(word)) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,90 @@
+package kinds
+
+import "bytes"
+
+// These are the forms of the particulars that do not make an alert new. In
+// doubt a token is taken for words: one alert too many costs less than one missed.
+
+// isPath tells "/tmp", "src/main.go" and "a/b/c" from "input/output".
+func isPath(token []byte, s shape) bool {
+	if !s.has(hasSlash) {
+		return false
+	}
+	slashes := bytes.Count(token, []byte("/")) + bytes.Count(token, []byte(`\`))
+	return slashes > 1 || token[0] == '/' || token[0] == '~' || token[0] == '\\' ||
+		bytes.IndexByte(bytes.TrimRight(token, "."), '.') >= 0
+}
+
+// linkLength returns how much of text continues a link.
+func linkLength(text []byte) int {
+	for i, b := range text {
+		if b <= ' ' || b >= 0x7f || b == '"' || b == '>' || b == '|' {
+			return i
+		}
+	}
+	return len(text)
+}
+
+// isDottedName tells the name of a host, file or package from that of an event
+// or an error, such as "invoice.paid" and "java.io.IOException".
+func isDottedName(token []byte) bool {
+	first, _, dotted := bytes.Cut(token, []byte("."))
+	last := token[bytes.LastIndexByte(token, '.')+1:]
+	if !dotted || isOutcome(last) || bytes.HasSuffix(last, []byte("exception")) || bytes.HasSuffix(last, []byte("error")) {
+		return false
+	}
+	return len(last) <= 2 || roleOf(last).is(suffix) || roleOf(first).is(prefix)
+}
+
+// isOutcome reports whether word is a verdict or, like "deleted", reads as one.
+func isOutcome(word []byte) bool {
+	return roleOf(word).is(verdict|boolean) || len(word) > 5 && bytes.HasSuffix(word, []byte("ed")) && !isHex(word) && shapeOf(word) == hasLetter
+}
+
+// stem returns the part of an id that names a sort of thing: the device in
+// "eth0", or the function in "handle_read_error.790". It may be empty.
+func stem(id []byte) []byte {
+	const functionLength = 12
+	n := len(id) - len(bytes.TrimLeft(id, "abcdefghijklmnopqrstuvwxyz_"))
+	if n >= functionLength || n >= 2 && len(id) == n+1 && id[n-1] != '_' && !isHex(id) {
+		return id[:n]
+	}
+	return nil
+}
+
+// isHex reports whether token is only hexadecimal digits and their separators.
+func isHex(token []byte) bool {
+	for _, b := range token {
+		if (b < 'a' || b > 'f') && (b < '0' || b > '9') && b != ':' && b != '-' {
+			return false
+		}
+	}
+	return true
+}
+
+// valueOffset returns where the value starts in what follows a key, as in `=v`
+// and `": "v"`, or 0 if what came before is no key.
+func valueOffset(rest []byte) int {
+	at := 0
+	switch {
+	case len(rest) > 1 && rest[0] == '=':
+		at = 1
+	case len(rest) > 3 && rest[0] == '"' && rest[1] == ':':
+		if at = 2; rest[at] == ' ' {
+			at++
+		}
+	default:
+		return 0
+	}
+	if rest[at] == '"' || rest[at] == '\'' {
+		at++
+	}
+	return at
+}
+
+// isNamingKey reports whether a key such as "host" or "threadId" says that its
+// value is a name, whatever that looks like.
+func isNamingKey(key []byte) bool {
+	key = key[bytes.LastIndexAny(key, "_-.:")+1:]
+	return roleOf(key).is(naming) || len(key) > 5 && bytes.HasSuffix(key, []byte("id"))
+}
