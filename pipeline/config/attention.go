@@ -16,6 +16,8 @@ type Attention struct {
 	FollowUps  FollowUps    `json:"follow_ups"`
 	QuietHours []QuietHours `json:"quiet_hours,omitempty"`
 	Limits     Limits       `json:"limits"`
+	// Composio maps the data of Composio triggers. The first match wins.
+	Composio []Mapping `json:"composio,omitempty"`
 }
 
 // Bursts keeps the parts of one thought together.

@@ -1,0 +1,76 @@
+// Package strict decodes a JSON document under a JSON Schema. Unlike a general
+// validator it fills in defaults, refuses repeated keys, and says what was
+// probably meant.
+//
+// It applies the keywords type, properties, required, items, minItems, minimum,
+// maximum, minLength, enum, default, and $ref into $defs. Every object is
+// closed. Patterns are left to the caller, who can explain them better.
+package strict
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math/big"
+	"slices"
+	"strings"
+)
+
+// A Schema describes one JSON value. It is safe for concurrent use.
+type Schema struct {
+	Type       types              `json:"type"`
+	Properties map[string]*Schema `json:"properties"`
+	Required   []string           `json:"required"`
+	Items      *Schema            `json:"items"`
+	MinItems   int                `json:"minItems"`
+	Minimum    *big.Int           `json:"minimum"`
+	Maximum    *big.Int           `json:"maximum"`
+	MinLength  int                `json:"minLength"`
+	Enum       []string           `json:"enum"`
+	Default    json.RawMessage    `json:"default"`
+	Ref        string             `json:"$ref"`
+	Defs       map[string]*Schema `json:"$defs"`
+
+	keys []string // of Properties, sorted
+}
+
+// types is a type's name, followed by "null" if that is allowed too.
+type types []string
+
+func (t *types) UnmarshalJSON(data []byte) error {
+	if data[0] == '[' {
+		return json.Unmarshal(data, (*[]string)(t))
+	}
+	*t = types{""}
+	return json.Unmarshal(data, &(*t)[0])
+}
+
+// Compile reads a schema, which must not be recursive.
+func Compile(data []byte) (*Schema, error) {
+	var root Schema
+	if err := json.Unmarshal(data, &root); err != nil {
+		return nil, fmt.Errorf("read schema: %w", err)
+	}
+	return &root, root.resolve(root.Defs)
+}
+
+// resolve replaces each reference by what it refers to.
+func (s *Schema) resolve(defs map[string]*Schema) error {
+	if s.Ref != "" {
+		target := defs[strings.TrimPrefix(s.Ref, "#/$defs/")]
+		if target == nil {
+			return fmt.Errorf("read schema: %s is not defined", s.Ref)
+		}
+		*s = *target
+	}
+	if s.Items != nil {
+		return s.Items.resolve(defs)
+	}
+	s.keys = slices.Sorted(maps.Keys(s.Properties))
+	for _, property := range s.Properties {
+		if err := property.resolve(defs); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,12 @@
+// Package tinyeventqueues embeds the shipped configuration files and their JSON
+// Schemas. The Go API is in [github.com/tinyhumansai/tinyeventqueues/pipeline].
+package tinyeventqueues
+
+import "embed"
+
+// Files holds pipeline.json, queues.json and attention.json, and the schema of
+// each as schemas/NAME.schema.json.
+//
+//go:embed pipeline.json queues.json attention.json
+//go:embed schemas/pipeline.schema.json schemas/queues.schema.json schemas/attention.schema.json
+var Files embed.FS
