@@ -108,9 +108,9 @@ func unmarkedOrder(head []byte) binary.ByteOrder {
 	}
 	enough := len(head) / 32
 	switch {
-	case little > enough && little > 2*big:
+	case little > enough && 2*little > 3*big:
 		return binary.LittleEndian
-	case big > enough && big > 2*little:
+	case big > enough && 2*big > 3*little:
 		return binary.BigEndian
 	}
 	return nil

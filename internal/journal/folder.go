@@ -1,0 +1,131 @@
+package journal
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
+)
+
+const (
+	maxFileBytes   = 8 << 20
+	maxFolderBytes = 256 << 20
+	// maxFiles stops short runs from leaving small files without end.
+	maxFiles = 2000
+)
+
+// fileName is strict because the files that match it get deleted.
+var fileName = regexp.MustCompile(`^journal-\d{8}T\d{6}Z-[A-Z2-7]{8}-\d{6,}\.jsonl$`)
+
+// A folder is the sink that writes a run of files, and prunes the old ones.
+type folder struct {
+	dir                    string
+	id                     string // tells this writer's files from those of others
+	fileLimit, folderLimit int64
+
+	file  *os.File // nil until there is something to write
+	size  int64
+	files int
+}
+
+func openFolder(dir string, fileLimit, folderLimit int64) (*folder, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	// The process may change its working directory later.
+	dir, err := filepath.Abs(dir)
+	return &folder{dir: dir, id: rand.Text()[:8], fileLimit: fileLimit, folderLimit: folderLimit}, err
+}
+
+func (f *folder) write(lines []byte) (written int, err error) {
+	for written < len(lines) {
+		if f.file == nil || f.size >= f.fileLimit || f.removed() {
+			if err := f.rotate(); err != nil {
+				return written, err
+			}
+		}
+		part := lines[written:]
+		if room := int(f.fileLimit - f.size); len(part) > room {
+			part = part[:room+bytes.IndexByte(part[room:], '\n')+1]
+		}
+		// People read the journal with cat and tail.
+		n, err := f.file.WriteAt(printable.AppendJSON(nil, part), f.size)
+		if err != nil {
+			if f.file.Truncate(f.size) != nil {
+				_ = f.close() // a torn line must be its file's last
+			}
+			return written, err
+		}
+		f.size += int64(n)
+		written += len(part)
+	}
+	return written, nil
+}
+
+// removed reports whether the user or another writer has deleted the open file.
+func (f *folder) removed() bool {
+	_, err := os.Stat(f.file.Name())
+	return err != nil
+}
+
+func (f *folder) rotate() (err error) {
+	if err := errors.Join(f.close(), os.MkdirAll(f.dir, 0o700)); err != nil {
+		return err
+	}
+	if err := f.prune(); err != nil {
+		return err
+	}
+	f.files++
+	name := fmt.Sprintf("journal-%s-%s-%06d.jsonl", time.Now().UTC().Format("20060102T150405Z"), f.id, f.files)
+	f.file, err = os.OpenFile(filepath.Join(f.dir, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	f.size = 0
+	return err
+}
+
+// prune removes the oldest files, until one more full one fits.
+func (f *folder) prune() error {
+	files, err := list(f.dir)
+	total := f.fileLimit
+	for i, file := range slices.Backward(files) {
+		if total += file.Size(); total > f.folderLimit || len(files)-i >= maxFiles {
+			// Another writer may have got there first or, on Windows, have it open.
+			_ = os.Remove(filepath.Join(f.dir, file.Name()))
+		}
+	}
+	return err
+}
+
+func (f *folder) close() error {
+	if f.file == nil {
+		return nil
+	}
+	defer func() { f.file = nil }()
+	return f.file.Close()
+}
+
+// list returns the journal's files, the one last written to last.
+func list(dir string) ([]fs.FileInfo, error) {
+	entries, err := os.ReadDir(dir)
+	var files []fs.FileInfo
+	for _, entry := range entries {
+		if !fileName.MatchString(entry.Name()) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil {
+			files = append(files, info)
+		}
+	}
+	slices.SortFunc(files, func(a, b fs.FileInfo) int {
+		return cmp.Or(a.ModTime().Compare(b.ModTime()), cmp.Compare(a.Name(), b.Name()))
+	})
+	return files, err
+}

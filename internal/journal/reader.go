@@ -1,0 +1,165 @@
+package journal
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
+	"github.com/tinyhumansai/tinyeventqueues/internal/textfile"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+var errNewer = errors.New("a newer release wrote this journal")
+
+// A Record is one line. At most one of Event, Explanation and Dropped is set.
+type Record struct {
+	AtMS        int64
+	Event       *event.Event
+	Explanation *event.Explanation
+	Dropped     int
+}
+
+// Gaps counts what a journal is known to lack.
+type Gaps struct {
+	Dropped int // lines that the writer left out
+	Damaged int // lines that cannot be read, but for a file's torn last one
+}
+
+// IsRecord reports whether the JSON object data is a line of a journal.
+func IsRecord(data []byte) bool {
+	return bytes.HasPrefix(bytes.TrimLeft(data, "{ \t\r\n"), []byte(`"journal"`))
+}
+
+// Parse decodes one line.
+func Parse(data []byte) (Record, error) {
+	var line struct {
+		Format      int                `json:"journal"`
+		AtMS        int64              `json:"at_ms"`
+		Event       json.RawMessage    `json:"event"`
+		Explanation *event.Explanation `json:"explanation"`
+		Dropped     int                `json:"dropped"`
+	}
+	err := json.Unmarshal(data, &line)
+	switch {
+	case line.Format > format:
+		return Record{}, errNewer
+	case err != nil || line.Format < 1:
+		return Record{}, errors.New("not a line of a journal")
+	case line.Event == nil:
+		return Record{Explanation: line.Explanation, Dropped: line.Dropped}, nil
+	}
+	e, err := eventjson.DecodeEvent(line.Event)
+	if err != nil {
+		return Record{}, eventjson.Within("event", err)
+	}
+	return Record{AtMS: line.AtMS, Event: &e}, nil
+}
+
+// Traffic returns the events in a journal's folder, or in one of its files, in
+// order of arrival.
+func Traffic(path string) ([]event.Event, Gaps, error) {
+	var arrivals []Record
+	gaps, err := read(path, func(r Record) {
+		if r.Event != nil {
+			arrivals = append(arrivals, r)
+		}
+	})
+	slices.SortStableFunc(arrivals, func(a, b Record) int { return cmp.Compare(a.AtMS, b.AtMS) })
+	events := make([]event.Event, len(arrivals))
+	for i, r := range arrivals {
+		events[i] = *r.Event
+	}
+	return events, gaps, err
+}
+
+// Explain returns the latest that a journal says of one event. An event with no
+// explanation yet is accepted; an unknown one has no outcome.
+func Explain(path string, ref event.Ref) (event.Explanation, Gaps, error) {
+	var latest event.Explanation
+	gaps, err := read(path, func(r Record) {
+		switch {
+		case r.Event != nil && r.Event.Ref() == ref && latest.Outcome == nil:
+			latest.Why = "The journal has its arrival, and no outcome yet."
+			latest.Outcome = &event.Outcome{Event: ref, Disposition: event.Accepted, Reason: event.ReasonIngested, AtMS: uint64(max(r.AtMS, 0))}
+		case r.Explanation == nil || r.Explanation.Outcome == nil || r.Explanation.Outcome.Event != ref:
+		case latest.Outcome == nil || supersedes(r.Explanation.Outcome, latest.Outcome):
+			latest = *r.Explanation
+		}
+	})
+	return latest, gaps, err
+}
+
+// supersedes reports whether next says more of an event than prior. That a
+// copy was refused says nothing of the original.
+func supersedes(next, prior *event.Outcome) bool {
+	if next.Disposition == event.Duplicate {
+		return false
+	}
+	return prior.Disposition == event.Accepted || prior.Disposition == event.Duplicate || next.AtMS >= prior.AtMS
+}
+
+func read(path string, visit func(Record)) (gaps Gaps, err error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return gaps, err
+	}
+	if !info.IsDir() {
+		err = readFile(path, visit, &gaps)
+		return gaps, err
+	}
+	files, err := list(path)
+	if err == nil && len(files) == 0 {
+		err = fmt.Errorf("%s: the folder holds no journal files", path)
+	}
+	if err != nil {
+		return gaps, err
+	}
+	for _, file := range files {
+		// A live writer may prune a file after it was listed.
+		if err := readFile(filepath.Join(path, file.Name()), visit, &gaps); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return gaps, err
+		}
+	}
+	return gaps, nil
+}
+
+func readFile(path string, visit func(Record), gaps *Gaps) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	values := textfile.NewValues(file)
+	for torn, first := false, true; ; first = false {
+		value, err := values.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if torn {
+			gaps.Damaged++
+		}
+		if torn = errors.As(err, new(*textfile.LineError)); torn {
+			continue
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		switch record, err := Parse(value.Data); {
+		case errors.Is(err, errNewer), err != nil && first && !IsRecord(value.Data):
+			return fmt.Errorf("%s:%d: %w", path, value.Line, err)
+		case err != nil:
+			gaps.Damaged++
+		default:
+			gaps.Dropped += record.Dropped
+			visit(record)
+		}
+	}
+}

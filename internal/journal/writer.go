@@ -1,0 +1,182 @@
+// Package journal records events and their explanations as JSON Lines, and
+// reads them back.
+//
+// A journal is a folder. Each process writes files of its own there, and
+// removes the oldest of anyone's to keep the total bounded. A line is one of:
+//
+//	{"journal":1,"at_ms":1800000000000,"event":{...}}
+//	{"journal":1,"explanation":{...}}
+//	{"journal":1,"dropped":12}
+//
+// The last counts lines that were left out because the disk was slow or failing.
+package journal
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"strconv"
+	"sync"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+const (
+	format     = 1
+	linePrefix = `{"journal":1,`
+
+	maxQueueBytes  = 16 << 20
+	keptQueueBytes = 256 << 10 // a larger buffer is let go once a burst has passed
+)
+
+// A Writer appends to a journal from a goroutine of its own, so that its
+// callers never wait for the disk. It is safe for concurrent use, and a nil
+// Writer records nothing.
+type Writer struct {
+	sink sink
+	wake chan struct{}
+	done chan struct{}
+	err  error // the first failure; read after done
+
+	mu      sync.Mutex
+	queue   []byte // whole lines
+	dropped int    // lines lost since the last note of it
+	closed  bool
+	logger  *slog.Logger
+}
+
+// A sink stores whole lines. It returns how many bytes of them it has stored.
+type sink interface {
+	write(lines []byte) (int, error)
+	close() error
+}
+
+// Open starts a writer on the folder dir, which it creates if need be.
+func Open(dir string) (*Writer, error) {
+	f, err := openFolder(dir, maxFileBytes, maxFolderBytes)
+	if err != nil {
+		return nil, fmt.Errorf("journal: %w", err)
+	}
+	return start(f), nil
+}
+
+func start(s sink) *Writer {
+	w := &Writer{sink: s, wake: make(chan struct{}, 1), done: make(chan struct{})}
+	go w.run()
+	return w
+}
+
+// SetLogger has w warn logger each time that writing starts to fail.
+func (w *Writer) SetLogger(logger *slog.Logger) {
+	if w != nil {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.logger = logger
+	}
+}
+
+// Event records that e arrived at atMS. It keeps no reference to e.
+func (w *Writer) Event(e *event.Event, atMS int64) {
+	w.enqueue(func(line []byte) []byte {
+		line = strconv.AppendInt(append(line, `"at_ms":`...), atMS, 10)
+		return eventjson.AppendEvent(append(line, `,"event":`...), e)
+	})
+}
+
+// Explanation records x, which replaces any earlier one of the same event. It
+// keeps no reference to x.
+func (w *Writer) Explanation(x event.Explanation) {
+	w.enqueue(func(line []byte) []byte {
+		encoded, _ := json.Marshal(x) // strings and integers cannot fail
+		return append(append(line, `"explanation":`...), encoded...)
+	})
+}
+
+func (w *Writer) enqueue(appendMembers func([]byte) []byte) {
+	if w == nil {
+		return
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch {
+	case w.closed:
+	case len(w.queue) >= maxQueueBytes:
+		w.dropped++
+	default:
+		w.queue = append(appendMembers(append(w.queue, linePrefix...)), "}\n"...)
+		w.signal()
+	}
+}
+
+func (w *Writer) signal() {
+	select {
+	case w.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Close writes what is queued, and returns the first failure that w has met.
+func (w *Writer) Close() error {
+	if w == nil {
+		return nil
+	}
+	w.mu.Lock()
+	w.closed = true
+	w.mu.Unlock()
+	w.signal()
+	<-w.done
+	return w.err
+}
+
+func (w *Writer) run() {
+	defer close(w.done)
+	defer func() {
+		if r := recover(); r != nil {
+			w.fail(fmt.Errorf("panic: %v", r))
+		}
+	}()
+	var lines []byte
+	for closed, failing := false, false; !closed; {
+		<-w.wake
+		if cap(lines) > keptQueueBytes {
+			lines = nil
+		}
+		w.mu.Lock()
+		lines, w.queue = w.queue, lines[:0]
+		dropped, logger := w.dropped, w.logger
+		w.dropped, closed = 0, w.closed
+		w.mu.Unlock()
+
+		err := w.flush(lines, dropped)
+		if err != nil && !failing && logger != nil {
+			logger.Warn("the journal cannot be written, and will have a gap", "error", err)
+		}
+		failing = err != nil
+		w.fail(err)
+	}
+	w.fail(w.sink.close())
+}
+
+// flush writes lines and a note of those dropped. What it cannot write counts
+// towards the next note.
+func (w *Writer) flush(lines []byte, dropped int) error {
+	all := lines
+	if dropped > 0 {
+		all = fmt.Appendf(lines, linePrefix+`"dropped":%d}`+"\n", dropped)
+	}
+	n, err := w.sink.write(all)
+	if n < len(all) {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.dropped += dropped + bytes.Count(lines[min(n, len(lines)):], []byte("\n"))
+	}
+	return err
+}
+
+func (w *Writer) fail(err error) {
+	if w.err == nil && err != nil {
+		w.err = fmt.Errorf("journal: %w", err)
+	}
+}
