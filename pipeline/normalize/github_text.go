@@ -1,0 +1,148 @@
+package normalize
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// githubShapes gives the event that a body's keys imply, most specific first.
+var githubShapes = []struct {
+	name string
+	keys []string
+}{
+	{"ping", []string{"zen"}},
+	{"issue_comment", []string{"comment", "issue"}},
+	{"pull_request_review_comment", []string{"comment", "pull_request"}},
+	{"discussion_comment", []string{"comment", "discussion"}},
+	{"commit_comment", []string{"comment"}},
+	{"pull_request_review", []string{"review", "pull_request"}},
+	{"pull_request_review_thread", []string{"thread", "pull_request"}},
+	{"pull_request", []string{"pull_request"}},
+	{"issues", []string{"issue"}},
+	{"discussion", []string{"discussion"}},
+	{"push", []string{"ref", "commits"}},
+	{"deployment_status", []string{"deployment_status"}},
+	{"deployment", []string{"deployment"}},
+	{"workflow_run", []string{"workflow_run"}},
+	{"status", []string{"sha", "state"}},
+	{"create", []string{"ref_type", "master_branch"}},
+	{"delete", []string{"ref_type"}},
+	{"fork", []string{"forkee"}},
+	{"star", []string{"starred_at"}},
+}
+
+// githubEnvelope lists the objects that any event may have.
+var githubEnvelope = []string{"sender", "repository", "organization", "installation", "enterprise", "changes"}
+
+// inferGitHubEvent stands in for the X-GitHub-Event header. Most events are
+// named after the object that they are about.
+func inferGitHubEvent(body gjson.Result) string {
+	var keys []string
+	var subject string
+	body.ForEach(func(key, value gjson.Result) bool {
+		keys = append(keys, key.Str)
+		if subject == "" && value.IsObject() && !slices.Contains(githubEnvelope, key.Str) {
+			subject = key.Str
+		}
+		return true
+	})
+	for _, shape := range githubShapes {
+		if !slices.ContainsFunc(shape.keys, func(key string) bool { return !slices.Contains(keys, key) }) {
+			return shape.name
+		}
+	}
+	return cmp.Or(subject, "event")
+}
+
+// describe says in a line what happened.
+func (g github) describe() string {
+	get := func(paths ...string) string { return scalar(g.body, paths...) }
+	who, action := get("sender.login"), words(g.action)
+	title := get("issue.title", "pull_request.title", "discussion.title")
+	subject := g.body.Get(gjson.Escape(g.name))
+	switch g.name {
+	case "issue_comment", "pull_request_review_comment", "discussion_comment", "commit_comment":
+		// An edit reads like the comment, whose text it replaces.
+		return join(": ", join(" ", who, "commented", labelled("on", quoted(title))), get("comment.body"))
+	case "pull_request_review":
+		return join(": ", join(" ", who, action, "a review", labelled("of", quoted(title)), bracketed(words(get("review.state")))), g.prose())
+	case "issues", "pull_request", "discussion":
+		if g.action == "closed" && g.body.Get("pull_request.merged").Bool() {
+			action = "merged"
+		}
+		line := join(" ", who, cmp.Or(githubVerbs[g.action], action), words(strings.TrimSuffix(g.name, "s")), quoted(title),
+			bracketed(get("label.name", "assignee.login", "requested_reviewer.login")))
+		if g.action == "opened" || g.action == "created" || g.action == "edited" {
+			return join(": ", line, g.prose())
+		}
+		return line
+	case "push":
+		return join(" ", who, g.describePush())
+	case "create", "delete":
+		return join(" ", who, g.name+"d", get("ref_type"), get("ref"))
+	case "status":
+		return join(": ", join(" ", "status", quoted(get("context")), githubVerdict(get("state"))), get("description"))
+	case "check_run", "check_suite", "workflow_run", "workflow_job", "deployment_status":
+		return join(" ", words(g.name), quoted(cmp.Or(scalar(subject, "name", "app.name", "environment"), get("workflow.name"))),
+			githubVerdict(cmp.Or(scalar(subject, "conclusion", "state", "status"), g.action)),
+			labelled("on", scalar(subject, "head_branch", "check_suite.head_branch")))
+	case "ping":
+		return "ping, the webhook is set up"
+	}
+	return join(" ", words(g.name), action, quoted(cmp.Or(
+		scalar(subject, "name", "title", "tag_name", "login"),
+		get("alert.security_advisory.summary", "alert.rule.description", "alert.secret_type_display_name"),
+	)), labelled("by", who))
+}
+
+func (g github) describePush() string {
+	ref := scalar(g.body, "ref")
+	ref = strings.TrimPrefix(strings.TrimPrefix(ref, "refs/heads/"), "refs/tags/")
+	if g.body.Get("deleted").Bool() {
+		return "deleted " + ref
+	}
+	verb := "pushed"
+	if g.body.Get("forced").Bool() {
+		verb = "force-pushed"
+	}
+	switch n := g.body.Get("commits.#").Int(); n {
+	case 0:
+	case 1:
+		verb += " 1 commit to"
+	default:
+		verb += " " + strconv.FormatInt(n, 10) + " commits to"
+	}
+	headline, _, _ := strings.Cut(scalar(g.body, "head_commit.message"), "\n")
+	return join(": ", verb+" "+ref, headline)
+}
+
+var githubVerbs = map[string]string{
+	"synchronize": "pushed to", "review_requested": "requested a review of", "ready_for_review": "marked as ready",
+}
+
+// githubVerdict uses the words that people choose as keywords.
+func githubVerdict(state string) string {
+	switch state {
+	case "success":
+		return "succeeded"
+	case "failure", "startup_failure":
+		return "failed"
+	}
+	return words(state)
+}
+
+func quoted(text string) string         { return unlessEmpty(`"%s"`, text) }
+func bracketed(text string) string      { return unlessEmpty("(%s)", text) }
+func labelled(word, text string) string { return unlessEmpty(word+" %s", text) }
+
+func unlessEmpty(format, text string) string {
+	if text == "" {
+		return ""
+	}
+	return fmt.Sprintf(format, text)
+}

@@ -1,0 +1,134 @@
+package normalize
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+// The forms of ids are a stored format: if one changes, a redelivery across
+// the upgrade is not recognised, and an edit misses its target.
+
+var escapeKey = strings.NewReplacer("%", "%25", ":", "%3A")
+
+// key joins the parts that are not empty with colons.
+func key(parts ...string) string {
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+	for i, part := range parts {
+		parts[i] = escapeKey.Replace(part)
+	}
+	return strings.Join(parts, ":")
+}
+
+// hash returns 128 bits of SHA-256, so that no sender can choose a collision.
+func hash(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:16])
+}
+
+// thread returns nil for no thread.
+func thread(name string) *string {
+	if name == "" {
+		return nil
+	}
+	return &name
+}
+
+// classify sets the kind of a chat message, whose Target is what it replies to.
+func classify(e *event.Event, mentionsAgent, answersAgent bool) {
+	e.Addressed = mentionsAgent || answersAgent
+	switch {
+	case mentionsAgent:
+		e.Kind = event.KindMention
+	case e.Target != "":
+		e.Kind = event.KindReply
+	default:
+		e.Kind = event.KindMessage
+	}
+}
+
+// editOf returns the edit that gives a message its present content. The id
+// covers the content because platforms time edits only to the second.
+func editOf(message event.Event, when string) event.Event {
+	message.Kind, message.Target = event.KindEdit, message.ID
+	message.ID += ":" + key("edit", when, hash(content(message))[:8])
+	return message
+}
+
+// content returns what an edit can change.
+func content(e event.Event) string {
+	parts := []string{e.Text}
+	for _, m := range e.Media {
+		path, _, _ := strings.Cut(m.URI, "?") // a signed link is renewed without an edit
+		parts = append(parts, path)
+	}
+	return strings.Join(parts, "\x00")
+}
+
+// deleteOf returns the delete of a message, of which it repeats no content.
+func deleteOf(message event.Event) event.Event {
+	if message.Sender.ID == "" {
+		message.Sender.ID = event.UnknownSender
+	}
+	return event.Event{
+		ID: message.ID + ":delete", Kind: event.KindDelete, Target: message.ID, Text: "[deleted]",
+		Conversation: message.Conversation, Thread: message.Thread, Sender: message.Sender, Direct: message.Direct,
+	}
+}
+
+// deletesOf returns a delete in a chat for each of the platform's ids in a list.
+func deletesOf(chat event.Event, ids gjson.Result, eventID func(string) string) ([]event.Event, error) {
+	if ids.Get("#").Int() > maxEvents {
+		return nil, errTooMany
+	}
+	var deletes []event.Event
+	for _, id := range ids.Array() {
+		if id := scalarOf(id); id != "" {
+			chat.ID = eventID(id)
+			deletes = append(deletes, deleteOf(chat))
+		}
+	}
+	if len(deletes) == 0 {
+		return nil, errors.New("names no message")
+	}
+	return deletes, nil
+}
+
+// is reports whether an account, with an id and a unique handle, is the agent's.
+func (a Agent) is(id, handle string) bool {
+	return id != "" && id == a.ID || handle != "" && strings.EqualFold(handle, a.Name)
+}
+
+// mentions reports whether text holds "@handle" as a word of its own, and not
+// as part of an address or a longer handle.
+func mentions(text, handle string) bool {
+	if handle == "" {
+		return false
+	}
+	for at := range len(text) - len(handle) {
+		end := at + 1 + len(handle)
+		if text[at] != '@' || !strings.EqualFold(text[at+1:end], handle) {
+			continue
+		}
+		before, _ := utf8.DecodeLastRuneInString(text[:at])
+		after, _ := utf8.DecodeRuneInString(text[end:])
+		if !inHandle(before) && before != '/' && !inHandle(after) && after != '-' && after != '/' {
+			return true
+		}
+	}
+	return false
+}
+
+// inHandle is false beyond ASCII, because some scripts put no space around a
+// mention.
+func inHandle(r rune) bool {
+	return r < utf8.RuneSelf && (r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r))
+}

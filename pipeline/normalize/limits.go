@@ -1,0 +1,94 @@
+package normalize
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+const (
+	maxKey   = 512 // bytes in an id, a conversation or a thread
+	maxLabel = 256 // bytes in a display name or a media type
+	headSize = 2048
+	// sharedRaw bounds the copies of one payload, as in a bulk delete, so that a
+	// small request cannot become gigabytes of events.
+	sharedRaw = 8 << 20
+)
+
+// finish completes events, and brings each within the pipeline's limits.
+func (r *Request) finish(events []event.Event) error {
+	room := len(r.Body) + sharedRaw
+	for i := range events {
+		e := &events[i]
+		e.Source = r.Source
+		e.ReceivedAtMS = uint64(max(r.NowMS, 0))
+		e.Conversation = cmp.Or(e.Conversation, r.Source)
+		e.Sender.ID = cmp.Or(e.Sender.ID, r.Source)
+		repair(e)
+		if room -= len(e.Raw); room >= 0 && check(e) == nil {
+			e.Raw = bytes.Clone(e.Raw)
+		} else if err := cut(e); err != nil {
+			return fmt.Errorf("body: event %d: %w", i, err)
+		}
+	}
+	return nil
+}
+
+func check(e *event.Event) error {
+	_, err := eventjson.Check(e)
+	return err
+}
+
+// repair makes every string UTF-8, and hashes the keys that cannot be used as
+// they are. A target is hashed like the id that it names.
+func repair(e *event.Event) {
+	for _, key := range []*string{&e.ID, &e.Conversation, e.Thread, &e.Sender.ID, &e.Target, &e.Group} {
+		if key != nil && (len(*key) > maxKey || !utf8.ValidString(*key)) {
+			*key = "~" + hash(*key)
+		}
+	}
+	e.Text = validUTF8(e.Text)
+	e.Sender.Display = clip(validUTF8(e.Sender.Display), maxLabel)
+	for i, m := range e.Media {
+		e.Media[i] = event.Media{Kind: clip(validUTF8(m.Kind), maxLabel), URI: validUTF8(m.URI), MIME: clip(validUTF8(m.MIME), maxLabel)}
+	}
+}
+
+// cut replaces the payload by a note of it. If the event is still too large,
+// its text or its media, whichever is larger, is halved until it fits.
+func cut(e *event.Event) (err error) {
+	e.Raw, err = json.Marshal(struct {
+		Cut  bool   `json:"cut"`
+		Size int    `json:"size"`
+		Head string `json:"head"`
+	}{true, len(e.Raw), validUTF8(string(e.Raw[:min(len(e.Raw), headSize)]))})
+	if err != nil {
+		return err
+	}
+	for err = check(e); err != nil; err = check(e) {
+		switch {
+		case mediaSize(e.Media) > len(e.Text):
+			e.Media = e.Media[:len(e.Media)/2]
+		case len(e.Text) > maxLabel:
+			e.Text = clip(e.Text, len(e.Text)/2)
+		default:
+			return err
+		}
+	}
+	return nil
+}
+
+func mediaSize(media []event.Media) (size int) {
+	for _, m := range media {
+		size += len(`{"kind":"","uri":""}`) + len(m.Kind) + len(m.URI) + len(m.MIME)
+	}
+	return size
+}
+
+func validUTF8(text string) string { return strings.ToValidUTF8(text, "\ufffd") }
