@@ -93,25 +93,24 @@ func (r *reader) sniff() error {
 	return err
 }
 
-// unmarkedOrder recognises UTF-16 by the zero half of its ASCII characters,
-// which falls on the same side of each pair. A stray zero in UTF-8 is too rare
-// to count, and a run of them falls on both sides.
+// unmarkedOrder recognises UTF-16 by the zero half of its ASCII characters. The
+// first character decides if it is one, as in all JSON. Otherwise there must be
+// more of them than stray zeros in UTF-8 would explain.
 func unmarkedOrder(head []byte) binary.ByteOrder {
-	var little, big int
+	lead := 0 // of little-endian characters over big-endian ones
 	for i := 0; i+1 < len(head); i += 2 {
 		switch {
 		case head[i] != 0 && head[i+1] == 0:
-			little++
+			lead++
 		case head[i] == 0 && head[i+1] != 0:
-			big++
+			lead--
 		}
-	}
-	enough := len(head) / 32
-	switch {
-	case little > enough && 2*little > 3*big:
-		return binary.LittleEndian
-	case big > enough && 2*big > 3*little:
-		return binary.BigEndian
+		switch {
+		case lead > len(head)/32, lead > 0 && i == 0:
+			return binary.LittleEndian
+		case -lead > len(head)/32, lead < 0 && i == 0:
+			return binary.BigEndian
+		}
 	}
 	return nil
 }
