@@ -1,0 +1,103 @@
+package file
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"runtime/debug"
+	"time"
+
+	"go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+)
+
+var errDamaged = errors.New("the file is damaged or truncated")
+
+// An access is the kind of a transaction, as an error names it.
+type access string
+
+const (
+	reading access = "read"
+	writing access = "commit to"
+)
+
+// A database is bbolt made safe to embed. On a damaged file bbolt panics, or
+// faults in its memory map, and here both become errors.
+type database struct {
+	bolt *bbolt.DB
+	file *os.File
+
+	// wedged says that bbolt panicked while it held its own locks, so that any
+	// further call into it would hang.
+	wedged bool
+}
+
+func connect(path string, mode access) (*database, error) {
+	db := new(database)
+	err := contained(func() (err error) {
+		db.bolt, err = bbolt.Open(path, 0o600, &bbolt.Options{
+			ReadOnly:     mode == reading,
+			Timeout:      time.Nanosecond, // Zero would wait for the lock for ever.
+			FreelistType: bbolt.FreelistMapType,
+			NoStatistics: true,
+			OpenFile: func(name string, flag int, perm os.FileMode) (_ *os.File, err error) {
+				db.file, err = os.OpenFile(name, flag, perm)
+				return db.file, err
+			},
+		})
+		return err
+	})
+	if err == nil {
+		return db, nil
+	}
+	_ = db.file.Close() // bbolt has closed it already, unless it panicked.
+	if errors.Is(err, bolterrors.ErrTimeout) {
+		return nil, storage.ErrLocked
+	}
+	if _, system := errors.AsType[*fs.PathError](err); !system && mode == reading {
+		return nil, fmt.Errorf("the file is not a store, or is damaged or truncated: %w", err)
+	}
+	return nil, err
+}
+
+// transact runs f in a transaction, which it commits if f wrote and succeeded.
+func (db *database) transact(mode access, f func(*bbolt.Tx) error) error {
+	if db.wedged {
+		return errDamaged
+	}
+	return contained(func() error {
+		db.wedged = true
+		tx, err := db.bolt.Begin(mode == writing)
+		db.wedged = false
+		if err != nil {
+			return err
+		}
+		defer tx.Rollback() //nolint:errcheck // It fails only after a commit.
+		if err := f(tx); err != nil || mode == reading {
+			return err
+		}
+		return tx.Commit()
+	})
+}
+
+func (db *database) close() error {
+	if db.wedged {
+		return db.file.Close()
+	}
+	return contained(db.bolt.Close)
+}
+
+// contained leaves out the panic's own words, which may quote stored bytes.
+// Panicking on faults is a setting of the calling goroutine alone.
+func contained(f func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if recover() != nil {
+			err = errDamaged
+		}
+	}()
+	return f()
+}

@@ -1,0 +1,151 @@
+// Package file is the storage backend on plain files, through bbolt. Each
+// namespace is the file DIR/NAME.bolt, which one handle has open at a time.
+//
+// A commit is synced before it returns. The files and folders that the package
+// creates are private to the user. A deleted value stays in the file until a
+// later commit reuses its space.
+package file
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"go.etcd.io/bbolt"
+
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/check"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/location"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/lockset"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/paging"
+)
+
+// A Store is the one handle on a namespace's file. It is a [storage.Store] and
+// a [storage.Locker].
+type Store struct {
+	path  string
+	locks lockset.Set
+
+	// turn is a mutex that a context can give up on. It guards db.
+	turn chan struct{}
+	db   *database // nil once closed
+}
+
+// Open opens "file:DIR" or "file:DIR?namespace=NAME", and creates the folder and
+// the file if need be. The path is literal, not percent-encoded. If another
+// handle has the namespace open, it fails at once with [storage.ErrLocked].
+func Open(ctx context.Context, url string) (*Store, error) {
+	dir, namespace, err := location.Path(url, "file")
+	if err != nil {
+		return nil, fmt.Errorf("file: %w", err)
+	}
+	s := &Store{path: filepath.Join(dir, namespace+".bolt"), turn: make(chan struct{}, 1)}
+	if err = ctx.Err(); err == nil {
+		err = os.MkdirAll(dir, 0o700)
+	}
+	if err == nil {
+		s.db, err = openDatabase(s.path)
+	}
+	if err != nil {
+		return nil, s.failed("open", err)
+	}
+	return s, nil
+}
+
+// Get implements [storage.Store].
+func (s *Store) Get(ctx context.Context, key string) (value []byte, err error) {
+	if err := check.Key(key); err != nil {
+		return nil, err
+	}
+	err = s.use(ctx, reading, func(records *bbolt.Bucket) (err error) {
+		value, err = load(records, []byte(key))
+		return err
+	})
+	if err == nil && value == nil {
+		return nil, storage.ErrNotFound
+	}
+	return value, err
+}
+
+// Scan implements [storage.Store].
+func (s *Store) Scan(ctx context.Context, prefix string, visit func(key string, value []byte) error) error {
+	return paging.Scan(ctx, prefix, visit, func(page *paging.Page) error {
+		return s.use(ctx, reading, func(records *bbolt.Bucket) error { return fill(records, page) })
+	})
+}
+
+// Commit implements [storage.Store].
+func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
+	if err := check.Batch(batch, limits); err != nil {
+		return err
+	}
+	return s.use(ctx, writing, func(records *bbolt.Bucket) error {
+		for _, c := range batch.Conditions {
+			value, err := load(records, []byte(c.Key))
+			if err != nil {
+				return err
+			}
+			if !bytes.Equal(value, c.Value) {
+				return storage.ErrConflict
+			}
+		}
+		for _, w := range batch.Writes {
+			if err := save(records, []byte(w.Key), w.Value); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+var limits = storage.Limits{Writes: 4000, ValueBytes: 4 << 20, BatchBytes: 8 << 20}
+
+// Limits implements [storage.Store].
+func (s *Store) Limits() storage.Limits { return limits }
+
+// TryLock implements [storage.Locker]. The handle has the namespace to itself,
+// so every other holder is gone.
+func (s *Store) TryLock(name string) (unlock func(), err error) { return s.locks.TryLock(name) }
+
+// Close implements [storage.Store].
+func (s *Store) Close() error {
+	s.turn <- struct{}{}
+	defer func() { <-s.turn }()
+	db := s.db
+	if db == nil {
+		return nil
+	}
+	s.db = nil
+	s.locks.Close()
+	return s.failed("close", db.close())
+}
+
+func (s *Store) use(ctx context.Context, mode access, f func(records *bbolt.Bucket) error) error {
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if s.db == nil {
+		return storage.ErrClosed
+	}
+	return s.failed(string(mode), s.db.transact(mode, func(tx *bbolt.Tx) error {
+		records := tx.Bucket(rootName)
+		if records == nil {
+			return errDamaged
+		}
+		return f(records)
+	}))
+}
+
+func (s *Store) failed(operation string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("file: %s %s: %w", operation, s.path, err)
+}

@@ -1,0 +1,112 @@
+package file
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io/fs"
+	"os"
+
+	"go.etcd.io/bbolt"
+
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+)
+
+// openDatabase opens a store's file, or makes one where there is none.
+func openDatabase(path string) (*database, error) {
+	info, err := os.Stat(path)
+	fresh := false
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		fresh, err = true, nil
+	case err != nil:
+	case !info.Mode().IsRegular():
+		err = errors.New("the path is a folder or a device, not a file")
+	case info.Size() == 0:
+		fresh, err = true, os.Chmod(path, 0o600)
+	default:
+		err = inspect(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	db, err := connect(path, writing)
+	if err != nil {
+		if fresh && !errors.Is(err, storage.ErrLocked) {
+			removeStub(path)
+		}
+		return nil, err
+	}
+	// An existing store opens without a write, and so also on a full disk.
+	rooted := false
+	err = db.transact(reading, func(tx *bbolt.Tx) error {
+		rooted = tx.Bucket(rootName) != nil
+		return nil
+	})
+	if err == nil && !rooted {
+		err = db.transact(writing, func(tx *bbolt.Tx) error {
+			_, err := tx.CreateBucket(rootName)
+			return err
+		})
+	}
+	if err != nil {
+		return nil, errors.Join(err, db.close())
+	}
+	return db, nil
+}
+
+// removeStub removes a new file that a full disk cut short of bbolt's first four
+// pages. It holds nothing, and the next Open would take it for a damaged store.
+func removeStub(path string) {
+	if info, err := os.Stat(path); err == nil && info.Size() < 4*int64(os.Getpagesize()) {
+		_ = os.Remove(path)
+	}
+}
+
+// inspect refuses, without writing, a file that is cut short or is not ours.
+func inspect(path string) error {
+	db, err := connect(path, reading)
+	if err != nil {
+		return err
+	}
+	err = db.transact(reading, func(tx *bbolt.Tx) error {
+		info, err := db.file.Stat()
+		if err != nil {
+			return err
+		}
+		if info.Size() < tx.Size() {
+			return errDamaged
+		}
+		switch name, _ := tx.Cursor().First(); {
+		case name == nil || bytes.Equal(name, rootName):
+			return checkFreelist(db, tx)
+		case bytes.HasPrefix(name, rootPrefix):
+			return errors.New("the file's layout is from a newer release")
+		default:
+			return errors.New("the file is another program's bbolt database; choose another folder")
+		}
+	})
+	return errors.Join(err, db.close())
+}
+
+// checkFreelist reads the header of the one page that bbolt trusts while opening
+// a file for writing. A panic there would leave the file mapped and locked until
+// the process ends. The offsets are those of bbolt's file format 2.
+func checkFreelist(db *database, tx *bbolt.Tx) error {
+	const freelistInMeta, freelistFlag = 48, 0x10
+	pageBytes := int64(db.bolt.Info().PageSize)
+	var id [8]byte
+	if _, err := db.file.ReadAt(id[:], int64(tx.ID()%2)*pageBytes+freelistInMeta); err != nil {
+		return err
+	}
+	at := int64(binary.NativeEndian.Uint64(id[:])) * pageBytes
+	var header [16]byte
+	if _, err := db.file.ReadAt(header[:], at); err != nil {
+		return errDamaged
+	}
+	flags, overflow := binary.NativeEndian.Uint16(header[8:]), binary.NativeEndian.Uint32(header[12:])
+	if [8]byte(header[:]) != id || flags != freelistFlag || at+(int64(overflow)+1)*pageBytes > tx.Size() {
+		return errDamaged
+	}
+	return nil
+}
