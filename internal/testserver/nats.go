@@ -1,0 +1,140 @@
+package testserver
+
+import (
+	"errors"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/nats-io/nats-server/v2/server"
+)
+
+// stream is the one whose leader counts: the backend's default.
+const stream = "tinyeventqueues"
+
+// A Cluster is a [Server] of NATS servers in this process, which sync every write.
+type Cluster struct {
+	options     []*server.Options
+	nodes       []*server.Server // nil while stopped
+	certificate string           // empty unless it is secure
+}
+
+// NATS starts JetStream, after passing each node's options through adjust.
+func NATS(t testing.TB, o Options, adjust ...func(*server.Options)) *Cluster {
+	t.Helper()
+	c := &Cluster{nodes: make([]*server.Server, max(o.Nodes, 1))}
+	var routes []*url.URL
+	for i := range c.nodes {
+		node := &server.Options{
+			ServerName: "node" + strconv.Itoa(i), Host: "127.0.0.1", NoLog: true, NoSigs: true,
+			JetStream: true, StoreDir: t.TempDir(), SyncAlways: true,
+		}
+		_, node.Port = freeAddress(t)
+		if len(c.nodes) > 1 {
+			address, port := freeAddress(t)
+			node.Cluster = server.ClusterOpts{Name: "test", Host: node.Host, Port: port}
+			routes = append(routes, &url.URL{Scheme: "nats", Host: address})
+		}
+		if o.Secure {
+			c.certificate = certificate(t)
+			var err error
+			node.TLSConfig, err = server.GenTLSConfig(&server.TLSConfigOpts{
+				CertFile: c.certificate, KeyFile: c.certificate, CaFile: c.certificate, Verify: true,
+			})
+			must(t, err)
+			node.Username, node.Password, node.TLSVerify = User, Password, true
+		}
+		for _, f := range adjust {
+			f(node)
+		}
+		c.options = append(c.options, node)
+	}
+	for _, node := range c.options {
+		node.Routes = routes
+	}
+	t.Cleanup(func() { c.Stop(t) })
+	c.Start(t)
+	return c
+}
+
+// Address returns the nodes' addresses, separated by commas.
+func (c *Cluster) Address() string {
+	var hosts []string
+	for _, node := range c.options {
+		hosts = append(hosts, node.Host+":"+strconv.Itoa(node.Port))
+	}
+	return strings.Join(hosts, ",")
+}
+
+// URL implements [Server].
+func (c *Cluster) URL(namespace string) string {
+	u := url.URL{Scheme: "nats", Host: c.Address()}
+	if c.certificate != "" {
+		u.User = url.UserPassword(User, Password)
+		u.RawQuery = url.Values{"tlsca": {c.certificate}, "tlscert": {c.certificate}, "tlskey": {c.certificate}}.Encode()
+	}
+	return inNamespace(u, namespace)
+}
+
+// Stop implements [Server].
+func (c *Cluster) Stop(testing.TB) {
+	for i := range c.nodes {
+		c.stop(i)
+	}
+}
+
+func (c *Cluster) stop(i int) {
+	if node := c.nodes[i]; node != nil {
+		node.Shutdown()
+		node.WaitForShutdown()
+		c.nodes[i] = nil
+	}
+}
+
+// Start implements [Server].
+func (c *Cluster) Start(t testing.TB) {
+	t.Helper()
+	for i, options := range c.options {
+		if c.nodes[i] == nil {
+			node, err := server.NewServer(options.Clone())
+			must(t, err)
+			c.nodes[i] = node
+			node.Start()
+			if !node.ReadyForConnections(patience) {
+				t.Fatalf("%s takes no connections", options.ServerName)
+			}
+		}
+	}
+	if len(c.nodes) > 1 {
+		c.find(t, "leader that knows every node", func(node *server.Server) bool {
+			return node.JetStreamIsLeader() && len(node.JetStreamClusterPeers()) == len(c.nodes)
+		})
+	}
+}
+
+// RestartLeader implements [Server]. The stream must exist.
+func (c *Cluster) RestartLeader(t testing.TB) {
+	t.Helper()
+	leads := func(node *server.Server) bool {
+		return len(c.nodes) == 1 || node.JetStreamIsStreamLeader(server.DEFAULT_GLOBAL_ACCOUNT, stream)
+	}
+	c.stop(c.find(t, "leader of the stream", leads))
+	if len(c.nodes) > 1 {
+		c.find(t, "new leader of the stream", leads)
+	}
+	c.Start(t)
+}
+
+// find waits for a running node that is as wanted, and returns its index.
+func (c *Cluster) find(t testing.TB, what string, wanted func(*server.Server) bool) (index int) {
+	t.Helper()
+	await(t, what, func() error {
+		if index = slices.IndexFunc(c.nodes, func(node *server.Server) bool { return node != nil && wanted(node) }); index < 0 {
+			return errors.New("no node says that it is")
+		}
+		return nil
+	})
+	return index
+}

@@ -1,0 +1,112 @@
+// Package remote is the part of a backend on a server that does not depend on
+// the server: many handles on one connection, the port's checks, a time limit on
+// each call, and the fan-out of notices.
+package remote
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/location"
+)
+
+const (
+	// CallTimeout is the default limit on one call, retries included.
+	CallTimeout = 10 * time.Second
+
+	// DialTimeout is how long a server has to show that it is there.
+	DialTimeout = 3 * time.Second
+)
+
+// A Client tracks the handles and goroutines of one connection.
+type Client struct {
+	backend string
+	limits  storage.Limits
+	timeout time.Duration
+	life    context.Context
+	end     context.CancelFunc
+
+	mu      sync.Mutex
+	handles map[string]map[*Handle]struct{} // by namespace
+	running sync.WaitGroup
+}
+
+// NewClient returns a Client whose errors start with the backend's name.
+func NewClient(backend string, limits storage.Limits, timeout time.Duration) *Client {
+	life, end := context.WithCancel(context.Background())
+	return &Client{
+		backend: backend, limits: limits, timeout: timeout, life: life, end: end,
+		handles: map[string]map[*Handle]struct{}{},
+	}
+}
+
+// Open returns a handle on a namespace, which the driver reaches. Release, if
+// it is not nil, is called when the handle closes.
+func (c *Client) Open(namespace string, driver Driver, release func() error) (*Handle, error) {
+	if err := location.CheckNamespace(namespace); err != nil {
+		return nil, fmt.Errorf("%s: %w", c.backend, err)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.life.Err() != nil {
+		return nil, storage.ErrClosed
+	}
+	h := &Handle{
+		client: c, namespace: namespace, driver: driver, release: release,
+		id: rand.Text(), notices: make(chan struct{}, 1),
+	}
+	h.life, h.end = context.WithCancel(c.life)
+	if c.handles[namespace] == nil {
+		c.handles[namespace] = map[*Handle]struct{}{}
+	}
+	c.handles[namespace][h] = struct{}{}
+	return h, nil
+}
+
+func (c *Client) forget(h *Handle) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.handles[h.namespace], h)
+	if len(c.handles[h.namespace]) == 0 {
+		delete(c.handles, h.namespace)
+	}
+}
+
+// Ring gives a notice to every handle on the namespace but its sender.
+func (c *Client) Ring(namespace, sender string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for h := range c.handles[namespace] {
+		if h.id != sender {
+			select {
+			case h.notices <- struct{}{}:
+			default:
+			}
+		}
+	}
+}
+
+// Go runs f beside the caller, with a context that ends on Close. F is upkeep
+// that no call's result depends on, so a panic in it ends only f.
+func (c *Client) Go(f func(ctx context.Context)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.life.Err() == nil {
+		c.running.Go(func() {
+			defer func() { _ = recover() }()
+			f(c.life)
+		})
+	}
+}
+
+// Close ends every handle and call, and waits for the goroutines of Go.
+func (c *Client) Close() {
+	c.mu.Lock()
+	c.end()
+	c.mu.Unlock()
+	c.running.Wait()
+}

@@ -1,0 +1,78 @@
+package mongodb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
+
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remote"
+)
+
+// farewell bounds a courtesy to the server, which also cleans up by itself.
+const farewell = 500 * time.Millisecond
+
+// A Client is one pool of connections and one change stream, shared by any
+// number of namespaces. It is safe for concurrent use.
+type Client struct {
+	mongo        *mongo.Client
+	records      *mongo.Collection
+	linearizable *mongo.Collection // the records again
+	notices      *mongo.Collection
+	handles      *remote.Client
+
+	topology topology
+	evicting atomic.Bool
+	closing  sync.Once
+}
+
+// Connect connects to the database of a URL that names no namespace. It fails
+// within seconds if no primary answers.
+func Connect(ctx context.Context, url string) (*Client, error) {
+	s, err := parseURL(url)
+	if err != nil {
+		return nil, fmt.Errorf("mongodb: %w", err)
+	}
+	c, err := connect(ctx, s)
+	if err != nil {
+		return nil, fmt.Errorf("mongodb: connect to %s: %w", s.servers, err)
+	}
+	return c, nil
+}
+
+func connect(ctx context.Context, s settings) (*Client, error) {
+	c := &Client{handles: remote.NewClient("mongodb", limits, s.timeout)}
+	var err error
+	if c.mongo, err = mongo.Connect(s.driver.SetServerMonitor(c.topology.monitor())); err != nil {
+		return nil, err
+	}
+	database := c.mongo.Database(s.database)
+	c.records, c.notices = database.Collection("records"), database.Collection("notices")
+	c.linearizable = c.records.Clone(options.Collection().SetReadConcern(readconcern.Linearizable()))
+
+	ctx, cancel := context.WithTimeout(ctx, max(s.timeout, *s.driver.ServerSelectionTimeout))
+	defer cancel()
+	stream, err := c.watch(ctx)
+	if err != nil {
+		return nil, errors.Join(c.topology.explain(err), c.Close())
+	}
+	c.handles.Go(func(ctx context.Context) { c.listen(ctx, stream) })
+	return c, nil
+}
+
+// Close closes the connections and every Store on them. It may be called twice.
+func (c *Client) Close() (err error) {
+	c.closing.Do(func() {
+		c.handles.Close()
+		ctx, cancel := context.WithTimeout(context.Background(), farewell)
+		defer cancel()
+		err = c.mongo.Disconnect(ctx)
+	})
+	return err
+}

@@ -1,0 +1,70 @@
+package mongodb
+
+import (
+	"context"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
+
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remote"
+)
+
+const (
+	// patience is how long a commit waits before it looks for an obstacle.
+	patience = 250 * time.Millisecond
+
+	// stalled is how long a transaction must have gone without a command to be
+	// evicted. A live one pauses only to send its next command.
+	stalled = 2 * time.Second
+)
+
+// evictWhileWaiting clears the way for a commit that is slow, until it is stopped.
+//
+// A transaction outlives its connection. That of a process that died or froze
+// in mid-commit keeps the head locked for a minute, far longer than a takeover
+// may last. Evicting it aborts it, which is safe even if its process is alive:
+// that is told so, and tries again under the same conditions.
+func (c *Client) evictWhileWaiting() (stop func()) {
+	waiting, cancel := context.WithCancel(context.Background())
+	timer := time.AfterFunc(patience, func() {
+		c.handles.Go(func(ctx context.Context) {
+			for c.evict(ctx); remote.Sleep(waiting, patience); {
+				c.evict(ctx)
+			}
+		})
+	})
+	return func() {
+		timer.Stop()
+		cancel()
+	}
+}
+
+// evict aborts the stalled transactions that this package began as this user,
+// which takes no privilege. If it fails, the server's own limit ends them.
+func (c *Client) evict(ctx context.Context) {
+	if !c.evicting.CompareAndSwap(false, true) {
+		return
+	}
+	defer c.evicting.Store(false)
+	// Many namespaces can be slow at once, and one search serves them all.
+	defer remote.Sleep(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, stalled)
+	defer cancel()
+
+	admin := c.mongo.Database("admin", options.Database().SetReadConcern(readconcern.Local()))
+	cursor, err := admin.Aggregate(ctx, []bson.M{
+		{"$currentOp": bson.M{"allUsers": false, "idleSessions": true}},
+		{"$match": bson.M{
+			"type":                           "idleSession",
+			"appName":                        bson.Regex{Pattern: "^" + product + "( |$)"},
+			"transaction.timeInactiveMicros": bson.M{"$gte": stalled.Microseconds()},
+		}},
+		{"$project": bson.M{"id": "$lsid.id"}},
+	})
+	var sessions []bson.Raw
+	if err == nil && cursor.All(ctx, &sessions) == nil && len(sessions) > 0 {
+		admin.RunCommand(ctx, bson.M{"killSessions": sessions})
+	}
+}

@@ -1,0 +1,70 @@
+// Package mongodb stores pipelines on a MongoDB replica set.
+//
+//	mongodb://USER:PASSWORD@HOST,HOST,HOST/DATABASE?replicaSet=rs0&namespace=NAME
+//
+// The URL is the driver's connection string, mongodb+srv:// included, with one
+// more option for the namespace. The database defaults to "tinyeventqueues".
+// Whatever the URL says, writes wait for the journals of a majority, and reads
+// are linearizable. The option timeoutMS limits each call, and defaults to 10 s.
+//
+// All namespaces share two collections: "records", whose _id is NAMESPACE:KEY,
+// and "notices". The user needs the readWrite role on the database. Instances
+// that share a namespace must be the same user, so that one can end a
+// transaction that another left open when it died.
+package mongodb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/location"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remote"
+)
+
+// limits keep a batch within one 16 MiB oplog entry, and a transaction short.
+var limits = storage.Limits{Writes: 1000, ValueBytes: 1 << 20, BatchBytes: 8 << 20}
+
+// A Store is one namespace. It is a [storage.Store] and a [storage.Notifier].
+type Store struct{ *handle }
+
+type handle = remote.Handle
+
+// Open connects to the namespace that the URL names. The Store has a
+// connection of its own; to share one between namespaces, use [Connect].
+func Open(ctx context.Context, url string) (*Store, error) {
+	url, name, err := location.Split(url)
+	if err != nil {
+		return nil, fmt.Errorf("mongodb: %w", err)
+	}
+	client, err := Connect(ctx, url)
+	if err != nil {
+		return nil, err
+	}
+	store, err := client.open(name, client.Close)
+	if err != nil {
+		return nil, errors.Join(err, client.Close())
+	}
+	return store, nil
+}
+
+// Namespace returns a new handle on a namespace, without a call to the server.
+// Closing it leaves the Client open.
+func (c *Client) Namespace(name string) (*Store, error) { return c.open(name, nil) }
+
+func (c *Client) open(name string, release func() error) (*Store, error) {
+	h, err := c.handles.Open(name, namespace{c, name}, release)
+	if err != nil {
+		return nil, err
+	}
+	return &Store{h}, nil
+}
+
+// A namespace is the [remote.Driver] of one [Store].
+type namespace struct {
+	*Client
+	name string
+}
+
+func (n namespace) id(key string) string { return n.name + ":" + key }

@@ -1,0 +1,147 @@
+package nats
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remote"
+)
+
+const (
+	// maxBatches stays under the 50 unfinished batches that a stream allows.
+	maxBatches = 32
+
+	// headroom is more than the headers of any message take.
+	headroom = 1 << 10
+)
+
+// A Client is one connection and one subscription, shared by any number of
+// namespaces. It is safe for concurrent use.
+type Client struct {
+	conn    *nats.Conn
+	link    link
+	stream  string
+	handles *remote.Client
+	batches chan struct{} // holds a token for each batch in flight
+}
+
+// Connect connects to the stream of a URL that names no namespace, and creates
+// the stream if it is missing. It fails within seconds if no server answers.
+func Connect(ctx context.Context, url string) (*Client, error) {
+	s, err := parseURL(url)
+	if err != nil {
+		return nil, fmt.Errorf("nats: %w", err)
+	}
+	c, err := connect(ctx, s)
+	if err != nil {
+		return nil, fmt.Errorf("nats: connect to %s: %w", s.address.Servers(), err)
+	}
+	return c, nil
+}
+
+func connect(ctx context.Context, s settings) (*Client, error) {
+	conn, err := dial(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{
+		conn: conn, stream: s.stream,
+		handles: remote.NewClient("nats", limits, s.timeout),
+		batches: make(chan struct{}, maxBatches),
+	}
+	c.link.renew()
+	conn.SetDisconnectErrHandler(func(*nats.Conn, error) { c.link.renew() })
+	ctx, cancel := context.WithTimeout(ctx, s.timeout)
+	defer cancel()
+	err = c.prepare(ctx, s.replicas)
+	if refused := conn.LastError(); errors.Is(refused, nats.ErrPermissionViolation) {
+		err = refused // It is reported on the side, and the request only times out.
+	}
+	if err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	return c, nil
+}
+
+// dial gives nats.Connect, which takes no context, a way to be abandoned.
+func dial(ctx context.Context, s settings) (*nats.Conn, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	options := append([]nats.Option{
+		nats.Name(product),
+		nats.Timeout(max(remote.DialTimeout/time.Duration(len(s.address.Hosts)), time.Second)),
+		nats.MaxReconnects(-1),
+		nats.ReconnectWait(250 * time.Millisecond),
+		nats.IgnoreAuthErrorAbort(),
+		// Nothing is kept for a later connection, so a commit that fails for want
+		// of one is known not to have been sent.
+		nats.ReconnectBufSize(-1),
+		// A server that has gone silent is left for another within seconds.
+		nats.PingInterval(2 * time.Second),
+		nats.FlusherTimeout(remote.DialTimeout),
+		nats.ReconnectOnFlusherError(),
+		// The default handler prints.
+		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}),
+	}, s.security...)
+
+	type result struct {
+		conn *nats.Conn
+		err  error
+	}
+	done := make(chan result)
+	go func() {
+		r := result{err: errors.New("the client panicked")}
+		defer func() {
+			_ = recover()
+			select {
+			case done <- r:
+			case <-ctx.Done():
+				r.conn.Close()
+			}
+		}()
+		r.conn, r.err = nats.Connect(s.urls(), options...)
+	}()
+	select {
+	case r := <-done:
+		return r.conn, r.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (c *Client) prepare(ctx context.Context, replicas int) error {
+	if err := checkServer(c.conn.ConnectedServerVersion(), c.conn.MaxPayload()); err != nil {
+		return err
+	}
+	root := noticeRoot(c.stream)
+	if _, err := c.conn.Subscribe(root+"*", func(m *nats.Msg) {
+		c.handles.Ring(strings.TrimPrefix(m.Subject, root), string(m.Data))
+	}); err != nil {
+		return err
+	}
+	return c.ensureStream(ctx, replicas)
+}
+
+func checkServer(version string, maxPayload int64) error {
+	var major, minor int
+	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err == nil && (major < 2 || major == 2 && minor < 12) {
+		return fmt.Errorf("the server has version %s, and atomic batches need 2.12 or later", version)
+	}
+	if need := int64(limits.ValueBytes + headroom); maxPayload < need {
+		return fmt.Errorf("the server's max_payload is %d bytes: raise it to at least %d", maxPayload, need)
+	}
+	return nil
+}
+
+// Close closes the connection and every Store on it. It may be called twice.
+func (c *Client) Close() error {
+	c.handles.Close()
+	c.conn.Close()
+	return nil
+}

@@ -1,0 +1,174 @@
+package nats
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remote"
+)
+
+// tombstoneLife is the shortest that the server allows. A batch cannot remove a
+// message, so a deletion is an empty one that displaces the record and expires.
+const tombstoneLife = time.Second
+
+const (
+	headerCommit    = "Tinyeventqueues-Commit"
+	headerBatch     = "Nats-Batch-Id"
+	headerPosition  = "Nats-Batch-Sequence"
+	headerLastOfAll = "Nats-Batch-Commit"
+)
+
+var errUnknown = errors.New("the server did not answer, so the outcome is unknown")
+
+// A commit is one call of Commit, over all its attempts.
+type commit struct {
+	*namespace
+	storage.Batch
+	id string // marks the messages of the keys with conditions
+
+	// expected has, for each key with a condition, the sequence number at which
+	// the key had the wanted value. The server checks those, not the values.
+	expected map[string]uint64
+}
+
+func (n *namespace) Commit(ctx context.Context, batch storage.Batch) error {
+	c := commit{namespace: n, Batch: batch, id: rand.Text(), expected: n.fences.recall(batch.Conditions)}
+	var (
+		backoff remote.Backoff
+		doubt   bool // an attempt went unanswered, and may have been applied
+	)
+	for {
+		if c.expected == nil {
+			current, err := c.read(ctx)
+			if err != nil {
+				return err
+			}
+			if c.expected = c.match(current); c.expected == nil {
+				return storage.ErrConflict
+			}
+		}
+		err := c.publish(ctx)
+		if doubt = doubt || unanswered(err); !turnedAway(err) && !unanswered(err) {
+			return err
+		}
+		if !doubt {
+			c.expected = nil
+		} else if settled, err := c.settle(ctx); settled {
+			return err
+		}
+		if !backoff.Wait(ctx) {
+			return err
+		}
+	}
+}
+
+// read returns the message of each condition's key.
+func (c *commit) read(ctx context.Context) ([]message, error) {
+	current := make([]message, len(c.Conditions))
+	for i, condition := range c.Conditions {
+		var err error
+		if current[i], err = c.load(ctx, query{Last: c.subject(condition.Key)}); err != nil {
+			return nil, err
+		}
+	}
+	return current, nil
+}
+
+// match returns the sequence numbers to expect, or nil if a condition fails.
+func (c *commit) match(current []message) map[string]uint64 {
+	expected := make(map[string]uint64, len(current))
+	for i, condition := range c.Conditions {
+		if !bytes.Equal(current[i].Data, condition.Value) {
+			return nil
+		}
+		expected[condition.Key] = current[i].Sequence
+	}
+	return expected
+}
+
+// settle looks for what became of an unanswered attempt. The commit stays
+// unsettled, to be sent again, only if at most one of its copies can apply.
+func (c *commit) settle(ctx context.Context) (settled bool, err error) {
+	current, err := c.read(ctx)
+	switch {
+	case err != nil:
+		return true, fmt.Errorf("%w: %w", errUnknown, err)
+	case slices.ContainsFunc(current, func(m message) bool { return bytes.Contains(m.Header, []byte(c.id)) }):
+		return true, nil
+	case c.fenced() && maps.Equal(c.match(current), c.expected):
+		return false, nil
+	}
+	return true, errUnknown
+}
+
+// fenced reports whether applying the commit bars a copy of it for good. An
+// absent key does not do that, since it can become absent again.
+func (c *commit) fenced() bool {
+	return slices.ContainsFunc(c.Conditions, func(condition storage.Condition) bool { return condition.Value != nil })
+}
+
+// publish makes one attempt. The server holds the messages of a batch back
+// until the last arrives, and then checks and stores them together.
+func (c *commit) publish(ctx context.Context) error {
+	last := len(c.Writes) - 1
+	if last > 0 {
+		select {
+		case c.batches <- struct{}{}:
+			defer func() { <-c.batches }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	messages, size := c.messages()
+	for _, m := range messages[:last] {
+		if err := errors.Join(ctx.Err(), explain(c.conn.PublishMsg(m))); err != nil {
+			return err
+		}
+	}
+	// A commit that cannot be sent again has more reason to wait.
+	wait := patience + time.Duration(size)*time.Second>>20
+	if !c.fenced() {
+		wait += patience
+	}
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	r, err := c.request(ctx, messages[last])
+	if err == nil {
+		c.fences.remember(c.Batch, r.Sequence)
+	}
+	return err
+}
+
+func (c *commit) messages() (messages []*nats.Msg, size int) {
+	attempt := rand.Text()
+	for i, w := range c.Writes {
+		m := &nats.Msg{Subject: c.subject(w.Key), Header: nats.Header{}, Data: w.Value}
+		if sequence, ok := c.expected[w.Key]; ok {
+			m.Header.Set(jetstream.ExpectedLastSubjSeqHeader, strconv.FormatUint(sequence, 10))
+			m.Header.Set(headerCommit, c.id)
+		}
+		if w.Value == nil {
+			m.Header.Set(jetstream.MsgTTLHeader, tombstoneLife.String())
+		}
+		if len(c.Writes) > 1 {
+			m.Header.Set(headerBatch, attempt)
+			m.Header.Set(headerPosition, strconv.Itoa(i+1))
+			if i == len(c.Writes)-1 {
+				m.Header.Set(headerLastOfAll, "1")
+			}
+		}
+		messages, size = append(messages, m), size+len(w.Value)
+	}
+	return messages, size
+}

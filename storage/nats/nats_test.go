@@ -1,0 +1,134 @@
+package nats
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"sync"
+	"testing"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go/jetstream"
+	"go.uber.org/goleak"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/testserver"
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remotetest"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+var (
+	open = remotetest.Opener[*Store](Open)
+	is   = remotetest.Is
+	step = remotetest.Step
+)
+
+func mustConnect(t *testing.T, url string) (*Client, jetstream.JetStream) {
+	t.Helper()
+	client, err := Connect(t.Context(), url)
+	is(t, "Connect", err, nil)
+	t.Cleanup(func() { is(t, "Close", client.Close(), nil) })
+	js, err := jetstream.New(client.conn)
+	is(t, "New", err, nil)
+	return client, js
+}
+
+func TestOneNode(t *testing.T) {
+	t.Parallel()
+	cluster := testserver.NATS(t, testserver.Options{})
+	t.Run("Conformance", func(t *testing.T) {
+		remotetest.Conform(t, func(name string) (*Store, error) { return Open(t.Context(), cluster.URL(name)) })
+	})
+	t.Run("DeletedKeysLeaveNothing", func(t *testing.T) { deletedKeysLeaveNothing(t, cluster) })
+	t.Run("Outage", func(t *testing.T) { open.Outage(t, cluster, "&timeout=1500ms") })
+}
+
+func TestThreeNodes(t *testing.T) {
+	t.Parallel()
+	cluster := testserver.NATS(t, testserver.Options{Nodes: 3})
+	t.Run("ConformanceOnOneClient", func(t *testing.T) {
+		client, _ := mustConnect(t, cluster.URL(""))
+		remotetest.Conform(t, client.Namespace)
+	})
+	t.Run("Replicas", func(t *testing.T) {
+		for name, test := range map[string]struct {
+			options string
+			want    int
+		}{product: {"", 3}, "One": {"?stream=One&replicas=1", 1}} {
+			_, js := mustConnect(t, cluster.URL("")+test.options)
+			stream, err := js.Stream(t.Context(), name)
+			is(t, "Stream", err, nil)
+			if got := stream.CachedInfo().Config.Replicas; got != test.want {
+				t.Errorf("stream %s has %d replicas, want %d", name, got, test.want)
+			}
+		}
+		open.Refuses(t, cluster.URL("a")+"&replicas=1", "1 replicas, as the URL says")
+		open.Refuses(t, cluster.URL("a")+"&stream=five&replicas=5", "replicas=5")
+	})
+	t.Run("LeaderRestart", func(t *testing.T) { open.LeaderRestart(t, cluster) })
+	t.Run("DeletedKeysLeaveNothing", func(t *testing.T) { deletedKeysLeaveNothing(t, cluster) })
+}
+
+func TestUnreachable(t *testing.T) {
+	t.Parallel()
+	open.Unreachable(t, "nats")
+}
+
+func TestOpenGivesUpWithItsContext(t *testing.T) {
+	t.Parallel()
+	cluster := testserver.NATS(t, testserver.Options{})
+	proxy := testserver.NewProxy(t, cluster.Address())
+	ctx, cancel := context.WithCancel(t.Context())
+	proxy.Set(func(bool, []byte) testserver.Fate { cancel(); return testserver.Pass })
+	for range 2 { // while it connects, and then before
+		_, err := Open(ctx, "nats://"+proxy.Address)
+		is(t, "Open", err, context.Canceled)
+	}
+}
+
+// deletedKeysLeaveNothing also restarts the servers, since a record must not come
+// back once its tombstone has gone.
+func deletedKeysLeaveNothing(t *testing.T, cluster *testserver.Cluster) {
+	client, _ := mustConnect(t, cluster.URL(""))
+	s, err := client.Namespace("deleted")
+	is(t, "Namespace", err, nil)
+	var puts, deletes []storage.Write
+	for i := range 20 {
+		puts = append(puts, storage.Write{Key: "inbox/" + strconv.Itoa(i), Value: []byte("1")})
+		deletes = append(deletes, storage.Write{Key: puts[i].Key})
+	}
+	for _, writes := range [][]storage.Write{puts, deletes[:1], deletes[1:]} {
+		is(t, "Commit", s.Commit(t.Context(), storage.Batch{Writes: writes}), nil)
+	}
+	gone := func() error {
+		m, err := client.load(t.Context(), query{Last: recordRoot(product) + "deleted.>"})
+		if err == nil && m.Sequence != 0 {
+			err = fmt.Errorf("%s is still there", m.Subject)
+		}
+		return err
+	}
+	remotetest.Eventually(t, gone)
+	cluster.RestartLeader(t)
+	remotetest.Eventually(t, gone)
+}
+
+// TestMoreBatchesThanTheServerTakes has many namespaces commit at once.
+func TestMoreBatchesThanTheServerTakes(t *testing.T) {
+	t.Parallel()
+	cluster := testserver.NATS(t, testserver.Options{}, func(o *server.Options) { o.JetStreamLimits.MaxBatchInflightPerStream = 1 })
+	var commits sync.WaitGroup
+	for c := range 3 {
+		client, _ := mustConnect(t, cluster.URL(""))
+		for n := range maxBatches + 2 {
+			s, err := client.Namespace(fmt.Sprintf("n%d-%d", c, n))
+			is(t, "Namespace", err, nil)
+			commits.Go(func() {
+				if err := s.Commit(t.Context(), step(0)); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+	}
+	commits.Wait()
+}
