@@ -67,8 +67,12 @@ func (g github) describe() string {
 	subject := g.body.Get(gjson.Escape(g.name))
 	switch g.name {
 	case "issue_comment", "pull_request_review_comment", "discussion_comment", "commit_comment":
+		verb := action + " a comment"
 		// An edit reads like the comment, whose text it replaces.
-		return join(": ", join(" ", who, "commented", labelled("on", quoted(title))), get("comment.body"))
+		if g.action == "created" || g.action == "edited" || g.action == "" {
+			verb = "commented"
+		}
+		return join(": ", join(" ", who, verb, labelled("on", quoted(title))), get("comment.body"))
 	case "pull_request_review":
 		return join(": ", join(" ", who, action, "a review", labelled("of", quoted(title)), bracketed(words(get("review.state")))), g.prose())
 	case "issues", "pull_request", "discussion":

@@ -32,19 +32,21 @@ func summarize(label string, data gjson.Result) string {
 	for _, name := range proseKeys {
 		parts = append(parts, data.Get(name).Str)
 	}
-	body := join(" - ", parts...)
-	if body == "" {
+	prose := join(" - ", parts...)
+	if prose == "" {
 		var values strings.Builder
 		flatten(&values, "", data, maxDepth)
-		body = values.String()
-	} else {
-		for _, name := range verdictKeys {
-			if value := scalar(data, name); value != "" {
-				body += " " + name + "=" + value
-			}
+		return oneLine(join(": ", label, values.String()))
+	}
+	var verdict string
+	for _, name := range verdictKeys {
+		if value := scalar(data, name); value != "" {
+			verdict += " " + name + "=" + oneLine(value)
 		}
 	}
-	return oneLine(join(": ", label, body))
+	// The prose gives way, so that its length cannot hide the verdict.
+	verdict = clip(verdict, maxSummary/4)
+	return clip(oneLine(join(": ", label, prose)), maxSummary-len(verdict)) + verdict
 }
 
 // flatten writes the values in data as name=value, until a summary is full.
