@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "check [FILE...]",
+		Short: "Validate the configuration, and with --storage verify a store",
+		Long: `Validate the configuration, and warn of settings that have no effect. Each FILE
+is a pipeline.json, queues.json or attention.json, told apart by its keys.
+
+With --storage, also read that whole store, change nothing, and list what is damaged.`,
+		Example: `  tinyeventqueues check my-pipeline.json
+  tinyeventqueues check --storage sqlite:agent.db`,
+		RunE: func(cmd *cobra.Command, paths []string) error { return a.check(cmd.Context(), paths) },
+	}
+}
+
+func (a *app) check(ctx context.Context, paths []string) error {
+	cfg, err := a.config(paths...)
+	if err != nil {
+		return err
+	}
+	result := struct {
+		Warnings []string         `json:"warnings"`
+		Store    *pipeline.Health `json:"store,omitempty"`
+	}{Warnings: append([]string{}, cfg.Warnings()...)}
+	if a.storageURL != "" {
+		if result.Store, err = a.checkStore(ctx); err != nil {
+			return err
+		}
+	}
+
+	health := result.Store
+	err = a.print(result, func(p *show.Page) {
+		for _, warning := range result.Warnings {
+			p.Line("warning: %s", warning)
+		}
+		p.Line("The configuration is valid.")
+		switch {
+		case health == nil:
+		case len(health.Problems) > 0:
+			for _, problem := range health.Problems {
+				p.Line("damaged: %s", problem)
+			}
+		case health.Records == 0:
+			p.Line("The store is empty.")
+		default:
+			p.Line("The store is sound: format %d, %s, %s pending and %s settled.", health.Format,
+				show.Count(health.Records, "record"), show.Count(health.Pending, "event"), show.Number(health.Settled))
+		}
+	})
+	if err == nil && health != nil && len(health.Problems) > 0 {
+		err = fmt.Errorf("the store has %s", show.Count(len(health.Problems), "problem"))
+	}
+	return err
+}
+
+func (a *app) checkStore(ctx context.Context) (*pipeline.Health, error) {
+	_, stop := a.console.Progress("Checking the store")
+	defer stop()
+	var health pipeline.Health
+	err := withStore(ctx, a.storageURL, mustExist, func(store storage.Store) (err error) {
+		health, err = pipeline.Check(ctx, store)
+		return err
+	})
+	return &health, err
+}

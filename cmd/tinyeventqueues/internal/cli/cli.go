@@ -1,0 +1,152 @@
+// Package cli is the command line, with one file for each command.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/exit"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
+	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
+	"github.com/tinyhumansai/tinyeventqueues/internal/version"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
+)
+
+// An app is what the commands share: the streams, and the global flags.
+type app struct {
+	stdin   io.Reader
+	stdout  io.Writer
+	console *show.Console
+
+	storageURL string
+	files      config.Files
+	json       bool
+}
+
+// Main runs the command that args name, and returns its exit code.
+func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{stdin: stdin, stdout: stdout, console: show.NewConsole(stderr)}
+	root := a.root()
+	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	root.InitDefaultCompletionCmd()
+
+	// Whatever cobra refuses before a command starts is a mistake in usage.
+	started := false
+	watch(root, func() { started = true })
+	cmd, err := root.ExecuteContextC(ctx)
+	if !started {
+		err = exit.Usage(err)
+	}
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
+	if err != nil {
+		for _, line := range strings.Split("tinyeventqueues: "+err.Error(), "\n") {
+			a.console.Say("%s", line)
+		}
+	}
+	code := exit.Code(err)
+	if code == exit.BadUsage {
+		a.console.Say("Run '%s --help' for usage.", cmd.CommandPath())
+	}
+	return code
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "tinyeventqueues",
+		Short: "Queue an agent's inbound events, filter them, and see why",
+		Example: `  tinyeventqueues replay events.jsonl
+  tinyeventqueues run events.jsonl --exec ./agent
+  tinyeventqueues explain channel:irc m-81`,
+		Version:       version.Version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.storageURL, "storage", "", "the store's `URL` (default $"+envStorage+", else SQLite in your data folder)")
+	flags.StringVar(&a.files.Pipeline, "pipeline", "", "a `FILE` to use in place of the shipped pipeline.json")
+	flags.StringVar(&a.files.Queues, "queues", "", "a `FILE` to use in place of the shipped queues.json")
+	flags.StringVar(&a.files.Attention, "attention", "", "a `FILE` to use in place of the shipped attention.json (default $"+envAttention+")")
+	flags.BoolVar(&a.json, "json", false, "print JSON")
+	complete(root, "storage", "sqlite:", "file:", "memory:", "mongodb://", "nats://")
+	for _, name := range []string{"pipeline", "queues", "attention"} {
+		_ = root.MarkPersistentFlagFilename(name, "json") // the flag exists
+	}
+
+	root.AddCommand(
+		a.checkCommand(), a.replayCommand(), a.runCommand(), a.ingestCommand(), a.statsCommand(),
+		a.explainCommand(), a.deadCommand(), a.silenceCommand(), a.migrateCommand(),
+	)
+	return root
+}
+
+// watch has cmd and all below it call started as they start. It also makes an
+// unknown subcommand an error, which cobra does only at the root.
+func watch(cmd *cobra.Command, started func()) {
+	for _, sub := range cmd.Commands() {
+		watch(sub, started)
+	}
+	if !cmd.Runnable() {
+		cmd.Args, cmd.SuggestionsMinimumDistance = knownSubcommand, 2
+		cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
+	if run := cmd.RunE; run != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			started()
+			return run(cmd, args)
+		}
+	}
+}
+
+func knownSubcommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		return fmt.Errorf("unknown command %q; did you mean %q?", args[0], near[0])
+	}
+	return fmt.Errorf("unknown command %q", args[0])
+}
+
+// needs takes exactly the arguments named.
+func needs(names ...string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < len(names):
+			return fmt.Errorf("%s needs %s", cmd.Name(), strings.Join(names[len(args):], " and "))
+		case len(args) > len(names):
+			return fmt.Errorf("unexpected argument %q", args[len(names)])
+		}
+		return nil
+	}
+}
+
+// complete has the shell offer values for one of cmd's flags.
+func complete(cmd *cobra.Command, flag string, values ...string) {
+	directive := cobra.ShellCompDirectiveNoFileComp
+	if strings.HasSuffix(values[0], ":") {
+		directive |= cobra.ShellCompDirectiveNoSpace
+	}
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, directive)) // the flag exists
+}
+
+func usagef(format string, args ...any) error { return exit.Usage(fmt.Errorf(format, args...)) }
+
+// print writes value under --json, and otherwise the page that draw makes.
+func (a *app) print(value any, draw func(*show.Page)) error {
+	if a.json {
+		return printable.NewEncoder(a.stdout).Encode(value)
+	}
+	var page show.Page
+	draw(&page)
+	_, err := page.WriteTo(a.stdout)
+	return err
+}

@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+const deadPageSize = 50
+
+func (a *app) deadCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "dead",
+		Short:   "List, read, redrive and purge dead letters",
+		Example: "  tinyeventqueues dead list\n  tinyeventqueues dead redrive --all",
+	}
+	cmd.AddCommand(
+		a.deadListCommand(),
+		a.deadShowCommand(),
+		a.deadActionCommand(deadAction{
+			name: "redrive", short: "Return dead letters to their lanes, for a running pipeline to deliver", key: "redriven", done: "Redrove",
+			some: (*pipeline.Pipeline).Redrive, all: (*pipeline.Pipeline).RedriveAll,
+		}),
+		a.deadActionCommand(deadAction{
+			name: "purge", short: "Erase dead letters for good", key: "purged", done: "Purged",
+			some: (*pipeline.Pipeline).Purge, all: (*pipeline.Pipeline).PurgeAll,
+		}),
+	)
+	return cmd
+}
+
+func (a *app) listDead(ctx context.Context, after string, limit int) (event.DeadPage, error) {
+	return ask(ctx, a, mustExist, func(p *pipeline.Pipeline) (event.DeadPage, error) { return p.ListDead(ctx, after, limit) })
+}
+
+func (a *app) deadListCommand() *cobra.Command {
+	var after string
+	var limit int
+	cmd := &cobra.Command{
+		Use:               "list",
+		Short:             "List dead letters, oldest first",
+		Example:           "  tinyeventqueues dead list --limit 10",
+		Args:              needs(),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if limit < 1 {
+				return usagef("--limit must be at least 1")
+			}
+			page, err := a.listDead(cmd.Context(), after, limit)
+			if err != nil {
+				return err
+			}
+			return a.print(page, func(p *show.Page) {
+				if len(page.Dead) == 0 {
+					p.Line("No dead letters.")
+					return
+				}
+				if p.DeadItems(page.Dead); page.Next != "" {
+					p.Gap()
+					p.Line("There are more; continue with --after %s", page.Next)
+				}
+			})
+		},
+	}
+	cmd.Flags().IntVar(&limit, "limit", deadPageSize, "list at most `N`")
+	cmd.Flags().StringVar(&after, "after", "", "continue from the `CURSOR` that the page before ended with")
+	return cmd
+}
+
+func (a *app) deadShowCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "show ID",
+		Short:             "Print a dead letter with its events",
+		Example:           "  tinyeventqueues dead show teq.dead/7",
+		Args:              needs("ID"),
+		ValidArgsFunction: a.completeDead,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := cmd.Context()
+			letter, err := ask(ctx, a, mustExist, func(p *pipeline.Pipeline) (event.DeadLetter, error) { return p.DeadLetter(ctx, args[0]) })
+			if err != nil {
+				return err
+			}
+			return a.print(letter, func(p *show.Page) { p.DeadLetter(letter) })
+		},
+	}
+}
+
+// A deadAction is something done to the dead letters named, or to all of them.
+type deadAction struct {
+	name, short string
+	key, done   string // of its count, in JSON and in words
+	some        func(*pipeline.Pipeline, context.Context, ...string) (int, error)
+	all         func(*pipeline.Pipeline, context.Context) (int, error)
+}
+
+func (a *app) deadActionCommand(action deadAction) *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:               action.name + " {ID... | --all}",
+		Short:             action.short,
+		Example:           fmt.Sprintf("  tinyeventqueues dead %s teq.dead/7\n  tinyeventqueues dead %[1]s --all", action.name),
+		ValidArgsFunction: a.completeDead,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if all == (len(args) > 0) {
+				return usagef("%s needs either ids or --all", action.name)
+			}
+			ctx, ids := cmd.Context(), distinct(args)
+			n, err := ask(ctx, a, mustExist, func(p *pipeline.Pipeline) (int, error) {
+				if all {
+					return action.all(p, ctx)
+				}
+				return action.some(p, ctx, ids...)
+			})
+			if err != nil {
+				return err
+			}
+			return a.printDone(action.key, action.done, "dead letter", n, len(ids))
+		},
+	}
+	cmd.Flags().BoolVar(&all, "all", false, action.name+" every dead letter")
+	return cmd
+}
+
+// printDone prints how many things were acted on, and fails if more were named.
+func (a *app) printDone(key, done, noun string, n, named int) error {
+	err := a.print(map[string]int{key: n}, func(p *show.Page) { p.Line("%s %s.", done, show.Count(n, noun)) })
+	if err == nil && n < named {
+		err = fmt.Errorf("%s not found", show.Count(named-n, noun))
+	}
+	return err
+}
+
+// distinct keeps the first of each id, in order.
+func distinct(ids []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(ids, func(id string) bool {
+		repeated := seen[id]
+		seen[id] = true
+		return repeated
+	})
+}
+
+func (a *app) completeDead(cmd *cobra.Command, _ []string, _ string) (ids []string, _ cobra.ShellCompDirective) {
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionWait)
+	defer cancel()
+	page, _ := a.listDead(ctx, "", deadPageSize) // a shell has no place for an error
+	for _, item := range page.Dead {
+		ids = append(ids, item.ID)
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp
+}

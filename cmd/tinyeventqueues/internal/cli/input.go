@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/input"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/normalize"
+)
+
+// inputFlags say how replay, ingest and run read their input.
+type inputFlags struct {
+	format, source string
+	headers        []string
+	agent          normalize.Agent
+}
+
+// defaultSources puts each platform under the shipped rule that suits it. The
+// rest are "webhook:FORMAT".
+var defaultSources = map[string]string{
+	"slack": "channel:slack", "telegram": "channel:telegram", "discord": "channel:discord", "composio": "composio:triggers",
+	input.Requests: "",
+}
+
+func formats() []string { return append(normalize.Formats(), input.Requests) }
+
+func (f *inputFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.format, "from", "", "read payloads in this `FORMAT`, not events: "+strings.Join(formats(), ", "))
+	flags.StringVar(&f.source, "source", "", "the payloads' source `NAME` (default by format, such as channel:slack or webhook:github)")
+	flags.StringArrayVar(&f.headers, "header", nil, "an HTTP header of every payload, as `'Name: value'`; repeatable")
+	flags.StringVar(&f.agent.ID, "agent-id", "", "the agent's `ID` on the platform, to know its own messages and mentions of it")
+	flags.StringVar(&f.agent.Name, "agent-name", "", "the agent's `HANDLE` on the platform")
+	complete(cmd, "from", formats()...)
+}
+
+// request returns what the flags say of every payload.
+func (f *inputFlags) request() (normalize.Request, error) {
+	r := normalize.Request{Format: strings.ToLower(f.format), Agent: f.agent, Headers: map[string]string{}}
+	switch {
+	case f.format == "" && (f.source != "" || len(f.headers) > 0 || f.agent != normalize.Agent{}):
+		return r, usagef("--source, --header, --agent-id and --agent-name describe payloads, so they need --from")
+	case f.format != "" && !slices.Contains(formats(), r.Format):
+		return r, usagef("--from must be one of %s", strings.Join(formats(), ", "))
+	}
+	source, ok := defaultSources[r.Format]
+	if !ok {
+		source = "webhook:" + r.Format
+	}
+	r.Source = cmp.Or(f.source, source)
+	for _, header := range f.headers {
+		at := strings.IndexAny(header, ":=")
+		if at < 1 {
+			return r, usagef("--header must have the form 'Name: value'")
+		}
+		r.Headers[strings.TrimSpace(header[:at])] = strings.TrimSpace(header[at+1:])
+	}
+	return r, nil
+}
+
+// reader loads the configuration, and returns it with a reader of the input.
+func (a *app) reader(f *inputFlags) (*input.Reader, config.Config, error) {
+	request, err := f.request()
+	if err != nil {
+		return nil, config.Config{}, err
+	}
+	cfg, err := a.config()
+	request.Mapping = cfg.Attention.Composio
+	return &input.Reader{
+		Stdin:   a.stdin,
+		Request: request,
+		Now:     func() int64 { return time.Now().UnixMilli() },
+		Warn:    func(message string) { a.console.Say("warning: %s", message) },
+	}, cfg, err
+}
+
+// liveInput returns the paths for ingest and run to read. It fails on a missing
+// one before anything is stored.
+func (a *app) liveInput(paths []string) ([]string, error) {
+	if len(paths) == 0 {
+		paths = []string{input.Stdin}
+	}
+	for _, path := range paths {
+		if path != input.Stdin {
+			if _, err := os.Stat(path); err != nil {
+				return nil, err
+			}
+		} else if show.IsTerminal(a.stdin) {
+			a.console.Say("Reading JSON from the terminal.")
+		}
+	}
+	return paths, nil
+}
+
+// maxBadLines is how many bad lines of a finite input are reported one by one.
+const maxBadLines = 50
+
+// badLines reports the lines that give no event, and fails the command at its end.
+type badLines struct {
+	console *show.Console
+	endless bool // report every one
+	count   int
+}
+
+func (b *badLines) add(err error) {
+	if b.count++; b.endless || b.count <= maxBadLines {
+		b.console.Say("%v", err)
+	}
+}
+
+// err sums up the bad lines, given how many events were read from the good ones.
+func (b *badLines) err(events int, f *inputFlags) error {
+	switch {
+	case b.count == 0:
+		return nil
+	case events == 0 && f.format == "":
+		return fmt.Errorf("no event, and %s; for a platform's payloads, give --from FORMAT", show.Count(b.count, "bad line"))
+	}
+	return fmt.Errorf("%s left out", show.Count(b.count, "bad line"))
+}

@@ -1,0 +1,191 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/input"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+// When run ends, once its input has.
+const (
+	untilIdle   = "idle"
+	untilEmpty  = "empty"
+	untilSignal = "signal"
+)
+
+const (
+	// storeWait is how long run keeps trying a store that fails.
+	storeWait = time.Minute
+	// noticeAfter is how long run waits before it says what for.
+	noticeAfter = 5 * time.Second
+)
+
+type runner struct {
+	*app
+	input          inputFlags
+	host           hostFlags
+	journal, until string
+	counts         tally
+}
+
+func (a *app) runCommand() *cobra.Command {
+	r := &runner{app: a, counts: tally{}}
+	cmd := &cobra.Command{
+		Use:   "run [FILE...]",
+		Short: "Run the live pipeline, and print its turns or hand them to a program",
+		Long: `Run the live pipeline on events or payloads from each FILE, or from standard
+input, and print each turn as a line of JSON.
+
+With --exec, start PROGRAM for each turn, with the turn on its standard input.
+Exit code 0 accepts the turn, 65 rejects it, and any other asks for a retry.
+
+When the input ends, run finishes debounces, deliveries and retries. What waits
+for a cadence or a digest stays in the store, unless --until says otherwise. On
+Ctrl-C, turns in flight get 30 seconds to finish.`,
+		Example: `  tinyeventqueues run events.jsonl --storage memory:
+  tinyeventqueues run --from slack --agent-id U0AGENT --exec ./agent --journal journal/ < slack.jsonl
+  tinyeventqueues run --until signal --exec python3 --arg agent.py < /dev/null`,
+		RunE: func(cmd *cobra.Command, paths []string) error { return r.run(cmd.Context(), paths) },
+	}
+	r.input.register(cmd)
+	r.host.register(cmd)
+	cmd.Flags().StringVar(&r.journal, "journal", "", "record events, text included, and their explanations in this `FOLDER` (default $"+envJournal+")")
+	cmd.Flags().StringVar(&r.until, "until", untilIdle, "`WHEN` to end after the input does: idle, empty (nothing is pending) or signal")
+	complete(cmd, "until", untilIdle, untilEmpty, untilSignal)
+	return cmd
+}
+
+func (r *runner) run(signalled context.Context, paths []string) error {
+	if !slices.Contains([]string{untilIdle, untilEmpty, untilSignal}, r.until) {
+		return usagef("--until must be idle, empty or signal")
+	}
+	ctx, broken := context.WithCancelCause(signalled)
+	defer broken(nil)
+	host, err := r.host.build(r.app, broken)
+	if err != nil {
+		return err
+	}
+	reader, cfg, err := r.reader(&r.input)
+	if err != nil {
+		return err
+	}
+	if paths, err = r.liveInput(paths); err != nil {
+		return err
+	}
+	// A closed pipe is then an error to stop on, and not a crash in mid-turn.
+	closedPipe := make(chan os.Signal, 1)
+	signal.Notify(closedPipe, syscall.SIGPIPE)
+	defer signal.Stop(closedPipe)
+
+	bad := badLines{console: r.console, endless: slices.Contains(paths, input.Stdin)}
+	options := pipeline.Options{Config: &cfg, Host: host, Journal: r.journal}
+	err = r.withPipeline(ctx, mayCreate, options, func(p *pipeline.Pipeline) error {
+		err := reader.Batches(ctx, paths, func(events []event.Event) error { return r.store(ctx, p, events) }, bad.add)
+		if err == nil {
+			err = r.finish(ctx, p)
+		}
+		if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+			r.console.Say("Stopping after %s.", r.counts)
+			return nil
+		}
+		return err
+	})
+	if signalled.Err() == nil {
+		err = cmp.Or(context.Cause(ctx), err)
+	}
+	return cmp.Or(err, bad.err(r.counts.total(), &r.input))
+}
+
+// store ingests events that have been read, and so must not be lost: it outlasts
+// a signal, and waits out a full backlog and a short failure of the store.
+func (r *runner) store(ctx context.Context, p *pipeline.Pipeline, events []event.Event) error {
+	for start, told := time.Now(), false; ; told = true {
+		results, err := p.Ingest(context.WithoutCancel(ctx), events...)
+		full := errors.Is(err, pipeline.ErrBacklogFull)
+		switch half := len(events) / 2; {
+		case err == nil:
+			r.count(results)
+			return nil
+		case full && half > 0:
+			if err := r.store(ctx, p, events[:half]); err != nil {
+				return err
+			}
+			return r.store(ctx, p, events[half:])
+		case ctx.Err() != nil, errors.Is(err, pipeline.ErrInvalid), !full && time.Since(start) > storeWait:
+			return err
+		case !told:
+			r.console.Say("warning: %v; trying again", err)
+		}
+		_ = pause(ctx, time.Second) // after a signal there is one more try
+	}
+}
+
+func (r *runner) count(results []event.IngestResult) {
+	r.counts.add(results)
+	for _, result := range results {
+		if result.Disposition == event.Dropped {
+			r.console.Say("warning: dropped %s %s (%s)", result.Event.Source, result.Event.ID, invalidEnvelope)
+		}
+	}
+}
+
+// finish waits for the end that --until names, and says what is left.
+func (r *runner) finish(ctx context.Context, p *pipeline.Pipeline) error {
+	if r.until == untilSignal {
+		<-ctx.Done()
+		return ctx.Err()
+	}
+	for start, told := time.Now(), false; ; {
+		stats, err := p.Stats(ctx)
+		if err != nil {
+			return err
+		}
+		awaited := stats.Held
+		if r.until == untilIdle {
+			awaited.Cadence, awaited.Digest = 0, 0
+		}
+		if awaited.Total() == 0 {
+			return r.sumUp(stats.Held)
+		}
+		if !told && time.Since(start) >= noticeAfter {
+			r.console.Say("The input has ended. Still pending: %s. Ctrl-C stops.", show.Held(awaited))
+			told = true
+		}
+		if err := pause(ctx, min(10*time.Millisecond+time.Since(start)/20, time.Second)); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *runner) sumUp(left event.Held) error {
+	r.console.Say("%s.", r.counts)
+	if left.Total() == 0 {
+		return nil
+	}
+	url, err := r.url()
+	fate := "They stay in the store for the next run"
+	if inMemory(url) {
+		fate = "They end with this memory: store"
+	}
+	r.console.Say("Not delivered yet: %s. %s; --until empty waits for them.", show.Held(left), fate)
+	return err
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"context"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+func (a *app) silenceCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "silence",
+		Short:   "Send a source, conversation or sender to the digest for a while",
+		Example: "  tinyeventqueues silence add --source 'monitor:*' --for 2h\n  tinyeventqueues silence list",
+	}
+	cmd.AddCommand(a.silenceAddCommand(), a.silenceListCommand(), a.silenceRemoveCommand())
+	return cmd
+}
+
+func (a *app) silenceAddCommand() *cobra.Command {
+	var silence event.Silence
+	var length, until string
+	cmd := &cobra.Command{
+		Use:   "add {--for DURATION | --until TIME}",
+		Short: "Start a silence",
+		Long: `Start a silence. It catches the events that agree with each of --source,
+--conversation and --sender that is given. They go to the digest; none is lost.`,
+		Example: `  tinyeventqueues silence add --source 'monitor:*' --for 2h --comment 'disk swap'
+  tinyeventqueues silence add --source channel:slack --sender U0BOB --until '2031-01-06 09:00'`,
+		Args:              needs(),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if silence.Source+silence.Conversation+silence.Sender == "" {
+				return usagef("a silence needs --source, --conversation or --sender")
+			}
+			end, err := silenceEnd(time.Now(), length, until)
+			if err != nil {
+				return err
+			}
+			ctx := cmd.Context()
+			silence.UntilMS = uint64(end.UnixMilli())
+			added, err := ask(ctx, a, mayCreate, func(p *pipeline.Pipeline) (event.Silence, error) { return p.AddSilence(ctx, silence) })
+			if err != nil {
+				return err
+			}
+			return a.print(added, func(p *show.Page) { p.Line("Added silence %s, until %s.", added.ID, show.Time(added.UntilMS)) })
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&silence.Source, "source", "", "a source's `NAME`, or a prefix and *")
+	flags.StringVar(&silence.Conversation, "conversation", "", "a conversation's `KEY`")
+	flags.StringVar(&silence.Sender, "sender", "", "a sender's `ID`")
+	flags.StringVar(&length, "for", "", "a `DURATION` such as 45m, 1h30m or 2d")
+	flags.StringVar(&until, "until", "", "a `TIME` such as '2031-01-06 09:00' (local) or 2031-01-06T09:00:00Z")
+	flags.StringVar(&silence.Comment, "comment", "", "a `NOTE` of why")
+	return cmd
+}
+
+var (
+	days        = regexp.MustCompile(`^(\d{1,5})d(.*)$`)
+	timeLayouts = []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, "2006-01-02 15:04", time.DateOnly}
+)
+
+// silenceEnd returns the time that --for or --until names.
+func silenceEnd(now time.Time, length, until string) (end time.Time, err error) {
+	switch {
+	case (length == "") == (until == ""):
+		return end, usagef("a silence needs either --for or --until")
+	case length != "":
+		if end, err = add(now, length); err != nil {
+			return end, usagef("--for must be a duration such as 45m, 1h30m or 2d")
+		}
+	default:
+		for _, layout := range timeLayouts {
+			if end, err = time.ParseInLocation(layout, until, now.Location()); err == nil {
+				break
+			}
+		}
+		if err != nil {
+			return end, usagef("--until must be a time such as '2031-01-06 09:00' or 2031-01-06T09:00:00Z")
+		}
+	}
+	if !end.After(now) {
+		return end, usagef("the silence would end in the past")
+	}
+	return end, nil
+}
+
+// add returns t after a duration in Go's form, which may start with whole days.
+func add(t time.Time, length string) (time.Time, error) {
+	if match := days.FindStringSubmatch(length); match != nil {
+		n, _ := strconv.Atoi(match[1]) // at most five digits
+		t, length = t.AddDate(0, 0, n), "0s"+match[2]
+	}
+	d, err := time.ParseDuration(length)
+	return t.Add(d), err
+}
+
+func (a *app) silences(ctx context.Context) ([]event.Silence, error) {
+	return ask(ctx, a, mustExist, func(p *pipeline.Pipeline) ([]event.Silence, error) { return p.Silences(ctx) })
+}
+
+func (a *app) silenceListCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "list",
+		Short:             "List the silences in force",
+		Example:           "  tinyeventqueues silence list --json",
+		Args:              needs(),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			silences, err := a.silences(cmd.Context())
+			if err != nil {
+				return err
+			}
+			return a.print(map[string][]event.Silence{"silences": append([]event.Silence{}, silences...)}, func(p *show.Page) {
+				if len(silences) == 0 {
+					p.Line("No silences.")
+				} else {
+					p.Silences(silences)
+				}
+			})
+		},
+	}
+}
+
+func (a *app) silenceRemoveCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "remove ID",
+		Short:             "End a silence",
+		Example:           "  tinyeventqueues silence remove 3",
+		Args:              needs("ID"),
+		ValidArgsFunction: a.completeSilence,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx, n := cmd.Context(), 0
+			found, err := ask(ctx, a, mustExist, func(p *pipeline.Pipeline) (bool, error) { return p.RemoveSilence(ctx, args[0]) })
+			if err != nil {
+				return err
+			}
+			if found {
+				n = 1
+			}
+			return a.printDone("removed", "Removed", "silence", n, 1)
+		},
+	}
+}
+
+func (a *app) completeSilence(cmd *cobra.Command, _ []string, _ string) (ids []string, _ cobra.ShellCompDirective) {
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionWait)
+	defer cancel()
+	silences, _ := a.silences(ctx) // a shell has no place for an error
+	for _, s := range silences {
+		ids = append(ids, s.ID)
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp
+}

@@ -1,0 +1,61 @@
+package funnel
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+var (
+	heard   = event.Outcome{Disposition: event.Delivered, Reason: event.ReasonTurn, Lane: event.LaneInteractive}
+	ambient = event.Outcome{Disposition: event.Context, Reason: event.ReasonUnaddressed}
+	muted   = event.Outcome{
+		Disposition: event.Digest, Reason: event.ReasonTurn, Lane: event.LaneDigest,
+		Deferred: []event.Reason{event.ReasonScheduledCadence, event.ReasonOverBudget, event.ReasonRetryRequested},
+	}
+)
+
+// replayed gives the nth outcome a delay of n seconds.
+func replayed(turns int, outcomes ...event.Outcome) (r pipeline.Replayed) {
+	for i, o := range outcomes {
+		o.AtMS = uint64(5000 + 1000*(i+1))
+		r.Events = append(r.Events, pipeline.ReplayedEvent{Explanation: event.Explanation{Outcome: &o}, ArrivedMS: 5000})
+	}
+	for range turns {
+		r.Turns = append(r.Turns, pipeline.ReplayedTurn{Lane: event.LaneInteractive})
+	}
+	return r
+}
+
+func TestSummarize(t *testing.T) {
+	silenced := muted
+	silenced.Rules = []event.Rule{event.RuleSilenced}
+	got := Summarize(replayed(2, ambient, heard, heard, heard, silenced, muted, muted))
+	want := Summary{
+		Events: 7, Turns: 2,
+		Fates: []FateCount{
+			{Fate{event.Delivered, "interactive"}, 3}, {Fate{event.Digest, "over_budget"}, 2},
+			{Fate{event.Digest, "silenced"}, 1}, {Fate{event.Context, "unaddressed"}, 1},
+		},
+		Lanes: []LaneCount{
+			{event.LaneInteractive, 2, 3, 3000, 4000, 4000}, {Lane: event.LaneActionable},
+			{Lane: event.LaneBackground}, {event.LaneDigest, 0, 3, 6000, 7000, 7000},
+		},
+	}
+	if diff := cmp.Diff(want, got); diff != "" || got.Count(event.Digest) != 3 {
+		t.Errorf("%d in the digest\n%s", got.Count(event.Digest), diff)
+	}
+}
+
+func TestCompare(t *testing.T) {
+	c := Compare(replayed(3, ambient, heard, heard, heard), replayed(2, heard, muted, heard, muted))
+	moves := c.Moves()
+	if c.TurnsAdded != -1 || len(c.Changes) != 3 || len(moves) != 2 {
+		t.Fatalf("got %+v", c)
+	}
+	if m := moves[0]; m.From.String() != "delivered (interactive)" || m.To.String() != "digest (over_budget)" || m.Changes[1].Index != 3 {
+		t.Errorf("the largest move is %+v", m)
+	}
+}

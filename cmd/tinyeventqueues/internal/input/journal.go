@@ -1,0 +1,43 @@
+package input
+
+import (
+	"os"
+
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
+	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
+	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
+	"github.com/tinyhumansai/tinyeventqueues/internal/textfile"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+// isJournal reports whether path is a folder, or a file from a journal. It does
+// not look into a pipe, which can be read only once.
+func isJournal(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return err == nil && info.IsDir()
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	first, err := textfile.NewValues(file).Next()
+	if err != nil || !journal.IsRecord(first.Data) {
+		return false
+	}
+	// An event may have an unknown field of the same name.
+	_, err = eventjson.DecodeEvent(first.Data)
+	return err != nil
+}
+
+func (r *Reader) readJournal(path string, yield func(event.Event, error) bool) error {
+	events, gaps, err := journal.Traffic(path)
+	if err != nil {
+		return err
+	}
+	if warning := show.Gaps(gaps); warning != "" {
+		r.Warn(warning)
+	}
+	return yieldAll(events, yield)
+}

@@ -1,0 +1,122 @@
+
+const width = 1090;
+
+// flowGraph returns three columns of nodes, and the links between them.
+function flowGraph() {
+  const named = sources.length > 8 ? sources.slice(0, 7) : sources;
+  const left = named.map((s) => ({ ...s, label: s.name, tone: "source", filter: { source: s.name } }));
+  if (named.length < sources.length) {
+    const rest = { label: `${number(sources.length - named.length)} other sources`, tone: "source", events: 0, ends: new Map() };
+    for (const source of sources.slice(named.length)) {
+      rest.events += source.events;
+      for (const [disposition, n] of source.ends) bump(rest.ends, disposition, n);
+    }
+    left.push(rest);
+  }
+  const middle = dispositions.map((d) => ({ label: d, tone: d, events: byDisposition.get(d), filter: { disposition: d } }));
+  const right = data.summary.fates.map(({ disposition, cause, events }) => (
+    { label: words(cause), tone: disposition, events, filter: { disposition, cause } }));
+  const links = middle.flatMap((node) => [
+    ...left.filter((s) => s.ends.has(node.tone)).map((s) => ({ from: s, to: node, events: s.ends.get(node.tone) })),
+    ...right.filter((r) => r.tone === node.tone).map((r) => ({ from: node, to: r, events: r.events })),
+  ]);
+  return { columns: [left, middle, right], links };
+}
+
+function drawFlow() {
+  const { columns, links } = flowGraph();
+  const bar = 10, gap = 10, labelHeight = 14, scale = 220 / total;
+  const slot = (node) => Math.max(node.events * scale, labelHeight) + gap;
+  const heights = columns.map((nodes) => nodes.reduce((sum, node) => sum + slot(node), 0));
+  const height = Math.max(...heights);
+  columns.forEach((nodes, c) => {
+    let y = (height - heights[c]) / 2;
+    for (const node of nodes) {
+      node.x = [230, 540, 850][c];
+      node.middle = y + slot(node) / 2;
+      node.enter = node.leave = node.middle - (node.events * scale) / 2;
+      y += slot(node);
+    }
+  });
+
+  const ribbons = links.map(({ from, to, events }) => {
+    const x0 = from.x + bar, x1 = to.x, x = (x0 + x1) / 2, y0 = from.leave, y1 = to.enter, h = Math.max(events * scale, 1);
+    from.leave += events * scale;
+    to.enter += events * scale;
+    const d = `M${x0} ${y0}C${x} ${y0} ${x} ${y1} ${x1} ${y1}v${h}C${x} ${y1 + h} ${x} ${y0 + h} ${x0} ${y0 + h}z`;
+    return svg("path", { class: `ribbon ${to.tone}`, d }, svg("title", {}, `${from.label} → ${to.label}: ${plural(events, "event")}`));
+  });
+  const nodes = columns.flatMap((column, c) => column.map((node) => {
+    const h = Math.max(node.events * scale, 2);
+    const select = () => listEvents(node.filter);
+    const button = node.filter && { role: "button", tabindex: 0, click: select, keydown: (e) => e.key === "Enter" && select() };
+    return svg("g", { class: `node ${node.tone}`, ...button },
+      svg("title", {}, `${node.label}: ${percent(node.events, total)} of all events`),
+      svg("rect", { x: node.x, y: node.middle - h / 2, width: bar, height: h, rx: 2 }),
+      svg("text", { x: c ? node.x + bar + 8 : node.x - 8, y: node.middle + 4.5, "text-anchor": c ? "start" : "end" },
+        `\u2068${cut(node.label, 24)}\u2069`, svg("tspan", { class: "soft", dx: 7 }, number(node.events))));
+  }));
+  fill(byId("flow"), { viewBox: `0 0 ${width} ${height}` }, [...ribbons, ...nodes]);
+}
+
+// timeBuckets counts events and turns in steps of a round length.
+function timeBuckets() {
+  const last = Math.max(data.arrived.at(-1), data.turns.at(-1) ?? 0);
+  const steps = [1e3, 2e3, 5e3, 1e4, 15e3, 3e4, 6e4, 12e4, 3e5, 6e5, 9e5, 18e5, 36e5, 72e5, 108e5, 216e5, 432e5];
+  const step = steps.find((s) => last / s < 120) ?? Math.ceil(last / 120 / 864e5) * 864e5;
+  const offset = data.start % step;
+  const index = (at) => Math.floor((at + offset) / step);
+  const buckets = Array.from({ length: index(last) + 1 }, (_, i) => ({ at: i * step - offset, events: 0, turns: 0, ends: new Map() }));
+  data.arrived.forEach((at, i) => {
+    buckets[index(at)].events++;
+    bump(buckets[index(at)].ends, field("disposition", i));
+  });
+  for (const at of data.turns) buckets[index(at)].turns++;
+  return { step, buckets };
+}
+
+// roundUp returns a round, even number that is at least n.
+function roundUp(n) {
+  const unit = 2 * 10 ** Math.max(0, Math.floor(Math.log10(n / 2.5)));
+  return Math.max(2, Math.ceil(n / unit) * unit);
+}
+
+function drawTimeline() {
+  const { step, buckets } = timeBuckets();
+  const left = 56, pitch = (width - left) / buckets.length, barWidth = Math.min(pitch * 0.8, 48);
+  const marks = [];
+
+  // panel draws a titled scale for one count, and returns the height of one unit.
+  const panel = (count, base, height, lines) => {
+    const top = roundUp(Math.max(...buckets.map((b) => b[count])));
+    marks.push(svg("text", { class: "axis", x: left, y: base - height - 7 }, `${count} in each ${duration(step)}`));
+    for (const share of lines) {
+      const y = base - share * height;
+      marks.push(svg("line", { x1: left, x2: width, y1: y, y2: y }),
+        svg("text", { class: "axis", x: left - 8, y: y + 4, "text-anchor": "end" }, number(top * share)));
+    }
+    return height / top;
+  };
+  const eventBase = 170, eventUnit = panel("events", eventBase, 150, [0, 0.5, 1]);
+  const turnBase = 260, turnUnit = panel("turns", turnBase, 56, [0, 1]);
+
+  const labelEvery = Math.ceil(buckets.length / 8), long = step * buckets.length > 864e5;
+  buckets.forEach((bucket, i) => {
+    const x = left + (i + 0.5) * pitch;
+    const bar = (tone, y, height) => svg("rect", { class: tone, x: x - barWidth / 2, y, width: barWidth, height });
+    let y = eventBase;
+    const stack = dispositions.filter((d) => bucket.ends.has(d)).map((d) => {
+      const height = bucket.ends.get(d) * eventUnit;
+      return bar(d, (y -= height), height);
+    });
+    const when = stamp(bucket.at);
+    marks.push(svg("g", {}, svg("title", {}, `${when}: ${plural(bucket.events, "event")}, ${plural(bucket.turns, "turn")}`),
+      ...stack, bar("turns", turnBase - bucket.turns * turnUnit, bucket.turns * turnUnit)));
+    if (i % labelEvery === 0 && x < width - 40) {
+      const label = step >= 864e5 ? when.slice(0, 10) : when.slice(long ? 5 : 11, step < 6e4 ? 19 : 16);
+      marks.push(svg("text", { class: "axis", x, y: turnBase + 18, "text-anchor": "middle" }, label));
+    }
+  });
+  fill(byId("timeline"), { viewBox: `0 0 ${width} ${turnBase + 30}` }, marks);
+  byId("legend").append(...[...dispositions, "turns"].map((tone) => html("span", { class: `key ${tone}` }, tone)));
+}

@@ -1,0 +1,146 @@
+package report
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"html"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+// hostile tries to end the data block, to add markup, to run, and to reorder text.
+const hostile = `</script><!--<script><img src=x onerror="document.body.remove()"><svg onload=document.body.remove()>&amp;` + "\u202e\x1b"
+
+// traffic returns n events with fates in rotation, each described by text(i).
+func traffic(n int, text func(i int) string) (events []event.Event, r pipeline.Replayed) {
+	fates := []event.Outcome{
+		{Disposition: event.Delivered, Reason: event.ReasonTurn, Lane: event.LaneInteractive, TurnID: text(0)},
+		{Disposition: event.Digest, Reason: event.ReasonTurn, Lane: event.LaneDigest, Deferred: []event.Reason{event.ReasonRateLimited}},
+		{Disposition: event.Context, Reason: event.ReasonUnaddressed},
+		{Disposition: event.Dropped, Reason: event.ReasonSelfEcho},
+	}
+	for i := range n {
+		o, at := fates[i%len(fates)], uint64(1_800_000_000_000+i*500)
+		o.AtMS = at + 1500
+		events = append(events, event.Event{
+			ID: strconv.Itoa(i), Source: text(i % 20), Conversation: text(1), Sender: event.Sender{ID: text(2)}, Kind: event.KindMessage, Text: text(i),
+		})
+		r.Events = append(r.Events, pipeline.ReplayedEvent{Explanation: event.Explanation{Outcome: &o, Why: text(3)}, ArrivedMS: at})
+		if o.Disposition == event.Delivered {
+			r.Turns = append(r.Turns, pipeline.ReplayedTurn{Lane: o.Lane, AtMS: o.AtMS, Events: 1})
+		}
+	}
+	return events, r
+}
+
+func write(t *testing.T, title string, n int, text func(int) string) []byte {
+	t.Helper()
+	var page bytes.Buffer
+	events, replayed := traffic(n, text)
+	if err := Write(&page, title, events, replayed); err != nil {
+		t.Fatal(err)
+	}
+	return page.Bytes()
+}
+
+func chromium(t *testing.T) string {
+	t.Helper()
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	if os.Getenv("TINYEVENTQUEUES_REQUIRE_ALL") == "1" {
+		t.Fatal("Chromium is not on PATH, and TINYEVENTQUEUES_REQUIRE_ALL is set")
+	}
+	t.Skip("install Chromium to test the report in a browser")
+	return ""
+}
+
+var sourceBlocks = regexp.MustCompile(`(?s)<(script|style)\b.*?</(script|style)>`)
+
+// render opens a page with a filter, and returns the markup that its script made.
+func render(t *testing.T, browser string, page []byte, filter string) string {
+	t.Helper()
+	dir := t.TempDir()
+	path := filepath.Join(dir, "report.html")
+	if err := os.WriteFile(path, page, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	args := []string{
+		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
+		"--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND", "--enable-logging=stderr", "--user-data-dir=" + filepath.Join(dir, "profile"),
+	}
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox") // Chromium does not start as root without it
+	}
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), Fragment: filter}
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, browser, append(args, "--dump-dom", address.String())...)
+	var log strings.Builder
+	cmd.Stderr = &log
+	dom, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, &log)
+	}
+	// The console gets the script's errors, and whatever the page's policy blocks.
+	if strings.Contains(log.String(), ":CONSOLE") {
+		t.Errorf("the page wrote to the console:\n%s", &log)
+	}
+	made, _, _ := bytes.Cut(dom, []byte(`<script id="data"`))
+	return sourceBlocks.ReplaceAllString(string(made), "")
+}
+
+func wantAll(t *testing.T, dom string, wanted ...string) {
+	t.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(html.UnescapeString(dom), want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+}
+
+func TestSourceHoldsNoMarkupOfUsers(t *testing.T) {
+	page := string(write(t, hostile, 8, func(int) string { return hostile }))
+	for text, want := range map[string]int{"</script": 2, "<!--": 0, "<img": 0, "\u202e": 0, "\x1b": 0} {
+		if got := strings.Count(page, text); got != want {
+			t.Errorf("%q occurs %d times, want %d", text, got, want)
+		}
+	}
+}
+
+func TestHostileTextStaysText(t *testing.T) {
+	dom := render(t, chromium(t), write(t, hostile, 8, func(int) string { return hostile }), "")
+	wantAll(t, dom, "8 events became 2 turns", "1–8 of 8 events", "<dd>"+strings.TrimSuffix(hostile, "\u202e\x1b")+`\u202e\x1b</dd>`)
+	// An attribute may hold any text, and only the two charts are SVG.
+	elements := regexp.MustCompile(`="[^"]*"`).ReplaceAllString(dom, "")
+	if strings.Contains(elements, "<img") || strings.Count(elements, "<svg") != 2 {
+		t.Error("users' text became markup")
+	}
+}
+
+func TestAHundredThousandEvents(t *testing.T) {
+	browser := chromium(t)
+	page := write(t, "big", 100_000, func(i int) string { return fmt.Sprintf("disk-%05d is Nearly full", i) })
+	dom := render(t, browser, page, "q=DISK-9 nearly rate_limited&disposition=digest&page=2")
+	wantAll(t, dom, "100,000 events became 25,000 turns", "13 other sources", "51–100 of 2,500 events", "disk-90201 is Nearly full", "1.5 s")
+	if rows := strings.Count(dom, "<details"); rows != 50 || len(dom) > 200<<10 {
+		t.Errorf("the page drew %d rows, in %d bytes", rows, len(dom))
+	}
+}
+
+func TestNoEvents(t *testing.T) {
+	wantAll(t, render(t, chromium(t), write(t, "empty", 0, strconv.Itoa), ""), "0 events became 0 turns")
+}

@@ -1,0 +1,85 @@
+package show
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/funnel"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+// examples is how many events of each kind of change a comparison lists.
+const examples = 5
+
+// Funnel adds the summary of a replay.
+func (p *Page) Funnel(s funnel.Summary) {
+	p.Line("%s became %s.", Count(s.Events, "event"), Count(s.Turns, "turn"))
+	if s.Events == 0 {
+		return
+	}
+	rows := [][]string{{"DISPOSITION", "EVENTS", "SHARE"}}
+	add := func(name string, n int) {
+		rows = append(rows, []string{name, Number(n), fmt.Sprintf("%.1f%%", 100*float64(n)/float64(s.Events))})
+	}
+	for i, f := range s.Fates {
+		if i == 0 || f.Disposition != s.Fates[i-1].Disposition {
+			add(string(f.Disposition), s.Count(f.Disposition))
+		}
+		add("  "+f.Cause, f.Events)
+	}
+	p.Table("lrr", rows)
+
+	rows = [][]string{{"LANE", "TURNS", "EVENTS", "MEDIAN DELAY", "95%", "LONGEST"}}
+	for _, l := range s.Lanes {
+		row := []string{string(l.Lane), Number(l.Turns), Number(l.Events), "-", "-", "-"}
+		if l.Events > 0 {
+			row = append(row[:3], Duration(l.MedianMS), Duration(l.P95MS), Duration(l.MaxMS))
+		}
+		rows = append(rows, row)
+	}
+	p.Table("lrrrrr", rows)
+}
+
+// Comparison adds what a change of configuration does to events.
+func (p *Page) Comparison(c funnel.Comparison, events []event.Event) {
+	turns := "as many turns"
+	if c.TurnsAdded > 0 {
+		turns = Count(c.TurnsAdded, "turn") + " added"
+	} else if c.TurnsAdded < 0 {
+		turns = Count(-c.TurnsAdded, "turn") + " saved"
+	}
+	p.Line("With the change: %s, and another fate for %s of %s.", turns, Number(len(c.Changes)), Count(len(events), "event"))
+
+	row := func(name string, before, after int) []string {
+		change := ""
+		if after != before {
+			change = fmt.Sprintf("%+d", after-before)
+		}
+		return []string{name, Number(before), Number(after), change}
+	}
+	rows := [][]string{{"", "BEFORE", "AFTER", "CHANGE"}, row("turns", c.Before.Turns, c.After.Turns)}
+	for i, lane := range c.Before.Lanes {
+		rows = append(rows, row("  "+string(lane.Lane), lane.Turns, c.After.Lanes[i].Turns))
+	}
+	rows = append(rows, row("events", c.Before.Events, c.After.Events))
+	for _, d := range funnel.Dispositions {
+		if before, after := c.Before.Count(d), c.After.Count(d); before+after > 0 {
+			rows = append(rows, row("  "+string(d), before, after))
+		}
+	}
+	p.Table("lrrr", rows)
+
+	for _, move := range c.Moves() {
+		p.Gap()
+		p.Line("%s -> %s: %s", move.From, move.To, Count(len(move.Changes), "event"))
+		for _, change := range move.Changes[:min(examples, len(move.Changes))] {
+			e := &events[change.Index]
+			p.Line("  %s %s  %s", e.Source, e.ID, excerpt(e.Text))
+		}
+		if more := len(move.Changes) - examples; more > 0 {
+			p.Line("  and %s more; --json lists them all", Number(more))
+		}
+	}
+}
+
+func excerpt(text string) string { return Cut(strings.Join(strings.Fields(text), " "), 70) }
