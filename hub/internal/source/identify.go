@@ -1,0 +1,73 @@
+package source
+
+import (
+	"bytes"
+	"io"
+	"os"
+
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/object"
+	"github.com/tinyhumansai/tinyeventqueues/internal/textfile"
+)
+
+// A wrongFile says what a file is instead, to follow "PATH is".
+type wrongFile string
+
+func (w wrongFile) Error() string { return string(w) }
+
+const (
+	headBytes   = 512
+	sqliteMagic = "SQLite format 3\x00"
+)
+
+func identifyBinary(head []byte) wrongFile {
+	switch {
+	case bytes.HasPrefix(head, []byte(sqliteMagic)):
+		return "a SQLite database, which needs the kanban source"
+	case bytes.HasPrefix(head, []byte("\x1f\x8b")), bytes.HasPrefix(head, []byte("PK\x03\x04")):
+		return "compressed, and must be unpacked first"
+	}
+	return ""
+}
+
+// identifyObject names the file that o comes from, if that is not source's own.
+func identifyObject(o *object.Object, source string) wrongFile {
+	switch {
+	case o.Has("event_id", "source", "payload"):
+		return "the hub's own log"
+	case o.Has("event"):
+		if source != eventlog.Dispatcher {
+			return "a dispatcher's events.jsonl, which needs the dispatcher source"
+		}
+	case o.Has("delegation_id"):
+		if source != eventlog.Agent {
+			return "an agent's results, which need the agent source"
+		}
+	case o.Has("task_summaries"), o.Has("run_id", "run_status"):
+		return "a dispatcher's status.json, not the events.jsonl beside it"
+	case o.Has("ts", "level"):
+		return "a dispatcher's notify.jsonl, not the events.jsonl beside it"
+	}
+	return ""
+}
+
+// identifyNonDatabase names a file that SQLite has refused.
+func identifyNonDatabase(path string) wrongFile {
+	const unknown = "not a SQLite database"
+	f, err := os.Open(path)
+	if err != nil {
+		return unknown
+	}
+	defer f.Close()
+	head, _ := io.ReadAll(io.LimitReader(f, 1<<20)) // What was read will do.
+	var o object.Object
+	if first, err := textfile.NewValues(bytes.NewReader(head)).Next(); err == nil && o.Parse(first.Data) == nil {
+		if what := identifyObject(&o, eventlog.Kanban); what != "" {
+			return what
+		}
+	}
+	if !bytes.HasPrefix(head, []byte(sqliteMagic)) && bytes.Contains(head, []byte("CREATE TABLE")) {
+		return "SQL text, which sqlite3 must load into a database first"
+	}
+	return unknown
+}

@@ -1,0 +1,82 @@
+// Package told remembers what a notification policy has told.
+package told
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/linefile"
+)
+
+// A Mark says that a topic, such as an event or a run, was told in some state.
+// It is stored as a line of two 16-digit hexadecimal numbers.
+type Mark struct{ Topic, State uint64 }
+
+// A Ledger is a file of marks, which it has to itself until it is closed.
+type Ledger struct {
+	file   *linefile.Writer
+	topics map[uint64]history
+}
+
+type history struct {
+	state uint64 // the latest told
+	times int
+}
+
+// Open waits for other users of the file, and loads it. A damaged line is
+// passed over, so its topic is told once more.
+func Open(ctx context.Context, path string) (*Ledger, error) {
+	file, err := linefile.Open(ctx, path, func(line []byte) bool { _, ok := parse(line); return ok })
+	if err != nil {
+		return nil, err
+	}
+	l := &Ledger{file: file, topics: map[uint64]history{}}
+	err = linefile.Read(ctx, path, func(_ int, line []byte, _ bool) {
+		if m, ok := parse(line); ok {
+			l.remember(m)
+		}
+	})
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return l, nil
+}
+
+func parse(line []byte) (Mark, bool) {
+	left, right, _ := strings.Cut(string(line), " ")
+	topic, topicErr := strconv.ParseUint(left, 16, 64)
+	state, stateErr := strconv.ParseUint(right, 16, 64)
+	return Mark{topic, state}, topicErr == nil && stateErr == nil && len(right) == 16
+}
+
+func (l *Ledger) remember(m Mark) {
+	l.topics[m.Topic] = history{m.State, l.topics[m.Topic].times + 1}
+}
+
+// Look reports whether m is the last that was told of its topic. The edition
+// counts the marks of the topic before m, and is the same once m is recorded.
+func (l *Ledger) Look(m Mark) (edition int, told bool) {
+	h := l.topics[m.Topic]
+	if h.times > 0 && h.state == m.State {
+		return h.times - 1, true
+	}
+	return h.times, false
+}
+
+// Record writes m, unless it is told already.
+func (l *Ledger) Record(m Mark) error {
+	if _, told := l.Look(m); told {
+		return nil
+	}
+	l.remember(m)
+	if err := l.file.Append(fmt.Appendf(nil, "%016x %016x", m.Topic, m.State)); err != nil {
+		return err
+	}
+	return l.file.Flush()
+}
+
+// Close makes the marks durable.
+func (l *Ledger) Close() error { return l.file.Close() }
