@@ -1,0 +1,53 @@
+package hoststore
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A database is one user's rows, by collection and id.
+type database map[string]map[string]row
+
+// A row outlives its document, so that versions go on growing after a delete.
+type row struct {
+	id        string
+	version   uint64
+	doc       json.RawMessage // nil once deleted
+	createdMS int64
+	updatedMS int64
+}
+
+func newDatabase() database {
+	db := database{}
+	for _, collection := range granted {
+		db[collection] = map[string]row{}
+	}
+	return db
+}
+
+// write puts a document, or deletes it if doc is nil, and returns its row.
+func (db database) write(collection, id string, doc json.RawMessage) row {
+	r := db[collection][id]
+	r.updatedMS = time.Now().UnixMilli()
+	if r.doc == nil {
+		r.createdMS = r.updatedMS
+	}
+	r.id, r.doc = id, doc
+	r.version++
+	db[collection][id] = r
+	return r
+}
+
+// find returns the documents that match, in order of id.
+func (db database) find(collection string, matches func(row) bool) []row {
+	var found []row
+	for _, r := range db[collection] {
+		if r.doc != nil && matches(r) {
+			found = append(found, r)
+		}
+	}
+	slices.SortFunc(found, func(a, b row) int { return strings.Compare(a.id, b.id) })
+	return found
+}

@@ -1,0 +1,138 @@
+// Package hoststore is the test host's storage: the documents that OpenHuman
+// serves to the module, kept in memory, with controls for swapping the database
+// and for faults.
+//
+// It is as strict as the real service about callers, collections, request
+// shapes and sizes, and answers with the same words. It serves Capabilities,
+// Get, Query and AtomicBatchChecked. A query sorts by id, and its filter is
+// "all", "eq" or "range". Queues and record expiry are left out.
+package hoststore
+
+import (
+	"encoding/json"
+	"sync"
+)
+
+// Options describe the host. The zero value is OpenHuman on SQLite.
+type Options struct {
+	// NoAtomicBatch leaves out transactions, as the host's file driver does.
+	NoAtomicBatch bool
+	// OlderDialect spells records and ops as hosts did before drivers 2.0.
+	OlderDialect bool
+	// PageItems, if set, cuts every page short at this many records.
+	PageItems int
+}
+
+// A Service is a host's databases, one for each user. They outlast brokers and
+// modules, so a test can restart either. It is safe for concurrent use.
+type Service struct {
+	options Options
+
+	mu     sync.Mutex
+	users  map[string]database
+	db     database // the current user's
+	calls  int
+	away   bool
+	lose   int
+	spoil  int
+	before func(member string)
+}
+
+// New returns a service on the empty database of the user "".
+func New(options Options) *Service {
+	s := &Service{options: options, users: map[string]database{}}
+	s.SwitchUser("")
+	return s
+}
+
+func (s *Service) locked(f func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f()
+}
+
+// SwitchUser puts a user's database behind the same address, with no notice. A
+// new user's is empty, and its versions start at 1 like any other's.
+func (s *Service) SwitchUser(user string) {
+	s.locked(func() {
+		if s.users[user] == nil {
+			s.users[user] = newDatabase()
+		}
+		s.db = s.users[user]
+	})
+}
+
+// SetAway makes every call fail with "unavailable", or ends that.
+func (s *Service) SetAway(away bool) { s.locked(func() { s.away = away }) }
+
+// LoseReplies makes the next n batches that change something get no reply.
+func (s *Service) LoseReplies(n int) { s.locked(func() { s.lose = n }) }
+
+// SpoilReplies makes the next n batches that change something answer "backend".
+// The caller is as unsure as after a lost reply, without waiting for a timeout.
+func (s *Service) SpoilReplies(n int) { s.locked(func() { s.spoil = n }) }
+
+// Before runs hook ahead of each call, on the call's goroutine. The hook may use
+// the other controls, or block to make the call late. Nil removes it.
+func (s *Service) Before(hook func(member string)) { s.locked(func() { s.before = hook }) }
+
+// Calls counts the calls that have reached the service, refused ones included.
+func (s *Service) Calls() (n int) {
+	s.locked(func() { n = s.calls })
+	return n
+}
+
+// IDs counts the rows in the current database. Each id that was ever put or
+// deleted has one.
+func (s *Service) IDs() (n int) {
+	s.locked(func() {
+		for _, rows := range s.db {
+			n += len(rows)
+		}
+	})
+	return n
+}
+
+// A Document is a record as it lies in a database.
+type Document struct {
+	Collection string
+	ID         string
+	Version    uint64
+	Body       string // a JSON object
+}
+
+// Put writes a document into a granted collection of the current database,
+// behind the module's back. An empty body deletes it.
+func (s *Service) Put(collection, id, body string) {
+	var doc json.RawMessage
+	if body != "" {
+		doc = json.RawMessage(body)
+	}
+	s.locked(func() { s.db.write(collection, id, doc) })
+}
+
+// SeedUpstream fills every granted collection of the current database with a
+// record such as upstream's module leaves, due and expired.
+func (s *Service) SeedUpstream() {
+	for _, collection := range granted {
+		s.Put(collection, "telegram:42",
+			`{"disposition":"delivered","expires_ms":1,"due_ms":1,"thread_group":"telegram:42","cadence_key":"lane:digest"}`)
+	}
+}
+
+// Find returns the current database's documents that match a filter in the
+// host's JSON form, such as {"op":"all"}, by collection and id.
+func (s *Service) Find(filter string) (found []Document, err error) {
+	matches, err := parseFilter(json.RawMessage(filter))
+	if err != nil {
+		return nil, err
+	}
+	s.locked(func() {
+		for _, collection := range granted {
+			for _, r := range s.db.find(collection, matches) {
+				found = append(found, Document{collection, r.id, r.version, string(r.doc)})
+			}
+		}
+	})
+	return found, nil
+}
