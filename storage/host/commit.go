@@ -1,0 +1,101 @@
+package host
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+)
+
+// commit turns each condition on a value into a check of the version that had
+// that value. A refusal may mean a false condition, a version that has moved on
+// or another database, so it looks again to tell which.
+func (db *database) commit(ctx context.Context, batch storage.Batch) error {
+	if len(batch.Writes) == 0 {
+		return db.present(ctx)
+	}
+	ops := make([]op, len(batch.Writes))
+	for i, w := range batch.Writes {
+		var doc []byte
+		if w.Value != nil {
+			doc = valueDoc(w.Value)
+		}
+		ops[i] = db.dialect.write(collectionOf(w.Key), db.documentID(w.Key), doc)
+	}
+	for attempt := range attempts {
+		checks, err := db.checks(ctx, batch.Conditions, attempt == 0)
+		if err != nil {
+			return err
+		}
+		results, err := db.apply(ctx, checks, ops)
+		if err != nil {
+			return err
+		}
+		if results != nil {
+			db.versions.remember(batch, results)
+			return nil
+		}
+		if err := db.present(ctx); err != nil {
+			return err
+		}
+	}
+	return failed("commit", errUnsettled)
+}
+
+// checks returns the checks for a batch, or [storage.ErrConflict] if it reads a
+// value that breaks a condition. When hopeful, it reads only what it must.
+func (db *database) checks(ctx context.Context, conditions []storage.Condition, hopeful bool) ([]versionCheck, error) {
+	checks := []versionCheck{db.fence()}
+	for _, c := range conditions {
+		var known revision
+		if c.Value != nil {
+			known = db.versions.last(c.Key)
+		}
+		if !hopeful || !bytes.Equal(known.value, c.Value) {
+			var err error
+			if known, err = db.read(ctx, c.Key); err != nil {
+				return nil, err
+			}
+			if !bytes.Equal(known.value, c.Value) {
+				return nil, storage.ErrConflict
+			}
+		}
+		checks = append(checks, expect(collectionOf(c.Key), db.documentID(c.Key), known.version))
+	}
+	return checks, nil
+}
+
+// cachedKeys is far above the one head that a pipeline has.
+const cachedKeys = 64
+
+// A versionCache holds the last revision written to each key that has had a
+// condition. The host never gives a key the same version twice, so an entry that
+// is out of date costs calls and cannot let a false condition through.
+type versionCache struct {
+	mu    sync.Mutex
+	byKey map[string]revision
+}
+
+func (c *versionCache) last(key string) revision {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.byKey[key]
+}
+
+func (c *versionCache) remember(batch storage.Batch, results []opResult) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, condition := range batch.Conditions {
+		if c.byKey == nil || len(c.byKey) > cachedKeys {
+			c.byKey = map[string]revision{}
+		}
+		i := slices.IndexFunc(batch.Writes, func(w storage.Write) bool { return w.Key == condition.Key })
+		if results[i].Version == 0 {
+			delete(c.byKey, condition.Key)
+		} else {
+			c.byKey[condition.Key] = revision{batch.Writes[i].Value, results[i].Version}
+		}
+	}
+}
