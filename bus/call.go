@@ -79,8 +79,12 @@ type unroutedError struct{ error }
 func (e unroutedError) Unwrap() error { return e.error }
 
 func (p *Peer) exchange(ctx context.Context, call *frame.Frame, responder string) (json.RawMessage, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-p.heard: // a call is not made if its answer could never be heard
+		return nil, ErrClosed
+	default:
 	}
 	call.Serial = p.serial.Add(1)
 	w := waiter{responder: responder, confidential: call.Confidential, reply: make(chan reply, 1)}
@@ -92,7 +96,7 @@ func (p *Peer) exchange(ctx context.Context, call *frame.Frame, responder string
 			return r.result, r.err
 		case <-ctx.Done():
 			err = ctx.Err()
-		case <-p.ctx.Done():
+		case <-p.heard:
 			err = ErrClosed
 		}
 	}

@@ -10,6 +10,11 @@ var (
 	// transport. The call may have been sent.
 	ErrClosed = errors.New("the bus connection is closed")
 
+	// ErrHalfClosed is returned by a [Transport] whose broker has stopped
+	// delivering, and still takes frames. The peer's own calls then fail at once
+	// with ErrClosed, and its methods can still reply.
+	ErrHalfClosed = errors.New("the broker has stopped delivering")
+
 	// ErrUnsendable is returned by a call that was not sent, because its frame
 	// is too large or a host could not parse it.
 	ErrUnsendable = errors.New("cannot be sent on the bus")

@@ -2,10 +2,10 @@ package bus
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
-	"sync"
 	"sync/atomic"
 
 	"github.com/goccy/go-json"
@@ -60,6 +60,7 @@ func Connect(ctx context.Context, transport Transport, log *slog.Logger) (*Peer,
 		server:    server{objects: map[string]map[string]Methods{}, idle: make(chan struct{})},
 	}
 	p.ctx, p.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	context.AfterFunc(p.ctx, p.closeTransport)
 	go p.run(p.sendAll, p.sent)
 	go p.run(p.receiveAll, p.heard)
 	if err := p.askBus(ctx, "Hello", &p.name); err != nil {
@@ -99,12 +100,18 @@ func (p *Peer) Shutdown(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// run runs one direction of the connection, whose end is the end of both.
-func (p *Peer) run(direction func(), done chan<- struct{}) {
-	defer close(done)
-	defer p.cancel()
+// run runs one direction of the connection, whose end is the end of both unless
+// the transport is only half closed.
+func (p *Peer) run(direction func() error, done chan<- struct{}) {
+	var err error
+	defer func() {
+		if !errors.Is(err, ErrHalfClosed) {
+			p.cancel()
+		}
+		close(done)
+	}()
 	defer p.contain("the bus connection", nil)
-	direction()
+	err = direction()
 }
 
 // contain is deferred to stop a panic, which it logs and turns into *err. A
@@ -118,29 +125,32 @@ func (p *Peer) contain(where string, err *error) {
 	}
 }
 
-func (p *Peer) sendAll() {
+func (p *Peer) sendAll() error {
 	for p.ctx.Err() == nil {
 		select {
 		case data := <-p.out:
-			if data == nil || p.transport.Send(data) != nil {
-				return
+			if data == nil {
+				return ErrClosed
+			}
+			if err := p.transport.Send(data); err != nil {
+				return err
 			}
 		case <-p.ctx.Done():
 		}
 	}
+	return ErrClosed
 }
 
-func (p *Peer) receiveAll() {
-	closeTransport := sync.OnceFunc(func() {
-		defer p.contain("closing the transport", nil)
-		_ = p.transport.Close() // nothing is left to do about it
-	})
-	defer closeTransport()
-	defer context.AfterFunc(p.ctx, closeTransport)()
+func (p *Peer) closeTransport() {
+	defer p.contain("closing the transport", nil)
+	_ = p.transport.Close() // nothing is left to do about it
+}
+
+func (p *Peer) receiveAll() error {
 	for {
 		data, err := p.transport.Receive()
 		if err != nil {
-			return
+			return err
 		}
 		f, depth, err := frame.Split(data)
 		if err != nil {

@@ -22,7 +22,7 @@ type conn struct {
 
 	// The broker's lock guards these.
 	attested bool
-	reserved string // a module's bus name
+	manifest *bus.Manifest // nil unless the peer is a native module
 
 	mu      sync.Mutex
 	holding bool // calls wait in held until the module is ready
@@ -67,8 +67,8 @@ func (c *conn) Close() error {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		maps.DeleteFunc(b.owners, func(_ string, owner *conn) bool { return owner == c })
-		if c.reserved != "" {
-			b.retired[c.reserved] = true
+		if c.manifest != nil {
+			b.retired[c.manifest.BusName] = true
 		}
 		close(c.closed)
 	})

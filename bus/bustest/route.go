@@ -63,7 +63,7 @@ func (b *Broker) callee(from *conn, call *frame.Frame) (*conn, *bus.Error) {
 		return nil, b.noOwner(call.Destination)
 	}
 	scoped, granted := b.scope(from, to, call)
-	attested := to.attested && (to.reserved == "" || call.Destination == to.name || call.Destination == to.reserved)
+	attested := to.attested && (to.manifest == nil || call.Destination == to.name || call.Destination == to.manifest.BusName)
 	switch {
 	case scoped && !call.Confidential:
 		return nil, &bus.Error{Name: bus.Failed, Message: "a scoped callback takes only confidential calls"}

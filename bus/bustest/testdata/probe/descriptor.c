@@ -1,0 +1,3 @@
+#include "descriptor.h"
+
+TINYBUS_DESCRIPTOR("probe", "1.2.3");

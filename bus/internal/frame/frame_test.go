@@ -1,0 +1,140 @@
+package frame
+
+import (
+	"bytes"
+	"encoding/json"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+func nested(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
+
+var bodies = map[string]error{
+	` {"a" : [1, -0.5e+3, true, false, null], "a": {}} `: nil,
+	`"é \" \\ \/ \b\f\n\r\t \u00e9 \ud83d\ude00 �"`:      nil,
+	"1e-999":                       nil,
+	"1" + strings.Repeat("0", 308): nil,
+	nested(MaxDepth - 1):           nil,
+
+	nested(MaxDepth):               errDepth,
+	"1e309":                        errNumber,
+	"2" + strings.Repeat("0", 308): errNumber,
+	`"\ud800"`:                     errSurrogate,
+	`"\udc00\ud800"`:               errSurrogate,
+	`{"\ud800\n":1}`:               errSurrogate,
+	"\"\xff\"":                     errUTF8,
+	"\"\xed\xa0\x80\"":             errUTF8,
+
+	"": errSyntax, "01": errSyntax, "1.": errSyntax, "1e": errSyntax, "-": errSyntax, "tru": errSyntax,
+	"[1,]": errSyntax, "[1 2]": errSyntax, `{"a"}`: errSyntax, "{a:1}": errSyntax, "1\x00": errSyntax,
+	`"a`: errSyntax, "\"\n\"": errSyntax, `"\x"`: errSyntax, `"\u12"`: errSyntax, `"\u+123"`: errSyntax,
+}
+
+func TestCheckBody(t *testing.T) {
+	for body, want := range bodies {
+		if got := CheckBody([]byte(body)); (got == nil) != (want == nil) || (got != nil && !strings.HasPrefix(got.Error(), want.Error())) {
+			t.Errorf("%.40q: got %v; want %v", body, got, want)
+		}
+	}
+}
+
+func FuzzCheckBody(f *testing.F) {
+	for body := range bodies {
+		f.Add([]byte(body))
+	}
+	f.Fuzz(func(t *testing.T, body []byte) {
+		err := CheckBody(body)
+		switch valid := json.Valid(body); {
+		case err == nil && (!utf8.Valid(body) || json.Unmarshal(body, new(any)) != nil):
+			t.Fatal("passed what encoding/json refuses")
+		case valid && err != nil && strings.HasPrefix(err.Error(), errSyntax.Error()):
+			t.Fatalf("%v, in valid JSON", err)
+		}
+		var want []json.RawMessage
+		if err == nil && json.Unmarshal(body, &want) == nil && want != nil {
+			got, err := Items(body)
+			if err != nil || len(got) != len(want) {
+				t.Fatalf("%d items, %v; want %d", len(got), err, len(want))
+			}
+			for i := range got {
+				if !bytes.Equal(got[i], want[i]) {
+					t.Fatalf("item %d is %s; want %s", i, got[i], want[i])
+				}
+			}
+		}
+	})
+}
+
+const everyKey = `{"header":{"kind":"error","serial":18446744073709551615,"reply_serial":2,"sender":":1.1",` +
+	`"expected_responder":":1.2","destination":"a.b-c","path":"/a/b","interface":"a.b","member":"M",` +
+	`"error_name":"a.E","confidential":true,"sensitive":true,"stream_reply":true},"body":["\\","]\""]}`
+
+func TestParseAndEncodeAgree(t *testing.T) {
+	f, err := Parse([]byte(everyKey))
+	if got := string(f.Encode()); err != nil || got != everyKey {
+		t.Errorf("got %s, %v", got, err)
+	}
+	f, err = Parse([]byte(` {"body": null , "x":[], "header":{"KIND":1,"k\u0069nd":"signal","serial":0,"path":null,"reply_serial":null,"error_name":""}} `))
+	if got, want := string(f.Encode()), `{"header":{"kind":"signal","serial":0}}`; err != nil || got != want {
+		t.Errorf("got %s, %v; want %s", got, err, want)
+	}
+}
+
+func TestFramesThatAHostRefuses(t *testing.T) {
+	const start = `{"header":{"kind":"signal","serial":1`
+	for _, data := range []string{
+		``, `[]`, `{}`, `{"header":null}`, `{"header":{"kind":"signal"}}`, `{"header":{"serial":1}}`,
+		`{"header":{"kind":"Signal","serial":1}}`, `{"header":{"kind":"signal","serial":-1}}`,
+		`{"header":{"kind":"signal","serial":1.0}}`, start + `,"serial":1}}`, start + `,"path":""}}`,
+		start + `,"path":"/a/"}}`, start + `,"member":7}}`, start + `,"confidential":null}}`, start + `,"x":1e999}}`,
+		start + `}} x`, start + `},"body":}`, start + `},"body":"a}`, start + `},"body":1,"body":1}`,
+	} {
+		_, parseErr := Parse([]byte(data))
+		_, _, splitErr := Split([]byte(data))
+		if parseErr == nil || splitErr == nil {
+			t.Errorf("%s: got %v and %v; want errors", data, parseErr, splitErr)
+		}
+	}
+	if _, depth, err := Split([]byte(start + `},"body":` + nested(500) + `}`)); depth != 500 || err != nil {
+		t.Errorf("depth is %d, %v; want 500", depth, err)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add([]byte(everyKey))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		split, _, splitErr := Split(data)
+		parsed, err := Parse(data)
+		if err != nil {
+			return
+		}
+		if !json.Valid(data) || splitErr != nil || !reflect.DeepEqual(split, parsed) {
+			t.Fatalf("Parse gives %+v, and Split %+v, %v", parsed, split, splitErr)
+		}
+		if again, err := Parse(parsed.Encode()); err != nil || again.Header != parsed.Header {
+			t.Fatalf("%+v came back as %+v, %v", parsed, again, err)
+		}
+	})
+}
+
+func FuzzNames(f *testing.F) {
+	for _, name := range []string{"", "a", "a.b", "a.1", "a-.b-", "a..b", "a.", ":1", ":1.2", ":1.", ":", "/", "//", "/a/1", "/a-b", "/a/", "_9", "9", "é", "/" + strings.Repeat("a", 255)} {
+		f.Add(name)
+	}
+	grammars := map[*regexp.Regexp]func(string) bool{
+		regexp.MustCompile(`^[A-Za-z_][\w-]*(\.[A-Za-z_][\w-]*)+$`): IsInterface,
+		regexp.MustCompile(`^:\d+(\.\d+)*$`):                        IsUnique,
+		regexp.MustCompile(`^(/|(/\w+)+)$`):                         IsPath,
+		regexp.MustCompile(`^[A-Za-z_]\w*$`):                        IsMember,
+	}
+	f.Fuzz(func(t *testing.T, name string) {
+		for grammar, valid := range grammars {
+			if want := grammar.MatchString(name) && len(name) <= 255; valid(name) != want {
+				t.Errorf("%q against %v: want %v", name, grammar, want)
+			}
+		}
+	})
+}
