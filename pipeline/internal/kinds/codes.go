@@ -51,7 +51,7 @@ func (r *reader) code(token []byte) {
 	hash := words.Hash(token)
 	r.addWord(hash)
 	r.addVerdict(hash)
-	r.telling = r.telling || r.inPayload
+	r.telling = r.telling || r.inStatus
 	r.neighbours = neighbours{}
 }
 

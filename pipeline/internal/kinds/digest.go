@@ -5,7 +5,7 @@ import "github.com/tinyhumansai/tinyeventqueues/pipeline/internal/words"
 // A digest gathers the hashes of a Kind. The zero value is ready.
 type digest struct {
 	reading  uint64
-	shorter  uint64 // reading before its last item
+	shorter  uint64 // reading before the last token that added to it
 	bag      uint64
 	verdicts uint64
 	words    int
@@ -17,7 +17,7 @@ type digest struct {
 // addLabel adds an item that tells texts apart but is no sign that they are
 // close, such as a JSON key.
 func (d *digest) addLabel(hash uint64) {
-	d.shorter, d.reading = d.reading, words.Chain(d.reading, hash)
+	d.reading = words.Chain(d.reading, hash)
 	d.bag += hash
 	d.words++
 	d.blank = false
@@ -33,7 +33,7 @@ func (d *digest) addWord(hash uint64) {
 // addBlank stands for a run of particulars, so that a longer list is not new.
 func (d *digest) addBlank() {
 	if !d.blank {
-		d.shorter, d.reading = d.reading, words.Chain(d.reading, 0)
+		d.reading = words.Chain(d.reading, 0)
 		d.blank = true
 	}
 }
@@ -80,10 +80,10 @@ func (s *simHash) carry() {
 }
 
 // sum sets each bit that more than half of the features have.
-func (s *simHash) sum() (print uint64) {
+func (s *simHash) sum() (majority uint64) {
 	s.carry()
 	for bit, count := range &s.counts {
-		print |= uint64((s.features/2-count)>>31) << bit
+		majority |= uint64((s.features/2-count)>>31) << bit
 	}
-	return print
+	return majority
 }

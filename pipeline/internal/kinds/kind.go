@@ -22,7 +22,7 @@ type Kind struct {
 const (
 	readingBits = 22
 	readingMask = 1<<readingBits - 1           // everything read, in order
-	shorterMask = readingMask << readingBits   // the same; less the last item, if the text is cut off
+	shorterMask = readingMask << readingBits   // the same; less the last token, if the text is cut off
 	bagMask     = 0xff << (2 * readingBits)    // the words in any order
 	verdictMask = 0xfff << (2*readingBits + 8) // verdicts and codes, in order
 )

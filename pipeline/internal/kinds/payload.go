@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"bytes"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -27,8 +28,8 @@ func isCutOff(text string) bool {
 
 // withoutLastToken drops what may be only the start of a word, address or id.
 func withoutLastToken(text []byte) []byte {
-	end := len(text)
-	for end > 0 {
+	end := len(bytes.TrimSuffix(text, []byte(`"`))) // a key shows as one only at its colon
+	for end > 0 && !bytes.HasSuffix(text[:end], []byte(`":`)) {
 		r, size := utf8.DecodeLastRune(text[:end])
 		if class, _ := words.First(text[end-size:]); class == words.Single || r == ' ' || r == '"' || r == ',' {
 			break

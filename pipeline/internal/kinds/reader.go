@@ -13,11 +13,11 @@ import (
 type reader struct {
 	digest
 	neighbours
-	nameAt    int  // where a value starts that its key declares a name
-	inKey     bool // the token is a JSON key
-	inPayload bool // a JSON key has been read
-	inPhrase  bool // a word of this JSON string has been read
-	telling   bool // a payload's values hold a phrase, a verdict or a code
+	nameAt int  // where a value starts that its key declares a name
+	inKey  bool // the token is a JSON key
+	// These say what the last JSON key announces.
+	inMessage, inStatus bool
+	telling             bool // a payload has shown a message, or a status with a verdict
 }
 
 // neighbours is what the items before a token say about it.
@@ -30,12 +30,11 @@ type neighbours struct {
 
 func (r *reader) read(text []byte) {
 	for start, end, s := nextToken(text, 0); start < end; start, end, s = nextToken(text, end) {
-		token, rest := text[start:end], text[end:]
-		if start > 0 && text[start-1] == '"' {
-			r.inPhrase = false
-		}
+		token, rest, before := text[start:end], text[end:], r.reading
 		r.inKey = len(rest) > 1 && rest[0] == '"' && rest[1] == ':'
-		r.inPayload = r.inPayload || r.inKey
+		if r.inKey {
+			r.inMessage, r.inStatus = endsInAny(token, messageKeys), endsInAny(token, statusKeys)
+		}
 
 		switch {
 		case s.has(hasSlash) && (bytes.Contains(token, []byte("://")) || token[0] == '/' && bytes.HasPrefix(rest, []byte("?"))):
@@ -43,7 +42,7 @@ func (r *reader) read(text []byte) {
 			r.particular()
 		case s == isSingle:
 			r.word(token, nil)
-			if endsInCodeWord(text[:end]) {
+			if endsInAny(text[:end], unspacedCodeWords) {
 				r.expects = beforeCode
 			}
 		case start > 0 && start == r.nameAt && !isOutcome(trim(token)):
@@ -54,6 +53,9 @@ func (r *reader) read(text []byte) {
 			r.colons(token, rest)
 		default:
 			r.compound(token, s, rest)
+		}
+		if r.reading != before {
+			r.shorter = before
 		}
 		if at := valueOffset(text[end:]); at > 0 && isNamingKey(trim(token)) {
 			r.nameAt = end + at
@@ -168,8 +170,7 @@ func (r *reader) word(word, rest []byte) {
 		r.addLabel(hash)
 	} else {
 		r.addWord(hash)
-		r.telling = r.telling || r.inPayload && (r.inPhrase || role.is(verdict))
-		r.inPhrase = true
+		r.telling = r.telling || r.inMessage || r.inStatus && role.is(verdict)
 		if role.is(verdict | boolean) {
 			r.addVerdict(hash)
 		}

@@ -1,7 +1,6 @@
 package kinds
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/words"
@@ -104,14 +103,19 @@ func (t *roleTable) of(hash uint64) role { return t[t.index(hash)].role }
 
 func roleOf(word []byte) role { return roles.of(words.Hash(word)) }
 
-// endsInCodeWord reports whether text ends in "code" or "status" in a script
-// whose every character is a token.
-func endsInCodeWord(text []byte) bool {
-	for _, word := range [...]string{
-		"代码", "代碼", "状态", "狀態", "态码", "態碼", "出码", "出碼", "误码", "誤碼", "回码", "回碼",
-		"コード", "ステータス", "코드", "상태",
-	} {
-		if bytes.HasSuffix(text, []byte(word)) {
+var (
+	// unspacedCodeWords is beforeCode for scripts whose every character is a token.
+	unspacedCodeWords = strings.Fields("代码 代碼 状态 狀態 态码 態碼 出码 出碼 误码 誤碼 回码 回碼 コード ステータス 코드 상태")
+
+	// These end the JSON keys under which a payload says what it is about.
+	messageKeys = strings.Fields(`subject title text message msg summary description body snippet preview content
+		detail details reason alert alertname error note comment output log`)
+	statusKeys = strings.Fields("status state result conclusion level severity code")
+)
+
+func endsInAny(text []byte, endings []string) bool {
+	for _, ending := range endings {
+		if len(text) >= len(ending) && string(text[len(text)-len(ending):]) == ending {
 			return true
 		}
 	}

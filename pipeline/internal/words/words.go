@@ -85,6 +85,8 @@ func First(text []byte) (Class, int) {
 func classify(r rune) Class {
 	const firstUnspaced = '\u0e00'
 	switch {
+	case r >= '\u4e00' && r <= '\u9fff': // most of Han, without a search
+		return Single
 	case unicode.IsLetter(r):
 		if r >= firstUnspaced && (r == 'ー' || unicode.In(r, unspaced...)) {
 			return Single
