@@ -120,11 +120,12 @@ func TestCloneSharesNothing(t *testing.T) {
 				walk(path+"."+a.Type().Field(i).Name, a.Field(i), b.Field(i))
 			}
 		case reflect.Pointer, reflect.Slice, reflect.Map:
-			if a.UnsafePointer() == b.UnsafePointer() {
+			switch {
+			case a.UnsafePointer() == b.UnsafePointer():
 				t.Errorf("%s is shared, or everyKey leaves it nil", path)
-			} else if a.Kind() == reflect.Pointer {
+			case a.Kind() == reflect.Pointer:
 				walk(path, a.Elem(), b.Elem())
-			} else {
+			default:
 				walk(path, a.Index(0), b.Index(0))
 			}
 		}

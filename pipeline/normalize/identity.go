@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -88,6 +89,10 @@ func deleteOf(message event.Event) event.Event {
 func deletesOf(chat event.Event, ids gjson.Result, eventID func(string) string) ([]event.Event, error) {
 	if ids.Get("#").Int() > maxEvents {
 		return nil, errTooMany
+	}
+	// Each delete repeats the chat's id, which no platform makes this long.
+	if len(chat.Conversation) > maxKey {
+		return nil, fmt.Errorf("names a chat of over %d bytes", maxKey)
 	}
 	var deletes []event.Event
 	for _, id := range ids.Array() {

@@ -85,6 +85,9 @@ func Events(r Request) ([]event.Event, error) {
 	if r.Source == "" || len(r.Source) > maxKey || !utf8.ValidString(r.Source) {
 		return nil, fmt.Errorf("source: must be 1 to %d bytes of UTF-8, such as \"webhook:%s\"", maxKey, r.Format)
 	}
+	if len(r.Agent.ID) > maxKey || len(r.Agent.Name) > maxKey {
+		return nil, fmt.Errorf("agent: its id and name must be at most %d bytes each", maxKey)
+	}
 	r.Agent.Name = strings.TrimPrefix(r.Agent.Name, "@")
 	events, err := f.read(&r)
 	if errors.Is(err, errTooMany) {

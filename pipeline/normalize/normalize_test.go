@@ -127,9 +127,14 @@ func TestOneRequestIsBounded(t *testing.T) {
 }
 
 func TestBadRequests(t *testing.T) {
+	long := strings.Repeat("1", 513)
 	for want, r := range map[string]Request{
 		`format: must be one of cloudevents, composio, discord, github, json, slack, telegram, not "irc"`: {Format: "irc"},
-		"source: must be 1 to 512 bytes": {Format: "slack"},
+		"source: must be 1 to 512 bytes":                   {Format: "slack"},
+		"agent: its id and name must be at most 512 bytes": {Format: "slack", Source: "s", Agent: Agent{ID: long}},
+		"body: has a MESSAGE_DELETE that names a chat of over 512 bytes": {
+			Format: "discord", Source: "s", Body: []byte(`{"t":"MESSAGE_DELETE","d":{"id":"1","channel_id":"` + long + `"}}`),
+		},
 	} {
 		if _, err := Events(r); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

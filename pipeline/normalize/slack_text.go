@@ -52,7 +52,7 @@ func writeSlackBlocks(out *strings.Builder, node gjson.Result, depth int) {
 		out.WriteString(scalar(node, "text", "url"))
 	case "mrkdwn", "markdown", "plain_text":
 		out.WriteString(scalar(node, "text") + "\n")
-	case "actions": // the labels of buttons are not part of the message
+	case "", "actions": // no block, or the labels of buttons
 	default:
 		for _, part := range []string{"text", "fields", "elements"} {
 			writeSlackBlocks(out, node.Get(part), depth-1)

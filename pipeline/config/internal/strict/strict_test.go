@@ -66,7 +66,7 @@ func TestFaults(t *testing.T) {
 		`{"one":1.0}`:                  "one: must be a whole number in plain digits, not 1.0",
 		`{"limits":{"max_wait_ms":0}}`: "limits.max_wait_ms: must be at least 1, not 0",
 		`{"limits":{"maxWaitMs":1}}`:   `limits.maxWaitMs: unknown key; did you mean "max_wait_ms"?`,
-		`{"nmae":1}`:                   `nmae: unknown key; did you mean "name"?`,
+		`{"naem":1}`:                   `naem: unknown key; did you mean "name"?`,
 		`{"a.b\u001b":1}`:              `"a.b\x1b": unknown key; the keys here are limits, mode, name, one, tags`,
 
 		`{"limits":{"max_wait_ms":1` + strings.Repeat("0", 1e5) + `}}`: "must be from 1 to 18446744073709551615",
