@@ -42,12 +42,20 @@ func isOutcome(word []byte) bool {
 }
 
 // stem returns the part of an id that names a sort of thing: the device in
-// "eth0", or the function in "handle_read_error.790". It may be empty.
-func stem(id []byte) []byte {
+// "eth0", or the function in "handle_read_error.790". It may be empty. last is
+// the role of the word before.
+func stem(id []byte, last role) []byte {
 	const functionLength = 12
-	n := len(id) - len(bytes.TrimLeft(id, "abcdefghijklmnopqrstuvwxyz_"))
-	if n >= functionLength || n >= 2 && len(id) == n+1 && id[n-1] != '_' && !isHex(id) {
-		return id[:n]
+	rest := bytes.TrimLeft(id, "abcdefghijklmnopqrstuvwxyz_")
+	letters := id[:len(id)-len(rest)]
+	if number(rest) >= 0 && (last.is(beforeDevice) || roleOf(letters).is(device)) {
+		return letters
+	}
+	if len(rest) > 0 && !isPunctuation(rest[0]) { // the letters of "order_ab12" start the id
+		letters = letters[:bytes.LastIndexByte(letters, '_')+1]
+	}
+	if len(letters) >= functionLength {
+		return letters
 	}
 	return nil
 }

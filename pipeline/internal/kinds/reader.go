@@ -140,7 +140,7 @@ func (r *reader) id(token []byte) {
 		r.word(token, nil)
 		return
 	}
-	stem := stem(token)
+	stem := stem(token, r.last)
 	r.eachWord(stem, nil)
 	r.particular()
 	for start, end := words.Next(token, len(stem)); start < end; start, end = words.Next(token, end) {

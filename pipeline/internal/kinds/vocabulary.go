@@ -7,7 +7,7 @@ import (
 )
 
 // A role is what a word says about itself or its neighbours. One word can have several.
-type role uint16
+type role uint32
 
 const (
 	verdict         role = 1 << iota // how something went
@@ -24,6 +24,8 @@ const (
 	beforeUser                       // makes "user" an object, so that a name follows
 	user                             // a name may follow
 	naming                           // a key whose value is a name
+	device                           // with a number, names a network interface
+	beforeDevice                     // an interface follows
 	suffix                           // ends a host or file name
 	prefix                           // starts a host or package name
 )
@@ -66,6 +68,8 @@ var vocabulary = map[role]string{
 	user:       `user username`,
 	naming: `id uuid guid uid user username ruser logname host hostname rhost node pod instance
 		path file filename dir url uri token etag sha hash nonce signature`,
+	device:       `eth en wlan wl lo br bond tun ppp`,
+	beforeDevice: `interface iface nic`,
 	suffix: `com net org edu gov mil int biz dev app xyz lan local localdomain internal svc cloud site tech
 		txt log csv xml yml yaml json toml ini cfg conf sql html php cpp java jar exe dll bin dat tmp bak
 		pdf png jpg jpeg docx xlsx zip tar tgz pid sock`,
