@@ -3,6 +3,7 @@ package mongodb
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -25,13 +26,18 @@ const (
 type plan struct {
 	writes  []mongo.WriteModel
 	inserts int
-	updates int
+	updates int // each must find its record
+	erases  int // so must these deletes, which are then the only ones
 }
 
 func (n namespace) plan(batch storage.Batch) plan {
 	expected := make(map[string][]byte, len(batch.Conditions))
 	for _, c := range batch.Conditions {
 		expected[c.Key] = c.Value
+	}
+	if w := batch.Writes[0]; len(batch.Writes) == 1 && w.Value == nil && expected[w.Key] != nil {
+		erase := mongo.NewDeleteOneModel().SetFilter(document{n.id(w.Key), expected[w.Key]})
+		return plan{writes: []mongo.WriteModel{erase}, erases: 1}
 	}
 	var inserts, updates, deletes []mongo.WriteModel
 	for _, w := range batch.Writes {
@@ -48,7 +54,7 @@ func (n namespace) plan(batch storage.Batch) plan {
 			deletes = append(deletes, mongo.NewDeleteOneModel().SetFilter(bson.M{"_id": id}))
 		}
 	}
-	return plan{append(append(inserts, updates...), deletes...), len(inserts), len(updates)}
+	return plan{writes: slices.Concat(inserts, updates, deletes), inserts: len(inserts), updates: len(updates)}
 }
 
 // set also counts the write. An update that changes nothing takes no lock, and
@@ -109,7 +115,7 @@ func (c *Client) apply(ctx context.Context, p plan) error {
 		return storage.ErrConflict
 	case err != nil:
 		return err
-	case result.MatchedCount+result.UpsertedCount < int64(p.updates):
+	case result.MatchedCount+result.UpsertedCount < int64(p.updates), result.DeletedCount < int64(p.erases):
 		return storage.ErrConflict
 	}
 	return nil

@@ -99,7 +99,7 @@ func scanPastOneReply(t *testing.T, server testserver.Server) {
 // saying so, is answered as what it became.
 func failedCommands(t *testing.T, server *testserver.ReplicaSet) {
 	s := open.Must(t, server.URL("failures"))
-	unconfirmed := bson.M{"code": 91, "errmsg": "shutting down"}
+	unconfirmed := bson.M{"code": 89, "errmsg": "network timeout"}
 	for n, failure := range []struct {
 		name    string
 		times   int

@@ -8,25 +8,24 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
-// fences remember where the latest commit put its keys with conditions. An
-// owner's next commit expects exactly those values, and so needs no read. If
-// they are out of date, the server turns the commit away and they are read.
+// fences remember the latest values that were put under a condition. An owner's
+// next commit expects exactly those, and so needs no read. If they are out of
+// date, the server turns the commit away and they are read.
 type fences struct {
 	latest atomic.Pointer[map[string]message]
 }
 
 // remember notes a batch whose last message has the given sequence number.
 func (f *fences) remember(batch storage.Batch, last uint64) {
-	if len(batch.Conditions) == 0 {
-		return
-	}
 	written := make(map[string]message, len(batch.Conditions))
 	for i, w := range batch.Writes {
-		if slices.ContainsFunc(batch.Conditions, func(c storage.Condition) bool { return c.Key == w.Key }) {
+		if w.Value != nil && slices.ContainsFunc(batch.Conditions, func(c storage.Condition) bool { return c.Key == w.Key }) {
 			written[w.Key] = message{Sequence: last - uint64(len(batch.Writes)-1-i), Data: w.Value}
 		}
 	}
-	f.latest.Store(&written)
+	if len(written) > 0 {
+		f.latest.Store(&written)
+	}
 }
 
 // recall returns the sequence number at which each condition held, or nil

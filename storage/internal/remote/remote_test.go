@@ -55,9 +55,12 @@ type down struct{ Driver }
 var errDown = errors.New("down")
 
 func (down) Get(ctx context.Context, _ string) ([]byte, error) {
-	for backoff := (Backoff{}); backoff.Wait(ctx); {
+	var backoff Backoff
+	for {
+		if !backoff.Wait(ctx) {
+			return nil, errDown
+		}
 	}
-	return nil, errDown
 }
 
 func TestCallSaysWhyItEnded(t *testing.T) {
