@@ -74,7 +74,12 @@ func (e *Event) AppendJSON(dst []byte) []byte {
 
 // parse reports whether line is an event, and leaves its members in o.
 func parse(o *object.Object, line []byte) bool {
-	return o.Parse(line) == nil && o.Has("event_id", "run_id", "ts", "type")
+	const maxIDBytes = 128
+	if o.Parse(line) != nil {
+		return false
+	}
+	id := o.Get("event_id")
+	return len(id) > len(`""`) && len(id) <= maxIDBytes && id[0] == '"' && o.Has("run_id", "ts", "type")
 }
 
 // decode returns the event that parse found.

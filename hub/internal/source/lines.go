@@ -9,27 +9,25 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/textfile"
 )
 
-// maxHeld bounds the bad lines that wait to see whether the file is the right one.
-const maxHeld = 1000
+var (
+	errNoObject = errors.New("expected a JSON object")
+	errTooLong  = fmt.Errorf("the line is over the limit of %d MiB", textfile.MaxValueBytes>>20)
+
+	// spread matches the start of an array of objects, or of an indented object.
+	spread     = regexp.MustCompile(`^\s*(\[\s*[{\]]|\{[ \t]*[\r\n])`)
+	objectOpen = regexp.MustCompile(`^[\s\[]*(\{|$)`)
+)
 
 // A lineReader reads a source that is JSON Lines.
 type lineReader struct {
 	*mapper
 	mapLine func(*mapper) Record
-	visit   func(Record) error
-
-	// Until one line is good, the file may be of another sort, whose every line
-	// would be bad. One sentence says that better.
-	proven    bool
-	lines     int // given to emit
-	looksLike wrongFile
-	held      []Record
-	// broken is the latest line if it is not JSON, as it may yet be finished.
-	broken Record
+	sorter
 }
 
 func readLines(ctx context.Context, path string, m *mapper, mapLine func(*mapper) Record, visit func(Record) error) error {
@@ -38,7 +36,7 @@ func readLines(ctx context.Context, path string, m *mapper, mapLine func(*mapper
 		return err
 	}
 	defer f.Close()
-	r := lineReader{mapper: m, mapLine: mapLine, visit: visit}
+	r := lineReader{m, mapLine, sorter{visit: visit}}
 	err = r.read(ctx, f)
 	if errors.Is(err, textfile.ErrUTF32) {
 		return fmt.Errorf("%s: %w", path, err)
@@ -47,95 +45,103 @@ func readLines(ctx context.Context, path string, m *mapper, mapLine func(*mapper
 }
 
 func (r *lineReader) read(ctx context.Context, file io.Reader) error {
-	in := bufio.NewReader(textfile.NewReader(file))
-	head, err := in.Peek(headBytes)
+	raw := bufio.NewReader(file)
+	head, err := raw.Peek(headBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	if what := identifyBinary(head); what != "" {
+	if what := identifyBinary(head); what != "" { // before its zeros pass for UTF-16
 		return what
 	}
-	startsAsJSON := bytes.HasPrefix(bytes.TrimLeft(head, " \t\r\n["), []byte("{"))
-
-	text := &lineCounter{in: in}
-	for values := textfile.NewValues(text); ; {
-		value, err := values.Next()
-		if errors.Is(err, io.EOF) {
-			return r.end(text.ended+1, startsAsJSON)
-		}
-		if err = cmp.Or(r.take(value, err), ctx.Err()); err != nil {
-			return err
-		}
-	}
-}
-
-// take handles one result of [textfile.Values.Next].
-func (r *lineReader) take(value textfile.Value, err error) error {
-	var broken Record
-	if bad, ok := errors.AsType[*textfile.LineError](err); ok {
-		broken = Record{Number: int64(bad.Line), Bad: errors.New(bad.Why)}
-	} else if err != nil {
+	text := &lineCounter{in: textfile.NewReader(raw)}
+	in := bufio.NewReaderSize(text, 64<<10)
+	if head, err = in.Peek(headBytes); err != nil && !errors.Is(err, io.EOF) {
 		return err
-	} else if err := r.data.Parse(value.Data); err != nil {
-		broken = Record{Number: int64(value.Line), Bad: err}
 	}
-	if broken.Bad != nil && broken.Number == r.broken.Number {
-		return nil // One report for a line is enough.
+	startsAsJSON := objectOpen.Match(head)
+	if spread.Match(head) {
+		err = r.readValues(ctx, in, 0)
+	} else {
+		err = r.readEachLine(ctx, in)
 	}
-	if r.broken.Bad != nil {
-		if err := r.emit(r.broken); err != nil {
+	if err != nil {
+		return err
+	}
+	return r.end(text.ended+1, startsAsJSON)
+}
+
+// readEachLine judges each line by itself, so that a bad one hides no other.
+func (r *lineReader) readEachLine(ctx context.Context, in *bufio.Reader) error {
+	var line []byte
+	for number, more := int64(1), true; more; number++ {
+		var err error
+		if line, more, err = readLine(in, line[:0]); err != nil {
+			return err
+		}
+		line = bytes.TrimSuffix(line, []byte("\n"))
+		switch {
+		case len(line) > textfile.MaxValueBytes:
+			err = r.unparsed(number, errTooLong)
+		case len(bytes.Trim(line, " \t\x1a\uFEFF")) == 0: // 0x1A ends a DOS file
+		case r.data.Parse(line) == nil:
+			err = r.parsed(number)
+		case bytes.IndexByte(line, '{') < 0 || bytes.IndexByte(line, 0) >= 0:
+			err = r.unparsed(number, errNoObject)
+		default: // It may hold two objects, or one and a comma.
+			err = r.readValues(ctx, bytes.NewReader(line), number-1)
+		}
+		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 	}
-	if r.broken = broken; broken.Bad != nil {
-		return nil
-	}
-	record := r.mapLine(r.mapper)
-	record.Number = int64(value.Line)
-	if record.Bad != nil && !r.proven && r.looksLike == "" {
-		r.looksLike = identifyObject(&r.data, r.source)
-	}
-	return r.emit(record)
-}
-
-func (r *lineReader) emit(record Record) error {
-	r.lines++
-	r.held = append(r.held, record)
-	r.proven = r.proven || record.Bad == nil
-	if !r.proven && len(r.held) < maxHeld {
-		return nil
-	}
-	if !r.proven && r.looksLike != "" {
-		return r.looksLike
-	}
-	return r.release()
-}
-
-func (r *lineReader) release() error {
-	for _, record := range r.held {
-		if err := r.visit(record); err != nil {
-			return err
-		}
-	}
-	r.held = r.held[:0]
 	return nil
 }
 
-// end judges the last line, and then the file. No newline ends openLine.
-func (r *lineReader) end(openLine int64, startsAsJSON bool) error {
-	if r.broken.Number == openLine && (r.proven || startsAsJSON && r.lines == 0) {
-		return r.visit(Record{Number: openLine, Unfinished: true})
+// readLine appends the next line to dst, or enough to show that it is too long.
+func readLine(in *bufio.Reader, dst []byte) (line []byte, more bool, err error) {
+	for {
+		part, err := in.ReadSlice('\n')
+		if len(dst) <= textfile.MaxValueBytes {
+			dst = append(dst, part...)
+		}
+		if errors.Is(err, io.EOF) {
+			return dst, false, nil
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return dst, true, err
+		}
 	}
-	if r.broken.Bad != nil {
-		r.held = append(r.held, r.broken)
+}
+
+// readValues reads objects however they are laid out, after linesBefore lines.
+func (r *lineReader) readValues(ctx context.Context, in io.Reader, linesBefore int64) error {
+	for values := textfile.NewValues(in); ; {
+		value, err := values.Next()
+		bad, isBad := errors.AsType[*textfile.LineError](err)
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case isBad:
+			err = r.unparsed(linesBefore+int64(bad.Line), errors.New(bad.Why))
+		case err == nil:
+			if number, why := linesBefore+int64(value.Line), r.data.Parse(value.Data); why != nil {
+				err = r.unparsed(number, why)
+			} else {
+				err = r.parsed(number)
+			}
+		}
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
 	}
-	switch {
-	case r.proven || r.lines == 0 && r.broken.Bad == nil:
-		return r.release()
-	case r.looksLike != "":
-		return r.looksLike
-	case !startsAsJSON:
-		return wrongFile("not JSON Lines")
+}
+
+// parsed maps the object in r.data.
+func (r *lineReader) parsed(number int64) error {
+	record := r.mapLine(r.mapper)
+	record.Number = number
+	if record.Bad != nil && r.looksLike == "" {
+		r.looksLike = identifyObject(&r.data, r.source)
 	}
-	return cmp.Or[error](r.release(), wrongFile("without one good line"))
+	return r.add(record)
 }

@@ -1,0 +1,94 @@
+package eventlog
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/object"
+)
+
+func TestID(t *testing.T) {
+	// printf 'agent:é:2026-01-01T00:00:00+00:00' | sha1sum
+	if got := ID(Agent, "é", "2026-01-01T00:00:00+00:00"); got != "12e31164e034c218" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestLog(t *testing.T) {
+	const (
+		foreign = `{"event_id": "x-1", "run_id": "r", "task_id": 7, "ts": 1767225600, "type": "started"}`
+		damaged = `{"event_id":"00000000000000aa","source":"ag` + "\n" + `{"event_id":"","run_id":"r","ts":"","type":""}`
+		added   = `{"event_id":"00000000000000aa","source":"agent","run_id":"r","task_id":null,` +
+			`"ts":"2026-01-01T00:00:01+00:00","type":"failed","severity":"warning","payload":"a\u2028b"}`
+	)
+	var lines []int
+	l := Log{filepath.Join(t.TempDir(), FileName), func(line int) { lines = append(lines, line) }}
+	if err := os.WriteFile(l.Path, []byte(damaged+"\n"+foreign), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	e := Event{"00000000000000aa", Agent, "r", "", "2026-01-01T00:00:01+00:00", Failed, Warning, json.RawMessage("\"a\u2028b\"")}
+	for _, want := range []bool{true, false} {
+		a, err := l.Open(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := a.Add(&e); got != want || err != nil || a.Close() != nil {
+			t.Errorf("Add gives %t, %v; want %t", got, err, want)
+		}
+	}
+	if got, _ := os.ReadFile(l.Path); string(got) != damaged+"\n"+foreign+"\n"+added+"\n" {
+		t.Errorf("the log is\n%s", got)
+	}
+
+	var got []string
+	lines = nil
+	err := l.Read(t.Context(), func(e Event) { got = append(got, string(e.AppendJSON(nil))) })
+	want := []string{
+		`{"event_id":"x-1","source":"","run_id":"r","task_id":"7","ts":"2026-01-01T00:00:00+00:00","type":"started","severity":"","payload":null}`,
+		added,
+	}
+	if err != nil || !slices.Equal(got, want) || !slices.Equal(lines, []int{1, 2}) {
+		t.Errorf("read %q, %v, with damage at %v", got, err, lines)
+	}
+}
+
+func TestDetail(t *testing.T) {
+	for _, tt := range []struct{ source, typ, payload, want string }{
+		{Dispatcher, Started, `{"event":"start"}`, ""},
+		{Dispatcher, Completed, `{"event":"done","exit":0}`, ""},
+		{Dispatcher, Failed, `{"event":"fail","exit":124}`, "exit 124"},
+		{Dispatcher, Failed, `{"event":"stale_running"}`, "stale_running"},
+		{Dispatcher, Blocked, `{"event":"block","reason":"why"}`, "why"},
+		{Dispatcher, RunStarted, `{"event":"run_start","dry_run":true}`, DryRun},
+		{Kanban, Completed, `{"kind":"completed","data":null}`, ""},
+		{Kanban, Blocked, `{"kind":"gave_up","data":{"error":"why"}}`, "why"},
+		{Kanban, Blocked, `{"kind":"blocked","data":"plain words"}`, "plain words"},
+		{Kanban, Blocked, `{"kind":"skipped_nonspawnable","data":{"assignee":"ed"}}`, "skipped_nonspawnable ed"},
+	} {
+		e := Event{Source: tt.source, Type: tt.typ, Payload: json.RawMessage(tt.payload)}
+		if got := e.Detail(); got != tt.want || e.Urgent() != (tt.typ == Blocked) {
+			t.Errorf("%s gives %q, want %q", tt.payload, got, tt.want)
+		}
+	}
+	if full := strings.Repeat("é", 300); Clip(full) != full || Clip(full+"x") != full+"…" {
+		t.Error("Clip cuts at the wrong place")
+	}
+}
+
+func FuzzLine(f *testing.F) {
+	f.Add([]byte(`{"event_id":"a","source":"kanban","run_id":1,"ts":5,"type":"blocked","payload":{"data":{"reason":"x"}}}`))
+	f.Fuzz(func(t *testing.T, line []byte) {
+		var o object.Object
+		if !parse(&o, line) {
+			return
+		}
+		e := decode(&o)
+		if written := e.AppendJSON(nil); !json.Valid(written) || e.ID == "" {
+			t.Errorf("written as %q, with the detail %q", written, e.Detail())
+		}
+	})
+}
