@@ -6,15 +6,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/file"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
+	"github.com/tinyhumansai/tinyeventqueues/storage/mongodb"
+	"github.com/tinyhumansai/tinyeventqueues/storage/nats"
 	"github.com/tinyhumansai/tinyeventqueues/storage/sqlite"
 )
 
-const choices = "use memory:, sqlite:PATH or file:DIR"
+const choices = "use memory:, sqlite:PATH, file:DIR, mongodb://HOST, mongodb+srv://HOST, nats://HOST or tls://HOST"
 
 // Open opens the store that url names. Every URL takes "?namespace=NAME", which
 // is "default" if left out. No error repeats a password.
@@ -26,9 +29,15 @@ func Open(ctx context.Context, url string) (storage.Store, error) {
 		return opened(sqlite.Open(ctx, url))
 	case scheme == "file":
 		return opened(file.Open(ctx, url))
-	case len(scheme) > 1: // One letter is a Windows drive.
+	case scheme == "mongodb" || scheme == "mongodb+srv":
+		return opened(mongodb.Open(ctx, scheme+url[len(scheme):]))
+	case scheme == "nats" || scheme == "tls":
+		return opened(nats.Open(ctx, scheme+url[len(scheme):]))
+	case len(scheme) > 1 && strings.HasPrefix(url[len(scheme):], "://"):
 		return nil, fmt.Errorf("storage: unknown URL scheme %q; %s", scheme, choices)
-	default:
+	case len(scheme) > 1: // What precedes the colon may be a credential.
+		return nil, errors.New("storage: unknown URL scheme; " + choices)
+	default: // One letter is a Windows drive.
 		return nil, errors.New("storage: the URL has no scheme; " + choices)
 	}
 }

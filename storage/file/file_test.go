@@ -134,6 +134,28 @@ func TestWrongPathsAreRefused(t *testing.T) {
 	}
 }
 
+func TestAValueOfImpossibleSizeIsDamage(t *testing.T) {
+	s, path := sample(t)
+	must(t, s.Close())
+	db, err := bbolt.Open(path, 0o600, nil)
+	must(t, err)
+	must(t, db.Update(func(tx *bbolt.Tx) error {
+		return tx.Bucket([]byte("tinyeventqueues.1")).Bucket([]byte("r/1")).Put([]byte("v"), nil)
+	}))
+	must(t, db.Close())
+	s, err = file.Open(t.Context(), "file:"+filepath.Dir(path))
+	must(t, err)
+	defer s.Close()
+	_, getErr := s.Get(t.Context(), "r/1")
+	_, scanErr := count(t, s)
+	commitErr := s.Commit(t.Context(), storage.Batch{Conditions: []storage.Condition{{Key: "r/1"}}, Writes: []storage.Write{{Key: "r/1"}}})
+	for _, err := range []error{getErr, scanErr, commitErr} {
+		if err == nil || !strings.Contains(err.Error(), "damaged") {
+			t.Errorf("got %v, want word of damage", err)
+		}
+	}
+}
+
 func TestEmptyFileBecomesAStore(t *testing.T) {
 	dir := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(dir, "default.bolt"), nil, 0o644))

@@ -14,7 +14,7 @@ import (
 // A listener looks often just after a ring, and ever less often as the quiet lasts.
 const (
 	fastestLook = time.Millisecond
-	slowestLook = 250 * time.Millisecond
+	slowestLook = 500 * time.Millisecond
 	lookRatio   = 16 // of the quiet so far to the next pause
 )
 

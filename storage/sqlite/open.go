@@ -20,6 +20,7 @@ var settings = []string{
 	"PRAGMA synchronous = FULL",
 	"PRAGMA fullfsync = ON", // On macOS a plain fsync stops at the drive's cache.
 	"PRAGMA secure_delete = ON",
+	"PRAGMA temp_store = MEMORY", // Records stay out of the shared temporary folder.
 	"PRAGMA journal_size_limit = 16777216",
 	"PRAGMA cell_size_check = ON",
 	"PRAGMA trusted_schema = OFF",
@@ -87,7 +88,7 @@ func inspect(path string) error {
 	if err != nil {
 		return err
 	}
-	defer c.close() //nolint:errcheck // Nothing was written.
+	defer c.close()
 	id, err := first[int64](c, "PRAGMA application_id")
 	switch {
 	case err != nil:

@@ -3,7 +3,9 @@
 //
 // A commit is synced to the write-ahead log before it returns. Deleted and
 // replaced values are overwritten in the file, and leave the log within ten
-// minutes. The file keeps its size, and later commits reuse the space.
+// minutes. Later commits reuse their space. SQLite can leave a stray copy of a
+// row that it has moved, so a file with under 16 MiB in use is also rewritten,
+// and shrunk, half an hour after a commit.
 //
 // Beside the file at PATH are SQLite's own PATH-wal and PATH-shm, and a folder
 // PATH-locks for locks and notices. Everything that the package creates is
@@ -140,7 +142,7 @@ func (s *Store) Notify(ctx context.Context) error {
 }
 
 // Notices implements [storage.Notifier]. A notice takes a millisecond or two
-// soon after another, and up to a quarter of a second after a quiet spell.
+// soon after another, and up to half a second after a quiet spell.
 func (s *Store) Notices() <-chan struct{} { return s.bell.listen() }
 
 // Close implements [storage.Store].

@@ -9,12 +9,12 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
-// numbered returns n records of the given size under prefix.
-func numbered(prefix string, n, size int) records {
+// numbered returns n records of the given size under "r/".
+func numbered(n, size int) records {
 	source := noise(3, n+size)
 	all := records{}
 	for i := range n {
-		all[prefix+strconv.Itoa(i)] = source[i : i+size]
+		all["r/"+strconv.Itoa(i)] = source[i : i+size]
 	}
 	return all
 }
@@ -40,7 +40,7 @@ func scanPrefixes(f *fixture) {
 }
 
 func scanStops(f *fixture) {
-	f.fill(f.store, numbered("r/", 20, 8))
+	f.fill(f.store, numbered(20, 8))
 	ctx, cancel := context.WithCancel(f.Context())
 	defer cancel()
 	enough := errors.New("enough")
@@ -64,14 +64,14 @@ func scanStops(f *fixture) {
 
 // scanMany passes the number of records that any backend puts in a page.
 func scanMany(f *fixture) {
-	all := numbered("r/", 2100, 20)
+	all := numbered(2100, 20)
 	f.fill(f.store, all)
 	f.holds(f.store, "r/", all)
 }
 
 // scanLarge passes the number of bytes that any backend puts in a page.
 func scanLarge(f *fixture) {
-	all := numbered("r/", 12, 768<<10)
+	all := numbered(12, 768<<10)
 	f.fill(f.store, all)
 	f.holds(f.store, "r/", all)
 }
@@ -80,7 +80,7 @@ func scanLarge(f *fixture) {
 // has seen, and adds records on both sides of the scan's position.
 func scanWhileWriting(f *fixture) {
 	s := f.store
-	all := numbered("r/", 1100, 20)
+	all := numbered(1100, 20)
 	f.fill(s, all)
 	f.write(s, put("other/1", "1"))
 	seen := map[string]bool{}

@@ -3,7 +3,8 @@ package hoststore
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
+
+	"github.com/goccy/go-json"
 )
 
 // A step is one check or op of a batch.

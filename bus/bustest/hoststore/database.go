@@ -1,10 +1,11 @@
 package hoststore
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/goccy/go-json"
 )
 
 // A database is one user's rows, by collection and id.

@@ -2,9 +2,10 @@ package hoststore
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"slices"
+
+	"github.com/goccy/go-json"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 	"github.com/tinyhumansai/tinyeventqueues/bus/bustest"

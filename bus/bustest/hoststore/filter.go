@@ -2,8 +2,9 @@ package hoststore
 
 import (
 	"cmp"
-	"encoding/json"
 	"strings"
+
+	"github.com/goccy/go-json"
 )
 
 // parseFilter returns a test for the rows that a filter matches.

@@ -9,8 +9,9 @@
 package hoststore
 
 import (
-	"encoding/json"
 	"sync"
+
+	"github.com/goccy/go-json"
 )
 
 // Options describe the host. The zero value is OpenHuman on SQLite.

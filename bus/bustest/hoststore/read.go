@@ -2,10 +2,11 @@ package hoststore
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"hash/crc32"
 	"strings"
+
+	"github.com/goccy/go-json"
 )
 
 func (s *Service) capabilities(request json.RawMessage) (any, error) {

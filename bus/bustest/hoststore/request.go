@@ -1,9 +1,10 @@
 package hoststore
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/goccy/go-json"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 )
@@ -40,7 +41,7 @@ func denied(word string) error {
 // fields gives a pointer to decode into for each key that an object may have.
 type fields map[string]any
 
-// decode reads an object as the host does, and as encoding/json alone does not:
+// decode reads an object as the host does, and as a Go decoder alone does not:
 // keys match in case, an unknown key is refused, and so is a missing required one.
 func (f fields) decode(data json.RawMessage, required ...string) error {
 	var object map[string]json.RawMessage
