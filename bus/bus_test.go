@@ -144,7 +144,7 @@ func TestCallFollowsANameToItsNextOwner(t *testing.T) {
 		}
 		service.Close()
 	}
-	if _, err := client.Call(t.Context(), notes, "Who"); !errors.Is(err, bus.NameHasNoOwner) {
+	if _, err := client.Call(t.Context(), notes, "Who"); !errors.Is(err, bus.NameHasNoOwner) || !errors.Is(err, bus.ErrNoOwner) {
 		t.Fatalf("got %v; want NameHasNoOwner", err)
 	}
 	if owner, err := client.NameOwner(t.Context(), notes.Destination); owner != "" || err != nil {

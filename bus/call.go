@@ -67,16 +67,11 @@ func (p *Peer) callOwner(ctx context.Context, call *frame.Frame) (json.RawMessag
 	if err != nil {
 		p.calls.setOwner(call.Destination, "")
 	}
-	if _, unrouted := errors.AsType[unroutedError](err); unrouted && remembered {
+	if remembered && errors.Is(err, ErrNoOwner) {
 		return p.callOwner(ctx, call)
 	}
 	return result, err
 }
-
-// An unroutedError is the broker's word that a call reached nobody.
-type unroutedError struct{ error }
-
-func (e unroutedError) Unwrap() error { return e.error }
 
 func (p *Peer) exchange(ctx context.Context, call *frame.Frame, responder string) (json.RawMessage, error) {
 	select {
@@ -189,9 +184,8 @@ func (o *outgoing) settle(f *frame.Frame, refusal error) {
 	case f.Kind == frame.Error:
 		failure := &Error{Name: cmp.Or(ErrorName(f.ErrorName), Failed)}
 		_ = json.Unmarshal(f.Body, &failure.Message) // the name is enough
-		if r.err = failure; fromBroker && failure.Name == NameHasNoOwner {
-			r.err = unroutedError{failure}
-		}
+		failure.unrouted = fromBroker && (failure.Name == NameHasNoOwner || failure.Name == ModuleUnavailable)
+		r.err = failure
 	case w.confidential && !f.Confidential:
 		return
 	case len(f.Body) == 0:

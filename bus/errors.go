@@ -15,6 +15,10 @@ var (
 	// with ErrClosed, and its methods can still reply.
 	ErrHalfClosed = errors.New("the broker has stopped delivering")
 
+	// ErrNoOwner matches the broker's own word that a call reached nobody. A peer
+	// that fails with the same [ErrorName] does not match it.
+	ErrNoOwner = errors.New("nobody is at that name")
+
 	// ErrUnsendable is returned by a call that was not sent, because its frame
 	// is too large or a host could not parse it.
 	ErrUnsendable = errors.New("cannot be sent on the bus")
@@ -50,6 +54,8 @@ const (
 type Error struct {
 	Name    ErrorName
 	Message string // prose, without the values of arguments
+
+	unrouted bool
 }
 
 // Errorf returns an [Error] with a formatted message.
@@ -59,5 +65,7 @@ func Errorf(name ErrorName, format string, args ...any) error {
 
 func (e *Error) Error() string { return string(e.Name) + ": " + e.Message }
 
-// Is reports whether target is e's [ErrorName].
-func (e *Error) Is(target error) bool { return target == error(e.Name) }
+// Is reports whether target is e's [ErrorName], or [ErrNoOwner] where that holds.
+func (e *Error) Is(target error) bool {
+	return target == error(e.Name) || (e.unrouted && target == ErrNoOwner)
+}

@@ -41,7 +41,7 @@ func tinybusGoManifest(out *C.tb_slice) {
 //export tinybusGoInit
 func tinybusGoInit(vtable *C.tb_host_vtable, handle *C.uintptr_t) (result C.int32_t) {
 	defer stopPanic(&result)
-	h := &host{vtable: *vtable}
+	h := &host{vtable: new(*vtable)}
 	h.vtable.config = C.tb_slice{} // the host frees it when init returns
 	log := newLogger(h.log)
 	config, ok := copyConfig(vtable.config.ptr, vtable.config.len)
@@ -117,16 +117,16 @@ func copyConfig(data *C.uint8_t, size C.size_t) ([]byte, bool) {
 }
 
 // A host is the callbacks of one init call, which last as long as the process.
-type host struct{ vtable C.tb_host_vtable }
+type host struct{ vtable *C.tb_host_vtable }
 
-func (h *host) wake()  { C.tb_wake(&h.vtable) }
-func (h *host) fault() { C.tb_fault(&h.vtable) }
-func (h *host) ready() { C.tb_ready(&h.vtable) }
+func (h *host) wake()  { C.tb_wake(h.vtable) }
+func (h *host) fault() { C.tb_fault(h.vtable) }
+func (h *host) ready() { C.tb_ready(h.vtable) }
 
 func (h *host) send(frame []byte) status {
-	return status(C.tb_send(&h.vtable, (*C.uint8_t)(unsafe.SliceData(frame)), C.size_t(len(frame))))
+	return status(C.tb_send(h.vtable, (*C.uint8_t)(unsafe.SliceData(frame)), C.size_t(len(frame))))
 }
 
 func (h *host) log(level uint32, text []byte) {
-	C.tb_log(&h.vtable, C.uint32_t(level), (*C.uint8_t)(unsafe.SliceData(text)), C.size_t(len(text)))
+	C.tb_log(h.vtable, C.uint32_t(level), (*C.uint8_t)(unsafe.SliceData(text)), C.size_t(len(text)))
 }
