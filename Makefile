@@ -1,0 +1,67 @@
+# Needs Go, make and a C compiler. CONTRIBUTING.md describes the targets.
+
+GO ?= go
+TINYBUS_SERIES ?= 0.3
+GOLANGCI_LINT_VERSION := v2.15.0
+
+# The git tag is the one source of the version. A commit after a tag adds its
+# distance and hash; with no tag, or no repository, the version is 0.0.0-dev.
+ifeq ($(origin VERSION),undefined)
+VERSION := $(or $(patsubst v%,%,$(if $(wildcard .git),$(shell git describe --tags --abbrev=7 --match 'v[0-9]*.[0-9]*.[0-9]*' 2>/dev/null))),0.0.0-dev)
+endif
+
+GOOS := $(shell $(GO) env GOOS)
+EXE := $(if $(filter windows,$(GOOS)),.exe)
+LIBRARY_windows := tinyeventqueues.dll
+LIBRARY_darwin := libtinyeventqueues.dylib
+LIBRARY := $(or $(LIBRARY_$(GOOS)),libtinyeventqueues.so)
+
+# OUT is where build writes, so that a cross build can have a folder of its own.
+OUT ?= build
+GOLANGCI_LINT := build/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint$(EXE)
+SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
+
+BUILD_FLAGS := -trimpath -ldflags '-s -w -X github.com/tinyhumansai/tinyeventqueues/internal/version.Version=$(VERSION)'
+
+# The descriptor is static C, so it is told at compile time. Its triple follows
+# the C compiler's target unless TINYBUS_TRIPLE is set.
+DESCRIPTOR_FLAGS := -DTINYEVENTQUEUES_VERSION="$(VERSION)" \
+	-DTINYBUS_SERIES_MAJOR=$(word 1,$(subst ., ,$(TINYBUS_SERIES))) \
+	-DTINYBUS_SERIES_MINOR=$(word 2,$(subst ., ,$(TINYBUS_SERIES))) \
+	-DTINYBUS_COMPILER="$(firstword $(shell $(GO) env GOVERSION))" \
+	$(if $(TINYBUS_TRIPLE),-DTINYBUS_TRIPLE="$(TINYBUS_TRIPLE)")
+
+.PHONY: build library program run test lint vendor clean
+
+build: library program
+
+# A host refuses a library that the modules.toml beside it does not match.
+library:
+	CGO_ENABLED=1 CGO_CFLAGS='$(or $(CGO_CFLAGS),-O2) $(DESCRIPTOR_FLAGS)' \
+		$(GO) build $(BUILD_FLAGS) -buildmode=c-shared -o '$(OUT)/$(LIBRARY)' ./module
+	@cd '$(OUT)' && rm -f $(basename $(LIBRARY)).h && sum=$$($(SHA256) $(LIBRARY)) && \
+		printf '"%s" = "%s"\n' $(LIBRARY) "$${sum%% *}" > modules.toml
+
+program:
+	$(GO) build $(BUILD_FLAGS) -o '$(OUT)/tinyeventqueues$(EXE)' ./cmd/tinyeventqueues
+
+run: library
+	@$(GO) run -trimpath ./examples/demo -library '$(OUT)/$(LIBRARY)' -series $(TINYBUS_SERIES) $(if $(EVENTS),-events "$$EVENTS")
+
+test:
+	$(GO) test -race ./...
+
+lint: $(GOLANGCI_LINT)
+	@unformatted=$$(gofmt -l $$($(GO) list -f '{{.Dir}}/*.go' ./...)) && \
+		if [ -n "$$unformatted" ]; then echo "gofmt would change:"; echo "$$unformatted"; exit 1; fi
+	$(GO) vet ./...
+	$(GOLANGCI_LINT) run ./...
+
+$(GOLANGCI_LINT):
+	GOBIN='$(abspath $(@D))' GOFLAGS=-mod=mod $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+vendor:
+	$(GO) mod vendor
+
+clean:
+	rm -rf build dist

@@ -1,0 +1,52 @@
+package service
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/tinyhumansai/tinyeventqueues/bus"
+	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+// callbackTime is the wait that hosts plan their own deadlines around.
+const callbackTime = 30 * time.Second
+
+// callbacks is the host's object, as a [pipeline.Host] and [pipeline.Classifier].
+type callbacks struct{ peer *bus.Peer }
+
+var _ pipeline.Classifier = callbacks{}
+
+func (c callbacks) Deliver(ctx context.Context, turn event.Turn) (event.Answer, error) {
+	reply, err := c.call(ctx, "Deliver", append(eventjson.AppendTurn([]byte(`{"turn":`), &turn), '}'))
+	if err != nil {
+		return event.Answer{}, err
+	}
+	return eventjson.DecodeAnswer(reply)
+}
+
+func (c callbacks) Classify(ctx context.Context, e event.Event, score uint32) (event.Class, error) {
+	reply, err := c.call(ctx, "ClassifySalience", fmt.Appendf(eventjson.AppendEvent([]byte(`{"event":`), &e), `,"score":%d}`, score))
+	if err != nil {
+		return "", err
+	}
+	return eventjson.DecodeClass(reply)
+}
+
+func (c callbacks) call(ctx context.Context, member string, argument json.RawMessage) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, callbackTime)
+	defer cancel()
+	reply, err := c.peer.Call(ctx, bus.Object{Destination: HostName, Path: HostPath, Interface: HostName}, member, argument)
+	// A call cut short by shutdown is no failure of the turn's either.
+	if errors.Is(err, bus.ErrNoOwner) || errors.Is(err, bus.ErrClosed) {
+		return nil, pipeline.ErrNoHost
+	}
+	if failure, ok := errors.AsType[*bus.Error](err); ok {
+		return nil, failure.Name // the host's message may quote an event, and errors are logged
+	}
+	return reply, err
+}

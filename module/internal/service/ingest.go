@@ -1,0 +1,48 @@
+package service
+
+import (
+	"context"
+	"time"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
+	"github.com/tinyhumansai/tinyeventqueues/module/internal/fields"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/normalize"
+)
+
+func (r request) ingest(ctx context.Context) (any, error) {
+	events, err := eventjson.DecodeIngest(r.argument)
+	if err != nil {
+		return nil, err
+	}
+	return r.admit(ctx, events)
+}
+
+func (r request) ingestRaw(ctx context.Context) (any, error) {
+	arg := fields.Parse(r.argument).Require("format", "source", "body")
+	agent := arg.Object("agent")
+	payload := normalize.Request{
+		Format:  arg.String("format"),
+		Source:  arg.String("source"),
+		Body:    []byte(arg.String("body")),
+		Headers: arg.StringMap("headers"),
+		Agent:   normalize.Agent{ID: agent.String("id"), Name: agent.String("name")},
+		NowMS:   time.Now().UnixMilli(),
+		Mapping: r.Config.Attention.Composio,
+	}
+	if err := arg.Err(); err != nil {
+		return nil, err
+	}
+	events, err := normalize.Events(payload)
+	if err != nil {
+		return nil, badArguments(err)
+	}
+	return r.admit(ctx, events)
+}
+
+func (r request) admit(ctx context.Context, events []event.Event) (any, error) {
+	results, err := r.pipeline.Ingest(ctx, events...)
+	return &struct {
+		Results []event.IngestResult `json:"results"`
+	}{list(results)}, err
+}
