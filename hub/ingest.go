@@ -1,8 +1,8 @@
 package hub
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -54,7 +54,7 @@ func (h Hub) Ingest(ctx context.Context, in Input) (Ingested, error) {
 	run := ingestion{hub: h, in: in}
 	err := source.Read(ctx, in.Source, in.Path, in.RunID, func(r source.Record) error { return run.take(ctx, r) })
 	if run.log != nil {
-		err = errors.Join(err, run.log.Close())
+		err = cmp.Or(err, run.log.Close())
 	}
 	return run.counts, err
 }

@@ -78,7 +78,7 @@ func (h Hub) notify(ctx context.Context, s Selection, batchSize int, tell func([
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, ledger.Close()) }()
+	defer func() { err = cmp.Or(err, ledger.Close()) }()
 
 	notices, err := collect(ctx, log, ledger, s)
 	if err != nil {

@@ -67,7 +67,7 @@ func Read(ctx context.Context, name, path, runID string, visit func(Record) erro
 		err = readLines(ctx, path, m, f.mapLine, visit)
 	}
 	if what, ok := errors.AsType[wrongFile](err); ok {
-		return fmt.Errorf("%s is %s; the %s source reads %s", path, what, name, f.file)
+		return fmt.Errorf("%s is %w; the %s source reads %s", path, what, name, f.file)
 	}
 	return err
 }
