@@ -195,6 +195,53 @@ func TestRuinedPagesGiveErrors(t *testing.T) {
 	}
 }
 
+// One wrong byte in a page's header or first element must not end the process,
+// as a branch that leads to itself or an overflow of a billion pages would.
+func TestWrongLinksAndLengthsAreSurvived(t *testing.T) {
+	whole, page := sampleBytes(t), os.Getpagesize()
+	path := filepath.Join(t.TempDir(), "default.bolt")
+	tried := map[string]bool{}
+	for id := 2; id < len(whole)/page; id++ {
+		// One page of each kind, and of each kind of first element, is enough.
+		kind := string([]byte{whole[id*page+8], min(whole[id*page+16], 2)})
+		if whole[id*page] != byte(id) || tried[kind] {
+			continue
+		}
+		tried[kind] = true
+		for _, at := range []int{8, 10, 11, 15, 16, 19, 23, 24, 27, 31} {
+			content := bytes.Clone(whole)
+			content[id*page+at] = byte(id)
+			must(t, os.WriteFile(path, content, 0o600))
+			s, err := file.Open(t.Context(), "file:"+filepath.Dir(path))
+			if err == nil {
+				_, err = count(t, s)
+				err = errors.Join(err, s.Commit(t.Context(), storage.Batch{Writes: []storage.Write{{Key: "r/0"}}}), s.Close())
+			}
+			if err != nil && !strings.Contains(err.Error(), "damaged") {
+				t.Errorf("page %d, byte %d: %v", id, at, err)
+			}
+		}
+	}
+}
+
+// The checks on opening must pass every file that commits can produce.
+func TestEverySoundFileReopens(t *testing.T) {
+	dir, r := t.TempDir(), rand.New(rand.NewPCG(1, 2))
+	for round := range 12 {
+		s, err := file.Open(t.Context(), "file:"+dir)
+		must(t, err)
+		var batch storage.Batch
+		for _, n := range r.Perm(600)[:100+round%6*100] {
+			w := storage.Write{Key: strings.Repeat("k", n%120) + strconv.Itoa(n)}
+			if round%6 < 5 && r.IntN(4) > 0 {
+				w.Value = make([]byte, 1+r.IntN(1<<r.IntN(15)))
+			}
+			batch.Writes = append(batch.Writes, w)
+		}
+		must(t, errors.Join(s.Commit(t.Context(), batch), s.Close()))
+	}
+}
+
 func TestTruncationWhileOpenGivesErrors(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("a mapped file cannot be truncated")

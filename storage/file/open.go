@@ -2,7 +2,6 @@ package file
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"io/fs"
 	"os"
@@ -63,7 +62,7 @@ func removeStub(path string) {
 	}
 }
 
-// inspect refuses, without writing, a file that is cut short or is not ours.
+// inspect refuses, without writing, a file that is damaged or is not ours.
 func inspect(path string) error {
 	db, err := connect(path, reading)
 	if err != nil {
@@ -77,9 +76,12 @@ func inspect(path string) error {
 		if info.Size() < tx.Size() {
 			return errDamaged
 		}
+		if err := verify(db, tx); err != nil {
+			return err
+		}
 		switch name, _ := tx.Cursor().First(); {
 		case name == nil || bytes.Equal(name, rootName):
-			return checkFreelist(db, tx)
+			return nil
 		case bytes.HasPrefix(name, rootPrefix):
 			return errors.New("the file's layout is from a newer release")
 		default:
@@ -87,26 +89,4 @@ func inspect(path string) error {
 		}
 	})
 	return errors.Join(err, db.close())
-}
-
-// checkFreelist reads the header of the one page that bbolt trusts while opening
-// a file for writing. A panic there would leave the file mapped and locked until
-// the process ends. The offsets are those of bbolt's file format 2.
-func checkFreelist(db *database, tx *bbolt.Tx) error {
-	const freelistInMeta, freelistFlag = 48, 0x10
-	pageBytes := int64(db.bolt.Info().PageSize)
-	var id [8]byte
-	if _, err := db.file.ReadAt(id[:], int64(tx.ID()%2)*pageBytes+freelistInMeta); err != nil {
-		return err
-	}
-	at := int64(binary.NativeEndian.Uint64(id[:])) * pageBytes
-	var header [16]byte
-	if _, err := db.file.ReadAt(header[:], at); err != nil {
-		return errDamaged
-	}
-	flags, overflow := binary.NativeEndian.Uint16(header[8:]), binary.NativeEndian.Uint32(header[12:])
-	if [8]byte(header[:]) != id || flags != freelistFlag || at+(int64(overflow)+1)*pageBytes > tx.Size() {
-		return errDamaged
-	}
-	return nil
 }

@@ -1,9 +1,7 @@
 package sqlite
 
 import (
-	"encoding/binary"
 	"errors"
-	"math/rand/v2"
 	"os"
 	"sync"
 	"time"
@@ -18,44 +16,34 @@ const (
 	lookRatio   = 16 // of the quiet so far to the next pause
 )
 
-// A bell is a file of eight bytes that change with each notice. It is apart from
-// the database, so commits do not ring it and ringing costs no sync. Polling it
-// works alike on every system and uses up none of the user's file watches.
+// A bell turns the changes of a token into notices. It is apart from the
+// database, so commits do not ring it and ringing costs no sync. Polling works
+// alike on every system and uses up none of the user's file watches.
 type bell struct {
-	file    *os.File
+	token   *token
 	notices chan struct{}
 	rung    chan struct{} // tells the listener of this handle's own rings
 	closed  chan struct{}
 
 	start    sync.Once
 	listener sync.WaitGroup
-	heard    uint64 // belongs to the listener
 }
 
 func openBell(path string) (*bell, error) {
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	t, err := openToken(path)
 	if err != nil {
 		return nil, err
 	}
-	b := &bell{file: file, notices: make(chan struct{}, 1), rung: make(chan struct{}, 1), closed: make(chan struct{})}
-	b.heard = b.read()
-	return b, nil
+	return &bell{token: t, notices: make(chan struct{}, 1), rung: make(chan struct{}, 1), closed: make(chan struct{})}, nil
 }
 
 func (b *bell) ring() error {
-	_, err := b.file.WriteAt(binary.BigEndian.AppendUint64(nil, rand.Uint64()), 0)
+	err := b.token.change()
 	if errors.Is(err, os.ErrClosed) {
 		return storage.ErrClosed
 	}
 	signal(b.rung)
 	return err
-}
-
-// read returns 0 if the bell has never rung or cannot be read; notices may be lost.
-func (b *bell) read() uint64 {
-	var token [8]byte
-	_, _ = b.file.ReadAt(token[:], 0)
-	return binary.BigEndian.Uint64(token[:])
 }
 
 // listen starts the listener on first use, so a handle that never asks pays nothing.
@@ -77,8 +65,8 @@ func (b *bell) poll() {
 		case <-b.rung:
 		case <-timer.C:
 		}
-		if token := b.read(); token != b.heard {
-			b.heard, last = token, time.Now()
+		if b.token.changed() {
+			last = time.Now()
 			signal(b.notices)
 		}
 		timer.Reset(min(max(time.Since(last)/lookRatio, fastestLook), slowestLook))
@@ -89,7 +77,7 @@ func (b *bell) close() error {
 	b.start.Do(func() {})
 	close(b.closed)
 	b.listener.Wait()
-	return b.file.Close()
+	return b.token.file.Close()
 }
 
 func signal(c chan<- struct{}) {

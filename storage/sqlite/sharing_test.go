@@ -55,8 +55,8 @@ func TestAKilledOwnerLeavesItsCommitsAndNoLock(t *testing.T) {
 	if value, err := s.Get(t.Context(), "a"); string(value) != "committed" {
 		t.Errorf("Get = %q, %v", value, err)
 	}
-	if left := files(t, s.path+"-locks"); len(left) != 1 {
-		t.Errorf("want only the bell, found %q", left)
+	if left := files(t, s.path+"-locks"); len(left) != 2 {
+		t.Errorf("want only the bell and the knock, found %q", left)
 	}
 }
 
@@ -100,6 +100,25 @@ func TestWaitingForAStalledWriter(t *testing.T) {
 		wantError(t, write(t, s, "a", []byte("1")), "kept the file locked")
 		time.AfterFunc(time.Second, func() { must(t, stalled.close()) })
 		must(t, write(t, s, "a", []byte("1")))
+	})
+}
+
+func TestAWriterGivesWayToOneThatWaits(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		owner := open(t, scratch(t))
+		other := open(t, owner.path)
+		must(t, owner.table.exec("BEGIN IMMEDIATE"))
+		go func() { must(t, write(t, other, "a", []byte("waited"))) }()
+		synctest.Wait()
+		must(t, owner.table.exec("COMMIT"))
+		must(t, write(t, owner, "b", []byte("1")))
+		if _, err := owner.Get(t.Context(), "a"); err != nil {
+			t.Errorf("the owner went first: %v", err)
+		}
+		start := time.Now()
+		if must(t, write(t, owner, "b", []byte("2"))); time.Since(start) != 0 {
+			t.Error("the owner gave way to nobody")
+		}
 	})
 }
 

@@ -39,6 +39,7 @@ type Store struct {
 	// turn is a mutex that a context can give up on. It guards the fields below.
 	turn  chan struct{}
 	table *table // nil once closed
+	knock *token
 	scrub scrubSchedule
 }
 
@@ -84,6 +85,9 @@ func (s *Store) open(ctx context.Context, namespace string) error {
 	if s.bell, err = openBell(filepath.Join(folder, "bell."+namespace)); err != nil {
 		return err
 	}
+	if s.knock, err = openToken(filepath.Join(folder, "knock")); err != nil {
+		return err
+	}
 	// A process that was killed may have left deleted values in the log.
 	return s.use(ctx, "open", func(*table) error {
 		s.scheduleScrub()
@@ -119,9 +123,18 @@ func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 	if err := check.Batch(batch, s.Limits()); err != nil {
 		return err
 	}
+	waiting := false
 	return s.use(ctx, "commit to", func(t *table) error {
+		if !waiting && s.knock.changed() {
+			time.Sleep(giveWay)
+		}
 		s.scheduleScrub()
-		return t.apply(batch)
+		err := t.apply(batch)
+		if waiting = code(err) == sqlite3.SQLITE_BUSY; waiting {
+			_ = s.knock.change() // Without it the wait is only longer.
+			s.knock.changed()
+		}
+		return err
 	})
 }
 
@@ -162,6 +175,9 @@ func (s *Store) Close() (err error) {
 	if s.bell != nil {
 		err = s.bell.close()
 	}
+	if s.knock != nil {
+		err = errors.Join(err, s.knock.file.Close())
+	}
 	return s.failed("close", errors.Join(err, t.close()))
 }
 
@@ -182,23 +198,4 @@ func (s *Store) use(ctx context.Context, operation string, f func(*table) error)
 		defer contain(&err)
 		return f(s.table)
 	}))
-}
-
-// busyLimit bounds the wait for a process that has stalled in a transaction.
-const busyLimit = 10 * time.Second
-
-// whileBusy stands in for SQLite's busy timeout, whose sleeps grow to 100 ms and
-// so miss the short gaps between a busy owner's commits.
-func whileBusy(ctx context.Context, try func() error) error {
-	for waited := time.Duration(0); ctx.Err() == nil; {
-		err := try()
-		if code(err) != sqlite3.SQLITE_BUSY || waited >= busyLimit {
-			return err
-		}
-		pause := min(100*time.Microsecond+waited/8, 5*time.Millisecond)
-		start := time.Now()
-		time.Sleep(pause)
-		waited += time.Since(start)
-	}
-	return ctx.Err()
 }

@@ -1,0 +1,37 @@
+package sqlite
+
+import (
+	"encoding/binary"
+	"math/rand/v2"
+	"os"
+)
+
+// A token is a file of eight bytes that one process changes to signal to others.
+// Any goroutine may change it, and one at a time may ask whether it has changed.
+type token struct {
+	file *os.File
+	seen [8]byte
+}
+
+func openToken(path string) (*token, error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	t := &token{file: file}
+	t.changed()
+	return t, nil
+}
+
+func (t *token) change() error {
+	_, err := t.file.WriteAt(binary.BigEndian.AppendUint64(nil, rand.Uint64()), 0)
+	return err
+}
+
+// changed reports a change since it was last called, whoever made it. A file that
+// is still empty or cannot be read has not changed.
+func (t *token) changed() bool {
+	before := t.seen
+	_, _ = t.file.ReadAt(t.seen[:], 0)
+	return t.seen != before
+}
