@@ -59,11 +59,17 @@ function drawFlow() {
   fill(byId("flow"), { viewBox: `0 0 ${width} ${height}` }, [...ribbons, ...nodes]);
 }
 
+// roundStep returns a round length of time that is at least ms, and a multiple of unit.
+function roundStep(ms, unit) {
+  const steps = [1e3, 2e3, 5e3, 1e4, 15e3, 3e4, 6e4, 12e4, 3e5, 6e5, 9e5, 18e5, 36e5, 72e5, 108e5, 216e5, 432e5];
+  const whole = Math.max(unit, 864e5);
+  return steps.find((step) => step >= ms && step % unit === 0) ?? Math.ceil(ms / whole) * whole;
+}
+
 // timeBuckets counts events and turns in steps of a round length.
 function timeBuckets() {
   const last = Math.max(data.arrived.at(-1), data.turns.at(-1) ?? 0);
-  const steps = [1e3, 2e3, 5e3, 1e4, 15e3, 3e4, 6e4, 12e4, 3e5, 6e5, 9e5, 18e5, 36e5, 72e5, 108e5, 216e5, 432e5];
-  const step = steps.find((s) => last / s < 120) ?? Math.ceil(last / 120 / 864e5) * 864e5;
+  const step = roundStep(last / 120, 1000);
   const offset = data.start % step;
   const index = (at) => Math.floor((at + offset) / step);
   const buckets = Array.from({ length: index(last) + 1 }, (_, i) => ({ at: i * step - offset, events: 0, turns: 0, ends: new Map() }));
@@ -100,7 +106,7 @@ function drawTimeline() {
   const eventBase = 170, eventUnit = panel("events", eventBase, 150, [0, 0.5, 1]);
   const turnBase = 260, turnUnit = panel("turns", turnBase, 56, [0, 1]);
 
-  const labelEvery = Math.ceil(buckets.length / 8), long = step * buckets.length > 864e5;
+  const labelStep = roundStep((step * buckets.length) / 10, step), long = step * buckets.length > 864e5;
   buckets.forEach((bucket, i) => {
     const x = left + (i + 0.5) * pitch;
     const bar = (tone, y, height) => svg("rect", { class: tone, x: x - barWidth / 2, y, width: barWidth, height });
@@ -112,8 +118,8 @@ function drawTimeline() {
     const when = stamp(bucket.at);
     marks.push(svg("g", {}, svg("title", {}, `${when}: ${plural(bucket.events, "event")}, ${plural(bucket.turns, "turn")}`),
       ...stack, bar("turns", turnBase - bucket.turns * turnUnit, bucket.turns * turnUnit)));
-    if (i % labelEvery === 0 && x < width - 40) {
-      const label = step >= 864e5 ? when.slice(0, 10) : when.slice(long ? 5 : 11, step < 6e4 ? 19 : 16);
+    if ((data.start + bucket.at) % labelStep === 0 && x < width - 40) {
+      const label = labelStep >= 864e5 ? when.slice(0, 10) : when.slice(long ? 5 : 11, labelStep < 6e4 ? 19 : 16);
       marks.push(svg("text", { class: "axis", x, y: turnBase + 18, "text-anchor": "middle" }, label));
     }
   });
