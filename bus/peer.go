@@ -57,7 +57,7 @@ func Connect(ctx context.Context, transport Transport, log *slog.Logger) (*Peer,
 		sent:      make(chan struct{}),
 		heard:     make(chan struct{}),
 		calls:     outgoing{waiting: map[uint64]waiter{}, owners: map[string]string{}},
-		server:    server{objects: map[string]map[string]Methods{}, idle: make(chan struct{})},
+		server:    server{objects: map[string]map[string]Methods{}, spare: make(chan *job), idle: make(chan struct{})},
 	}
 	p.ctx, p.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	context.AfterFunc(p.ctx, p.closeTransport)

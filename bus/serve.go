@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"sync"
+	"sync/atomic"
 
 	"github.com/goccy/go-json"
 
@@ -14,6 +15,8 @@ import (
 const (
 	// maxRunning calls are served at once, and the rest wait their turn.
 	maxRunning = 1024
+	// maxLingering goroutines wait for a call.
+	maxLingering = 64
 	// maxHeldBytes bounds the calls that are running or waiting. Beyond it a call
 	// is refused, because to stop receiving would also stop the replies that
 	// running methods may be waiting for.
@@ -77,7 +80,11 @@ func (p *Peer) accept(call *frame.Frame, refusal error) {
 	if refusal == nil {
 		var first *job
 		if first, refusal = p.server.admit(call); first != nil {
-			go p.work(first)
+			select {
+			case p.server.spare <- first:
+			default:
+				go p.work(first)
+			}
 		}
 	}
 	if refusal != nil {
@@ -86,11 +93,27 @@ func (p *Peer) accept(call *frame.Frame, refusal error) {
 }
 
 func (p *Peer) work(j *job) {
-	for ; j != nil; j = p.server.finish(j) {
+	for j != nil {
 		if p.ctx.Err() == nil {
 			p.serve(j)
 		}
+		if j = p.server.finish(j); j == nil {
+			j = p.linger()
+		}
 	}
+}
+
+// linger keeps a goroutine for a later call, because growing a new one's stack
+// costs more than a small call does.
+func (p *Peer) linger() (j *job) {
+	defer p.server.lingering.Add(-1)
+	if p.server.lingering.Add(1) <= maxLingering {
+		select {
+		case j = <-p.server.spare:
+		case <-p.ctx.Done():
+		}
+	}
+	return j
 }
 
 func (p *Peer) serve(j *job) {
@@ -130,6 +153,9 @@ func (p *Peer) answer(call *frame.Frame, result []byte, err error) {
 
 // server is the state of the calls that a peer serves.
 type server struct {
+	spare     chan *job // to the goroutines that linger
+	lingering atomic.Int32
+
 	mu       sync.Mutex
 	objects  map[string]map[string]Methods // by path, then interface
 	running  int
@@ -146,7 +172,7 @@ type job struct {
 
 func (j *job) bytes() int { return len(j.call.Body) + callBytes }
 
-// admit takes a call, and returns it if a new goroutine is to start on it.
+// admit takes a call, and returns it if another goroutine is to start on it.
 func (s *server) admit(call *frame.Frame) (*job, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
