@@ -1,19 +1,23 @@
 package pipeline
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+)
 
 var (
 	// ErrInvalid is returned for an argument that is malformed or past a limit.
 	// Nothing was stored, and sending it again will not help.
-	ErrInvalid = errors.New("invalid argument")
+	ErrInvalid = engine.ErrInvalid
 
 	// ErrBacklogFull is returned by Ingest when the events would take the backlog
 	// past its limit. Nothing was stored; send them again later.
-	ErrBacklogFull = errors.New("the backlog is full")
+	ErrBacklogFull = engine.ErrBacklogFull
 
 	// ErrUnknownID is returned for a dead letter's id that this pipeline cannot
 	// have given out, and by DeadLetter for one that is gone.
-	ErrUnknownID = errors.New("unknown dead item id")
+	ErrUnknownID = engine.ErrUnknownID
 
 	// ErrClosed is returned by every call after Close.
 	ErrClosed = errors.New("the pipeline is closed")

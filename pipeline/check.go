@@ -1,0 +1,53 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/head"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+)
+
+// A Health is the result of a [Check].
+type Health struct {
+	Format   int      `json:"format"` // zero for an empty namespace
+	Records  int      `json:"records"`
+	Pending  uint64   `json:"pending"` // events
+	Settled  uint64   `json:"settled"` // events that are remembered
+	Problems []string `json:"problems,omitempty"`
+}
+
+// checkTries is how often Check starts again under an owner that commits.
+const checkTries = 5
+
+// Check reads a whole namespace, changes nothing, and reports what is damaged.
+// It works beside a running instance only while that is mostly idle.
+func Check(ctx context.Context, store storage.Store) (Health, error) {
+	compiled, err := policy.New(config.Default())
+	if err != nil {
+		return Health{}, err
+	}
+	e := engine.New(store, compiled, engine.Options{Timeout: storeTimeout})
+	for range checkTries {
+		stats, problems, err := e.Check(ctx)
+		if errors.Is(err, storage.ErrConflict) {
+			continue
+		}
+		health := Health{Pending: stats.Held.Total(), Settled: stats.Outcomes.Total(), Problems: problems}
+		if err == nil {
+			err = store.Scan(ctx, "", func(string, []byte) error {
+				health.Format = head.Format
+				health.Records++
+				return nil
+			})
+		}
+		if err != nil {
+			return Health{}, storageError(err)
+		}
+		return health, nil
+	}
+	return Health{}, storageError(errors.New("the namespace keeps changing: stop its owner, or check it when it is idle"))
+}

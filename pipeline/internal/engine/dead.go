@@ -1,0 +1,156 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
+)
+
+// pageBytes bounds a page of dead letters as JSON, taking each byte of text for
+// an escape. One letter is never cut, and is smaller than its turn.
+const pageBytes = 6 << 20
+
+// ErrUnknownID is the answer for an id that is not a dead letter's.
+var ErrUnknownID = errors.New("unknown dead item id")
+
+func (s *State) deadID(b *work.Batch) string {
+	return s.policy.DeadLetter.Queue + "/" + strconv.FormatUint(b.Order, 10)
+}
+
+// parseDeadID returns the Order in an id, or zero if the id is of one of the
+// six queues and yet was never given out.
+func (s *State) parseDeadID(id string) (uint64, error) {
+	queue, number, ok := strings.Cut(id, "/")
+	if ok && queue == s.policy.DeadLetter.Queue {
+		if order, err := strconv.ParseUint(number, 10, 63); err == nil && strconv.FormatUint(order, 10) == number {
+			return order, nil
+		}
+		return 0, nil
+	}
+	known := queue == s.policy.Ingress.Queue
+	for lane := range work.Interrupts {
+		known = known || queue == s.policy.Lane(lane).Queue
+	}
+	if !ok || !known {
+		return 0, unknownID(id)
+	}
+	return 0, nil
+}
+
+func unknownID(id string) error { return fmt.Errorf("%w %.200q", ErrUnknownID, id) }
+
+func (s *State) findDead(order uint64) *work.Batch {
+	if b := s.dead.from(order); order != 0 && b != nil && b.Order == order {
+		return b
+	}
+	return nil
+}
+
+func (s *State) deadItem(b *work.Batch) (item event.DeadItem, bytes int) {
+	x := b.Peek()
+	item = event.DeadItem{
+		ID: s.deadID(b), Origin: s.policy.Ingress.Queue, Reason: x.Reason, Attempt: x.Attempts,
+		Events: []event.Ref{}, AtMS: uint64(x.Since),
+	}
+	if x.Origin == work.Turn {
+		item.Origin = s.policy.Lane(b.Lane).Queue
+	}
+	bytes = 256 + 6*len(x.Reason)
+	for it := range s.set.Items(b) {
+		if ref := s.ref(it); ref.ID != "" && !it.Is(work.Settled) {
+			item.Events = append(item.Events, ref)
+			bytes += 32 + 6*(len(ref.Source)+len(ref.ID))
+		}
+	}
+	return item, bytes
+}
+
+// ListDead lists the dead letters that died after the one named, if any is.
+func (s *State) ListDead(after string, limit int) (event.DeadPage, error) {
+	page := event.DeadPage{Dead: []event.DeadItem{}}
+	var order uint64
+	if after != "" {
+		if order, _ = s.parseDeadID(after); order == 0 {
+			return page, unknownID(after)
+		}
+	}
+	size := 0
+	for b := s.dead.from(order + 1); b != nil && limit > 0 && s.err == nil; b = s.dead.from(b.Order + 1) {
+		if len(page.Dead) < limit {
+			item, bytes := s.deadItem(b)
+			if size += bytes; size <= pageBytes || len(page.Dead) == 0 {
+				page.Dead = append(page.Dead, item)
+				continue
+			}
+		}
+		page.Next = page.Dead[len(page.Dead)-1].ID
+		break
+	}
+	return page, nil
+}
+
+// DeadLetter returns a dead letter in full.
+func (s *State) DeadLetter(id string) (event.DeadLetter, error) {
+	order, _ := s.parseDeadID(id)
+	b := s.findDead(order)
+	if b == nil {
+		return event.DeadLetter{}, unknownID(id)
+	}
+	var letter event.DeadLetter
+	letter.DeadItem, _ = s.deadItem(b)
+	letter.Turn, _, _ = s.turn(b)
+	letter.Turn.Attempt = max(1, letter.Attempt)
+	return letter, nil
+}
+
+// A Selection is the dead letters to redrive or purge, and how far that has got.
+type Selection struct {
+	IDs   []string
+	All   bool
+	Count int // of those found
+
+	begun      bool
+	next, last uint64 // a position in IDs, or else the range of Orders left
+}
+
+// Redrive redrives the dead letters selected, as far as the step has room.
+func (s *State) Redrive(sel *Selection) (done bool, err error) { return s.each(sel, s.redrive) }
+
+// Purge purges the dead letters selected, as far as the step has room.
+func (s *State) Purge(sel *Selection) (done bool, err error) { return s.each(sel, s.purge) }
+
+func (s *State) each(sel *Selection, act func(*work.Batch)) (done bool, err error) {
+	if !sel.begun {
+		for _, id := range sel.IDs {
+			if _, err := s.parseDeadID(id); err != nil {
+				return true, err
+			}
+		}
+		// A turn that dies again meanwhile is not taken a second time.
+		sel.begun, sel.last = true, s.root.order
+	}
+	for ; s.room(); sel.next++ {
+		var b *work.Batch
+		switch {
+		case sel.All:
+			if b = s.dead.from(sel.next); b == nil || b.Order > sel.last {
+				return true, nil
+			}
+			sel.next = b.Order
+		case sel.next == uint64(len(sel.IDs)):
+			return true, nil
+		default:
+			order, _ := s.parseDeadID(sel.IDs[sel.next])
+			b = s.findDead(order)
+		}
+		if b != nil {
+			act(b)
+			sel.Count++
+		}
+	}
+	return false, nil
+}

@@ -1,0 +1,207 @@
+// Package engine is the pipeline without goroutines or a clock. Its caller
+// gives it the time and the inputs; it runs the stages, commits what changed,
+// and returns the calls to make. The live loop, a replay and the crash
+// simulation are all such callers.
+//
+// What an [Engine] holds in memory is a cache of the store. After any failure
+// it is dropped, and [Engine.Acquire] loads it again.
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/head"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/record"
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+)
+
+// Options are the settings that last as long as an engine.
+type Options struct {
+	Instance   uint64 // random, and not zero; it also seeds a new namespace
+	Passive    bool   // there is no host
+	Classifies bool   // the host answers questions
+	Arrivals   bool   // fill in Effects.Arrived
+	// An absent host is tried again after RetryMinMS, and then less often, down to
+	// once in RetryMaxMS.
+	RetryMinMS, RetryMaxMS int64
+	// Timeout bounds each call to the store, if it is not zero.
+	Timeout time.Duration
+}
+
+// An Engine is one instance on a namespace. It is not safe for concurrent use.
+type Engine struct {
+	store   storage.Store
+	options Options
+	policy  *policy.Policy
+	coder   record.Coder
+	ownership
+
+	state   *State // nil unless the engine is the owner
+	flights flights
+	// unsure holds the outcomes of commits that failed, and may have been applied.
+	unsure    map[string]unsureCommit // by database
+	recovered []Settled               // those of one that was
+}
+
+type unsureCommit struct {
+	head    head.Head
+	settled []Settled
+}
+
+// New returns an engine that does not own its namespace yet.
+func New(store storage.Store, p *policy.Policy, options Options) *Engine {
+	return &Engine{
+		store: store, options: options, policy: p,
+		flights: flights{byCall: map[uint64]*flight{}}, unsure: map[string]unsureCommit{},
+	}
+}
+
+// Configure swaps the policy.
+func (e *Engine) Configure(p *policy.Policy) {
+	e.policy = p
+	if e.state != nil {
+		e.state.policy, e.state.reconsider = p, true
+	}
+}
+
+// A Task is a caller's request. Run does as much of it as the step has room
+// for. Its error is the task's own answer, and does not fail the step.
+type Task struct {
+	Run  func(*State) (done bool, err error)
+	Done bool
+	Err  error
+	// Begun says that a step which ran the task has been committed.
+	Begun bool
+}
+
+// Input is what one step is to do.
+type Input struct {
+	Tasks    []*Task
+	Stages   bool // move work up to the lanes
+	Dispatch bool // start deliveries
+	Insist   bool // even if the host was absent just now
+	Verify   bool // make sure of being the owner, even with nothing to commit
+	Renew    bool // commit, even with nothing to write, to show signs of life
+	// Linger lets changes that nobody waits for ride on a later commit.
+	Linger bool
+}
+
+// Effects is what the caller has to do after a step.
+type Effects struct {
+	Calls     []Call
+	Questions []Question
+	Arrived   []*event.Event // every event ingested, whatever its result
+	Settled   []Settled
+	Report    event.DrainReport
+
+	Touched   bool  // the store was asked, and this engine is still the owner
+	Committed bool  // and the head was replaced
+	Lingering bool  // there are changes that are not committed
+	More      bool  // work is due that did not fit, so step again at once
+	WakeInMS  int64 // until more work is due; may be work.Never
+}
+
+// Step applies the answers and the tasks, runs the stages, and commits, all as
+// of one wall time. Only after it returns may the tasks be answered. If it
+// fails, the engine is no longer the owner, and the tasks' results are void.
+func (e *Engine) Step(ctx context.Context, wallMS int64, in Input) (effects Effects, err error) {
+	s := e.state
+	if s == nil {
+		return Effects{}, errNotOwner
+	}
+	defer e.dropOnFailure(&err)
+	s.begin(ctx, wallMS)
+	ran := s.pass(in)
+	if s.err != nil {
+		return Effects{}, s.err
+	}
+
+	awaited := len(in.Tasks) > 0 || len(s.effects.Calls) > 0 || len(s.effects.Questions) > 0
+	switch {
+	case in.Linger && s.changed() && !awaited && !s.more && !in.Verify && !in.Renew:
+		return Effects{Lingering: true, WakeInMS: s.wakeIn()}, nil
+	case s.changed() || in.Renew:
+		err = e.commit(ctx, e.head)
+		s.effects.Touched, s.effects.Committed = true, true
+	case awaited || in.Verify:
+		err = e.verify(ctx)
+		s.effects.Touched = true
+	}
+	if err != nil {
+		return Effects{}, err
+	}
+
+	for _, t := range ran {
+		t.Begun = true
+	}
+	e.flights.committed()
+	effects, s.effects = s.effects, Effects{}
+	if e.recovered != nil {
+		effects.Settled, e.recovered = append(e.recovered, effects.Settled...), nil
+	}
+	effects.More, effects.WakeInMS = s.more || s.busy(), s.wakeIn()
+	return effects, nil
+}
+
+// commit stores the state's changes, with h as the head.
+func (e *Engine) commit(ctx context.Context, h head.Head) error {
+	writes, err := e.state.seal()
+	if err != nil {
+		return err
+	}
+	h.Root = e.coder.Append(nil, &e.state.root)
+	batch, next := h.Replace(&e.coder, writes)
+	ctx, cancel := e.bound(ctx)
+	defer cancel()
+	if err := e.store.Commit(ctx, batch); err != nil {
+		e.unsure[e.database] = unsureCommit{next, e.state.effects.Settled}
+		return err
+	}
+	e.head = next
+	return nil
+}
+
+// verify checks that nobody has taken over, before memory is taken as the truth.
+func (e *Engine) verify(ctx context.Context) error {
+	h, err := e.readHead(ctx)
+	if err == nil && !h.Same(e.head) {
+		return storage.ErrConflict
+	}
+	return err
+}
+
+func (e *Engine) bound(ctx context.Context) (context.Context, context.CancelFunc) {
+	if e.options.Timeout == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, e.options.Timeout)
+}
+
+// dropOnFailure is deferred. It turns a panic into an error, and after any
+// error forgets the state, which may be ahead of the store.
+func (e *Engine) dropOnFailure(err *error) {
+	if value := recover(); value != nil {
+		*err = &Panic{Stack: debug.Stack(), kind: fmt.Sprintf("%T", value)}
+	}
+	if *err != nil {
+		e.state = nil
+		e.flights.dropped()
+	}
+}
+
+// A Panic is a fault in the engine or its store. The panic's value is left
+// out, since it might hold an event's text.
+type Panic struct {
+	Stack []byte
+	kind  string
+}
+
+func (p *Panic) Error() string { return "internal fault: a panic of type " + p.kind }
+
+var errNotOwner = errors.New("this instance is not the owner")

@@ -1,0 +1,112 @@
+package engine
+
+import (
+	"errors"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/ledger"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/record"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
+)
+
+// Settled is an event that has ended.
+type Settled struct {
+	Ref        event.Ref // empty if its body cannot be read
+	Fate       ledger.Fate
+	DeadLetter string
+}
+
+// Outcome returns the event's outcome.
+func (s *Settled) Outcome() event.Outcome {
+	f, v := &s.Fate, &s.Fate.Verdict
+	o := event.Outcome{
+		Event: s.Ref, Disposition: f.Disposition, Reason: f.Reason, AtMS: f.AtMS, TurnID: f.TurnID,
+		Repeats: uint32(v.Repeats()), Deferred: v.Deferred(), Rules: v.Rules.Names(),
+	}
+	if f.TurnID != "" {
+		o.Lane = f.Lane.Name()
+	}
+	if v.Score() >= 0 {
+		o.Score = new(uint32(v.Score()))
+	}
+	return o
+}
+
+// Explanation returns the event's story.
+func (s *Settled) Explanation() event.Explanation {
+	v := &s.Fate.Verdict
+	x := event.Explanation{Outcome: new(s.Outcome()), Class: v.Class(), Attempts: s.Fate.Attempts, DeadLetter: s.DeadLetter}
+	if v.Score() >= 0 {
+		x.Terms = new(v.Terms())
+	}
+	x.Why = why(x)
+	return x
+}
+
+// Explain tells the story of an event, pending or settled.
+func (s *State) Explain(ref event.Ref) (event.Explanation, error) {
+	key := s.root.seed.Key(ref)
+	if it := s.set.Find(key); it != nil && !it.Is(work.Settled) {
+		b := s.set.BatchOf(it)
+		if b.Place == work.Dead {
+			return (&Settled{ref, deadFate(b, it), s.deadID(b)}).Explanation(), nil
+		}
+		return s.explainPending(ref, it, b), nil
+	}
+	fate, err := s.ledger.Fate(key)
+	if err != nil && !errors.Is(err, record.ErrDamaged) {
+		s.err = err
+	}
+	if fate == nil {
+		return event.Explanation{}, err
+	}
+	return (&Settled{Ref: ref, Fate: *fate}).Explanation(), nil
+}
+
+func (s *State) explainPending(ref event.Ref, it *work.Item, b *work.Batch) event.Explanation {
+	fate := ledger.Fate{
+		Disposition: event.Accepted, Reason: event.ReasonIngested, AtMS: s.clock.ToWall(it.At),
+		Verdict: it.Verdict, Lane: b.Lane, Attempts: b.Peek().Attempts,
+	}
+	if deferred := it.Deferred(); len(deferred) > 0 {
+		fate.Disposition, fate.Reason = event.Deferred, deferred[len(deferred)-1]
+	}
+	if b.Is(work.Attempted) {
+		if first := s.body(s.set.First(b)); first != nil {
+			fate.TurnID = turnID(b.Lane.Name(), first)
+		}
+	}
+	x := (&Settled{Ref: ref, Fate: fate}).Explanation()
+	if b.Place == work.Cadence || b.Place == work.Turn {
+		x.Outcome.Lane = b.Lane.Name()
+	}
+	place, until := s.waiting(b)
+	if x.Waiting = (&event.Waiting{Place: place}); until > s.clock.Now {
+		x.Waiting.UntilMS = s.clock.ToWall(until)
+	}
+	x.Why = why(x)
+	return x
+}
+
+// waiting returns where a pending batch is, and when it is due to move on.
+func (s *State) waiting(b *work.Batch) (event.Place, int64) {
+	switch {
+	case b.Place == work.Ingress:
+		return event.PlaceIngress, 0
+	case b.Place == work.Buffer:
+		return event.PlaceBuffer, b.Due
+	case b.Place == work.Classify:
+		return event.PlaceClassify, 0
+	case b.Place == work.Cadence:
+		return event.PlaceCadence, b.Due
+	case b.Place == work.Digest:
+		return event.PlaceDigest, s.digest.Wake(s.policy, s.clock)
+	case b.Is(work.Flying):
+		return event.PlaceHost, 0
+	}
+	until := max(b.Due, s.dispatcher.pausedUntil)
+	if end, quiet := s.policy.Quiet(b.Slot, s.clock.Wall); quiet {
+		until = max(until, s.clock.FromWall(end))
+	}
+	return event.PlaceLane, until
+}

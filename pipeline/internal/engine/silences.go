@@ -1,0 +1,31 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/silence"
+)
+
+// ErrInvalid is the answer for an argument that is malformed or past a limit.
+var ErrInvalid = errors.New("invalid argument")
+
+// AddSilence starts a silence, and returns it with its id.
+func (s *State) AddSilence(added event.Silence) (event.Silence, error) {
+	if err := silence.Check(added, s.clock.Wall); err != nil {
+		return event.Silence{}, fmt.Errorf("%w: %w", ErrInvalid, err)
+	}
+	id, ok := s.silences.Add(added, s.clock.Wall)
+	if !ok {
+		return event.Silence{}, fmt.Errorf("%w: the limit of %d silences is reached", ErrInvalid, silence.Limit)
+	}
+	added.ID = id
+	return added, nil
+}
+
+// Silences lists the silences in force, oldest first.
+func (s *State) Silences() []event.Silence { return s.silences.List(s.clock.Wall) }
+
+// RemoveSilence ends a silence, and reports whether it was in force.
+func (s *State) RemoveSilence(id string) bool { return s.silences.Remove(id, s.clock.Wall) }

@@ -1,0 +1,189 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/ambient"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/bodies"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/cadence"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/coalesce"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/digest"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/gate"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/head"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/lanes"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/ledger"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/record"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/salience"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/silence"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/table"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
+)
+
+// A root is the part of the state that is kept in the head record.
+type root struct {
+	seed work.Seed
+	// now is the latest [work.Clock].Now, and skew how far the machine's clock has
+	// been set back in all.
+	now, skew            int64
+	log                  table.Span
+	ledger               ledger.Marks
+	body, order, silence uint64 // counters
+	accepted, duplicates uint64
+}
+
+func (r *root) Fields(c *record.Coder) {
+	record.Uint(c, &r.seed)
+	record.Int(c, &r.now)
+	record.Int(c, &r.skew)
+	r.log.Fields(c)
+	r.ledger.Fields(c)
+	record.Uint(c, &r.body)
+	record.Uint(c, &r.order)
+	record.Uint(c, &r.silence)
+	record.Uint(c, &r.accepted)
+	record.Uint(c, &r.duplicates)
+}
+
+// SameNamespace reports whether two heads' roots come from one namespace.
+func SameNamespace(a, b []byte) bool {
+	var c record.Coder
+	var x, y root
+	_, _ = c.Next(a, &x) // One that is empty or damaged has no seed.
+	_, _ = c.Next(b, &y)
+	return x.seed == y.seed
+}
+
+// State is everything in a namespace. A [Task] acts on it during a step.
+type State struct {
+	engine *Engine
+	policy *policy.Policy
+	reader reader
+	root   root
+
+	log    *table.Log
+	bodies *bodies.Bodies
+	ledger *ledger.Ledger
+	set    *work.Set
+
+	ingress    *work.Batch // nil when empty
+	gate       *gate.Gate
+	silences   *silence.Silences
+	context    *ambient.Kept // by conversation
+	early      *ambient.Kept // edits and deletes, by the target that they wait for
+	buffers    *coalesce.Buffers
+	scorer     *salience.Scorer
+	undecided  *undecided
+	entries    *cadence.Entries
+	digest     *digest.Digest
+	lanes      *lanes.Lanes
+	dead       *deadLetters
+	dispatcher dispatcher
+
+	step
+}
+
+// A place holds the batches of one [work.Place].
+type place interface {
+	Restore(*work.Batch)
+	Remove(*work.Batch)
+}
+
+func (s *State) place(p work.Place) place {
+	switch p {
+	case work.Buffer:
+		return s.buffers
+	case work.Classify:
+		return s.undecided
+	case work.Cadence:
+		return s.entries
+	case work.Digest:
+		return s.digest
+	case work.Turn:
+		return s.lanes
+	case work.Dead:
+		return s.dead
+	case work.Ambient:
+		return s.context
+	case work.Early:
+		return s.early
+	default:
+		return nil
+	}
+}
+
+// load reads the state that e.head describes.
+func (e *Engine) load(ctx context.Context, owned bool) (*State, error) {
+	s := &State{engine: e, policy: e.policy, reader: reader{engine: e, ctx: ctx}}
+	s.root.seed, s.reconsider = work.Seed(e.options.Instance), true
+	if len(e.head.Root) > 0 {
+		if _, err := e.coder.Next(e.head.Root, &s.root); err != nil {
+			return nil, fmt.Errorf("%w: %s", err, head.Key)
+		}
+	}
+	s.assemble()
+	if owned {
+		s.reader.renewedAt = time.Now()
+		defer func() { s.reader.renewedAt = time.Time{} }()
+	}
+	if err := s.log.Load(&s.reader); err != nil {
+		return nil, err
+	}
+	if err := s.ledger.Load(); err != nil {
+		return nil, err
+	}
+	return s, s.restore()
+}
+
+func (s *State) assemble() {
+	s.bodies = bodies.New(&s.root.body, &s.reader)
+	s.ledger = ledger.New(&s.root.ledger, &s.reader)
+	s.set = work.NewSet(&s.root.order)
+	s.gate, s.silences, s.scorer = gate.New(), silence.New(&s.root.silence), salience.New()
+	s.context, s.early = ambient.New(s.set, work.Ambient, s.forget), ambient.New(s.set, work.Early, s.forget)
+	s.buffers, s.undecided = coalesce.New(s.set), newUndecided()
+	s.entries, s.digest, s.lanes = cadence.New(s.set), digest.New(s.set), lanes.New(s.set)
+	s.dead = &deadLetters{}
+
+	items, batches := s.set.Tables()
+	outcomes, sources := s.ledger.Tables()
+	limits, reserves, windows, botTurns, talks := s.gate.Tables()
+	habits, questions := s.scorer.Tables()
+	ticks, budgets := s.entries.Tables()
+	// This order is the stored format, so add only at its end.
+	s.log = table.NewLog(&s.root.log,
+		items, batches, s.bodies.Table(), outcomes, sources, limits, reserves, windows, botTurns, talks,
+		s.silences.Table(), habits, questions, ticks, budgets,
+	)
+}
+
+// restore puts each loaded batch back in its place.
+func (s *State) restore() error {
+	batches, err := s.set.Restore()
+	if err != nil {
+		return err
+	}
+	for _, b := range batches {
+		switch {
+		case b.Place == work.Ingress:
+			s.ingress = b
+		case b.Is(work.Flying):
+			b.Flags &^= work.Flying
+			s.dispatcher.interrupted = append(s.dispatcher.interrupted, b)
+		case b.Place == work.Dead:
+			s.countDead(b, 1)
+		}
+		if p := s.place(b.Place); p != nil {
+			p.Restore(b)
+		}
+	}
+	return s.bodies.Restore(func(yield func(uint64) bool) {
+		for _, it := range s.set.AllItems() {
+			if !yield(it.Body) {
+				return
+			}
+		}
+	})
+}

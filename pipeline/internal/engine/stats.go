@@ -1,0 +1,51 @@
+package engine
+
+import (
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
+)
+
+// Stats counts everything. It walks the backlog, and keeps no counters that
+// could drift from it.
+func (s *State) Stats() event.Stats {
+	p := s.policy
+	stats := event.Stats{Accepted: s.root.accepted, Duplicates: s.root.duplicates}
+	s.ledger.Report(&stats)
+	stats.Expired, stats.Forgotten = s.ledger.Expired()
+
+	var lanes [work.Interrupts]event.QueueDepth
+	dead, oldest, held := uint64(0), s.clock.Now, &stats.Held
+	counts := map[work.Place]*uint64{
+		work.Ingress: &held.Ingress, work.Buffer: &held.Buffer, work.Classify: &held.Classify,
+		work.Cadence: &held.Cadence, work.Digest: &held.Digest, work.Turn: &held.Turns,
+	}
+	for _, b := range s.set.Batches() {
+		switch {
+		case b.Place == work.Dead:
+			dead++
+		case b.Place != work.Turn:
+		case b.Is(work.Flying):
+			lanes[b.Lane].Leased++
+		case b.Due > s.clock.Now:
+			lanes[b.Lane].Delayed++
+		default:
+			lanes[b.Lane].Ready++
+		}
+		if count := counts[b.Place]; count != nil {
+			for it := range s.set.Items(b) {
+				if !it.Is(work.Settled) {
+					*count, oldest = *count+1, min(oldest, it.At)
+				}
+			}
+		}
+	}
+	stats.OldestWaitingMS = uint64(s.clock.Now - oldest)
+
+	stats.Queues = append(stats.Queues, event.QueueDepth{Queue: p.Ingress.Queue, Ready: held.Ingress})
+	for lane, depth := range lanes {
+		depth.Queue = p.Lane(work.Lane(lane)).Queue
+		stats.Queues = append(stats.Queues, depth)
+	}
+	stats.Queues = append(stats.Queues, event.QueueDepth{Queue: p.DeadLetter.Queue, Dead: dead})
+	return stats
+}

@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+var whyReason = map[event.Reason]string{
+	event.ReasonDuplicate:        "An event with this source and id was accepted before.",
+	event.ReasonInvalidEnvelope:  "Its event_id, source, conversation_key, sender.id or thread_key is empty or too long, or it is past a limit.",
+	event.ReasonSelfEcho:         "The agent itself sent it.",
+	event.ReasonSenderDenied:     "Its sender is in gate.deny_senders.",
+	event.ReasonSenderNotAllowed: "Its sender is not in gate.allow_senders.",
+	event.ReasonDirectDisabled:   "It is a direct message, and gate.direct_messages is false.",
+	event.ReasonGroupsDisabled:   "It is not a direct message, and gate.groups is false.",
+	event.ReasonBotLoop:          "Its sender is a bot that is over gate.bot_loop.",
+	event.ReasonRetracted:        "Its author deleted the message before it was delivered.",
+	event.ReasonUnaddressed:      "It was said in a group and not to the agent, so it is context for that conversation's next turn.",
+	event.ReasonHostRejected:     "The host rejected its turn.",
+	event.ReasonMaxAttempts:      "Its turn was never accepted, and ran out of attempts.",
+	event.ReasonRateLimited:      "It was over gate.rate_limits, so it went to the digest.",
+	event.ReasonHabituated:       "It is like earlier events of its source, which lowered its score, so it went to the digest.",
+	event.ReasonNoise:            "It was not salient enough for a lane, so it went to the digest.",
+	event.ReasonLaneOverflow:     "Its lane was at max_backlog, so it went to the digest.",
+	event.ReasonScheduledCadence: "It had to wait for a tick of its cadence.",
+	event.ReasonOverBudget:       "Its cadence's budget was used up.",
+	event.ReasonRetryRequested:   "An attempt to deliver it failed.",
+}
+
+// whyRule has a sentence for each rule, and the reason whose sentence it replaces.
+var whyRule = map[event.Rule]struct {
+	sentence string
+	replaces event.Reason
+}{
+	event.RuleBurst:      {sentence: "It joined what its sender had just said to the agent."},
+	event.RuleAlbum:      {sentence: "It went with the rest of its album."},
+	event.RuleEdited:     {sentence: "Its author edited it while it waited."},
+	event.RuleAbsorbed:   {sentence: "It was applied to its target."},
+	event.RuleReserve:    {sentence: "It was over gate.rate_limits, and the reserve let it pass."},
+	event.RuleInterrupt:  {sentence: "It is an interrupt command, which waits for nothing."},
+	event.RuleFollowUp:   {sentence: "Its sender was talking with the agent."},
+	event.RuleRedriven:   {sentence: "It was dead, and was redriven."},
+	event.RuleBotTurns:   {"Bots have had bot_turns.max turns here since a person last spoke.", event.ReasonBotLoop},
+	event.RuleQuietHours: {"Quiet hours held its lane.", event.ReasonScheduledCadence},
+	event.RuleSilenced:   {"A silence sent it to the digest.", event.ReasonNoise},
+	event.RuleUnreadable: {"Its stored body is damaged.", event.ReasonMaxAttempts},
+}
+
+var whyPlace = map[event.Place]string{
+	event.PlaceIngress:  "It is stored, and waits for a running pipeline to gate it.",
+	event.PlaceBuffer:   "It waits in case its sender has more to say.",
+	event.PlaceClassify: "It waits for the host to classify it, or an earlier event of its thread.",
+	event.PlaceCadence:  "It waits for its cadence to release it.",
+	event.PlaceDigest:   "It waits for the next digest.",
+	event.PlaceLane:     "Its turn waits to go to the host.",
+	event.PlaceHost:     "The host is working on its turn.",
+}
+
+// why tells an explanation in sentences, in the order in which things happened.
+func why(x event.Explanation) string {
+	o := x.Outcome
+	var sentences []string
+	reasons := slices.Clone(o.Deferred)
+	if !slices.Contains(reasons, o.Reason) {
+		reasons = append(reasons, o.Reason)
+	}
+	replaced := map[event.Reason]string{}
+	for _, rule := range o.Rules {
+		if r := whyRule[rule]; slices.Contains(reasons, r.replaces) {
+			replaced[r.replaces] = r.sentence
+		} else if r.sentence != "" {
+			sentences = append(sentences, r.sentence)
+		}
+	}
+	if o.Score != nil {
+		sentences = append(sentences, fmt.Sprintf("It scored %d.", *o.Score))
+	}
+	if x.Class != "" {
+		sentences = append(sentences, fmt.Sprintf("The host classified it as %s.", x.Class))
+	}
+	for _, reason := range reasons {
+		if sentence := replaced[reason]; sentence != "" {
+			sentences = append(sentences, sentence)
+		} else if sentence := whyReason[reason]; sentence != "" {
+			sentences = append(sentences, sentence)
+		}
+	}
+	if o.Reason == event.ReasonTurn {
+		sentences = append(sentences, fmt.Sprintf("The host accepted it on the %s lane.", o.Lane))
+	}
+	if x.Waiting != nil {
+		sentences = append(sentences, whyPlace[x.Waiting.Place])
+	}
+	return strings.Join(sentences, " ")
+}

@@ -1,0 +1,202 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+)
+
+// lingerTime is how long the host's answers wait for a commit to ride on.
+const lingerTime = time.Millisecond
+
+// A loop is the one goroutine that owns the engine. It never waits for the host.
+type loop struct {
+	p       *Pipeline
+	engine  *engine.Engine
+	options Options
+	caller  *caller
+	witness *witness
+	seat
+
+	pending     []*request // tasks that are not done
+	tasks       []*engine.Task
+	drains      drains
+	lingerUntil time.Time // zero unless there are changes to commit
+	closing     bool
+	patience    context.Context // ends when Close waits for the host no longer
+	sweeps      chan struct{}   // has the inbox served
+	ended       chan struct{}
+}
+
+func newLoop(p *Pipeline, e *engine.Engine, options Options) *loop {
+	return &loop{
+		p: p, engine: e, options: options, caller: newCaller(options, p.mailbox), witness: newWitness(options),
+		sweeps: make(chan struct{}, 1), ended: make(chan struct{}),
+	}
+}
+
+func (l *loop) run(ctx context.Context) (err error) {
+	defer close(l.ended)
+	defer l.witness.close()
+	defer l.caller.cancel()
+	defer func() {
+		// The engine, the host and the callbacks each contain their own panics.
+		if value := recover(); value != nil {
+			err = fmt.Errorf("internal fault: a panic of type %T", value)
+		}
+		l.p.mailbox.close()
+		l.collect()
+		l.failAll(ErrClosed)
+	}()
+
+	var notices <-chan struct{}
+	if notifier, ok := l.p.store.(storage.Notifier); ok {
+		notices = notifier.Notices()
+	}
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for {
+		l.collect()
+		wait := l.turn(ctx)
+		if l.closing && l.finished(wait) {
+			return l.release(ctx)
+		}
+		timer.Reset(wait)
+		select {
+		case <-l.p.mailbox.signal:
+		case <-timer.C:
+		case <-l.patience.Done():
+		case <-notices:
+			l.notice()
+		}
+	}
+}
+
+// finished reports whether a loop that is closing has nothing left to wait for.
+func (l *loop) finished(wait time.Duration) bool {
+	return l.role != engine.Owner || l.patience.Err() != nil ||
+		wait > 0 && len(l.pending) == 0 && l.caller.deliveries == 0
+}
+
+// collect takes what the mailbox has.
+func (l *loop) collect() {
+	requests, replies, closed := l.p.mailbox.take()
+	l.closing = closed
+	for _, r := range replies {
+		l.drains.ended(r.id)
+		if r.delivery {
+			l.caller.deliveries--
+			l.engine.Answered(r.id, r.reply)
+		} else {
+			l.engine.Classified(r.id, r.class)
+		}
+	}
+	// What is new goes first, so that a large call does not hold up a small one.
+	var fresh []*request
+	for _, r := range requests {
+		switch {
+		case r.policy != nil:
+			l.engine.Configure(r.policy)
+			r.done <- nil
+		case r.report != nil:
+			l.drains.add(r)
+		default:
+			fresh = append(fresh, r)
+		}
+	}
+	split := slices.IndexFunc(l.pending, func(r *request) bool { return r.task.Begun })
+	if split < 0 {
+		split = len(l.pending)
+	}
+	l.pending = slices.DeleteFunc(slices.Insert(l.pending, split, fresh...), func(r *request) bool {
+		err := r.ctx.Err()
+		if err != nil {
+			r.done <- err
+		}
+		return err != nil
+	})
+}
+
+// turn does what there is to do, and returns how long the loop may sleep.
+func (l *loop) turn(ctx context.Context) time.Duration {
+	if l.role != engine.Owner {
+		if l.seek(ctx); l.role != engine.Owner {
+			return time.Until(l.seekAt)
+		}
+	}
+	now := time.Now()
+	in := l.input(now)
+	effects, err := l.engine.Step(ctx, now.UnixMilli(), in)
+	if err != nil {
+		l.lose(err)
+		return time.Until(l.seekAt)
+	}
+	if effects.Lingering {
+		if l.lingerUntil.IsZero() {
+			l.lingerUntil = now.Add(lingerTime)
+		}
+		return l.lingerUntil.Sub(now)
+	}
+	l.lingerUntil = time.Time{}
+	l.stepped(effects)
+
+	l.caller.start(effects)
+	l.witness.record(effects, now)
+	l.pending = slices.DeleteFunc(l.pending, func(r *request) bool {
+		if r.task.Done {
+			r.done <- r.task.Err
+		}
+		return r.task.Done
+	})
+	if again := l.drains.advance(effects); again || effects.More {
+		return 0
+	}
+	// A sleep does not count the time for which the machine is suspended, so
+	// none is long.
+	wait := min(l.options.Timer.MaxInterval, l.untilCheck())
+	if l.automatic() && effects.WakeInMS < wait.Milliseconds() {
+		wait = time.Duration(effects.WakeInMS)*time.Millisecond - time.Since(now)
+	}
+	return wait
+}
+
+// automatic reports whether work moves without a Drain.
+func (l *loop) automatic() bool {
+	return l.options.Host != nil && !l.options.Timer.Disabled && !l.closing
+}
+
+func (l *loop) input(now time.Time) engine.Input {
+	clear(l.tasks)
+	l.tasks = l.tasks[:0]
+	for _, r := range l.pending {
+		l.tasks = append(l.tasks, &r.task)
+	}
+	in := engine.Input{
+		Tasks: l.tasks, Stages: l.automatic(), Dispatch: l.automatic(),
+		Verify: l.untilCheck() <= 0, Renew: l.mustRenew(),
+		Linger: !l.closing && (l.lingerUntil.IsZero() || now.Before(l.lingerUntil)),
+	}
+	if l.closing {
+		l.drains.fail(ErrClosed)
+	}
+	l.drains.steer(&in, l.options.Host != nil)
+	return in
+}
+
+// failAll answers every request that waits.
+func (l *loop) failAll(err error) {
+	for _, r := range l.pending {
+		if retry, ok := errors.AsType[*retryError](err); ok && r.task.Begun {
+			r.done <- retry.cause // a part of it is stored where it began
+		} else {
+			r.done <- err
+		}
+	}
+	l.pending = nil
+	l.drains.fail(err)
+}

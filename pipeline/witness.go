@@ -1,0 +1,64 @@
+package pipeline
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+)
+
+// A witness tells the journal, the log and the outcome sink what was committed.
+type witness struct {
+	journal   *journal.Writer // nil records nothing
+	logger    *slog.Logger
+	onOutcome func(event.Outcome)
+}
+
+func newWitness(options Options) *witness {
+	w := &witness{logger: options.Logger, onOutcome: options.OnOutcome}
+	if options.Journal == "" {
+		return w
+	}
+	var err error
+	if w.journal, err = journal.Open(options.Journal); err != nil {
+		w.logger.Warn("the journal cannot be kept", "error", err.Error())
+	} else {
+		w.journal.SetLogger(w.logger)
+	}
+	return w
+}
+
+func (w *witness) record(effects engine.Effects, now time.Time) {
+	for _, e := range effects.Arrived {
+		w.journal.Event(e, now.UnixMilli())
+	}
+	if len(effects.Settled) == 0 {
+		return
+	}
+	logs := w.logger.Enabled(context.Background(), slog.LevelDebug)
+	for i := range effects.Settled {
+		w.settled(&effects.Settled[i], logs)
+	}
+}
+
+func (w *witness) settled(s *engine.Settled, logs bool) {
+	defer contain(w.logger, "OnOutcome or the logger")
+	if w.journal != nil {
+		w.journal.Explanation(s.Explanation())
+	}
+	if logs && s.Fate.Disposition != event.Delivered {
+		o := s.Outcome()
+		w.logger.Debug("event ended", "source", o.Event.Source, "event_id", o.Event.ID,
+			"disposition", o.Disposition, "reason", o.Reason, "deferred", o.Deferred, "rules", o.Rules)
+	}
+	if w.onOutcome != nil {
+		w.onOutcome(s.Outcome())
+	}
+}
+
+func (w *witness) close() {
+	_ = w.journal.Close() // It has logged any failure.
+}
