@@ -11,6 +11,8 @@ import (
 // "<file's label>: <JSON path>: <why>", like an error. The wording may change.
 func (c Config) Warnings() []string {
 	pipeline := warnings{label: pipelineFormat.label}
+	pipeline.when(c.Pipeline.Ingress.BatchSize != shipped().Pipeline.Ingress.BatchSize,
+		"ingress.batch_size", "has no effect, because the store's limits size each step")
 	pipeline.lanes(&c.Pipeline.Lanes)
 	pipeline.sources(c.Pipeline.Sources)
 	pipeline.gate(&c.Pipeline.Gate)
@@ -21,11 +23,7 @@ func (c Config) Warnings() []string {
 		"dispatch.gap_timeout_ms", "has no effect, because no turn is ever lost from a sequence")
 
 	queues := warnings{label: queuesFormat.label}
-	roles := c.Pipeline.roles()
-	for i, queue := range c.Queues.Queues {
-		queues.when(!slices.ContainsFunc(roles, func(r role) bool { return r.queue == queue.Name }),
-			fmt.Sprintf("queues[%d]", i), fmt.Sprintf("has no effect, because the pipeline config does not name %q", queue.Name))
-	}
+	queues.queues(c.Queues.Queues, &c.Pipeline)
 
 	attention := warnings{label: attentionFormat.label}
 	attention.attention(&c.Attention)
@@ -101,6 +99,18 @@ func (w *warnings) salience(s *Salience) {
 		"salience.known_contacts", "has no effect while weights.known_contact is 0")
 	w.when(s.Borderline != nil && s.Borderline.BudgetPerHour == 0,
 		"salience.borderline", "has no effect while budget_per_hour is 0")
+}
+
+func (w *warnings) queues(queues []Queue, p *Pipeline) {
+	roles, usual := p.roles(), shipped()
+	usualWindow := usual.Queues.Queues[usual.Queues.index(usual.Pipeline.Ingress.Queue)].DedupeWindowMS
+	for i, queue := range queues {
+		path, window := fmt.Sprintf("queues[%d]", i), queue.DedupeWindowMS
+		w.when(!slices.ContainsFunc(roles, func(r role) bool { return r.queue == queue.Name }),
+			path, fmt.Sprintf("has no effect, because the pipeline config does not name %q", queue.Name))
+		w.when(queue.Name == p.Ingress.Queue && window != 0 && window != usualWindow && window < p.Ingress.TombstoneTTLMS,
+			path+".dedupe_window_ms", "has no effect while it is shorter than ingress.tombstone_ttl_ms")
+	}
 }
 
 func (w *warnings) attention(a *Attention) {

@@ -23,15 +23,17 @@ func TestEachWarning(t *testing.T) {
 		"salience.known_contacts": func(c *Config) {
 			c.Pipeline.Salience.KnownContacts, c.Pipeline.Salience.Weights.KnownContact = []string{"a"}, 0
 		},
-		"salience.borderline":     func(c *Config) { c.Pipeline.Salience.Borderline.BudgetPerHour = 0 },
-		"coalesce.debounce_ms":    func(c *Config) { c.Pipeline.Coalesce.DebounceMS = 10001 },
-		"dispatch.gap_timeout_ms": func(c *Config) { c.Pipeline.Dispatch.GapTimeoutMS++ },
-		"queues[6]":               func(c *Config) { c.Queues.Queues = append(c.Queues.Queues, Queue{Name: "spare", MaxAttempts: 1}) },
-		"time_zone":               func(c *Config) { c.Attention.TimeZone = "Asia/Tokyo" },
-		"bot_turns.reset_ms":      func(c *Config) { c.Attention.BotTurns = BotTurns{ResetMS: 1} },
-		"reserve.refill_per_hour": func(c *Config) { c.Attention.Reserve = Reserve{RefillPerHour: 1} },
-		"follow_ups.window_ms":    func(c *Config) { c.Attention.FollowUps.WindowMS++ },
-		"composio[1]":             func(c *Config) { c.Attention.Composio = []Mapping{{Match: "gmail_*"}, {Match: "GMAIL_NEW"}} },
+		"salience.borderline":        func(c *Config) { c.Pipeline.Salience.Borderline.BudgetPerHour = 0 },
+		"coalesce.debounce_ms":       func(c *Config) { c.Pipeline.Coalesce.DebounceMS = 10001 },
+		"dispatch.gap_timeout_ms":    func(c *Config) { c.Pipeline.Dispatch.GapTimeoutMS++ },
+		"queues[6]":                  func(c *Config) { c.Queues.Queues = append(c.Queues.Queues, Queue{Name: "spare", MaxAttempts: 1}) },
+		"queues[0].dedupe_window_ms": func(c *Config) { c.Queues.Queues[0].DedupeWindowMS = 60000 },
+		"ingress.batch_size":         func(c *Config) { c.Pipeline.Ingress.BatchSize++ },
+		"time_zone":                  func(c *Config) { c.Attention.TimeZone = "Asia/Tokyo" },
+		"bot_turns.reset_ms":         func(c *Config) { c.Attention.BotTurns = BotTurns{ResetMS: 1} },
+		"reserve.refill_per_hour":    func(c *Config) { c.Attention.Reserve = Reserve{RefillPerHour: 1} },
+		"follow_ups.window_ms":       func(c *Config) { c.Attention.FollowUps.WindowMS++ },
+		"composio[1]":                func(c *Config) { c.Attention.Composio = []Mapping{{Match: "gmail_*"}, {Match: "GMAIL_NEW"}} },
 	} {
 		c := Default()
 		change(&c)
