@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math/big"
 	"reflect"
 	"regexp"
 	"slices"
@@ -42,11 +43,20 @@ func TestSchemasAgreeWithTheLoader(t *testing.T) {
 	agree(t, attentionFormat, c.Attention)
 }
 
-// probes are values on both sides of every bound and pattern.
-var probes = must(jsonschema.UnmarshalJSON(strings.NewReader(`[null, true, 1.5, [], [""], {},
-	-101, -100, -1, 0, 1, 2, 64, 65, 100, 101, 102, 1024, 1025, 10000, 10001,
-	4294967295, 4294967296, 18446744073709551615, 18446744073709551616,
-	"", "x", "X y", "*", "*x", "every(0s)", " every(5s) ", "cron(\"0 9 * * 1-5\")", "7:30", "24:00", "7:60"]`))).([]any)
+// probesFor returns values of the wrong type, and on both sides of each bound
+// and pattern.
+func probesFor(s *strict.Schema) []any {
+	switch s.Type[0] {
+	case "integer":
+		beside := func(bound *big.Int, by int64) json.Number {
+			return json.Number(new(big.Int).Add(bound, big.NewInt(by)).String())
+		}
+		return []any{nil, 1.5, beside(s.Minimum, -1), beside(s.Minimum, 0), beside(s.Maximum, 0), beside(s.Maximum, 1)}
+	case "string":
+		return []any{nil, true, "", "x", "X y", "*", "*x", "every(0s)", " every(5s) ", `cron("0 9 * * 1-5")`, "7:30", "24:00", "7:60"}
+	}
+	return []any{nil, true, []any{}, map[string]any{}}
+}
 
 // beyondSchemas matches the errors of rules that JSON Schema cannot state.
 var beyondSchemas = regexp.MustCompile(`must be (at most interactive|at most actionable|above low|at least backoff)|IANA`)
@@ -75,9 +85,8 @@ func agree[T any](t *testing.T, f format[T], v T) {
 	}
 	var mutate func(path string, s *strict.Schema, value any, set func(any))
 	mutate = func(path string, s *strict.Schema, value any, set func(any)) {
-		for _, probe := range probes {
-			// Of the wrong type, one value is enough.
-			if path != "" && (reflect.TypeOf(probe) == reflect.TypeOf(value) || probe == nil || probe == true) {
+		for _, probe := range probesFor(s) {
+			if path != "" {
 				set(probe)
 				try(path, fmt.Sprintf("= %#v", probe))
 			}

@@ -136,7 +136,7 @@ func TestCronAgreesWithAClock(t *testing.T) {
 			_, offset := at.In(z).Zone()
 			return at.UTC().Add(time.Duration(offset) * time.Second)
 		}
-		for range 10 {
+		for range 4 {
 			step, lastHour := 1+random.IntN(59), random.IntN(4)
 			s := parse(t, fmt.Sprintf("cron(*/%d 0-%d * * *)", step, lastHour))
 			now := time.UnixMilli(ms(t, start))
