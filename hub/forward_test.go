@@ -35,9 +35,9 @@ func (f *fixture) forward(store storage.Store, s hub.Selection) hub.Forwarded {
 	return sent
 }
 
-// deliver runs an agent for some hours of a fake clock, and counts what it
-// gets by kind and lane.
-func deliver(t *testing.T, store storage.Store) map[string]int {
+// deliver runs an agent during meanwhile and for some hours of a fake clock
+// after it, and counts what it gets by kind and lane.
+func deliver(t *testing.T, store storage.Store, meanwhile func(*pipeline.Pipeline)) map[string]int {
 	var mu sync.Mutex
 	got := map[string]int{}
 	p, err := pipeline.Open(t.Context(), store, pipeline.Options{
@@ -55,6 +55,7 @@ func deliver(t *testing.T, store storage.Store) map[string]int {
 		}),
 	})
 	must(t, err)
+	meanwhile(p)
 	time.Sleep(2 * time.Hour)
 	must(t, p.Close(t.Context()))
 	return got
@@ -100,13 +101,33 @@ func TestForwardedNoticesReachTheirLanes(t *testing.T) {
 					defer store.Close()
 					tt.tell(newFixture(t), store)
 					time.Sleep(away)
-					if got := deliver(t, store); !maps.Equal(got, tt.want) {
+					if got := deliver(t, store, func(*pipeline.Pipeline) {}); !maps.Equal(got, tt.want) {
 						t.Errorf("got %v, want %v", got, tt.want)
 					}
 				})
 			})
 		}
 	}
+}
+
+func TestLikeNoticesDoNotHabituate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store, err := backends.Open(t.Context(), "memory:")
+		must(t, err)
+		defer store.Close()
+		f := newFixture(t)
+		got := deliver(t, store, func(p *pipeline.Pipeline) {
+			for _, run := range numbered(8, "run-%d") {
+				f.dispatch(run, "block a no key")
+				_, err := f.Forward(t.Context(), hub.Selection{}, p)
+				must(t, err)
+				time.Sleep(time.Minute)
+			}
+		})
+		if want := map[string]int{"alert interactive": 8, "summary background": 8}; !maps.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	})
 }
 
 func TestWhatIsNotStoredIsNotTold(t *testing.T) {

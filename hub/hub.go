@@ -39,14 +39,14 @@ type Hub struct {
 
 // An Event is one thing that happened to a task or a run.
 type Event struct {
-	ID       string
-	Source   string // dispatcher, kanban or agent
-	RunID    string
-	TaskID   string // empty for an event of the whole run
-	TS       string // ISO 8601 in UTC, in a form that sorts as text
-	Type     string // run_started, run_ended, started, completed, failed or blocked
-	Severity string // info, warning or critical
-	Payload  json.RawMessage
+	ID       string          `json:"event_id"`
+	Source   string          `json:"source"` // dispatcher, kanban or agent
+	RunID    string          `json:"run_id"`
+	TaskID   string          `json:"task_id"`  // empty for an event of the whole run
+	TS       string          `json:"ts"`       // ISO 8601 in UTC, in a form that sorts as text
+	Type     string          `json:"type"`     // run_started, run_ended, started, completed, failed or blocked
+	Severity string          `json:"severity"` // info, warning or critical
+	Payload  json.RawMessage `json:"payload"`
 }
 
 // MarshalJSON writes e as the log holds it.
