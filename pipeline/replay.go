@@ -9,7 +9,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/ledger"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
 	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
@@ -86,13 +85,10 @@ func (r *replay) arrive(ctx context.Context, e *event.Event) error {
 	r.now = at
 	position := len(r.Events)
 	r.Events = append(r.Events, ReplayedEvent{ArrivedMS: uint64(at)})
-	refuse := func(disposition event.Disposition, reason event.Reason) {
-		refused := engine.Settled{Ref: e.Ref(), Fate: ledger.Fate{Disposition: disposition, Reason: reason, AtMS: uint64(at)}}
-		r.Events[position].Explanation = refused.Explanation()
-	}
 	size, err := eventjson.Check(e)
 	if err != nil {
-		refuse(event.Dropped, event.ReasonInvalidEnvelope)
+		invalid := event.IngestResult{Event: e.Ref(), Disposition: event.Dropped, Reason: event.ReasonInvalidEnvelope}
+		r.Events[position].Explanation = engine.Refusal(invalid, at)
 		return nil //nolint:nilerr // The event's outcome says so.
 	}
 
@@ -102,7 +98,7 @@ func (r *replay) arrive(ctx context.Context, e *event.Event) error {
 		if len(results) > 0 && results[0].Disposition == event.Accepted {
 			r.pending[e.Ref()] = position
 		} else if len(results) > 0 {
-			refuse(results[0].Disposition, results[0].Reason)
+			r.Events[position].Explanation = engine.Refusal(results[0], at)
 		}
 		return done, err
 	}}

@@ -32,8 +32,11 @@ func newWitness(options Options) *witness {
 }
 
 func (w *witness) record(effects engine.Effects, now time.Time) {
-	for _, e := range effects.Arrived {
-		w.journal.Event(e, now.UnixMilli())
+	for _, a := range effects.Arrived {
+		// A duplicate has the explanation of the event that it repeats.
+		if w.journal.Event(a.Event, now.UnixMilli()); a.Result.Disposition == event.Dropped {
+			w.journal.Explanation(engine.Refusal(a.Result, now.UnixMilli()))
+		}
 	}
 	if len(effects.Settled) == 0 {
 		return

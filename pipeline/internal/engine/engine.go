@@ -46,7 +46,7 @@ type Engine struct {
 	flights flights
 	// unsure holds the outcomes of commits that failed, and may have been applied.
 	unsure    map[string]unsureCommit // by database
-	recovered []Settled               // those of one that was
+	recovered map[string][]Settled    // of those that were, until the next step there
 }
 
 type unsureCommit struct {
@@ -58,7 +58,7 @@ type unsureCommit struct {
 func New(store storage.Store, p *policy.Policy, options Options) *Engine {
 	return &Engine{
 		store: store, options: options, policy: p,
-		flights: flights{byCall: map[uint64]*flight{}}, unsure: map[string]unsureCommit{},
+		flights: flights{byCall: map[uint64]*flight{}}, unsure: map[string]unsureCommit{}, recovered: map[string][]Settled{},
 	}
 }
 
@@ -96,7 +96,7 @@ type Input struct {
 type Effects struct {
 	Calls     []Call
 	Questions []Question
-	Arrived   []*event.Event // every event ingested, whatever its result
+	Arrived   []Arrived
 	Settled   []Settled
 	Report    event.DrainReport
 
@@ -142,11 +142,18 @@ func (e *Engine) Step(ctx context.Context, wallMS int64, in Input) (effects Effe
 	}
 	e.flights.committed()
 	effects, s.effects = s.effects, Effects{}
-	if e.recovered != nil {
-		effects.Settled, e.recovered = append(e.recovered, effects.Settled...), nil
-	}
+	effects.Settled = e.withRecovered(effects.Settled)
 	effects.More, effects.WakeInMS = s.more || s.busy(), s.wakeIn()
 	return effects, nil
+}
+
+func (e *Engine) withRecovered(settled []Settled) []Settled {
+	recovered, ok := e.recovered[e.database]
+	if !ok {
+		return settled
+	}
+	delete(e.recovered, e.database)
+	return append(recovered, settled...)
 }
 
 // commit stores the state's changes, with h as the head.

@@ -43,6 +43,12 @@ func (s *Settled) Explanation() event.Explanation {
 	return x
 }
 
+// Refusal explains the result of an event that was not accepted.
+func Refusal(result event.IngestResult, atMS int64) event.Explanation {
+	fate := ledger.Fate{Disposition: result.Disposition, Reason: result.Reason, AtMS: uint64(atMS)}
+	return (&Settled{Ref: result.Event, Fate: fate}).Explanation()
+}
+
 // Explain tells the story of an event, pending or settled.
 func (s *State) Explain(ref event.Ref) (event.Explanation, error) {
 	key := s.root.seed.Key(ref)

@@ -21,6 +21,12 @@ type Arrival struct {
 	Size  int // as JSON
 }
 
+// Arrived is an event that was ingested, whatever its result.
+type Arrived struct {
+	Event  *event.Event
+	Result event.IngestResult
+}
+
 // Ingest validates, deduplicates and stores the arrivals that have no result
 // yet, as far as the step has room, and appends their results.
 func (s *State) Ingest(arrivals []Arrival, results *[]event.IngestResult) (done bool, err error) {
@@ -32,9 +38,9 @@ func (s *State) Ingest(arrivals []Arrival, results *[]event.IngestResult) (done 
 		if !s.room() {
 			return false, nil
 		}
-		*results = append(*results, s.ingest(a))
-		if s.engine.options.Arrivals {
-			s.effects.Arrived = append(s.effects.Arrived, a.Event)
+		result := s.ingest(a)
+		if *results = append(*results, result); s.engine.options.Arrivals {
+			s.effects.Arrived = append(s.effects.Arrived, Arrived{a.Event, result})
 		}
 	}
 	return true, nil

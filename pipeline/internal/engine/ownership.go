@@ -94,7 +94,7 @@ func (e *Engine) acquire(ctx context.Context, claim Claim) (Role, error) {
 	// A head that this engine failed to write may still arrive, until this claim
 	// is in. So whether it did is known only now.
 	if unsure := e.unsure[database]; h.Exists() && h.Same(unsure.head) {
-		e.recovered = append(e.recovered, unsure.settled...)
+		e.recovered[database] = append(e.recovered[database], unsure.settled...)
 		delete(e.unsure, database)
 	}
 	h.Owner, h.Passive = e.name(), e.options.Passive
@@ -204,5 +204,5 @@ func (e *Engine) Release(ctx context.Context) (settled []Settled, err error) {
 		return nil, err
 	}
 	e.state = nil
-	return s.effects.Settled, nil
+	return e.withRecovered(s.effects.Settled), nil
 }

@@ -1,0 +1,153 @@
+package engine
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+// A user is what the outside world has seen of one database. It knows nothing
+// of the engine's state but what its methods answer.
+type user struct {
+	order    map[event.Ref]int  // in which events were, or may have been, accepted
+	accepted map[event.Ref]bool // and answered so
+	count    int
+	ended    map[event.Ref]event.Outcome
+
+	turns      map[string]event.Turn // as last sent
+	turnOf     map[event.Ref]string
+	sends      []event.Turn
+	interrupts map[string]bool
+	done       map[string]bool // the host accepted it
+	answered   map[string]bool // and the process that was told so still runs
+}
+
+func newUser() *user {
+	return &user{
+		order: map[event.Ref]int{}, accepted: map[event.Ref]bool{}, ended: map[event.Ref]event.Outcome{},
+		turns: map[string]event.Turn{}, turnOf: map[event.Ref]string{},
+		interrupts: map[string]bool{}, done: map[string]bool{}, answered: map[string]bool{},
+	}
+}
+
+// ingested notes results, which reached their caller only if answered.
+func (u *user) ingested(results []event.IngestResult, answered bool) {
+	for _, r := range results {
+		if r.Disposition == event.Accepted {
+			require(!u.accepted[r.Event], "%v is accepted twice", r.Event)
+			u.count++
+			u.order[r.Event] = u.count
+		}
+		require(u.order[r.Event] != 0, "%v is a duplicate of nothing", r.Event)
+		u.accepted[r.Event] = u.accepted[r.Event] || answered
+	}
+}
+
+func (u *user) settle(settled []Settled) {
+	for i := range settled {
+		o := settled[i].Outcome()
+		before, again := u.ended[o.Event]
+		require(!again || before.Disposition == event.Dead && slices.Contains(o.Rules, event.RuleRedriven),
+			"%v ends as %s, and again as %s", o.Event, before.Disposition, o.Disposition)
+		u.ended[o.Event] = o
+	}
+}
+
+func threadKey(e *event.Event) [3]string { return [3]string{e.Source, e.Conversation, threadOf(e)} }
+
+// receive checks a turn that has reached the host.
+func (u *user) receive(turn event.Turn, interrupt bool) {
+	require(!u.answered[turn.ID], "%s is sent again, though its acceptance was not lost in a crash", turn.ID)
+	if before, ok := u.turns[turn.ID]; ok {
+		require(turn.Attempt == 1 || turn.Attempt <= before.Attempt+1, "%s skips from attempt %d to %d", turn.ID, before.Attempt, turn.Attempt)
+		before.Attempt = turn.Attempt
+		require(reflect.DeepEqual(before, turn), "%s has changed:\n%+v\n%+v", turn.ID, before, turn)
+	}
+	for _, e := range slices.Concat(turn.Events, turn.Context) {
+		other, ok := u.turnOf[e.Ref()]
+		require(!ok || other == turn.ID, "%v is in %s and in %s", e.Ref(), other, turn.ID)
+		u.turnOf[e.Ref()] = turn.ID
+	}
+	for i := range turn.Events {
+		require(turn.Lane == event.LaneDigest || threadKey(&turn.Events[i]) == threadKey(&turn.Events[0]), "%s mixes threads", turn.ID)
+	}
+	u.turns[turn.ID], u.sends, u.interrupts[turn.ID] = turn, append(u.sends, turn), interrupt
+}
+
+func (u *user) answer(turn event.Turn, answer event.Answer) {
+	if answer.Status == event.StatusAccepted {
+		u.done[turn.ID], u.answered[turn.ID] = true, true
+	}
+}
+
+// checkBalance checks that accepted = settled + pending, and that no event
+// which was answered as accepted is unknown.
+func (u *user) checkBalance(s *State) event.Stats {
+	stats := s.Stats()
+	require(stats.Accepted == stats.Outcomes.Total()+stats.Held.Total()+stats.Expired+stats.Forgotten, "the counts do not add up: %+v", stats)
+	known := uint64(0)
+	for ref := range u.order {
+		if s.known(s.root.seed.Key(ref)) {
+			known++
+		} else {
+			require(!u.accepted[ref], "%v was accepted, and is lost", ref)
+		}
+	}
+	require(known == stats.Accepted, "%d events are counted as accepted, but %d of this user's are known", stats.Accepted, known)
+	return stats
+}
+
+func (u *user) checkEnd(s *State) {
+	stats := u.checkBalance(s)
+	require(stats.Held.Total() == 0, "the engine is idle with events pending: %+v", stats.Held)
+	redriven := map[string]bool{}
+	for ref := range u.order {
+		x, err := s.Explain(ref)
+		require(err == nil && s.err == nil, "explaining %v: %v %v", ref, err, s.err)
+		o := x.Outcome
+		if o == nil {
+			require(!u.accepted[ref], "%v has no outcome", ref)
+			continue
+		}
+		require(x.Why != "", "%v has no reason: %+v", ref, o)
+		if slices.Contains(o.Rules, event.RuleRedriven) {
+			redriven[o.TurnID] = true
+		}
+		if told, ok := u.ended[ref]; ok && !redriven[o.TurnID] {
+			require(told.Disposition == o.Disposition && told.Reason == o.Reason && told.TurnID == o.TurnID,
+				"%v was told as %+v, and is explained as %+v", ref, told, *o)
+		}
+		turn, sent := u.turnOf[ref]
+		switch o.Disposition {
+		case event.Delivered, event.Digest:
+			require(u.done[o.TurnID], "%v is %s in %s, which the host never accepted", ref, o.Disposition, o.TurnID)
+			require(turn == o.TurnID || slices.Contains(o.Rules, event.RuleAbsorbed), "%v was not in %s", ref, o.TurnID)
+		case event.Dropped:
+			require(!sent, "%v is dropped, but was in %s", ref, turn)
+		}
+	}
+	u.checkOrder(redriven)
+}
+
+// checkOrder checks that one sender's events in one thread reached the host in
+// order, and that no turn was sent again after a later one.
+func (u *user) checkOrder(redriven map[string]bool) {
+	type line struct {
+		thread [3]string
+		sender string
+	}
+	latest, latestTurn := map[line]int{}, map[line]string{}
+	for _, turn := range u.sends {
+		if turn.Lane == event.LaneDigest || u.interrupts[turn.ID] || redriven[turn.ID] {
+			continue
+		}
+		within := map[line]int{}
+		for i := range turn.Events {
+			e := &turn.Events[i]
+			l, n := line{threadKey(e), e.Sender.ID}, u.order[e.Ref()]
+			require(n > within[l] && (n > latest[l] || latestTurn[l] == turn.ID), "%v in %s is out of order, after %s", e.Ref(), turn.ID, latestTurn[l])
+			within[l], latest[l], latestTurn[l] = n, max(n, latest[l]), turn.ID
+		}
+	}
+}
