@@ -10,7 +10,7 @@ func TestMatch(t *testing.T) {
 		keyword string
 		yes, no []string
 	}{
-		{"down", []string{"db is DOWN!", "db_down", "link-down", "ＤＯＷＮ", "🔥down"}, []string{"markdown", "download", "down2", ""}},
+		{"down", []string{"db is DOWN!", "db_down", "link-down", "ＤＯＷＮ", "🔥down", "\x1b[1;31mdown", `hook {"text":"db\ndown`}, []string{"markdown", "download", "down2", ""}},
 		{"decision", []string{"今日のdecisionについて", "two decisions"}, []string{"indecision"}},
 		{"障害", []string{"本番で障害発生"}, []string{"故障", "障子の害"}},
 		{"エラー", []string{"ｴﾗｰが出た"}, []string{"エラ"}},

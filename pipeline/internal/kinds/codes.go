@@ -47,6 +47,21 @@ func (r *reader) isLetteredCode(token []byte) bool {
 	return bytes.HasPrefix(token, []byte("0x")) || len(digits) >= 3 && number(digits) >= 0
 }
 
+// splitCode splits a token such as "http503" or "exit-code-1". For any other it
+// returns no code.
+func splitCode(token []byte) (label, code []byte) {
+	at := bytes.IndexAny(token, "0123456789")
+	if at < 0 || number(token[at:]) < 0 {
+		return nil, nil
+	}
+	label = trim(token[:at])
+	last := label[bytes.LastIndexAny(label, "_-.")+1:]
+	if !roleOf(last).is(beforeCode) && string(last) != "http" {
+		return nil, nil
+	}
+	return label, token[at:]
+}
+
 func (r *reader) code(token []byte) {
 	hash := words.Hash(token)
 	r.addWord(hash)

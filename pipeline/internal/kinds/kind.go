@@ -38,17 +38,13 @@ const (
 )
 
 // Of returns the kind of text. It reports false for a text with no letter, digit
-// or symbol. Its time is linear, and up to 1 KiB of ASCII costs no allocation.
+// or symbol. Its time is linear, and up to 1 KiB of plain ASCII costs no allocation.
 func Of(text string) (k Kind, ok bool) {
 	var buffer [1024]byte
-	payload := isPayload(text)
-	if payload {
-		text = unescape(text)
-	}
 	folded := words.AppendFolded(buffer[:0], text)
 
 	var r reader
-	cut := payload && isCutOff(text)
+	cut := words.IsPayload(text) && isCutOff(text)
 	if cut {
 		r.read(withoutLastToken(folded))
 	} else {

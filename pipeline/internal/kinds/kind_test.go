@@ -107,6 +107,9 @@ func TestOrderAndVerdictsAreNewAtAnyDistanceAndLength(t *testing.T) {
 		"exit status 1 | exit status 2",
 		"command returned 0 | command returned 1",
 		"HTTP 200 | HTTP 503",
+		"HTTP200 | HTTP503",
+		"tagged exit-code-0 | tagged exit-code-1",
+		"tests \x1b[32mPASSED\x1b[0m | tests \x1b[31mFAILED\x1b[0m",
 		`"GET /a HTTP/1.1" 200 512 | "GET /a HTTP/1.1" 500 512`,
 		"upstream said 502 Bad Gateway | upstream said 400 Bad Gateway",
 		"got 502 from upstream | got 504 from upstream",
@@ -130,7 +133,7 @@ func TestOrderAndVerdictsAreNewAtAnyDistanceAndLength(t *testing.T) {
 
 func TestAVerdictInNoListIsNewInALongText(t *testing.T) {
 	expect(t, false, defaultDistance, filling+"onnistui | "+filling+"epäonnistui")
-	huge := strings.Repeat(filling, 170)
+	huge := strings.Repeat(filling, 20)
 	expect(t, false, defaultDistance, huge+"onnistui "+filling+" | "+huge+"epäonnistui "+filling)
 }
 

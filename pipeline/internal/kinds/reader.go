@@ -140,6 +140,11 @@ func (r *reader) id(token []byte) {
 		r.word(token, nil)
 		return
 	}
+	if label, code := splitCode(token); code != nil {
+		r.eachWord(label, nil)
+		r.numeral(code, nil)
+		return
+	}
 	stem := stem(token, r.last)
 	r.eachWord(stem, nil)
 	r.particular()

@@ -11,8 +11,9 @@ import (
 )
 
 // AppendFolded appends text to dst in one letter case and width, without
-// invisible characters. ASCII that fits in dst costs no allocation.
+// escapes or invisible characters. Plain ASCII that fits in dst costs no allocation.
 func AppendFolded(dst []byte, text string) []byte {
+	text = plain(text)
 	start := len(dst)
 	dst = append(dst, text...)
 	folded := dst[start:]

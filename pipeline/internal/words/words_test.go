@@ -16,20 +16,23 @@ func split(text string) (all []string) {
 
 func TestWords(t *testing.T) {
 	for text, want := range map[string][]string{
-		"":                 nil,
-		" ?! \xff":         nil,
-		"DB_is-DOWN, 404!": {"db", "is", "down", "404"},
-		"ＤＯＷＮ ｶﾞ":          {"down", "ガ"},
-		"Straße STRASSE":   {"strasse", "strasse"},
-		"ΟΔΟΣ οδος":        {"οδοσ", "οδοσ"},
-		"ACİL acıl":        {"acil", "acil"},
-		"cafe\u0301 café":  {"café", "café"},
-		"ur\u00adgent":     {"urgent"},
-		"a\u200bb":         {"a", "b"},
-		"今日のplanだ":         {"今", "日", "の", "plan", "だ"},
-		"त्रुटि हुई":       {"त्रुटि", "हुई"},
-		"ล่ม":              {"ล่", "ม"},
-		"hot🔥⚠️ 30°":       {"hot", "🔥", "⚠", "30"},
+		"":                   nil,
+		" ?! \xff":           nil,
+		"DB_is-DOWN, 404!":   {"db", "is", "down", "404"},
+		"ＤＯＷＮ ｶﾞ":            {"down", "ガ"},
+		"Straße STRASSE":     {"strasse", "strasse"},
+		"ΟΔΟΣ οδος":          {"οδοσ", "οδοσ"},
+		"ACİL acıl":          {"acil", "acil"},
+		"cafe\u0301 café":    {"café", "café"},
+		"ur\u00adgent":       {"urgent"},
+		"\x1b[31mred\x1b[0m": {"red"},
+		`C:\new`:             {"c", "new"},
+		`{"a":"b\nc \"d\" \u969c\ud83d\udd25 \uzzzz \u12`: {"a", "b", "c", "d", "障", "🔥", "zzzz"},
+		"a\u200bb":   {"a", "b"},
+		"今日のplanだ":   {"今", "日", "の", "plan", "だ"},
+		"त्रुटि हुई": {"त्रुटि", "हुई"},
+		"ล่ม":        {"ล่", "ม"},
+		"hot🔥⚠️ 30°": {"hot", "🔥", "⚠", "30"},
 	} {
 		if got := split(text); !slices.Equal(got, want) {
 			t.Errorf("words of %q = %q, want %q", text, got, want)
