@@ -14,6 +14,8 @@ type audience struct {
 	// stranger says that it opens by tagging someone who has not spoken, or
 	// replies to a message that is not remembered.
 	stranger bool
+	// unknown are the names, if that is what they are, that it calls in vain.
+	unknown [maxInvited]hash
 }
 
 func (t *Talk) audienceOf(e *event.Event) (a audience) {
@@ -30,6 +32,9 @@ func (t *Talk) audienceOf(e *event.Event) (a audience) {
 			a.people[i], best = max(a.people[i], c), max(best, c)
 		}
 		a.stranger = a.stranger || previous.whole == 0 && f.tagged && best == uncalled
+		if best == uncalled && (f.tagged || vocative && (f.next == ':' || f.next == ',')) {
+			push(a.unknown[:], f.whole)
+		}
 		previous, f, end = f, next, nextEnd
 	}
 

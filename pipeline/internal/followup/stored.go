@@ -9,6 +9,10 @@ func (t *Talk) Fields(c *record.Coder) {
 	for i := range t.said {
 		record.Uint(c, &t.said[i])
 	}
+	for i := range t.invited {
+		record.Uint(c, &t.invited[i].name)
+		t.invited[i].talk.fields(c)
+	}
 	t.remark.fields(c)
 	record.Uint(c, &t.remarkLeft)
 	record.Slice(c, &t.people, func(p *person) { p.fields(c) })

@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	maxPeople = 24
+	maxPeople  = 24
+	maxInvited = 4
 	// memoryWindows is for how many windows a silent person's name is known.
 	memoryWindows = 5
 	// maxUnanswered is how many messages a partner is heard for without a word
@@ -32,11 +33,18 @@ type Talk struct {
 	lastMS int64
 	people []person // the latest speaker last
 
-	agent names
-	said  [8]hash // the agent's latest messages
+	agent   names
+	said    [8]hash                // the agent's latest messages
+	invited [maxInvited]invitation // the latest first
 
 	remark     span  // while the agent's last message, which was for nobody, is fresh
 	remarkLeft uint8 // the messages that may still answer it
+}
+
+// An invitation is the agent's call to someone who has not spoken yet.
+type invitation struct {
+	name hash
+	talk span
 }
 
 // A span is a time in a thread.
@@ -90,6 +98,11 @@ func (t *Talk) agentSpeaks(e *event.Event, m moment) {
 			p.answered = true
 		case turned:
 			p.current = false
+		}
+	}
+	for _, name := range a.unknown {
+		if name != 0 {
+			push(t.invited[:], invitation{name, span{m.thread, m.nowMS + m.windowMS}})
 		}
 	}
 	t.remark, t.remarkLeft = span{}, 0
@@ -146,7 +159,8 @@ func (t *Talk) isUnderAgent(p *person, m moment) bool {
 	return m.thread != 0 && p.talk.thread != m.thread && slices.Contains(t.said[:], m.thread)
 }
 
-// speaker moves sender to the end of people, making room if they are new.
+// speaker moves sender to the end of people, making room if they are new, and
+// hands them any invitation in their name.
 func (t *Talk) speaker(sender event.Sender) *person {
 	p := person{id: hashOf(sender.ID)}
 	if i := slices.IndexFunc(t.people, func(known person) bool { return known.id == p.id }); i >= 0 {
@@ -158,14 +172,22 @@ func (t *Talk) speaker(sender event.Sender) *person {
 		t.people = slices.Delete(t.people, i, i+1)
 	}
 	p.names, p.bot = namesOf(sender), sender.Bot
+	for i, invited := range t.invited {
+		if invited.name != 0 && (invited.name == p.names.id || invited.name == p.names.given) {
+			if invited.talk.untilMS > p.talk.untilMS {
+				p.talk, p.answered = invited.talk, true
+			}
+			t.invited[i] = invitation{}
+		}
+	}
 	t.people = append(t.people, p)
 	return &t.people[len(t.people)-1]
 }
 
-// push puts h first in latest, and drops the oldest.
-func push(latest []hash, h hash) {
+// push puts v first in latest, and drops the oldest.
+func push[T any](latest []T, v T) {
 	copy(latest[1:], latest)
-	latest[0] = h
+	latest[0] = v
 }
 
 func (t *Talk) forget(m moment) {

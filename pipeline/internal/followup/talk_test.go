@@ -120,6 +120,13 @@ var talks = map[string]string{
 		5 Ada heard | that worked
 		6 Bo heard | mine did not
 		7 Cy | nice weather`,
+	"the agent may call someone who has not spoken": `
+		0 agent | <@U0Bo> your export stopped. Shall I start it again?
+		1 agent | Cy, yours too. And @di's.
+		2 Ada | not mine
+		3 Bo heard | yes, go ahead
+		4 Cy heard | please do
+		181 Di | too late`,
 	"words for one partner do not renew another": `
 		0 Ada addressed | juno?
 		1 Bo addressed | juno?
