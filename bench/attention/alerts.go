@@ -72,7 +72,7 @@ func readAlerts(path string) (texts, templates []string, err error) {
 	}
 	rows, err := csv.NewReader(strings.NewReader(data)).ReadAll()
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, fmt.Errorf("not a comma-separated table as Loghub publishes it: %w", err)
 	}
 	if len(rows) < 2 {
 		return nil, nil, errors.New("no log lines")
