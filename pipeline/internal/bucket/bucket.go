@@ -33,24 +33,33 @@ func New() Buckets { return Buckets{table.NewMap[level](48)} }
 // Table returns the table to save.
 func (b Buckets) Table() table.Table { return b.levels }
 
+// lack returns what a bucket lacks now.
+func (b Buckets) lack(key uint64, rate Rate, now int64) int64 {
+	l := b.levels.Get(key, now)
+	if l == nil {
+		return 0
+	}
+	lack, refill, elapsed := min(l.lack, int64(rate.Capacity)*token), int64(rate.PerHour), max(0, now-l.at)
+	if refill > 0 && elapsed > lack/refill {
+		return 0
+	}
+	return lack - elapsed*refill
+}
+
+// Empty reports whether a bucket has no token.
+func (b Buckets) Empty(key uint64, rate Rate, now int64) bool {
+	return b.lack(key, rate, now)+token > int64(rate.Capacity)*token
+}
+
 // Take takes a token if the bucket has one.
 func (b Buckets) Take(key uint64, rate Rate, now int64) bool {
-	capacity, refill := int64(rate.Capacity)*token, int64(rate.PerHour)
-	var lack int64
-	if l := b.levels.Get(key, now); l != nil {
-		lack = min(l.lack, capacity)
-		if elapsed := max(0, now-l.at); refill > 0 && elapsed > lack/refill {
-			lack = 0
-		} else {
-			lack -= elapsed * refill
-		}
-	}
-	if lack += token; lack > capacity {
+	lack := b.lack(key, rate, now) + token
+	if lack > int64(rate.Capacity)*token {
 		return false
 	}
 	full := int64(table.Never)
-	if refill > 0 {
-		full = now + lack/refill + 1
+	if rate.PerHour > 0 {
+		full = now + lack/int64(rate.PerHour) + 1
 	}
 	b.levels.Put(key, level{lack, now}, full)
 	return true

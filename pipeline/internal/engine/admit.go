@@ -94,15 +94,16 @@ func (s *State) throttle(it *work.Item, e *event.Event, n work.Names) (event.Rea
 	if s.silences.Catches(e, s.clock.Wall) {
 		return event.ReasonNoise, work.Silenced
 	}
-	if !s.gate.Limited(p, n, now) {
-		return "", 0
-	}
-	if it.Rules.Has(work.Interrupt) && s.gate.Reserve(p, n.Sender, now) ||
-		s.scorer.FirstAlarm(p, e, n.Source, now, func() bool { return s.gate.Reserve(p, n.Source, now) }) {
+	limited := s.gate.Limited(p, n, now)
+	// An alarm that happens on the last token is in the same storm as one that
+	// finds none, and needs the reserve as much to get past what waits before it.
+	if limited && it.Rules.Has(work.Interrupt) && s.gate.Reserve(p, n.Sender, now) ||
+		s.gate.Exhausted(p, n, now) && s.scorer.FirstAlarm(p, e, n.Source, now, func() bool { return s.gate.Reserve(p, n.Source, now) }) {
 		it.Rules |= work.Reserve
-		return "", 0
+	} else if limited {
+		return event.ReasonRateLimited, 0
 	}
-	return event.ReasonRateLimited, 0
+	return "", 0
 }
 
 // spillItem sends one item, with its edits, to the digest.

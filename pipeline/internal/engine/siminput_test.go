@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
+	"sync"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 )
 
 func pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(choices))] }
@@ -14,6 +16,21 @@ func pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(c
 func chance(rng *rand.Rand, percent int) bool { return rng.IntN(100) < percent }
 
 var shipped = config.Default()
+
+// policies holds the configurations that simulations choose from, since
+// validating one costs more than running it.
+var policies sync.Map
+
+func randomPolicy(rng *rand.Rand) *policy.Policy {
+	number := rng.Uint64N(4096)
+	if p, ok := policies.Load(number); ok {
+		return p.(*policy.Policy)
+	}
+	p, err := policy.New(randomConfig(rand.New(rand.NewPCG(number, 1))))
+	require(err == nil, "configuration: %v", err)
+	policies.Store(number, p)
+	return p
+}
 
 // randomConfig has every feature on, with limits low enough to be met.
 func randomConfig(rng *rand.Rand) config.Config {

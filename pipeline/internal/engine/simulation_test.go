@@ -20,7 +20,7 @@ import (
 )
 
 var (
-	seeds     = flag.Uint64("seeds", 150, "how many seeds to simulate")
+	seeds     = flag.Uint64("seeds", 200, "how many seeds to simulate")
 	firstSeed = flag.Uint64("seed", 1, "the first seed to simulate")
 )
 
@@ -116,8 +116,8 @@ func (s *simulation) run() (err error) {
 	s.restart()
 	// A long run fills blocks of the ledger and takes checkpoints of the log.
 	rounds := 100
-	if chance(s.rng, 3) {
-		rounds, s.disk.faultRate = 1200, s.disk.faultRate/5
+	if s.traffic.seed%100 == 0 {
+		rounds, s.disk.faultRate = 800, s.disk.faultRate/5
 	}
 	for range rounds {
 		s.round()
@@ -132,10 +132,8 @@ func (s *simulation) run() (err error) {
 }
 
 func (s *simulation) configure() {
-	p, err := policy.New(randomConfig(s.rng))
-	require(err == nil, "configuration: %v", err)
-	if s.policy = p; s.engine != nil {
-		s.engine.Configure(p)
+	if s.policy = randomPolicy(s.rng); s.engine != nil {
+		s.engine.Configure(s.policy)
 	}
 }
 

@@ -39,7 +39,7 @@ var whyRule = map[event.Rule]struct {
 	event.RuleAlbum:      {sentence: "It went with the rest of its album."},
 	event.RuleEdited:     {sentence: "Its author edited it while it waited."},
 	event.RuleAbsorbed:   {sentence: "It was applied to its target."},
-	event.RuleReserve:    {sentence: "It was over gate.rate_limits, and the reserve let it pass."},
+	event.RuleReserve:    {sentence: "Its gate.rate_limits were used up, and the reserve let it pass."},
 	event.RuleInterrupt:  {sentence: "It is an interrupt command, which waits for nothing."},
 	event.RuleFollowUp:   {sentence: "Its sender was talking with the agent."},
 	event.RuleRedriven:   {sentence: "It was dead, and was redriven."},

@@ -122,14 +122,23 @@ func (g *Gate) BotTurn(p *policy.Policy, n work.Names, now int64) bool {
 // Limited takes a token from each rate limit that has one, and reports whether
 // any had none.
 func (g *Gate) Limited(p *policy.Policy, n work.Names, now int64) bool {
-	empty := func(key uint64, limit *config.RateLimit) bool {
-		return limit != nil &&
-			!g.limits.Take(key, bucket.Rate{Capacity: limit.Capacity, PerHour: 60 * uint64(limit.RefillPerMinute)}, now)
+	return anyLimit(p, n, func(key uint64, rate bucket.Rate) bool { return !g.limits.Take(key, rate, now) })
+}
+
+// Exhausted reports whether any rate limit has no token left.
+func (g *Gate) Exhausted(p *policy.Policy, n work.Names, now int64) bool {
+	return anyLimit(p, n, func(key uint64, rate bucket.Rate) bool { return g.limits.Empty(key, rate, now) })
+}
+
+// anyLimit tries every rate limit that is set, and reports whether any was true.
+func anyLimit(p *policy.Policy, n work.Names, try func(key uint64, rate bucket.Rate) bool) bool {
+	limit := func(key uint64, l *config.RateLimit) bool {
+		return l != nil && try(key, bucket.Rate{Capacity: l.Capacity, PerHour: 60 * uint64(l.RefillPerMinute)})
 	}
 	limits := p.Gate.RateLimits
-	sender := empty(n.Sender, limits.PerSender)
-	conversation := empty(n.Conversation, limits.PerConversation)
-	source := empty(n.Source, limits.PerSource)
+	sender := limit(n.Sender, limits.PerSender)
+	conversation := limit(n.Conversation, limits.PerConversation)
+	source := limit(n.Source, limits.PerSource)
 	return sender || conversation || source
 }
 

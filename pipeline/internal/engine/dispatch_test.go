@@ -1,0 +1,144 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+func TestFirstAlarmIsPromptWhetherOrNotItFindsAToken(t *testing.T) {
+	for _, pause := range []int64{0, 2000} {
+		r := newRig(t, nil)
+		for i := range 40 {
+			r.ingest(everything, alert(fmt.Sprint(i), "ops", fmt.Sprint("heartbeat ", i)))
+		}
+		r.wall += pause // the time in which the sender's bucket gains one token
+		r.ingest(everything, alert("alarm", "ops", "payment failed"))
+		r.answer(event.StatusAccepted)
+		o := r.ended["alarm"]
+		r.want(fmt.Sprint("after ", pause), []any{o.Disposition, o.Lane, o.Rules}, "[delivered actionable [keyword reserve]]")
+	}
+}
+
+func TestTurnIsCutToFitAFrameAndKeepsItsOrderOverARestart(t *testing.T) {
+	r := newRig(t, func(c *config.Config) { c.Pipeline.Coalesce.DebounceMS = 1000 })
+	large := strings.Repeat("x", 500<<10)
+	r.ingest(everything, aside("old", "c", large), aside("new", "c", "brief"))
+	var events []event.Event
+	for i := range 17 {
+		events = append(events, direct(fmt.Sprint(i), "c", large))
+	}
+	r.ingest(everything, events...)
+	r.Answered(r.calls[0].ID, Reply{NoHost: true})
+	r.calls = nil
+	r.advance(0)
+	r.restart()
+	r.advance(100)
+
+	first := r.answer(event.StatusAccepted)[0]
+	r.want("first turn", []any{len(first.Events), ids(first.Context), first.Attempt}, "[16 [new] 1]")
+	if size := len(eventjson.AppendTurn(nil, &first)); size > 8<<20 {
+		t.Errorf("the turn has %d bytes", size)
+	}
+	r.want("second turn", ids(r.answer(event.StatusAccepted)[0].Events), "[16]")
+}
+
+func TestTurnThatKillsTheHostDiesAlone(t *testing.T) {
+	r := newRig(t, nil)
+	r.ingest(everything, direct("poison", "a", "x"), direct("innocent", "b", "y"))
+	for range 20 {
+		if len(r.calls) > 0 && r.calls[0].Turn.Events[0].ID == "poison" {
+			r.want("attempt", r.calls[0].Turn.Attempt, 1)
+			r.restart()
+		}
+		r.answer(event.StatusAccepted)
+		r.advance(suspectWaitMS)
+	}
+	r.want("poison", r.ended["poison"].Disposition, event.Dead)
+	r.want("innocent", r.ended["innocent"].Disposition, event.Delivered)
+}
+
+func TestBackoffDoublesAndNeverOverflows(t *testing.T) {
+	r := newRig(t, nil)
+	for attempt, want := range map[uint32]int64{1: 1000, 2: 2000, 9: 256_000, 10: 300_000, 60: 300_000, math.MaxUint32: 300_000} {
+		r.want(fmt.Sprint("attempt ", attempt), r.state.backoff(attempt, nil), want)
+	}
+	r.want("the largest after_ms", r.state.backoff(1, new(uint64(math.MaxUint64))), 1<<52)
+}
+
+func TestTurnIDsAreEscapedAndBounded(t *testing.T) {
+	r := newRig(t, nil)
+	e := direct("a/b%\x00", "c", "")
+	e.Thread = new("t")
+	r.want("escaped", turnID(event.LaneInteractive, &e), "turn/interactive/c/t/s/a%2Fb%25%00")
+	e.ID = strings.Repeat("i", 512)
+	hashed := turnID(event.LaneInteractive, &e)
+	r.want("hashed", []any{hashed[:1], len(hashed), hashed == strings.ToLower(hashed)}, "[~ 53 true]")
+}
+
+func TestHugeMovesFitTheSmallestStore(t *testing.T) {
+	r := newRig(t, func(c *config.Config) {
+		unlimited(c)
+		c.Pipeline.Digest.MaxItems = 10_000
+		c.Pipeline.Lanes.Background.Budget = &config.Budget{MaxTurns: 1, BacklogTicks: 1, DegradeDebounceMS: 1}
+	})
+	r.ingest(everything, alert("first", "a", ""))
+	events := make([]event.Event, 12_000)
+	for i := range events {
+		events[i] = alert(fmt.Sprint(i), "b", "")
+	}
+	r.ingest(everything, events...)
+	r.ingest(everything, alert("last", "c", ""))
+	for range 3 {
+		r.advance(600_000)
+		r.answer(event.StatusAccepted)
+	}
+	r.restart()
+	r.want("outcomes", r.state.Stats().Outcomes, event.OutcomeCounts{Delivered: 2, Digest: 12_000})
+	r.want("the reasons", r.explain("5").Outcome.Deferred, "[scheduled_cadence over_budget]")
+}
+
+func TestExplainSaysWhereAnEventWaits(t *testing.T) {
+	r := newRig(t, func(c *config.Config) {
+		c.Pipeline.Coalesce.DebounceMS = 1000
+		c.Attention.QuietHours = []config.QuietHours{{From: "08:01", To: "09:00", Lanes: []event.Lane{event.LaneInteractive}}}
+	})
+	r.options.Classifies = true
+	start := r.wall // 08:00 UTC
+	waits := func(id string, place event.Place, in int64, disposition event.Disposition) {
+		t.Helper()
+		x, until := r.explain(id), uint64(0)
+		if in > 0 {
+			until = uint64(start + in)
+		}
+		r.want(id, []any{*x.Waiting, x.Outcome.Disposition}, []any{event.Waiting{Place: place, UntilMS: until}, disposition})
+		if !strings.HasSuffix(x.Why, whyPlace[place]) {
+			t.Errorf("%s: %q", id, x.Why)
+		}
+	}
+	muted := alert("muted", "m", "x")
+	muted.Sender.ID = "noisy"
+	r.policy.Salience.Borderline.High = 46
+	r.ingest(Input{}, direct("dm", "d", "hi"), alert("routine", "r", "backup done"), muted, alert("borderline", "k", "it failed"))
+	waits("dm", event.PlaceIngress, 0, event.Accepted)
+	if _, err := r.state.AddSilence(event.Silence{Sender: "noisy", UntilMS: uint64(start + 1)}); err != nil {
+		t.Fatal(err)
+	}
+	r.advance(0)
+	waits("dm", event.PlaceBuffer, 1000, event.Accepted)
+	waits("muted", event.PlaceDigest, 600_000, event.Deferred)
+	r.advance(1000)
+	waits("dm", event.PlaceHost, 0, event.Accepted)
+	waits("routine", event.PlaceCadence, 600_000, event.Deferred)
+	waits("borderline", event.PlaceClassify, 0, event.Accepted)
+	r.answer(event.StatusRetry)
+	waits("dm", event.PlaceLane, 2000, event.Deferred)
+	r.advance(60_000)
+	waits("dm", event.PlaceLane, 3_600_000, event.Deferred)
+	r.want("an unknown event", r.explain("nothing").Outcome == nil, true)
+}
