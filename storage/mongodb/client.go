@@ -11,6 +11,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
+	"go.mongodb.org/mongo-driver/v2/mongo/writeconcern"
 
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remote"
 )
@@ -53,7 +54,9 @@ func connect(ctx context.Context, s settings) (*Client, error) {
 		return nil, err
 	}
 	database := c.mongo.Database(s.database)
-	c.records, c.notices = database.Collection("records"), database.Collection("notices")
+	c.records = database.Collection("records")
+	// A notice need not last. It is journaled because only that lets it out at once.
+	c.notices = database.Collection("notices", options.Collection().SetWriteConcern(&writeconcern.WriteConcern{W: 1, Journal: new(true)}))
 	c.linearizable = c.records.Clone(options.Collection().SetReadConcern(readconcern.Linearizable()))
 
 	ctx, cancel := context.WithTimeout(ctx, max(s.timeout, *s.driver.ServerSelectionTimeout))

@@ -5,7 +5,7 @@
 // The URL is the driver's connection string, mongodb+srv:// included, with one
 // more option for the namespace. The database defaults to "tinyeventqueues".
 // Whatever the URL says, writes wait for the journals of a majority, and reads
-// are linearizable. The option timeoutMS limits each call, and defaults to 10 s.
+// go to the primary. The option timeoutMS limits each call, and defaults to 10 s.
 //
 // All namespaces share two collections: "records", whose _id is NAMESPACE:KEY,
 // and "notices". The user needs the readWrite role on the database. Instances

@@ -33,6 +33,7 @@ func TestOneNode(t *testing.T) {
 		remotetest.Conform(t, func(name string) (*Store, error) { return Open(t.Context(), server.URL(name)) })
 	})
 	t.Run("ScanPastOneReply", func(t *testing.T) { scanPastOneReply(t, server) })
+	t.Run("FirstReadOfAReign", func(t *testing.T) { firstReadOfAReign(t, server) })
 	t.Run("FailedCommands", func(t *testing.T) { failedCommands(t, server) })
 	t.Run("SilentServer", func(t *testing.T) { silentServer(t, server) })
 	t.Run("Outage", func(t *testing.T) { open.Outage(t, server, "&timeoutMS=1500") })

@@ -2,10 +2,8 @@ package mongodb
 
 import (
 	"context"
-	"errors"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"github.com/tinyhumansai/tinyeventqueues/storage"
@@ -27,39 +25,54 @@ type document struct {
 	Value []byte `bson:"value"`
 }
 
-// reader returns the records at a level that is never stale. A majority read
-// can be: on a deposed primary, and on a new one until its first write has
-// spread. A set of one has neither, and there a linearizable read would wait up
-// to 100 ms for the journal's next flush.
-func (c *Client) reader() *mongo.Collection {
-	if c.topology.alone() {
-		return c.records
+// find returns one batch of records, which reflects every acknowledged commit.
+//
+// A majority read on a new primary can miss its predecessor's last commits. A
+// linearizable read cannot, but costs a replicated write. So reads are
+// linearizable until one has succeeded under the present primary.
+func (c *Client) find(ctx context.Context, id any, most int32) ([]document, error) {
+	// With a negative limit the server sends one batch and keeps no cursor.
+	batch := options.Find().SetSort(bson.M{"_id": 1}).SetLimit(-int64(most)).SetBatchSize(most)
+	for {
+		reign, from := c.topology.current(), c.linearizable
+		if reign != nil && reign.settled.Load() {
+			from = c.records
+		}
+		cursor, err := from.Find(ctx, bson.M{"_id": id}, batch)
+		if err != nil {
+			return nil, err
+		}
+		var documents []document
+		if err := cursor.All(ctx, &documents); err != nil {
+			return nil, err
+		}
+		if c.topology.current() == reign {
+			if reign != nil {
+				reign.settled.Store(true)
+			}
+			return documents, nil
+		}
 	}
-	return c.linearizable
 }
 
 func (n namespace) Get(ctx context.Context, key string) ([]byte, error) {
-	var d document
-	err := n.reader().FindOne(ctx, bson.M{"_id": n.id(key)}).Decode(&d)
-	if errors.Is(err, mongo.ErrNoDocuments) {
+	documents, err := n.find(ctx, n.id(key), 1)
+	if err != nil {
+		return nil, err
+	}
+	if len(documents) == 0 {
 		return nil, storage.ErrNotFound
 	}
-	return d.Value, err
+	return documents[0].Value, nil
 }
 
 // Scan makes a query for each page. A cursor would not outlive a slow visit or
 // a change of primary.
 func (n namespace) Scan(prefix string) remote.Pager {
 	after, end := n.id(prefix), n.id(check.PrefixEnd(prefix))
-	// With a negative limit the server sends one batch and keeps no cursor.
-	page := options.Find().SetSort(bson.M{"_id": 1}).SetLimit(-pageRecords).SetBatchSize(pageRecords)
 	return func(ctx context.Context) ([]remote.Record, bool, error) {
-		cursor, err := n.reader().Find(ctx, bson.M{"_id": bson.M{"$gt": after, "$lt": end}}, page)
+		documents, err := n.find(ctx, bson.M{"$gt": after, "$lt": end}, pageRecords)
 		if err != nil {
-			return nil, false, err
-		}
-		var documents []document
-		if err := cursor.All(ctx, &documents); err != nil {
 			return nil, false, err
 		}
 		records, size := make([]remote.Record, len(documents)), 0

@@ -1,9 +1,12 @@
 package mongodb
 
 import (
+	"bytes"
 	"errors"
+	"sync"
 	"sync/atomic"
 
+	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/event"
 )
 
@@ -14,31 +17,53 @@ var (
 
 // A topology follows what the servers say of themselves.
 type topology struct {
-	latest atomic.Pointer[event.ServerDescription]
+	mu    sync.Mutex
+	kind  string // of the server last heard from
+	reign *reign
 }
 
 func (t *topology) monitor() *event.ServerMonitor {
 	return &event.ServerMonitor{
-		ServerHeartbeatSucceeded: func(e *event.ServerHeartbeatSucceededEvent) { t.latest.Store(new(e.Reply)) },
+		ServerHeartbeatSucceeded: func(e *event.ServerHeartbeatSucceededEvent) { t.observe(e.Reply) },
 	}
 }
 
 // explain replaces an error that is due to a server unfit for use. The driver's
 // own names neither the cause nor the remedy.
 func (t *topology) explain(err error) error {
-	if server := t.latest.Load(); server != nil {
-		switch server.Kind {
-		case "Standalone":
-			return errStandalone
-		case "RSGhost":
-			return errUninitiated
-		}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch t.kind {
+	case "Standalone":
+		return errStandalone
+	case "RSGhost":
+		return errUninitiated
 	}
 	return err
 }
 
-// alone reports whether the primary is the only member that can be one.
-func (t *topology) alone() bool {
-	server := t.latest.Load()
-	return server != nil && server.Kind == "RSPrimary" && len(server.Members) == 1
+// A reign is one primary's time in office.
+type reign struct {
+	election bson.ObjectID
+
+	// settled says that its majority reads have caught up with its predecessor's.
+	settled atomic.Bool
+}
+
+// observe hears of a primary before the driver sends it anything.
+func (t *topology) observe(server event.ServerDescription) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.kind = server.Kind
+	if server.Kind == "RSPrimary" && (t.reign == nil || bytes.Compare(server.ElectionID[:], t.reign.election[:]) > 0) {
+		t.reign = &reign{election: server.ElectionID}
+		t.reign.settled.Store(len(server.Members) == 1) // It is its own predecessor.
+	}
+}
+
+// current returns the latest reign, or nil if a router hides the primaries.
+func (t *topology) current() *reign {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.reign
 }
