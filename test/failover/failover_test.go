@@ -1,0 +1,171 @@
+package failover
+
+import (
+	"context"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/testserver"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+	"github.com/tinyhumansai/tinyeventqueues/storage/backends"
+)
+
+const (
+	// takeover is the promise after a kill or a freeze.
+	takeover = 10 * time.Second
+
+	// handover is what "at once" may take on a busy machine. It is too short for
+	// a lease to run out.
+	handover = 3 * time.Second
+
+	// stretch is the number of deliveries between two faults.
+	stretch = 50
+)
+
+func TestFailover(t *testing.T) {
+	for name, start := range map[string]backend{
+		"MongoDB": served(testserver.MongoDB, 3),
+		"NATS":    served(natsCluster, 3),
+		"SQLite":  local("sqlite"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			url, server := start(t)
+			d := deploy(t, url)
+			d.race()
+
+			finish := d.start()
+			d.replaceOwner("a clean stop", handover, func(p *process) { p.stop(t) }, d.launch)
+			d.replaceOwner("a kill", takeover, (*process).kill, d.launch)
+			freeze := func(p *process) { p.freeze(t) }
+			if server == nil {
+				freeze = d.freezeBetweenCommits
+			}
+			d.replaceOwner("a freeze", takeover, freeze, d.wake)
+			if server != nil {
+				d.witness.next(t, stretch, "")
+				began := time.Now()
+				server.RestartLeader(t)
+				d.witness.next(t, senders+1, "")
+				t.Logf("the server's leader was back and work went on after %v", time.Since(began).Round(time.Millisecond))
+			}
+			d.witness.next(t, stretch, "")
+			finish()
+
+			d.race()
+			d.audit()
+		})
+	}
+}
+
+// A deployment is three instances on one namespace, with their host and load.
+type deployment struct {
+	*load
+	url      string
+	witness  *Witness
+	launched int
+	races    int
+}
+
+func deploy(t *testing.T, url string) *deployment {
+	d := &deployment{load: &load{t: t, accepted: map[event.Ref]int{}, failures: map[string]int{}}, url: url, witness: newWitness(t)}
+	t.Cleanup(func() { t.Logf("calls of Ingest that failed or were abandoned: %v", d.failures) })
+	for slot := range instances {
+		d.processes[slot].Store(d.spawn())
+	}
+	for slot := range instances {
+		d.stats(slot)
+	}
+	return d
+}
+
+func (d *deployment) spawn() *process {
+	d.launched++
+	return startProcess(d.t, "instance"+strconv.Itoa(d.launched), d.url, d.witness)
+}
+
+// launch puts a new instance in a slot, and waits until it answers.
+func (d *deployment) launch(slot int) {
+	d.processes[slot].Store(d.spawn())
+	d.stats(slot)
+}
+
+// wake thaws a former owner, which takes load again while it still thinks that
+// it owns the namespace.
+func (d *deployment) wake(slot int) {
+	p := d.processes[slot].Load()
+	d.witness.next(d.t, stretch, p.name)
+	d.processes[slot].Store(p.back(d.t))
+	p.thaw(d.t)
+}
+
+func (d *deployment) stats(slot int) event.Stats {
+	d.t.Helper()
+	stats, err := call[event.Stats](d.processes[slot].Load(), "Stats", struct{}{})
+	must(d.t, err)
+	return stats
+}
+
+// owner returns the slot of the named instance, which has just made a delivery.
+func (d *deployment) owner(name string) int {
+	for slot := range instances {
+		if d.processes[slot].Load().name == name {
+			return slot
+		}
+	}
+	d.t.Fatalf("%s delivered a turn after it had ended", name)
+	return 0
+}
+
+// replaceOwner strikes the owner, times how long it is until another instance
+// delivers a turn, and fills the owner's slot again.
+func (d *deployment) replaceOwner(fault string, limit time.Duration, strike func(*process), refill func(slot int)) {
+	slot := d.owner(d.witness.next(d.t, stretch, ""))
+	p := d.processes[slot].Load()
+	strike(p)
+	began := time.Now()
+	p.withdraw()
+	d.witness.next(d.t, 1, p.name)
+	took := time.Since(began).Round(time.Millisecond)
+	d.t.Logf("takeover after %s: %v", fault, took)
+	if took > limit {
+		d.t.Errorf("takeover after %s took %v, want at most %v", fault, took, limit)
+	}
+	refill(slot)
+}
+
+// freezeBetweenCommits freezes a process at a moment when it does not hold
+// SQLite's one write lock, which nothing can take from a living process.
+func (d *deployment) freezeBetweenCommits(p *process) {
+	probe, err := backends.Open(d.t.Context(), d.url+"?namespace=probe")
+	must(d.t, err)
+	defer probe.Close()
+	await(d.t, "a moment between commits", func() bool {
+		p.freeze(d.t)
+		ctx, cancel := context.WithTimeout(d.t.Context(), 300*time.Millisecond)
+		defer cancel()
+		// The second commit makes sure that the signal had landed.
+		for range 2 {
+			if probe.Commit(ctx, storage.Batch{Writes: []storage.Write{{Key: "probe", Value: []byte(time.Now().String())}}}) != nil {
+				p.thaw(d.t)
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// race sends events to all instances at once while nothing fails. Each answers,
+// and exactly one says "accepted".
+func (d *deployment) race() {
+	d.t.Helper()
+	for range 10 {
+		d.races++
+		e := message("racer", d.races)
+		if answers := d.offer([]event.Event{e}, []int{0, 1, 2}); answers != instances || d.accepted[e.Ref()] != 1 {
+			d.t.Fatalf("%s: %d instances answered, and %d accepted it", e.ID, answers, d.accepted[e.Ref()])
+		}
+	}
+}

@@ -1,0 +1,203 @@
+package failover
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+	"github.com/tinyhumansai/tinyeventqueues/storage/mongodb"
+	"github.com/tinyhumansai/tinyeventqueues/storage/nats"
+)
+
+const (
+	namespaces = 1000
+
+	// window is how long each phase of a fleet is watched.
+	window = 20 * time.Second
+
+	// trickle is the time between two events in the whole of a fleet that is
+	// mostly idle: each namespace gets one in 100 s.
+	trickle = 100 * time.Millisecond
+)
+
+// BenchmarkFleet measures 1,000 namespaces on one client: idle, then idle beside
+// a second process that stands by for each, and then with a trickle of events.
+// A fleet has its own process, so its memory holds no server. Each phase lasts
+// a fixed time, whatever -benchtime says.
+func BenchmarkFleet(b *testing.B) {
+	for _, backend := range deployed {
+		if !backend.remote {
+			continue
+		}
+		b.Run(backend.name, func(b *testing.B) {
+			url, _ := backend.start(b)
+			report := func(phase string, u usage) {
+				b.ReportMetric(u.Reads, phase+"-reads/s")
+				b.ReportMetric(u.Commits, phase+"-commits/s")
+				b.ReportMetric(u.Notices, phase+"-notices/s")
+				b.ReportMetric(u.MiB, phase+"-MiB")
+			}
+			owners := startFleet(b, url)
+			report("idle", owners(0))
+			report("trickle", owners(trickle))
+			report("standby", startFleet(b, url)(0))
+			b.ReportMetric(0, "ns/op")
+		})
+	}
+}
+
+// A usage is a fleet's store calls a second, and its memory.
+type usage struct{ Reads, Commits, Notices, MiB float64 }
+
+// startFleet returns a function that watches a new fleet for one window, with an
+// event at each interval, or none if that is zero.
+func startFleet(b *testing.B, url string) func(interval time.Duration) usage {
+	cmd := play(b, "fleet", url)
+	cmd.Stderr = os.Stderr
+	in, err := cmd.StdinPipe()
+	must(b, err)
+	out, err := cmd.StdoutPipe()
+	must(b, err)
+	must(b, cmd.Start())
+	b.Cleanup(func() {
+		must(b, in.Close())
+		must(b, cmd.Wait())
+	})
+	answers := json.NewDecoder(out)
+	return func(interval time.Duration) (u usage) {
+		must(b, json.NewEncoder(in).Encode(interval))
+		must(b, answers.Decode(&u))
+		return u
+	}
+}
+
+// runFleet is a process with a pipeline on each namespace. It answers each
+// interval on its standard input with a usage.
+func runFleet(url string) error {
+	ctx := context.Background()
+	open, _, err := connect(ctx, url) // The process ends as if it were killed.
+	if err != nil {
+		return err
+	}
+	var (
+		calls   counts
+		fleet   [namespaces]*pipeline.Pipeline
+		opening errgroup.Group
+	)
+	opening.SetLimit(16)
+	for i := range fleet {
+		opening.Go(func() error {
+			store, err := open("agent" + strconv.Itoa(i))
+			if err != nil {
+				return err
+			}
+			if fleet[i], err = pipeline.Open(ctx, counted{store, &calls}, pipeline.Options{Host: accepting}); err == nil {
+				_, err = fleet[i].Ingest(ctx, message("first", os.Getpid()))
+			}
+			return err
+		})
+	}
+	if err := opening.Wait(); err != nil {
+		return err
+	}
+	time.Sleep(window / 4) // The first events are delivered.
+
+	for requests := json.NewDecoder(os.Stdin); ; {
+		var interval time.Duration
+		if err := requests.Decode(&interval); err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		calls.take(window)
+		began, next := time.Now(), time.Tick(interval) // A zero interval never ticks.
+		var sending errgroup.Group
+		for n, end := 0, time.After(window); end != nil; n++ {
+			select {
+			case <-end:
+				end = nil
+			case <-next:
+				sending.Go(func() error {
+					_, err := fleet[n%namespaces].Ingest(ctx, message("later", n))
+					return err
+				})
+			}
+		}
+		u := calls.take(time.Since(began))
+		if err := sending.Wait(); err != nil {
+			return fmt.Errorf("ingest: %w", err)
+		}
+		u.MiB = memoryMiB()
+		if err := json.NewEncoder(os.Stdout).Encode(u); err != nil {
+			return err
+		}
+	}
+}
+
+// memoryMiB is what the runtime holds from the system, after a collection.
+func memoryMiB() float64 {
+	debug.FreeOSMemory()
+	var m runtime.MemStats
+	runtime.ReadMemStats(&m)
+	return float64(m.Sys-m.HeapReleased) / (1 << 20)
+}
+
+type shared interface {
+	storage.Store
+	storage.Notifier
+}
+
+func connect(ctx context.Context, url string) (open func(namespace string) (shared, error), release func() error, err error) {
+	if strings.HasPrefix(url, "nats:") {
+		client, err := nats.Connect(ctx, url)
+		return func(name string) (shared, error) { return client.Namespace(name) }, client.Close, err
+	}
+	client, err := mongodb.Connect(ctx, url)
+	return func(name string) (shared, error) { return client.Namespace(name) }, client.Close, err
+}
+
+type counts struct{ reads, commits, notices atomic.Int64 }
+
+// take returns the rates over the time given, and starts counting afresh.
+func (c *counts) take(over time.Duration) usage {
+	rate := func(n *atomic.Int64) float64 { return float64(n.Swap(0)) / over.Seconds() }
+	return usage{Reads: rate(&c.reads), Commits: rate(&c.commits), Notices: rate(&c.notices)}
+}
+
+type counted struct {
+	shared
+	*counts
+}
+
+func (c counted) Get(ctx context.Context, key string) ([]byte, error) {
+	c.reads.Add(1)
+	return c.shared.Get(ctx, key)
+}
+
+func (c counted) Scan(ctx context.Context, prefix string, visit func(string, []byte) error) error {
+	c.reads.Add(1)
+	return c.shared.Scan(ctx, prefix, visit)
+}
+
+func (c counted) Commit(ctx context.Context, batch storage.Batch) error {
+	c.commits.Add(1)
+	return c.shared.Commit(ctx, batch)
+}
+
+func (c counted) Notify(ctx context.Context) error {
+	c.notices.Add(1)
+	return c.shared.Notify(ctx)
+}
