@@ -1,0 +1,101 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync/atomic"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/storage/sqlite"
+)
+
+// Ours is the pipeline on SQLite, through its Go API.
+func Ours() System {
+	return System{"ours", byConcurrency(func(ctx context.Context, dir string, c config.Config, handle Handler) (Queue, error) {
+		return OpenPipeline(ctx, dir, c, handle)
+	})}
+}
+
+// A Pipeline is a [Queue] whose host can also go away.
+type Pipeline struct {
+	// Absent makes every delivery find no host.
+	Absent atomic.Bool
+
+	pipeline *pipeline.Pipeline
+	store    *sqlite.Store
+	handle   Handler
+	opening  event.Stats
+	turns    atomic.Int64
+	settled  *counter
+}
+
+// OpenPipeline returns once the store in dir, which may be new, has been loaded.
+func OpenPipeline(ctx context.Context, dir string, c config.Config, handle Handler) (*Pipeline, error) {
+	store, err := sqlite.Open(ctx, storeURL(dir))
+	if err != nil {
+		return nil, err
+	}
+	q := &Pipeline{store: store, handle: handle, settled: newCounter()}
+	options := pipeline.Options{Config: &c, Host: pipeline.HostFunc(q.deliver), OnOutcome: q.outcome}
+	if q.pipeline, err = pipeline.Open(ctx, store, options); err != nil {
+		return nil, errors.Join(err, store.Close())
+	}
+	if q.opening, err = q.Stats(ctx); err != nil {
+		return nil, errors.Join(err, q.Close())
+	}
+	return q, nil
+}
+
+func storeURL(dir string) string { return "sqlite:" + filepath.Join(dir, "store.db") }
+
+func (q *Pipeline) deliver(_ context.Context, turn event.Turn) (event.Answer, error) {
+	if q.Absent.Load() {
+		return event.Answer{}, pipeline.ErrNoHost
+	}
+	q.turns.Add(1)
+	for i := range turn.Events {
+		q.handle(&turn.Events[i])
+	}
+	return event.Answer{Status: event.StatusAccepted}, nil
+}
+
+// outcome hears of an event once its end is durable.
+func (q *Pipeline) outcome(o event.Outcome) {
+	if o.Disposition != event.Delivered || len(o.Deferred) > 0 {
+		q.settled.fail(fmt.Errorf("event %s ended as %s (%s), deferred for %v", o.Event.ID, o.Disposition, o.Reason, o.Deferred))
+	}
+	q.settled.add(1)
+}
+
+// Enqueue implements [Queue].
+func (q *Pipeline) Enqueue(ctx context.Context, events []event.Event) error {
+	results, err := q.pipeline.Ingest(ctx, events...)
+	if err != nil {
+		return err
+	}
+	return checkAccepted(results, len(events))
+}
+
+// Await implements [Queue]. It fails if any event was spilled or put off.
+func (q *Pipeline) Await(ctx context.Context, n int) error { return q.settled.await(ctx, n) }
+
+// Check implements [Queue].
+func (q *Pipeline) Check(ctx context.Context, n int) error {
+	stats, err := q.Stats(ctx)
+	if err != nil {
+		return err
+	}
+	return checkStats(q.opening, stats, q.turns.Load(), n)
+}
+
+// Stats returns the pipeline's own counts.
+func (q *Pipeline) Stats(ctx context.Context) (event.Stats, error) { return q.pipeline.Stats(ctx) }
+
+// Close implements [Queue].
+func (q *Pipeline) Close() error {
+	return errors.Join(q.pipeline.Close(context.Background()), q.store.Close())
+}

@@ -1,0 +1,140 @@
+// Command speed measures the pipeline beside River on SQLite, goqite and NATS
+// JetStream, and ends with a line "ratio NAME VALUE" for each comparison.
+//
+// Every system gets the same events, on the same disk, with a sync on every
+// commit. A run lasts from the first enqueue until the last event is settled, and
+// fails unless the handler got each event once. A missed target is no failure.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tinyhumansai/tinyeventqueues/bench/speed/internal/queue"
+)
+
+// inProcess holds the systems that need no preparation.
+var inProcess = map[string]queue.System{"ours": queue.Ours()}
+
+var systemNames = []string{"ours", "aged", "library"}
+
+// A bench is one invocation.
+type bench struct {
+	options
+	out, log io.Writer
+	scratch  string
+	build    func() (queue.Build, error)
+}
+
+type options struct {
+	rows, systems []string
+	scale         float64
+	rounds        int
+	dir, profiles string
+}
+
+func main() {
+	o, err := parse(os.Args[1:], os.Stderr)
+	if errors.Is(err, flag.ErrHelp) {
+		return
+	} else if err != nil {
+		os.Exit(2)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err = execute(ctx, o, os.Stdout, os.Stderr)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "speed:", err)
+		os.Exit(1)
+	}
+}
+
+// parse reads the arguments, and tells log what is wrong with them.
+func parse(args []string, log io.Writer) (options, error) {
+	o := options{systems: systemNames}
+	for _, r := range rows {
+		o.rows = append(o.rows, r.name)
+	}
+	flags := flag.NewFlagSet("speed", flag.ContinueOnError)
+	flags.SetOutput(log)
+	choice(flags, &o.rows, "rows", o.rows)
+	choice(flags, &o.systems, "systems", systemNames)
+	flags.Float64Var(&o.scale, "scale", 1, "multiply every size and duration by this")
+	flags.IntVar(&o.rounds, "rounds", 0, "runs of each system (default: 5 to 13, by row)")
+	flags.StringVar(&o.dir, "dir", "", "a `folder` on the disk to measure (default: the temporary folder)")
+	flags.StringVar(&o.profiles, "profiles", "", "a `folder` for CPU and heap profiles of our runs through the Go API")
+	if err := flags.Parse(args); err != nil {
+		return o, err
+	}
+	if flags.NArg() > 0 || !(o.scale > 0 && o.scale <= 100) || o.rounds < 0 {
+		err := errors.New("speed takes only flags, with -scale above 0 and up to 100, and -rounds not negative")
+		fmt.Fprintln(log, err)
+		return o, err
+	}
+	return o, nil
+}
+
+// choice defines a flag that takes some of the known names.
+func choice(flags *flag.FlagSet, chosen *[]string, name string, known []string) {
+	all := strings.Join(known, ",")
+	flags.Func(name, "measure only these `names`, of "+all, func(list string) error {
+		*chosen = strings.Split(list, ",")
+		for _, name := range *chosen {
+			if !slices.Contains(known, name) {
+				return fmt.Errorf("%q is none of %s", name, all)
+			}
+		}
+		return nil
+	})
+}
+
+func execute(ctx context.Context, o options, out, log io.Writer) error {
+	scratch, err := os.MkdirTemp(o.dir, "tinyeventqueues-speed-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	b := &bench{options: o, out: out, log: log, scratch: scratch}
+	b.build = sync.OnceValues(func() (queue.Build, error) { return queue.BuildLibrary(ctx, scratch) })
+	fmt.Fprintf(out, "%s, %s/%s, %d cores, scale %v\n\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0), o.scale)
+
+	measured := map[string][]*entrant{}
+	for _, w := range workloads {
+		names := b.entrants(w)
+		if len(names) == 0 {
+			continue
+		}
+		if measured[w.name], err = b.compare(ctx, w, names); err != nil {
+			return err
+		}
+		printFigures(out, w, measured[w.name])
+	}
+	var ratios []ratio
+	for _, r := range rows {
+		if result, ok := r.ratio(measured[r.workload]); ok && slices.Contains(o.rows, r.name) {
+			ratios = append(ratios, result)
+		}
+	}
+	printRatios(out, ratios)
+	return nil
+}
+
+// entrants names the chosen systems that the chosen rows need on w.
+func (b *bench) entrants(w workload) []string {
+	return slices.DeleteFunc(slices.Clone(systemNames), func(name string) bool {
+		return !slices.Contains(b.systems, name) || !slices.ContainsFunc(rows, func(r row) bool {
+			return r.workload == w.name && slices.Contains(b.rows, r.name) && (r.system == name || slices.Contains(r.rivals, name))
+		})
+	})
+}
+
+func (b *bench) progress(format string, args ...any) { fmt.Fprintf(b.log, "  "+format+"\n", args...) }
