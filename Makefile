@@ -3,11 +3,15 @@
 GO ?= go
 TINYBUS_SERIES ?= 0.3
 GOLANGCI_LINT_VERSION := v2.15.0
+FUZZTIME ?= 30s
 
 # The git tag is the one source of the version. A commit after a tag adds its
-# distance and hash; with no tag, or no repository, the version is 0.0.0-dev.
+# distance and hash, and "git archive" writes the same into archived.txt. With
+# no tag the version is 0.0.0-dev.
 ifeq ($(origin VERSION),undefined)
-VERSION := $(or $(patsubst v%,%,$(if $(wildcard .git),$(shell git describe --tags --abbrev=7 --match 'v[0-9]*.[0-9]*.[0-9]*' 2>/dev/null))),0.0.0-dev)
+DESCRIBE := git describe --tags --dirty --abbrev=7 --match 'v[0-9]*.[0-9]*.[0-9]*' --exclude '*+*' 2>/dev/null
+TAG := $(filter v%,$(shell $(if $(wildcard .git),$(DESCRIBE),cat internal/version/archived.txt)))
+VERSION := $(or $(TAG:v%=%),0.0.0-dev)
 endif
 
 GOOS := $(shell $(GO) env GOOS)
@@ -21,7 +25,7 @@ OUT ?= build
 GOLANGCI_LINT := build/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint$(EXE)
 SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
-BUILD_FLAGS := -trimpath -ldflags '-s -w -X github.com/tinyhumansai/tinyeventqueues/internal/version.Version=$(VERSION)'
+BUILD_FLAGS := -trimpath -ldflags '-s -w $(if $(BUILD_ID),-buildid=$(BUILD_ID)) -X github.com/tinyhumansai/tinyeventqueues/internal/version.Version=$(VERSION)'
 
 # The descriptor is static C, so it is told at compile time. Its triple follows
 # the C compiler's target unless TINYBUS_TRIPLE is set.
@@ -31,13 +35,13 @@ DESCRIPTOR_FLAGS := -DTINYEVENTQUEUES_VERSION="$(VERSION)" \
 	-DTINYBUS_COMPILER="$(firstword $(shell $(GO) env GOVERSION))" \
 	$(if $(TINYBUS_TRIPLE),-DTINYBUS_TRIPLE="$(TINYBUS_TRIPLE)")
 
-.PHONY: build library program run test lint vendor clean
+.PHONY: build library program run test cover soak fuzz bench lint vendor clean
 
 build: library program
 
 # A host refuses a library that the modules.toml beside it does not match.
 library:
-	CGO_ENABLED=1 CGO_CFLAGS='$(or $(CGO_CFLAGS),-O2) $(DESCRIPTOR_FLAGS)' \
+	CGO_ENABLED=1 CGO_CFLAGS='$(shell $(GO) env CGO_CFLAGS) $(DESCRIPTOR_FLAGS)' \
 		$(GO) build $(BUILD_FLAGS) -buildmode=c-shared -o '$(OUT)/$(LIBRARY)' ./module
 	@cd '$(OUT)' && rm -f $(basename $(LIBRARY)).h && sum=$$($(SHA256) $(LIBRARY)) && \
 		printf '"%s" = "%s"\n' $(LIBRARY) "$${sum%% *}" > modules.toml
@@ -49,19 +53,36 @@ run: library
 	@$(GO) run -trimpath ./examples/demo -library '$(OUT)/$(LIBRARY)' -series $(TINYBUS_SERIES) $(if $(EVENTS),-events "$$EVENTS")
 
 test:
-	$(GO) test -race ./...
+	$(GO) test -race $(TESTFLAGS) ./...
+
+cover:
+	@mkdir -p build
+	$(GO) test -coverprofile=build/cover.out ./bus/... ./hub/... ./pipeline/... ./storage/...
+	.ci/check-coverage build/cover.out
+
+soak:
+	$(GO) test ./pipeline/internal/engine -run 'TestSimulation$$' -seeds 100000 -timeout 0 -v
+
+fuzz:
+	GO='$(GO)' .ci/fuzz $(FUZZTIME)
+
+bench:
+	cd bench && $(GO) run ./speed
 
 lint: $(GOLANGCI_LINT)
-	@unformatted=$$(gofmt -l $$($(GO) list -f '{{.Dir}}/*.go' ./...)) && \
+	@unformatted=$$(gofmt -l *.go $(filter-out build/ dist/ vendor/,$(wildcard */))) && \
 		if [ -n "$$unformatted" ]; then echo "gofmt would change:"; echo "$$unformatted"; exit 1; fi
 	$(GO) vet ./...
 	$(GOLANGCI_LINT) run ./...
+	cd bench && $(GO) vet ./... && ../$(GOLANGCI_LINT) run ./...
 
 $(GOLANGCI_LINT):
-	GOBIN='$(abspath $(@D))' GOFLAGS=-mod=mod $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+	GOBIN='$(abspath $(@D))' GOFLAGS='$(GOFLAGS) -mod=mod' $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 
 vendor:
 	$(GO) mod vendor
 
 clean:
 	rm -rf build dist
+
+include release.mk
