@@ -43,7 +43,7 @@ var buildProbe = sync.OnceValues(func() (o bustest.Options, err error) {
 		extension = ".so"
 	}
 	o.Library = filepath.Join(scratch, "probe"+extension)
-	if out, err := exec.Command("go", "build", "-buildmode=c-shared", "-ldflags=-s", "-o", o.Library, "./testdata/probe").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-trimpath", "-buildmode=c-shared", "-ldflags=-s", "-o", o.Library, "./testdata/probe").CombinedOutput(); err != nil {
 		return o, fmt.Errorf("%w\n%s", err, out)
 	}
 	o.Loader, err = bustest.BuildLoader(context.Background(), scratch)

@@ -55,7 +55,8 @@ var build = sync.OnceValues(func() (o bustest.Options, err error) {
 	}
 	names := map[string]string{"darwin": "libtinyeventqueues.dylib", "windows": "tinyeventqueues.dll"}
 	o.Library = filepath.Join(dir, cmp.Or(names[runtime.GOOS], "libtinyeventqueues.so"))
-	compile := exec.Command("go", "build", "-buildmode=c-shared", "-ldflags=-s", "-o", o.Library, "github.com/tinyhumansai/tinyeventqueues/module")
+	// With -trimpath, this shares compiled packages with "make build".
+	compile := exec.Command("go", "build", "-trimpath", "-buildmode=c-shared", "-ldflags=-s", "-o", o.Library, "github.com/tinyhumansai/tinyeventqueues/module")
 	if output, err := compile.CombinedOutput(); err != nil {
 		return o, fmt.Errorf("build the library: %w\n%s", err, output)
 	}

@@ -48,9 +48,12 @@ func (s *Service) methods() bus.Methods {
 			for {
 				r := request{s.current.Load(), s, args[0]}
 				reply, err := m.serve(r, ctx)
-				// A call that a reinitialize has overtaken goes to the new pipeline.
-				if !errors.Is(err, pipeline.ErrClosed) || s.current.Load().pipeline == r.pipeline {
+				if !errors.Is(err, pipeline.ErrClosed) {
 					return reply, nameError(err)
+				}
+				// A call that a reinitialize has overtaken goes to the new pipeline.
+				if err := s.awaitSuccessor(ctx, r.pipeline); err != nil {
+					return nil, err
 				}
 			}
 		}

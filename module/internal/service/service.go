@@ -34,6 +34,7 @@ type Service struct {
 
 	changing sync.Mutex // held to replace current
 	current  atomic.Pointer[state]
+	stopped  bool
 }
 
 // A state is a pipeline and what it runs on. It is replaced, and never changed.
@@ -60,38 +61,41 @@ func (s *Service) Start(ctx context.Context, peer *bus.Peer) error {
 	ctx, cancel := context.WithTimeout(ctx, startTime)
 	defer cancel()
 	s.peer = peer
-	first, err := s.open(ctx, s.current.Load().Settings, nil)
-	if err != nil {
+	if err := s.open(ctx, s.current.Load().Settings); err != nil {
 		return err
 	}
-	s.current.Store(first)
 	peer.Export(Path, Name, s.methods())
 	return nil
 }
 
-// open starts a pipeline, on store if that is not nil.
-func (s *Service) open(ctx context.Context, with settings.Settings, store storage.Store) (_ *state, err error) {
-	next := &state{Settings: with, store: store}
-	if store == nil {
-		if next.store, err = with.Storage.Open(ctx, s.peer, s.log); err != nil {
-			return nil, err
-		}
+// open opens a store and a pipeline on it, and makes them the current ones.
+func (s *Service) open(ctx context.Context, with settings.Settings) error {
+	store, err := with.Storage.Open(ctx, s.peer, s.log)
+	if err != nil {
+		return err
 	}
-	next.pipeline, err = pipeline.Open(ctx, next.store, pipeline.Options{
+	if err := s.openOn(ctx, store, with); err != nil {
+		return errors.Join(err, store.Close())
+	}
+	return nil
+}
+
+func (s *Service) openOn(ctx context.Context, store storage.Store, with settings.Settings) error {
+	p, err := pipeline.Open(ctx, store, pipeline.Options{
 		Config:  new(with.Config.Clone()),
 		Host:    callbacks{s.peer},
 		Timer:   with.Timer,
 		Journal: with.Journal,
 		Logger:  s.log,
 	})
-	if err != nil && store == nil {
-		err = errors.Join(err, next.store.Close())
+	if err == nil {
+		s.current.Store(&state{with, store, p})
 	}
-	return next, err
+	return err
 }
 
-// Reinitialize applies a new blob. A change of storage or timer needs a new
-// pipeline, and the old one runs until that has opened.
+// Reinitialize applies a new blob. A change of storage, timer or journal needs a
+// new pipeline.
 func (s *Service) Reinitialize(ctx context.Context, blob []byte) error {
 	with, err := settings.Read(blob, s.getenv)
 	if err != nil {
@@ -99,27 +103,46 @@ func (s *Service) Reinitialize(ctx context.Context, blob []byte) error {
 	}
 	s.changing.Lock()
 	defer s.changing.Unlock()
-	old := s.current.Load()
-	var kept storage.Store
-	if with.Storage == old.Storage {
-		if with.Timer == old.Timer && with.Journal == old.Journal {
-			return s.reconfigure(ctx, with)
+	switch old := s.current.Load(); {
+	case with.Storage != old.Storage:
+		if err := s.open(ctx, with); err != nil {
+			return err
 		}
-		kept = old.store
+		s.retire(ctx, old.pipeline)
+		if err := old.store.Close(); err != nil {
+			s.log.Warn("the replaced store did not close cleanly", "error", err)
+		}
+		return nil
+	case with.Timer != old.Timer || with.Journal != old.Journal:
+		// A store handle serves one pipeline at a time, so the old one has to go
+		// first. It stays if the store is in no state to take another.
+		if _, err := old.store.Get(ctx, "probe"); err != nil && !errors.Is(err, storage.ErrNotFound) {
+			return fmt.Errorf("storage: %w", err)
+		}
+		s.retire(ctx, old.pipeline)
+		return s.openOn(ctx, old.store, with)
 	}
-	next, err := s.open(ctx, with, kept)
-	if err != nil {
-		return err
-	}
-	s.current.Store(next)
+	return s.reconfigure(ctx, with)
+}
 
+func (s *Service) retire(ctx context.Context, p *pipeline.Pipeline) {
 	ctx, cancel := context.WithTimeout(ctx, handOverTime)
 	defer cancel()
-	if err = old.pipeline.Close(ctx); kept == nil {
-		err = errors.Join(err, old.store.Close())
-	}
-	if err != nil {
+	if err := p.Close(ctx); err != nil {
 		s.log.Warn("the replaced pipeline did not close cleanly", "error", err)
+	}
+}
+
+// awaitSuccessor returns once a closed pipeline has been replaced. If its store
+// failed just as it was retired, that is done here.
+func (s *Service) awaitSuccessor(ctx context.Context, closed *pipeline.Pipeline) error {
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	switch now := s.current.Load(); {
+	case s.stopped:
+		return pipeline.ErrClosed
+	case now.pipeline == closed:
+		return s.openOn(ctx, now.store, now.Settings)
 	}
 	return nil
 }
@@ -140,6 +163,7 @@ func (s *Service) reconfigure(ctx context.Context, with settings.Settings) error
 func (s *Service) Stop(ctx context.Context) error {
 	s.changing.Lock()
 	defer s.changing.Unlock()
+	s.stopped = true
 	last := s.current.Load()
 	err := last.pipeline.Close(ctx)
 	// The host's storage stops answering before shutdown, and nothing depends on a

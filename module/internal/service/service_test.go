@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -183,6 +184,28 @@ func TestCallsSurviveReinitializing(t *testing.T) {
 		callers.Wait()
 		if reply, err := r.call("Stats", "{}"); !strings.Contains(string(reply), `"accepted":50,`) {
 			t.Errorf("%s: got %s, %v; want 50 accepted", storage, reply, err)
+		}
+		stop()
+	}
+}
+
+func TestAnOutageAtAnyPointOfReinitializingIsSurvived(t *testing.T) {
+	for spared := range int32(8) {
+		r, store := newRig(t), hoststore.New(hoststore.Options{})
+		_, err := store.Attach(t.Context(), r.broker, service.Name)
+		check(t, err)
+		stop := r.mustStart(`{"timer":{"enabled":false}}`)
+		r.ingest("1")
+		var calls atomic.Int32
+		store.Before(func(string) { store.SetAway(calls.Add(1) > spared) })
+		err = r.Reinitialize(t.Context(), []byte(`{"timer":{"enabled":false,"min_interval_ms":1}}`))
+		if spared == 0 && err == nil {
+			t.Error("reinitialized on a store that is away")
+		}
+		store.Before(func(string) { store.SetAway(false) })
+		r.ingest("2")
+		if reply, err := r.call("Stats", "{}"); !strings.Contains(string(reply), `"accepted":2,`) {
+			t.Errorf("after %d calls: got %s, %v; want 2 accepted", spared, reply, err)
 		}
 		stop()
 	}
