@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	trialLength = 400 * time.Millisecond
+	trialLength = 700 * time.Millisecond
 	remembered  = 1_000_000
 	// rememberedFrom numbers the remembered events apart from those of any run.
 	rememberedFrom = 1 << 30
@@ -80,39 +80,34 @@ func (b *bench) enter(ctx context.Context, w workload, name string, earlier []*e
 func (b *bench) tune(ctx context.Context, w workload, system queue.System) (run, error) {
 	best, top := run{}, 0.0
 	for _, tuning := range system.Tunings {
-		r := run{workload: w, tuning: tuning}
-		speed, rate, err := b.try(ctx, r)
+		r := run{workload: w, tuning: tuning, events: b.count(w, cmp.Or(w.rate, 1000), trialLength)}
+		s, err := b.stretch(ctx, &r, trialLength)
 		if err != nil {
 			return run{}, fmt.Errorf("%s: %w", tuning.Name, err)
 		}
-		if speed > top {
-			r.events = b.count(w, rate, w.length)
+		// A trial is too short for its p99 to mean anything.
+		if speed := w.speed(s.figure(0.9)); speed > top {
 			best, top = r, speed
+			best.events = b.count(w, cmp.Or(w.rate, s.rate), w.length)
 		}
 	}
-	return best, nil
+	if w.rate > 0 {
+		return best, nil
+	}
+	// A short trial understates a system that takes a fixed time to settle the last event.
+	_, err := b.stretch(ctx, &best, w.length)
+	return best, err
 }
 
-// try returns how well a run does, and its rate. It also warms the system up.
-func (b *bench) try(ctx context.Context, r run) (speed, rate float64, err error) {
-	if r.rate > 0 {
-		r.events = b.count(r.workload, r.rate, 2*trialLength)
+// stretch repeats r with more events until it lasts for most of length, and
+// returns the last sample. This also warms the system up.
+func (b *bench) stretch(ctx context.Context, r *run, length time.Duration) (sample, error) {
+	for {
 		s, err := r.measure(ctx, b.scratch)
-		if err != nil {
-			return 0, 0, err
+		if err != nil || r.rate > 0 || s.elapsed.Seconds() >= 0.7*b.scale*length.Seconds() {
+			return s, err
 		}
-		// A trial is too short for its p99 to mean anything.
-		return r.speed(load.Quantile(s.latencies, 0.9)), r.rate, nil
-	}
-	for r.events = b.count(r.workload, 1000, trialLength); ; {
-		s, err := r.measure(ctx, b.scratch)
-		if err != nil {
-			return 0, 0, err
-		}
-		if rate = max(rate, s.rate); s.elapsed.Seconds() >= b.scale*trialLength.Seconds() {
-			return rate, rate, nil
-		}
-		r.events = max(2*r.events, b.count(r.workload, rate, trialLength*3/2))
+		r.events = max(r.events+r.batch, b.count(r.workload, s.rate, length))
 	}
 }
 

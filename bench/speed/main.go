@@ -4,6 +4,8 @@
 // Every system gets the same events, on the same disk, with a sync on every
 // commit. A run lasts from the first enqueue until the last event is settled, and
 // fails unless the handler got each event once. A missed target is no failure.
+//
+// With -footprint it measures memory, disk and idle time instead.
 package main
 
 import (
@@ -14,18 +16,22 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/tinyhumansai/tinyeventqueues/bench/speed/internal/footprint"
 	"github.com/tinyhumansai/tinyeventqueues/bench/speed/internal/queue"
 )
 
 // inProcess holds the systems that need no preparation.
-var inProcess = map[string]queue.System{"ours": queue.Ours()}
+var inProcess = map[string]queue.System{
+	"ours": queue.Ours(), "river": queue.River(), "goqite": queue.Goqite(), "jetstream": queue.JetStream(),
+}
 
-var systemNames = []string{"ours", "aged", "library"}
+var systemNames = []string{"ours", "aged", "library", "river", "goqite", "jetstream"}
 
 // A bench is one invocation.
 type bench struct {
@@ -43,6 +49,7 @@ type options struct {
 }
 
 func main() {
+	footprint.ServeChild()
 	o, err := parse(os.Args[1:], os.Stderr)
 	if errors.Is(err, flag.ErrHelp) {
 		return
@@ -61,12 +68,20 @@ func main() {
 // parse reads the arguments, and tells log what is wrong with them.
 func parse(args []string, log io.Writer) (options, error) {
 	o := options{systems: systemNames}
+	var usual, footprints, all []string
 	for _, r := range rows {
-		o.rows = append(o.rows, r.name)
+		usual, all = append(usual, r.name), append(all, r.name)
+	}
+	for _, r := range footprint.Rows {
+		footprints, all = append(footprints, r.Name), append(all, r.Name)
+		if r.Quick {
+			usual = append(usual, r.Name)
+		}
 	}
 	flags := flag.NewFlagSet("speed", flag.ContinueOnError)
 	flags.SetOutput(log)
-	choice(flags, &o.rows, "rows", o.rows)
+	choice(flags, &o.rows, "rows", all)
+	slow := flags.Bool("footprint", false, "measure every row about memory, disk and idle time; alone, no ratio")
 	choice(flags, &o.systems, "systems", systemNames)
 	flags.Float64Var(&o.scale, "scale", 1, "multiply every size and duration by this")
 	flags.IntVar(&o.rounds, "rounds", 0, "runs of each system (default: 5 to 13, by row)")
@@ -79,6 +94,11 @@ func parse(args []string, log io.Writer) (options, error) {
 		err := errors.New("speed takes only flags, with -scale above 0 and up to 100, and -rounds not negative")
 		fmt.Fprintln(log, err)
 		return o, err
+	}
+	if *slow {
+		o.rows = append(o.rows, footprints...)
+	} else if o.rows == nil {
+		o.rows = usual
 	}
 	return o, nil
 }
@@ -118,6 +138,13 @@ func execute(ctx context.Context, o options, out, log io.Writer) error {
 		}
 		printFigures(out, w, measured[w.name])
 	}
+	for _, r := range footprint.Rows {
+		if slices.Contains(o.rows, r.Name) {
+			if err := b.weigh(ctx, r); err != nil {
+				return fmt.Errorf("%s: %w", r.Name, err)
+			}
+		}
+	}
 	var ratios []ratio
 	for _, r := range rows {
 		if result, ok := r.ratio(measured[r.workload]); ok && slices.Contains(o.rows, r.name) {
@@ -126,6 +153,21 @@ func execute(ctx context.Context, o options, out, log io.Writer) error {
 	}
 	printRatios(out, ratios)
 	return nil
+}
+
+// weigh measures and prints a row of the footprint.
+func (b *bench) weigh(ctx context.Context, r footprint.Row) error {
+	b.progress("%s", r.Name)
+	setup := footprint.Setup{Dir: filepath.Join(b.scratch, r.Name), Scale: b.scale, Build: b.build}
+	defer os.RemoveAll(setup.Dir)
+	if b.profiles != "" {
+		setup.Profile = filepath.Join(b.profiles, r.Name)
+	}
+	findings, err := r.Measure(ctx, setup)
+	if err == nil {
+		printFindings(b.out, r, findings)
+	}
+	return err
 }
 
 // entrants names the chosen systems that the chosen rows need on w.

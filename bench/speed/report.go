@@ -6,18 +6,22 @@ import (
 	"slices"
 	"text/tabwriter"
 
+	"github.com/tinyhumansai/tinyeventqueues/bench/speed/internal/footprint"
 	"github.com/tinyhumansai/tinyeventqueues/bench/speed/internal/load"
 )
 
-// figures returns each run's rate or, where latency is measured, its quantile q.
+// figure returns a run's rate or, where latency is measured, its quantile q.
+func (s sample) figure(q float64) float64 {
+	if s.latencies != nil {
+		return load.Quantile(s.latencies, q)
+	}
+	return s.rate
+}
+
 func (e *entrant) figures(q float64) []float64 {
 	var figures []float64
 	for _, s := range e.samples {
-		if s.latencies != nil {
-			figures = append(figures, load.Quantile(s.latencies, q))
-		} else {
-			figures = append(figures, s.rate)
-		}
+		figures = append(figures, s.figure(q))
 	}
 	return figures
 }
@@ -47,6 +51,20 @@ func printFigures(out io.Writer, w workload, entrants []*entrant) {
 			fmt.Fprintf(table, "%.*f\t", digits, figure)
 		}
 		fmt.Fprintf(table, "%d\t  %s\n", e.run.events, e.run.tuning.Name)
+	}
+	table.Flush()
+	fmt.Fprintln(out)
+}
+
+func printFindings(out io.Writer, r footprint.Row, findings []footprint.Finding) {
+	fmt.Fprintln(out, r.Title)
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	for _, f := range findings {
+		target := ""
+		if f.Limit > 0 {
+			target = fmt.Sprintf("under %v: %s", f.Limit, verdict(f.Value < f.Limit))
+		}
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", f.What, f.Figure(), target)
 	}
 	table.Flush()
 	fmt.Fprintln(out)

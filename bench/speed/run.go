@@ -47,7 +47,7 @@ func (r run) measure(ctx context.Context, scratch string) (s sample, err error) 
 	receipts := load.NewReceipts(stream)
 	handle := receipts.Handle
 	var watch *load.Stopwatch
-	if r.workload.rate > 0 {
+	if r.rate > 0 {
 		watch = load.NewStopwatch(stream)
 		handle = func(e *event.Event) {
 			watch.Handle(e)
@@ -64,7 +64,7 @@ func (r run) measure(ctx context.Context, scratch string) (s sample, err error) 
 	err = profile.During(r.profile, func() (err error) {
 		start := time.Now()
 		if watch != nil {
-			err = watch.Stream.Pace(ctx, q, r.workload.rate, r.batch)
+			err = watch.Stream.Pace(ctx, q, r.rate, r.batch)
 		} else {
 			err = stream.Push(ctx, q, r.callers, r.batch)
 		}

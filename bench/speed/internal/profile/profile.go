@@ -26,14 +26,10 @@ func During(prefix string, work func() error) error {
 		err = work()
 		pprof.StopCPUProfile()
 	}
-	return errors.Join(err, cpu.Close(), Heap(prefix))
+	return errors.Join(err, cpu.Close(), heap(prefix))
 }
 
-// Heap writes the live heap to prefix.heap, unless prefix is empty.
-func Heap(prefix string) error {
-	if prefix == "" {
-		return nil
-	}
+func heap(prefix string) error {
 	f, err := os.Create(prefix + ".heap")
 	if err != nil {
 		return err

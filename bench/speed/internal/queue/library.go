@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -34,20 +35,28 @@ func BuildLibrary(ctx context.Context, dir string) (b Build, err error) {
 	if dir, err = filepath.EvalSymlinks(dir); err != nil {
 		return b, err
 	}
-	const project = "github.com/tinyhumansai/tinyeventqueues"
-	root, err := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", project).Output()
+	root, err := moduleDir("github.com/tinyhumansai/tinyeventqueues")
 	if err != nil {
-		return b, fmt.Errorf("find the project, from its bench folder: %w", err)
+		return b, err
 	}
 	names := map[string]string{"darwin": "libtinyeventqueues.dylib", "windows": "tinyeventqueues.dll"}
 	b.Library = filepath.Join(dir, cmp.Or(names[runtime.GOOS], "libtinyeventqueues.so"))
 	compile := exec.CommandContext(ctx, "go", "build", "-buildmode=c-shared", "-ldflags=-s -w", "-o", b.Library, "./module")
-	compile.Dir = string(root[:len(root)-1]) // whose go.mod picks the versions that are shipped
+	compile.Dir = root // whose go.mod picks the versions that are shipped
 	if output, err := compile.CombinedOutput(); err != nil {
 		return b, fmt.Errorf("build the library: %w\n%s", err, output)
 	}
 	b.Loader, err = bustest.BuildLoader(ctx, dir)
 	return b, errors.Join(err, bustest.WriteDigest(b.Library))
+}
+
+// moduleDir returns the folder with the source of a module that this one requires.
+func moduleDir(path string) (string, error) {
+	dir, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", path).Output()
+	if err != nil {
+		return "", fmt.Errorf("find %s, which needs the go command and the project's bench folder: %w", path, err)
+	}
+	return strings.TrimSpace(string(dir)), nil
 }
 
 // System is the pipeline on SQLite, through the library and the test host. Every

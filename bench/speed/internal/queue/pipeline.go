@@ -92,6 +92,12 @@ func (q *Pipeline) Check(ctx context.Context, n int) error {
 	return checkStats(q.opening, stats, q.turns.Load(), n)
 }
 
+// Retry ends the pause that follows an absent host, which can last seconds.
+func (q *Pipeline) Retry(ctx context.Context) error {
+	_, err := q.pipeline.Drain(ctx)
+	return err
+}
+
 // Stats returns the pipeline's own counts.
 func (q *Pipeline) Stats(ctx context.Context) (event.Stats, error) { return q.pipeline.Stats(ctx) }
 
