@@ -103,9 +103,14 @@ func TestPlayOpenHuman(t *testing.T) {
 	inFlight := h.next()
 	equal(t, inFlight.Attempt, 1)
 
-	// Another user signs in, and the answer to the first one's turn comes late.
+	deferred, _ := trigger("external", "x:mentions", "e3", "post-3", "yet more private words")
+	h.send(deferred)
+	alsoInFlight := h.next()
+
+	// Another user signs in, and the answers to the first one's turns come late.
 	databases.SwitchUser("second")
 	inFlight.answer <- accepted
+	alsoInFlight.answer <- `{"status":"retry","after_ms":0}`
 	equal(t, h.stats().Accepted, 0)
 	h.want("ListDead", `{"limit":50}`, `{"dead":[]}`)
 	theirs, _ := trigger("external", "x:mentions", "e1", "post-1", "private words of another")
@@ -115,17 +120,18 @@ func TestPlayOpenHuman(t *testing.T) {
 	d.answer <- accepted
 	equal(t, h.await(settled).Outcomes, event.OutcomeCounts{Delivered: 1})
 
-	// The first user's work resumes on their return, with no call to prompt it,
-	// and again after a restart without shutdown.
+	// Those answers count on the first user's return, with no call to prompt it. The
+	// retry then comes again, unchanged, after a restart without shutdown.
 	databases.SwitchUser("first")
-	equal(t, h.next().argument, inFlight.argument)
+	retry := h.next()
+	equal(t, fmt.Sprint(retry.ID, " ", retry.Attempt), alsoInFlight.ID+" 2")
 	h.Kill()
 	log := h.logged()
 	h = startOpenHuman(t, databases)
 	d = h.next()
-	equal(t, d.argument, inFlight.argument)
+	equal(t, d.argument, retry.argument)
 	d.answer <- accepted
-	equal(t, h.await(settled).Outcomes, event.OutcomeCounts{Delivered: 4})
+	equal(t, h.await(settled).Outcomes, event.OutcomeCounts{Delivered: 5})
 	equal(t, len(h.turns), 0)
 
 	contains(t, log, "DEBUG ", "e2", "max_attempts")

@@ -111,8 +111,9 @@ func (m *Module) Object() bus.Object {
 	return bus.Object{Destination: m.Manifest.BusName, Path: m.Manifest.ObjectPath, Interface: m.Manifest.BusName}
 }
 
-// Inject delivers bytes to the module as they are, past the broker's checks.
-func (m *Module) Inject(frame []byte) { m.conn.queue(frame) }
+// Inject delivers bytes to the module as they are, past the broker's checks and
+// ahead of any later request to the loader.
+func (m *Module) Inject(frame []byte) { m.write(msgFrame, frame, false) }
 
 // Reinitialize gives the module a new configuration. A refusal wraps a [Status].
 func (m *Module) Reinitialize(config []byte) error {
