@@ -27,6 +27,7 @@ type Client struct {
 	linearizable *mongo.Collection // the records again
 	notices      *mongo.Collection
 	handles      *remote.Client
+	outbox       chan notice
 
 	topology topology
 	evicting atomic.Bool
@@ -48,7 +49,7 @@ func Connect(ctx context.Context, url string) (*Client, error) {
 }
 
 func connect(ctx context.Context, s settings) (*Client, error) {
-	c := &Client{handles: remote.NewClient("mongodb", limits, s.timeout)}
+	c := &Client{handles: remote.NewClient("mongodb", limits, s.timeout), outbox: make(chan notice, outboxSize)}
 	var err error
 	if c.mongo, err = mongo.Connect(s.driver.SetServerMonitor(c.topology.monitor())); err != nil {
 		return nil, err
@@ -66,6 +67,7 @@ func connect(ctx context.Context, s settings) (*Client, error) {
 		return nil, errors.Join(c.topology.explain(err), c.Close())
 	}
 	c.handles.Go(func(ctx context.Context) { c.listen(ctx, stream) })
+	c.handles.Go(c.announce)
 	return c, nil
 }
 

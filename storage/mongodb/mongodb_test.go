@@ -34,6 +34,7 @@ func TestOneNode(t *testing.T) {
 	})
 	t.Run("ScanPastOneReply", func(t *testing.T) { scanPastOneReply(t, server) })
 	t.Run("FirstReadOfAReign", func(t *testing.T) { firstReadOfAReign(t, server) })
+	t.Run("LastNotice", func(t *testing.T) { lastNotice(t, server) })
 	t.Run("FailedCommands", func(t *testing.T) { failedCommands(t, server) })
 	t.Run("SilentServer", func(t *testing.T) { silentServer(t, server) })
 	t.Run("Outage", func(t *testing.T) { open.Outage(t, server, "&timeoutMS=1500") })
@@ -80,6 +81,17 @@ func TestUnfitServers(t *testing.T) {
 func TestUnreachable(t *testing.T) {
 	t.Parallel()
 	open.Unreachable(t, "mongodb")
+}
+
+// lastNotice checks that Close does not drop the notice of a clean stop.
+func lastNotice(t *testing.T, server testserver.Server) {
+	standby, owner := open.Must(t, server.URL("last")), open.Must(t, server.URL("last"))
+	is(t, "Notify and Close", errors.Join(owner.Notify(t.Context()), owner.Close()), nil)
+	select {
+	case <-standby.Notices():
+	case <-time.After(time.Minute):
+		t.Error("no notice arrived")
+	}
 }
 
 // scanPastOneReply scans more than the 16 MiB at which the server cuts a page.

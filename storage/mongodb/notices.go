@@ -12,19 +12,65 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remote"
 )
 
-// quiet is how long the server holds a request for notices while there are none.
-const quiet = 2 * time.Second
+const (
+	// quiet is how long the server holds a request for notices while there are none.
+	quiet = 2 * time.Second
 
-// A notice is the one document of its namespace in the collection of notices.
+	// Notices go out in bundles, each of which replaces one of a few documents.
+	slots = 16
+
+	// outboxSize bounds a bundle. Beyond it notices are lost, as the port allows.
+	outboxSize = 4096
+
+	// noticeGap is the least time between two bundles.
+	noticeGap = 2 * time.Millisecond
+)
+
 type notice struct {
-	Namespace string `bson:"_id"`
+	Namespace string `bson:"namespace"`
 	Sender    string `bson:"sender"`
-	Nonce     int64  `bson:"nonce"` // a write that changes nothing makes no event
 }
 
-func (n namespace) Notify(ctx context.Context, sender string) error {
-	_, err := n.notices.ReplaceOne(ctx, bson.M{"_id": n.name}, notice{n.name, sender, rand.Int64()}, options.Replace().SetUpsert(true))
-	return err
+type bundle struct {
+	Notices []notice `bson:"notices"`
+	Nonce   int64    `bson:"nonce"` // a write that changes nothing makes no event
+}
+
+// Notify does not wait for the server, so the notices of a thousand namespaces
+// cost a few writes.
+func (n namespace) Notify(_ context.Context, sender string) error {
+	select {
+	case n.outbox <- notice{n.name, sender}:
+	default:
+	}
+	return nil
+}
+
+// announce sends the outbox until ctx ends, and then what is left: an owner's
+// last notice is what lets its successor start at once.
+func (c *Client) announce(ctx context.Context) {
+	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(farewell, cancel) })()
+	for ctx.Err() == nil || len(c.outbox) > 0 {
+		select {
+		case first := <-c.outbox:
+			b := bundle{Notices: []notice{first}, Nonce: rand.Int64()}
+			for range len(c.outbox) {
+				b.Notices = append(b.Notices, <-c.outbox)
+			}
+			c.send(lingering, b)
+			remote.Sleep(ctx, noticeGap)
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (c *Client) send(ctx context.Context, b bundle) {
+	ctx, cancel := context.WithTimeout(ctx, remote.DialTimeout)
+	defer cancel()
+	// Whoever waits on a notice that is lost repeats it.
+	_, _ = c.notices.ReplaceOne(ctx, bson.M{"_id": rand.N(slots)}, b, options.Replace().SetUpsert(true))
 }
 
 func (c *Client) watch(ctx context.Context) (*mongo.ChangeStream, error) {
@@ -51,7 +97,7 @@ func (c *Client) listen(ctx context.Context, stream *mongo.ChangeStream) {
 	}
 }
 
-// relay waits for one notice, and reports whether the stream is still good. The
+// relay waits for one bundle, and reports whether the stream is still good. The
 // deadline finds out a server that has gone silent with the connection open.
 func (c *Client) relay(ctx context.Context, stream *mongo.ChangeStream) bool {
 	ctx, cancel := context.WithTimeout(ctx, quiet+remote.DialTimeout)
@@ -60,10 +106,12 @@ func (c *Client) relay(ctx context.Context, stream *mongo.ChangeStream) bool {
 		return stream.Err() == nil && stream.ID() != 0 && ctx.Err() == nil
 	}
 	var change struct {
-		Notice notice `bson:"fullDocument"`
+		Bundle bundle `bson:"fullDocument"`
 	}
 	if stream.Decode(&change) == nil {
-		c.handles.Ring(change.Notice.Namespace, change.Notice.Sender)
+		for _, n := range change.Bundle.Notices {
+			c.handles.Ring(n.Namespace, n.Sender)
+		}
 	}
 	return true
 }
