@@ -72,6 +72,9 @@ func (v *Verdict) Fields(c *record.Coder) {
 	deferred := v.deferredBits()
 	record.Uint(c, &deferred)
 	v.setDeferredBits(deferred)
+	for ; deferred != 0; deferred >>= 3 {
+		c.Require(deferred&7 != 0) // a gap would read as a reason with no name
+	}
 	record.Uint(c, &v.Rules)
 	record.Uint(c, &v.score)
 	if v.score == 0 {
