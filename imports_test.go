@@ -1,0 +1,122 @@
+package tinyeventqueues_test
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/tinyhumansai/tinyeventqueues/"
+
+// A pkg has the paths of this module's packages without the module's own.
+type pkg struct {
+	own, standard bool
+	imports, deps []string // direct, and all that it links
+}
+
+type graph map[string]pkg
+
+// loadGraph lists with cgo on, which needs no compiler, so that no file that
+// uses it is hidden.
+func loadGraph(t *testing.T) graph {
+	t.Helper()
+	const format = `{{.ImportPath}};{{.Standard}};{{join .Imports " "}};{{join .Deps " "}}`
+	list := exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", format)
+	for _, root := range []string{"bus", "storage", "pipeline"} {
+		list.Args = append(list.Args, "./"+root+"/...")
+		// A cached result is dropped only for files that the test itself looks at.
+		if err := filepath.Walk(root, func(_ string, _ os.FileInfo, err error) error { return err }); err != nil {
+			t.Fatal(err)
+		}
+	}
+	list.Env, list.Stderr = append(os.Environ(), "CGO_ENABLED=1"), t.Output()
+	out, err := list.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	g := graph{}
+	for line := range strings.Lines(string(out)) {
+		f := strings.Split(strings.ReplaceAll(line, module, ""), ";")
+		g[f[0]] = pkg{strings.HasPrefix(line, module), f[1] == "true", strings.Fields(f[2]), strings.Fields(f[3])}
+	}
+	return g
+}
+
+func under(path string, roots ...string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool { return path == root || strings.HasPrefix(path, root+"/") })
+}
+
+// pure lists the stages and the structures that they keep their state in.
+var pure = strings.Fields(`ambient bodies bucket cadence coalesce digest followup gate keyindex keywords kinds lanes ledger
+	policy record salience schedule shelf silence table words work`)
+
+func TestImportsRunOneWay(t *testing.T) {
+	g := loadGraph(t)
+	ownBut := func(roots ...string) func(string) bool {
+		return func(dep string) bool { return g[dep].own && !under(dep, roots...) }
+	}
+	for _, rule := range []struct {
+		name, root string
+		forbids    func(dep string) bool
+	}{
+		{"the bus knows nothing of events", "bus", ownBut("bus")},
+		{"storage knows nothing of the pipeline", "storage", ownBut("storage", "bus", "internal/testserver")},
+		{"the payload types need only the standard library", "pipeline/event", func(dep string) bool { return !g[dep].standard }},
+		{"the pipeline knows nothing above it", "pipeline", ownBut("pipeline", "storage", "internal")},
+		{"the pipeline needs no cgo", "pipeline", func(dep string) bool { return dep == "runtime/cgo" }},
+		{"the pipeline links no backend but memory", "pipeline", func(dep string) bool {
+			return under(dep, "storage") && dep != "storage" && !under(dep, "storage/memory", "storage/internal")
+		}},
+	} {
+		if _, ok := g[rule.root]; !ok {
+			t.Errorf("%s: there is no package %s", rule.name, rule.root)
+		}
+		for path, p := range g {
+			if i := slices.IndexFunc(p.deps, rule.forbids); under(path, rule.root) && i >= 0 {
+				t.Errorf("%s, but %s links %s", rule.name, path, p.deps[i])
+			}
+		}
+	}
+
+	for _, name := range pure {
+		path := "pipeline/internal/" + name
+		for _, dep := range g[path].imports {
+			if under(dep, "pipeline/internal/engine", "pipeline/internal/head", "pipeline/internal/inbox",
+				"context", "crypto/rand", "database", "io/fs", "log", "math/rand", "net", "os", "sync", "syscall") {
+				t.Errorf("stages have no I/O, locks or chance, and do not know the engine, but %s imports %s", path, dep)
+			}
+		}
+	}
+}
+
+func TestStagesStartNoGoroutineAndReadNoClock(t *testing.T) {
+	clocks := strings.Fields("Now Since Until Sleep After AfterFunc NewTimer NewTicker Tick")
+	for _, name := range pure {
+		paths, _ := filepath.Glob(filepath.Join("pipeline", "internal", name, "*.go"))
+		if len(paths) == 0 {
+			t.Errorf("there is no stage %s", name)
+		}
+		for _, path := range slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
+			file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for node := range ast.Preorder(file) {
+				switch node := node.(type) {
+				case *ast.GoStmt:
+					t.Errorf("%s starts a goroutine", path)
+				case *ast.SelectorExpr:
+					if x, ok := node.X.(*ast.Ident); ok && x.Name == "time" && slices.Contains(clocks, node.Sel.Name) {
+						t.Errorf("%s calls time.%s", path, node.Sel.Name)
+					}
+				}
+			}
+		}
+	}
+}
