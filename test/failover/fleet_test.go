@@ -25,16 +25,17 @@ import (
 const (
 	namespaces = 1000
 
-	// window is how long each phase of a fleet is watched.
-	window = 20 * time.Second
+	// window is how long a phase is watched. An idle one takes a minute, since
+	// that is how often an idle owner looks at the store.
+	window = 15 * time.Second
 
 	// trickle is the time between two events in the whole of a fleet that is
 	// mostly idle: each namespace gets one in 100 s.
 	trickle = 100 * time.Millisecond
 )
 
-// BenchmarkFleet measures 1,000 namespaces on one client: idle, then idle beside
-// a second process that stands by for each, and then with a trickle of events.
+// BenchmarkFleet measures 1,000 namespaces on one client: idle, with a trickle of
+// events, and idle beside a second process that stands by for each.
 // A fleet has its own process, so its memory holds no server. Each phase lasts
 // a fixed time, whatever -benchtime says.
 func BenchmarkFleet(b *testing.B) {
@@ -50,10 +51,11 @@ func BenchmarkFleet(b *testing.B) {
 				b.ReportMetric(u.Notices, phase+"-notices/s")
 				b.ReportMetric(u.MiB, phase+"-MiB")
 			}
-			owners := startFleet(b, url)
-			report("idle", owners(0))
-			report("trickle", owners(trickle))
-			report("standby", startFleet(b, url)(0))
+			owners := startFleet(b, url, "owner")
+			report("idle", owners(phase{Length: time.Minute}))
+			report("trickle", owners(phase{Length: window, Interval: trickle}))
+			report("standby", startFleet(b, url, "standby")(phase{Length: window}))
+			report("probed", owners(phase{Length: window}))
 			b.ReportMetric(0, "ns/op")
 		})
 	}
@@ -62,10 +64,12 @@ func BenchmarkFleet(b *testing.B) {
 // A usage is a fleet's store calls a second, and its memory.
 type usage struct{ Reads, Commits, Notices, MiB float64 }
 
-// startFleet returns a function that watches a new fleet for one window, with an
-// event at each interval, or none if that is zero.
-func startFleet(b *testing.B, url string) func(interval time.Duration) usage {
-	cmd := play(b, "fleet", url)
+// A phase has an event at each interval, or none if that is zero.
+type phase struct{ Length, Interval time.Duration }
+
+// startFleet returns a function that watches a new fleet for one phase.
+func startFleet(b *testing.B, url, part string) func(phase) usage {
+	cmd := play(b, "fleet", url, part)
 	cmd.Stderr = os.Stderr
 	in, err := cmd.StdinPipe()
 	must(b, err)
@@ -77,16 +81,16 @@ func startFleet(b *testing.B, url string) func(interval time.Duration) usage {
 		must(b, cmd.Wait())
 	})
 	answers := json.NewDecoder(out)
-	return func(interval time.Duration) (u usage) {
-		must(b, json.NewEncoder(in).Encode(interval))
+	return func(p phase) (u usage) {
+		must(b, json.NewEncoder(in).Encode(p))
 		must(b, answers.Decode(&u))
 		return u
 	}
 }
 
 // runFleet is a process with a pipeline on each namespace. It answers each
-// interval on its standard input with a usage.
-func runFleet(url string) error {
+// phase on its standard input with a usage. Owners begin with one event each.
+func runFleet(url string, owner bool) error {
 	ctx := context.Background()
 	open, _, err := connect(ctx, url) // The process ends as if it were killed.
 	if err != nil {
@@ -104,8 +108,8 @@ func runFleet(url string) error {
 			if err != nil {
 				return err
 			}
-			if fleet[i], err = pipeline.Open(ctx, counted{store, &calls}, pipeline.Options{Host: accepting}); err == nil {
-				_, err = fleet[i].Ingest(ctx, message("first", os.Getpid()))
+			if fleet[i], err = pipeline.Open(ctx, counted{store, &calls}, pipeline.Options{Host: accepting}); err == nil && owner {
+				_, err = fleet[i].Ingest(ctx, message("first", i))
 			}
 			return err
 		})
@@ -113,19 +117,19 @@ func runFleet(url string) error {
 	if err := opening.Wait(); err != nil {
 		return err
 	}
-	time.Sleep(window / 4) // The first events are delivered.
+	time.Sleep(window / 3) // The first events are delivered.
 
 	for requests := json.NewDecoder(os.Stdin); ; {
-		var interval time.Duration
-		if err := requests.Decode(&interval); err == io.EOF {
+		var p phase
+		if err := requests.Decode(&p); err == io.EOF {
 			return nil
 		} else if err != nil {
 			return err
 		}
 		calls.take(window)
-		began, next := time.Now(), time.Tick(interval) // A zero interval never ticks.
+		began, next := time.Now(), time.Tick(p.Interval) // A zero interval never ticks.
 		var sending errgroup.Group
-		for n, end := 0, time.After(window); end != nil; n++ {
+		for n, end := 0, time.After(p.Length); end != nil; n++ {
 			select {
 			case <-end:
 				end = nil

@@ -29,7 +29,7 @@ type load struct {
 	mu       sync.Mutex
 	taken    []event.Event     // each sender's in the order sent
 	accepted map[event.Ref]int // how many answers said so
-	failures map[string]int // by error
+	failures map[string]int    // by error
 }
 
 // start returns a function that lets each sender finish its call, and waits.

@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 	case "instance":
 		err = runInstance(os.Args[1], os.Args[2], os.Args[3])
 	case "fleet":
-		err = runFleet(os.Args[1])
+		err = runFleet(os.Args[1], os.Args[2] == "owner")
 	default:
 		goleak.VerifyTestMain(m)
 	}

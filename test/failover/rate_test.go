@@ -2,7 +2,9 @@ package failover
 
 import (
 	"context"
+	"crypto/rand"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -14,7 +16,7 @@ import (
 
 const conversations = 100
 
-// A deployed backend is one that is measured. Those on a server can hold a fleet.
+// deployed lists the backends that are measured. Those on a server can hold a fleet.
 var deployed = []struct {
 	name   string
 	start  backend
@@ -37,16 +39,26 @@ var accepting = pipeline.HostFunc(func(context.Context, event.Turn) (event.Answe
 // durable. One caller writes to 100 conversations, and waits for each answer.
 func BenchmarkRate(b *testing.B) {
 	for _, backend := range deployed {
-		for _, size := range []int{1, 100} {
-			b.Run(backend.name+"/batch="+strconv.Itoa(size), func(b *testing.B) { rate(b, backend.start, size) })
-		}
+		b.Run(backend.name, func(b *testing.B) {
+			url, _ := backend.start(b)
+			for _, size := range []int{1, 100} {
+				b.Run("batch="+strconv.Itoa(size), func(b *testing.B) { rate(b, inNewNamespace(url), size) })
+			}
+		})
 	}
+}
+
+func inNewNamespace(url string) string {
+	option := "namespace=" + strings.ToLower(rand.Text())
+	if strings.Contains(url, "?") {
+		return url + "&" + option
+	}
+	return url + "?" + option
 }
 
 // rate counts its own calls, since b.Loop would stop the clock before the
 // backlog is delivered.
-func rate(b *testing.B, start backend, size int) {
-	url, _ := start(b)
+func rate(b *testing.B, url string, size int) {
 	store, err := backends.Open(b.Context(), url)
 	must(b, err)
 	defer func() { must(b, store.Close()) }()
