@@ -25,7 +25,7 @@ const (
 	WebhookSource = "webhook:shop"
 )
 
-// vocabulary has one of the shipped keywords, which about one text in five gets.
+// vocabulary has one of the shipped keywords, which about one text in eight gets.
 var vocabulary = strings.Fields(`
 	order invoice parcel refund basket coupon review account address payment
 	courier depot shelf pallet label receipt voucher supplier customer return

@@ -19,7 +19,7 @@ func TestWebhooksAreAsDescribed(t *testing.T) {
 			keywords++
 		}
 	}
-	if len(texts) != count || len(conversations) != Conversations || keywords < count/7 || keywords > count/4 {
+	if len(texts) != count || len(conversations) != Conversations || keywords < count/9 || keywords > count/7 {
 		t.Errorf("%d texts, %d conversations, %d with a keyword", len(texts), len(conversations), keywords)
 	}
 }
