@@ -30,6 +30,11 @@ func Check(ctx context.Context, store storage.Store) (Health, error) {
 	if err != nil {
 		return Health{}, err
 	}
+	if verifier, ok := store.(storage.Verifier); ok {
+		if err := verifier.Verify(ctx); err != nil {
+			return Health{}, storageError(err)
+		}
+	}
 	e := engine.New(store, compiled, engine.Options{Timeout: storeTimeout})
 	for range checkTries {
 		stats, problems, err := e.Check(ctx)

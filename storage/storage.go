@@ -100,3 +100,10 @@ type Binder interface {
 	// id that no other database has. A new handle binds itself on first use.
 	Bind(ctx context.Context) (database string, err error)
 }
+
+// A Verifier is a [Store] that can have damage which reads do not meet, such as
+// in its record of free space.
+type Verifier interface {
+	// Verify changes nothing, and returns an error if the store is damaged.
+	Verify(ctx context.Context) error
+}

@@ -30,7 +30,7 @@ import (
 )
 
 // A Store is a handle on one namespace of a file. It is a [storage.Store], a
-// [storage.Locker] and a [storage.Notifier].
+// [storage.Locker], a [storage.Notifier] and a [storage.Verifier].
 type Store struct {
 	path  string
 	locks lockset.Set
