@@ -53,6 +53,9 @@ func withinElement(i int, err error) error {
 
 func because(why string) error { return &Error{Why: why} }
 
+// WhyMissing is the Why of an [Error] for a required field that is absent.
+const WhyMissing = "is required"
+
 const (
 	whyUTF8 = "holds invalid UTF-8"
 	whyKind = "must be one of message, reply, mention, reaction, edit, delete, trigger, notification"

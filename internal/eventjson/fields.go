@@ -31,7 +31,7 @@ func (s *scanner) fields(required []string, field func(key []byte) error) error 
 	}
 	for i, name := range required {
 		if seen&(1<<i) == 0 {
-			return &Error{Path: name, Why: "is required"}
+			return &Error{Path: name, Why: WhyMissing}
 		}
 	}
 	return nil

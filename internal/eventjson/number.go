@@ -85,7 +85,7 @@ func (s *scanner) uint64(into *uint64) error {
 	}
 	n, err := strconv.ParseUint(string(s.data[start:s.pos]), 10, 64)
 	if err != nil {
-		return because("must be " + want)
+		return because("must be " + want + ", in plain digits")
 	}
 	*into = n
 	return nil

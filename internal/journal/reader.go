@@ -35,7 +35,8 @@ type Gaps struct {
 
 // IsRecord reports whether the JSON object data is a line of a journal.
 func IsRecord(data []byte) bool {
-	return bytes.HasPrefix(bytes.TrimLeft(data, "{ \t\r\n"), []byte(`"journal"`))
+	var members map[string]json.RawMessage
+	return bytes.HasPrefix(data, []byte(`{"journal":`)) || json.Unmarshal(data, &members) == nil && members["journal"] != nil
 }
 
 // Parse decodes one line.
@@ -87,7 +88,7 @@ func Explain(path string, ref event.Ref) (event.Explanation, Gaps, error) {
 	gaps, err := read(path, func(r Record) {
 		switch {
 		case r.Event != nil && r.Event.Ref() == ref && latest.Outcome == nil:
-			latest.Why = "The journal has its arrival, and no outcome yet."
+			latest.Why = "The journal has its arrival and no outcome: it is still pending, or it was refused on the way in."
 			latest.Outcome = &event.Outcome{Event: ref, Disposition: event.Accepted, Reason: event.ReasonIngested, AtMS: uint64(max(r.AtMS, 0))}
 		case r.Explanation == nil || r.Explanation.Outcome == nil || r.Explanation.Outcome.Event != ref:
 		case latest.Outcome == nil || supersedes(r.Explanation.Outcome, latest.Outcome):

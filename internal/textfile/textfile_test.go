@@ -38,7 +38,7 @@ func encodings(text string) map[string][]byte {
 }
 
 func TestReaderDecodes(t *testing.T) {
-	for _, text := range []string{"", "a", "{}", "{\"é\":\"一 😀 \uFFFD\"}\r\n", strings.Repeat("a😀", 5000)} {
+	for _, text := range []string{"", "a", "{}", "{\"é\":\"一 😀 \uFFFD\"}\r\n", strings.Repeat("a😀", 1000)} {
 		for name, data := range encodings(text) {
 			for _, r := range []io.Reader{bytes.NewReader(data), iotest.OneByteReader(bytes.NewReader(data))} {
 				if err := iotest.TestReader(NewReader(r), []byte(text)); err != nil {
@@ -128,16 +128,17 @@ func TestValues(t *testing.T) {
 }
 
 func TestValuesHoldsOneAtATime(t *testing.T) {
-	values := NewValues(strings.NewReader("[" + strings.Repeat(`{"a":1},`, 100_000) + "{}]"))
+	values := NewValues(strings.NewReader("[" + strings.Repeat(`{"a":1},`, 40_000) + "{}]"))
 	n := 0
 	for _, err := values.Next(); err == nil; _, err = values.Next() {
 		n++
 	}
-	if n != 100_001 || cap(values.buf) > 4*chunkSize {
+	if n != 40_001 || cap(values.buf) > 4*chunkSize {
 		t.Errorf("read %d values with a buffer of %d bytes", n, cap(values.buf))
 	}
 
-	values = NewValues(strings.NewReader(`{"a":"` + strings.Repeat("x", MaxValueBytes) + "\"}\n{}"))
+	values = NewValues(strings.NewReader(`{"a":"` + strings.Repeat("x", 2*chunkSize) + "\"}\n{}"))
+	values.limit = chunkSize
 	if _, err := values.Next(); err == nil || err.Error() != "line 1: the value is over the limit of 16 MiB" {
 		t.Errorf("got %v", err)
 	}

@@ -35,10 +35,11 @@ func (e *LineError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e
 // indented over many, or are the elements of an array. It returns each as soon
 // as it is complete, and holds only one at a time.
 type Values struct {
-	in  io.Reader
-	buf []byte
-	pos int   // the first byte of buf not yet consumed
-	err error // from in
+	in    io.Reader
+	buf   []byte
+	pos   int   // the first byte of buf not yet consumed
+	err   error // from in
+	limit int   // on the size of a value
 
 	line, indent int // of the line that pos is on
 	inArray      bool
@@ -50,7 +51,7 @@ type Values struct {
 // NewValues returns the objects in r, which may be in any encoding that
 // [NewReader] reads.
 func NewValues(r io.Reader) *Values {
-	return &Values{in: NewReader(r), line: 1}
+	return &Values{in: NewReader(r), limit: MaxValueBytes, line: 1}
 }
 
 // Next returns the next object, or [io.EOF]. After a [*LineError] it goes on
@@ -110,7 +111,7 @@ func (v *Values) measure() (n int, why string) {
 	v.open = v.open[:0]
 	var last byte // the latest byte that is not whitespace
 	var quoted, escaped, newLine bool
-	for ; n < MaxValueBytes; n++ {
+	for ; n < v.limit; n++ {
 		c, ok := v.at(n)
 		switch {
 		case quoted && (!ok || c == '\n'):
