@@ -60,7 +60,7 @@ func (a *app) ingest(ctx context.Context, flags *inputFlags, paths []string) err
 	if !a.json && (err == nil || counts.total() > 0) {
 		a.console.Say("%s.", counts)
 	}
-	return cmp.Or(err, bad.err(counts.total(), flags))
+	return cmp.Or(err, bad.err(counts.total()))
 }
 
 func (a *app) printResults(results []event.IngestResult) error {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/input"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
+	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/normalize"
 )
@@ -107,21 +109,27 @@ type badLines struct {
 	console *show.Console
 	endless bool // report every one
 	count   int
+	first   error
 }
 
 func (b *badLines) add(err error) {
+	b.first = cmp.Or(b.first, err)
 	if b.count++; b.endless || b.count <= maxBadLines {
 		b.console.Say("%v", err)
 	}
 }
 
 // err sums up the bad lines, given how many events were read from the good ones.
-func (b *badLines) err(events int, f *inputFlags) error {
+// It repeats the first of several, which may have scrolled away.
+func (b *badLines) err(events int) error {
+	var invalid *eventjson.Error
 	switch {
 	case b.count == 0:
 		return nil
-	case events == 0 && f.format == "":
+	case events == 0 && errors.As(b.first, &invalid) && invalid.Why == eventjson.WhyMissing:
 		return fmt.Errorf("no event, and %s; for a platform's payloads, give --from FORMAT", show.Count(b.count, "bad line"))
+	case b.count == 1:
+		return errors.New("1 bad line left out")
 	}
-	return fmt.Errorf("%s left out", show.Count(b.count, "bad line"))
+	return fmt.Errorf("%s left out, the first at %w", show.Count(b.count, "bad line"), b.first)
 }

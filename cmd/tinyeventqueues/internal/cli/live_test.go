@@ -31,6 +31,8 @@ func TestIngestDeliversNothingUntilARun(t *testing.T) {
 	teq(t, "", "explain channel:irc 3 --json").want(1, "{}", "no such event")
 
 	teq(t, "", "check --storage sqlite:agent.db").want(0, "The store is sound", "0 events pending and 2 settled")
+	teq(t, "", "stats --storage sqlite:agent.db?namespace=typo").want(0, "nothing has been stored", "0 events accepted")
+	teq(t, "", "check --storage sqlite:agent.db?namespace=typo").want(0, "The store is empty")
 	teq(t, "", "migrate --from sqlite:agent.db --to file:moved").want(0, "Moved")
 	teq(t, line("1", event.KindMention, ""), "ingest --storage file:moved").want(0, "1 duplicate")
 	teq(t, line("1", event.KindMention, ""), "ingest --storage sqlite:other.db").want(0)

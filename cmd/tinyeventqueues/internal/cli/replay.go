@@ -69,9 +69,12 @@ func (r *replayer) run(ctx context.Context, paths []string) error {
 
 	bad := badLines{console: r.console}
 	events, err := r.read(ctx, reader, paths, &bad)
-	incomplete := bad.err(len(events), &r.input)
+	incomplete := bad.err(len(events))
 	if err != nil || incomplete != nil && len(events) == 0 {
 		return cmp.Or(err, incomplete)
+	}
+	if len(events) == 0 {
+		r.console.Say("warning: the input holds no events")
 	}
 	replayed, err := r.replay(ctx, cfg, events)
 	switch {

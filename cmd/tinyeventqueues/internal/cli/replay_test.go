@@ -21,7 +21,7 @@ func mixed() string {
 func TestReplay(t *testing.T) {
 	inScratch(t)
 	teq(t, mixed(), "replay -").want(0, "4 events became 1 turn.", "delivered 1 25.0% interactive 1 25.0%", "unaddressed 1", "interactive 1 1 1.5 s")
-	teq(t, "", "replay -").want(0, "0 events became 0 turns.")
+	teq(t, "", "replay -").want(0, "0 events became 0 turns.", "holds no events")
 
 	var got []string
 	for _, o := range decode[event.Outcome](teq(t, mixed(), "replay - --json").want(0)) {
@@ -42,6 +42,8 @@ func TestReplayReportsBadLines(t *testing.T) {
 	inScratch(t)
 	writeFile(t, "f.jsonl", line("1", event.KindMention, "a")+line("2", "shout", "b")+line("3", event.KindMessage, "c"))
 	teq(t, "", "replay f.jsonl").want(1, "f.jsonl:2: kind: must be one of", "2 events became", "1 bad line left out")
+
+	teq(t, "x\ny\n", "replay -").want(1, "2 bad lines left out, the first at (standard input):1: expected")
 
 	r := teq(t, strings.Repeat("{}\n", 1000), "replay -").want(1, "1,000 bad lines", "--from FORMAT")
 	if r.stdout != "" || strings.Count(r.stderr, "\n") != maxBadLines+1 {
@@ -69,7 +71,7 @@ func TestReplayPayloads(t *testing.T) {
 	}
 	inScratch(t)
 	teq(t, "", "replay --from slack", filepath.Join(payloads, "slack.jsonl"), "--against", filepath.Join(payloads, "follow-ups.json")).
-		want(0, "context (unaddressed) -> delivered (interactive): 1 event channel:slack", "then please start it again")
+		want(0, "context (unaddressed) -> delivered (interactive): 1 event channel:slack", "yes, go ahead")
 	teq(t, "", "replay --json --from GitHub --source hooks:gh --agent-name acme-agent --header", "X-GitHub-Event: issue_comment", filepath.Join(payloads, "github-comment.json")).
 		want(0, `"source":"hooks:gh"`, `"lane":"interactive"`)
 	teq(t, "{}", "replay - --from slack").want(1, "(standard input):1: body:", "Slack")

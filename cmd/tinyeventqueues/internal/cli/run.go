@@ -96,15 +96,16 @@ func (r *runner) run(signalled context.Context, paths []string) error {
 			err = r.finish(ctx, p)
 		}
 		if ctx.Err() != nil && errors.Is(err, context.Canceled) {
-			r.console.Say("Stopping after %s.", r.counts)
 			return nil
 		}
 		return err
 	})
 	if signalled.Err() == nil {
 		err = cmp.Or(context.Cause(ctx), err)
+	} else if err == nil {
+		r.console.Say("Stopped after %s.", r.counts)
 	}
-	return cmp.Or(err, bad.err(r.counts.total(), &r.input))
+	return cmp.Or(err, bad.err(r.counts.total()))
 }
 
 // store ingests events that have been read, and so must not be lost: it outlasts
@@ -169,7 +170,9 @@ func (r *runner) finish(ctx context.Context, p *pipeline.Pipeline) error {
 }
 
 func (r *runner) sumUp(left event.Held) error {
-	r.console.Say("%s.", r.counts)
+	if r.counts.total() > 0 {
+		r.console.Say("%s.", r.counts)
+	}
 	if left.Total() == 0 {
 		return nil
 	}

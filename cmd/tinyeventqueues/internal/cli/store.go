@@ -16,6 +16,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/backends"
+	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
 )
 
 const (
@@ -93,6 +94,12 @@ func (a *app) withPipeline(ctx context.Context, need presence, options pipeline.
 		return err
 	}
 	return withStore(ctx, url, need, func(store storage.Store) error {
+		if need == mustExist && isEmpty(ctx, store) {
+			// Opening a pipeline would claim the namespace, which may be mistyped.
+			a.console.Say("warning: nothing has been stored in this namespace")
+			store = memory.New()
+			defer store.Close()
+		}
 		p, err := pipeline.Open(ctx, store, options)
 		if err != nil {
 			return err
@@ -102,6 +109,11 @@ func (a *app) withPipeline(ctx context.Context, need presence, options pipeline.
 		defer cancel()
 		return cmp.Or(err, p.Close(closing))
 	})
+}
+
+// isEmpty reports whether store surely has no record.
+func isEmpty(ctx context.Context, store storage.Store) bool {
+	return store.Scan(ctx, "", func(string, []byte) error { return fs.ErrExist }) == nil
 }
 
 // ask returns the answer of a pipeline that has no host, and so delivers nothing.

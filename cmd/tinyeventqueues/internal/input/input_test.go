@@ -50,6 +50,7 @@ func TestEvents(t *testing.T) {
 		{file, line(1) + "oops\n" + strings.Replace(line(2), `"u"`, "7", 1) + line(3), "s 1|:2: expected a JSON object|:3: sender.id: must be a string, not a number|s 3"},
 		{file, `{"journal":"x",` + line(1)[1:], "s 1"},
 		{file, records + `{"jour`, "the journal has gaps: 2 lines never written, and 0 unreadable|s 2|s 1"},
+		{file, `{"event":` + line(1) + `, "journal": 1}`, "s 1"},
 		{Stdin, records, "s 1|s 2"},
 		{file, "\xff\xfe\x00\x00", ": the text is UTF-32; save it as UTF-8"},
 	} {

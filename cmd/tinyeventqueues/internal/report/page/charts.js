@@ -124,5 +124,5 @@ function drawTimeline() {
     }
   });
   fill(byId("timeline"), { viewBox: `0 0 ${width} ${turnBase + 30}` }, marks);
-  byId("legend").append(...[...dispositions, "turns"].map((tone) => html("span", { class: `key ${tone}` }, tone)));
+  byId("legend").append(...dispositions.map((tone) => html("span", { class: `key ${tone}` }, tone)));
 }

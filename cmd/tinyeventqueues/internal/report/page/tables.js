@@ -1,7 +1,7 @@
 
 const pageSize = 50;
 const meanings = {
-  delivered: "reached the agent in a turn",
+  delivered: "reached the agent",
   digest: "summed up in a digest",
   context: "kept as background",
   dropped: "refused or withdrawn",
