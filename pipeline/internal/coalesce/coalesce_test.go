@@ -29,11 +29,11 @@ func newStage(t *testing.T) *stage {
 }
 
 // add numbers the events from one.
-func (s *stage) add(now int64, e *event.Event, flags work.ItemFlags) *work.Batch {
+func (s *stage) add(now int64, e *event.Event, flags work.ItemFlags) {
 	s.added++
 	it := st.Item(s.set, s.added)
 	it.Flags = flags
-	return s.Add(s.p, it, e, st.Seed.Names(e), now)
+	s.Add(s.p, it, e, st.Seed.Names(e), now)
 }
 
 func (s *stage) flush(now int64) (batches [][]uint64) {
