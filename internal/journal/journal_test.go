@@ -23,8 +23,8 @@ func message(id int) *event.Event {
 	return &event.Event{ID: strconv.Itoa(id), Source: "s", Kind: event.KindMessage, Text: "a\n\u009b", Raw: []byte(`{"n":1.0}`)}
 }
 
-func ended(id int, d event.Disposition, atMS uint64) event.Explanation {
-	return event.Explanation{Outcome: &event.Outcome{Event: message(id).Ref(), Disposition: d, AtMS: atMS}, Why: "because"}
+func ended(d event.Disposition, atMS uint64) event.Explanation {
+	return event.Explanation{Outcome: &event.Outcome{Event: message(1).Ref(), Disposition: d, AtMS: atMS}, Why: "because"}
 }
 
 func must(t *testing.T, err error) {
@@ -43,9 +43,9 @@ func TestWritersShareAFolder(t *testing.T) {
 	a.Event(message(1), 10)
 	b.Event(message(2), 20)
 	a.Event(message(3), 30)
-	a.Explanation(ended(1, event.Dead, 40))
-	b.Explanation(ended(1, event.Delivered, 50))
-	b.Explanation(ended(1, event.Duplicate, 60))
+	a.Explanation(ended(event.Dead, 40))
+	b.Explanation(ended(event.Delivered, 50))
+	b.Explanation(ended(event.Duplicate, 60))
 	must(t, errors.Join(b.Close(), a.Close(), a.Close()))
 	a.Event(message(4), 70)
 
@@ -53,7 +53,7 @@ func TestWritersShareAFolder(t *testing.T) {
 	if diff := cmp.Diff([]event.Event{*message(1), *message(2), *message(3)}, events); err != nil || gaps != (Gaps{}) || diff != "" {
 		t.Errorf("Traffic: %+v, %v\n%s", gaps, err, diff)
 	}
-	if x, _, err := Explain(dir, message(1).Ref()); err != nil || !cmp.Equal(x, ended(1, event.Delivered, 50)) {
+	if x, _, err := Explain(dir, message(1).Ref()); err != nil || !cmp.Equal(x, ended(event.Delivered, 50)) {
 		t.Errorf("a redriven event: %+v, %v", x.Outcome, err)
 	}
 	if x, _, _ := Explain(dir, message(2).Ref()); x.Outcome.Disposition != event.Accepted {
