@@ -1,11 +1,13 @@
 package bus
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"strings"
 	"sync/atomic"
 
 	"github.com/goccy/go-json"
@@ -213,5 +215,12 @@ func encode(value any) ([]byte, error) {
 		// The library's message can quote the value.
 		return nil, fmt.Errorf("%w: a %T does not encode as JSON", ErrUnsendable, value)
 	}
+	if bytes.Contains(data, []byte(`\u`)) {
+		data = []byte(shortEscapes.Replace(string(data)))
+	}
 	return data, nil
 }
+
+// shortEscapes undoes the encoder's needlessly long escapes, with which a reply
+// that repeats a call's strings could outgrow a frame when the call did not.
+var shortEscapes = strings.NewReplacer(`\\`, `\\`, `\u0008`, `\b`, `\u000c`, `\f`, `\u2028`, "\u2028", `\u2029`, "\u2029")
