@@ -36,6 +36,20 @@ func (k *Kept) Add(name uint64, it *work.Item, limit int, now int64) {
 	}
 	it.At = now
 	k.set.Append(b, it)
+	k.trim(b, limit)
+}
+
+// Return undoes Take: the items go in front of those kept since.
+func (k *Kept) Return(name uint64, b *work.Batch, limit int) {
+	k.set.Move(b, k.place)
+	if newer := k.byName[name]; newer != nil {
+		k.Remove(newer)
+		k.set.Join(b, newer)
+	}
+	k.trim(b, limit)
+}
+
+func (k *Kept) trim(b *work.Batch, limit int) {
 	for b.Len() > limit {
 		k.forgetFirst(b)
 	}

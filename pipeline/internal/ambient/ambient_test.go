@@ -57,3 +57,13 @@ func TestExpiryGoesOldestFirstAndLeavesNothingAfterARestart(t *testing.T) {
 		t.Errorf("an empty batch is left: %+v", b)
 	}
 }
+
+func TestWhatIsReturnedGoesBeforeWhatCameSince(t *testing.T) {
+	set, k := newKept()
+	k.Add(1, st.Item(set, 1), 9, 10)
+	k.Add(1, st.Item(set, 2), 9, 10)
+	taken := k.Take(1, 0)
+	k.Add(1, st.Item(set, 3), 9, 20)
+	k.Return(1, taken, 2)
+	st.Holds(t, set, k.Take(1, 0), 2, 3)
+}

@@ -135,6 +135,12 @@ func (s *State) tidy(b *work.Batch) bool {
 	case b == s.ingress:
 		s.ingress = nil
 	}
+	if b.Place == work.Turn {
+		// Nobody has seen its context, so that goes to the next turn.
+		if context := s.set.TakeContext(b); context != nil {
+			s.context.Return(b.Conversation, context, int(s.policy.Gate.Ambient.MaxItems))
+		}
+	}
 	s.discard(b)
 	return true
 }
