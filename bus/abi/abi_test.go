@@ -15,7 +15,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 	"github.com/tinyhumansai/tinyeventqueues/bus/abi"
-	"github.com/tinyhumansai/tinyeventqueues/bus/abi/internal/chost"
+	"github.com/tinyhumansai/tinyeventqueues/bus/abi/testdata/chost"
 )
 
 // The status codes, as the ABI numbers them.
