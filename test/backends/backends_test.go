@@ -1,0 +1,112 @@
+package backends
+
+import (
+	"fmt"
+	"path/filepath"
+	"testing"
+	"testing/synctest"
+
+	"go.uber.org/goleak"
+
+	"github.com/tinyhumansai/tinyeventqueues/bus/bustest"
+	"github.com/tinyhumansai/tinyeventqueues/bus/bustest/hoststore"
+	"github.com/tinyhumansai/tinyeventqueues/internal/testserver"
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+	"github.com/tinyhumansai/tinyeventqueues/storage/backends"
+	"github.com/tinyhumansai/tinyeventqueues/storage/host"
+	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// A namespace opens a new handle on the same records at each call.
+type namespace func() (storage.Store, error)
+
+// A backend is a kind of store on which to play some seeds.
+type backend struct {
+	name  string
+	seeds uint64
+	// fakeClock is for a backend that does no I/O.
+	fakeClock bool
+	// leased says that a killed owner is replaced only after seconds. Package
+	// failover kills those.
+	leased bool
+	// start starts any server, and returns a maker of empty namespaces.
+	start func(*testing.T) func(t *testing.T, name string) namespace
+}
+
+var all = []backend{
+	{name: "memory", seeds: 40, fakeClock: true, start: serverless(inMemory)},
+	{name: "host", seeds: 6, fakeClock: true, start: serverless(onHost)},
+	{name: "sqlite", seeds: 2, start: serverless(onDisk("sqlite:"))},
+	{name: "file", seeds: 2, start: serverless(onDisk("file:"))},
+	{name: "nats", seeds: 2, leased: true, start: func(t *testing.T) func(*testing.T, string) namespace {
+		return onServer(testserver.NATS(t, testserver.Options{}))
+	}},
+	{name: "mongodb", seeds: 2, leased: true, start: func(t *testing.T) func(*testing.T, string) namespace {
+		return onServer(testserver.MongoDB(t, testserver.Options{}))
+	}},
+}
+
+func TestEveryAcceptedEventEndsExactlyOnceAndInOrder(t *testing.T) {
+	for _, b := range all {
+		t.Run(b.name, func(t *testing.T) {
+			t.Parallel()
+			newNamespace := b.start(t)
+			for seed := range b.seeds {
+				name := fmt.Sprint("seed", seed)
+				test := func(t *testing.T) { play(t, seed, newNamespace(t, name), !b.leased) }
+				t.Run(name, func(t *testing.T) {
+					if b.fakeClock {
+						synctest.Test(t, test)
+					} else {
+						test(t)
+					}
+				})
+			}
+		})
+	}
+}
+
+func serverless(f func(*testing.T, string) namespace) func(*testing.T) func(*testing.T, string) namespace {
+	return func(*testing.T) func(*testing.T, string) namespace { return f }
+}
+
+func inMemory(*testing.T, string) namespace {
+	records := memory.New()
+	return func() (storage.Store, error) { return records.Reopen(), nil }
+}
+
+func onDisk(scheme string) func(*testing.T, string) namespace {
+	return func(t *testing.T, name string) namespace { return atURL(t, scheme+filepath.Join(t.TempDir(), name)) }
+}
+
+func onServer(server testserver.Server) func(*testing.T, string) namespace {
+	return func(t *testing.T, name string) namespace { return atURL(t, server.URL(name)) }
+}
+
+func atURL(t *testing.T, url string) namespace {
+	return func() (storage.Store, error) { return backends.Open(t.Context(), url) }
+}
+
+func onHost(t *testing.T, _ string) namespace {
+	const module = "ai.example.Module"
+	broker := bustest.NewBroker()
+	t.Cleanup(broker.Close)
+	endpoint, err := hoststore.New(hoststore.Options{PageItems: 3}).Attach(t.Context(), broker, module)
+	must(t, err)
+	peer, err := broker.Connect(t.Context())
+	must(t, err)
+	must(t, peer.RequestName(t.Context(), module))
+	broker.Attest(module)
+	route, err := host.Callback(endpoint.Host)
+	must(t, err)
+	return func() (storage.Store, error) { return host.Open(t.Context(), peer, route) }
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
