@@ -71,7 +71,6 @@ func (c *caller) call(empty hostReply, timeout time.Duration, ask func(context.C
 // value is not logged, since it might hold an event's text.
 func contain(logger *slog.Logger, who string) {
 	if value := recover(); value != nil {
-		defer func() { _ = recover() }() // the logger may be the one that panics
 		logger.Error(who+" panicked", "type", fmt.Sprintf("%T", value))
 	}
 }

@@ -18,7 +18,6 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"fmt"
-	"log/slog"
 	"strconv"
 	"sync"
 	"time"
@@ -71,7 +70,7 @@ func Open(ctx context.Context, store storage.Store, options Options) (*Pipeline,
 	if timer.MinInterval < time.Millisecond || timer.MinInterval > timer.MaxInterval {
 		return nil, fmt.Errorf("%w: Timer.MinInterval must be from 1 ms to Timer.MaxInterval", ErrInvalid)
 	}
-	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
+	options.Logger = guard(options.Logger)
 	if err := checkHead(ctx, store); err != nil {
 		return nil, storageError(err)
 	}

@@ -319,6 +319,13 @@ func apart(id string) event.Event {
 	return e
 }
 
+// echo returns a message of the agent's own, which is dropped at once.
+func echo(id string) event.Event {
+	e := mention(id)
+	e.Sender.Self = true
+	return e
+}
+
 func saying(text string, e event.Event) event.Event {
 	e.Text = text
 	return e

@@ -48,7 +48,7 @@ func (s *tap) Scan(ctx context.Context, prefix string, visit func(string, []byte
 
 func (s *tap) Commit(ctx context.Context, batch storage.Batch) error {
 	s.commits.Add(1)
-	return s.through(ctx, true, func() error { return s.Store.Commit(ctx, batch) })
+	return s.through(ctx, true, func() error { return s.Store.Commit(context.WithoutCancel(ctx), batch) })
 }
 
 // away fails every call.
@@ -78,6 +78,13 @@ func failCommit(n int64, applied bool) fault {
 func frozenUntil(thaw <-chan struct{}) fault {
 	return func(_ context.Context, _ bool, call func() error) error {
 		<-thaw
+		return call()
+	}
+}
+
+func afterEachCall(act func()) fault {
+	return func(_ context.Context, _ bool, call func() error) error {
+		defer act()
 		return call()
 	}
 }

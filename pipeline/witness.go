@@ -48,7 +48,7 @@ func (w *witness) record(effects engine.Effects, now time.Time) {
 }
 
 func (w *witness) settled(s *engine.Settled, logs bool) {
-	defer contain(w.logger, "OnOutcome or the logger")
+	defer contain(w.logger, "OnOutcome")
 	if w.journal != nil {
 		w.journal.Explanation(s.Explanation())
 	}
