@@ -68,7 +68,7 @@ func choose(names []string) (chosen []platform, err error) {
 	return chosen, nil
 }
 
-func (p platform) isNamed(name string) bool { return name == p.key || name == p.target.String() }
+func (p platform) isNamed(name string) bool { return name == p.key || name == p.String() }
 
 func (p platform) archive(version string) string {
 	if p.os == "windows" {
