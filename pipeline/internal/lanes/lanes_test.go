@@ -95,7 +95,9 @@ func TestAnUrgentTurnAbsorbsOnlyWhatWasNeverAttempted(t *testing.T) {
 	s.Land(tried, work.Background)
 	s.Delay(tried, 1000)
 
+	s.enqueue(work.Interactive, 210)
 	urgent := s.enqueue(work.Interactive, 113)
+	s.flies(work.Interactive, 210) // it was on that lane first
 	st.Holds(t, s.set, s.set.Context(urgent), 1, 2)
 	s.accepted(s.flies(work.Interactive, 110), work.Interactive)
 	st.Equal(t, "the lane of the attempted turn", tried.Lane, work.Background)
