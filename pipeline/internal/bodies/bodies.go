@@ -8,6 +8,7 @@ package bodies
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -168,12 +169,25 @@ func (b *Bodies) Get(number uint64) (*event.Event, error) {
 func (b *Bodies) eachLive(p *pack, value []byte, visit func(number uint64, payload []byte)) {
 	for len(value) > 0 {
 		payload, rest, err := record.Next(value)
-		var entry body
-		if err == nil && b.coder.Decode(payload, &entry) == nil && p.holds(entry.number) {
-			visit(entry.number, payload)
+		if err != nil {
+			// The damage may be in the entry's length, so that cannot lead to the next.
+			value = record.Seek(value[1:], func(start []byte) bool { return b.numberIn(start)-p.first < packSpan })
+			continue
+		}
+		if number := b.numberIn(payload); p.holds(number) {
+			visit(number, payload)
 		}
 		value = rest
 	}
+}
+
+// numberIn returns the number that a body starts with, or one that no pack holds.
+func (b *Bodies) numberIn(payload []byte) uint64 {
+	entry := body{number: math.MaxInt64}
+	if b.coder.Decode(payload, &entry) != nil {
+		return math.MaxInt64
+	}
+	return entry.number
 }
 
 // Release gives up a body.

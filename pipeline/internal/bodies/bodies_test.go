@@ -213,6 +213,20 @@ func TestADamagedBodySparesItsNeighbours(t *testing.T) {
 	s.check(0)
 }
 
+func TestAFlippedBitAnywhereInAPackCostsOneBody(t *testing.T) {
+	s := newStored(t)
+	s.add(3, 100)
+	s.commit()
+	value := s.disk.Records["body/0"]
+	for bit := range 8 * len(value) {
+		value[bit/8] ^= 1 << (bit % 8)
+		if problems, _ := s.Verify(); len(problems) != 1 || !strings.HasPrefix(problems[0], "body/0 has 1 damaged") {
+			t.Fatalf("bit %d: %q", bit, problems)
+		}
+		value[bit/8] ^= 1 << (bit % 8)
+	}
+}
+
 func TestRestoreRefusesANumberThatNoPackHolds(t *testing.T) {
 	s := newStored(t)
 	s.add(2, 0)

@@ -17,15 +17,19 @@ func Matches(pattern, source string) bool {
 // Senders is a list of senders, each on one source or on all.
 type Senders map[sender]bool
 
-type sender struct{ source, id string }
+type sender struct {
+	anywhere   bool
+	source, id string
+}
 
 // newSenders reads entries of the forms "<id>" and "<source>/<id>".
 func newSenders(entries []string) Senders {
 	senders := Senders{}
 	for _, entry := range entries {
-		senders[sender{id: entry}] = true
-		if source, id, ok := strings.Cut(entry, "/"); ok && source != "" {
-			senders[sender{source, id}] = true
+		if source, id, ok := strings.Cut(entry, "/"); ok {
+			senders[sender{source: source, id: id}] = true
+		} else {
+			senders[sender{anywhere: true, id: entry}] = true
 		}
 	}
 	return senders
@@ -33,7 +37,7 @@ func newSenders(entries []string) Senders {
 
 // Has reports whether the sender of e is listed.
 func (s Senders) Has(e *event.Event) bool {
-	return len(s) > 0 && (s[sender{id: e.Sender.ID}] || s[sender{e.Source, e.Sender.ID}])
+	return len(s) > 0 && (s[sender{anywhere: true, id: e.Sender.ID}] || s[sender{source: e.Source, id: e.Sender.ID}])
 }
 
 // IsChat reports whether e is something said, rather than a trigger or a

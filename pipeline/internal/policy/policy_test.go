@@ -110,7 +110,7 @@ func TestSenderLists(t *testing.T) {
 	p := st.Policy(t, func(c *config.Config) { c.Pipeline.Gate.DenySenders = []string{"ana", "irc/bo", "chat/users/7", "c*"} })
 	for who, want := range map[[2]string]bool{
 		{"irc", "ana"}: true, {"web", "ana"}: true, {"irc", "bo"}: true, {"chat", "users/7"}: true,
-		{"web", "bo"}: false, {"irc", "Ana"}: false, {"chat/users", "7"}: false, {"irc", "cy"}: false,
+		{"web", "bo"}: false, {"irc", "Ana"}: false, {"chat/users", "7"}: false, {"irc", "cy"}: false, {"web", "irc/bo"}: false,
 	} {
 		st.Equal(t, fmt.Sprint(who), p.Denied.Has(&event.Event{Source: who[0], Sender: event.Sender{ID: who[1]}}), want)
 	}

@@ -32,6 +32,19 @@ func Next(data []byte) (payload, rest []byte, err error) {
 	return data[n:end], rest, nil
 }
 
+// Seek returns data from its first sound entry on, or nil. It checks only the
+// entries whose payload would start in a way that likely accepts.
+func Seek(data []byte, likely func(start []byte) bool) []byte {
+	for ; len(data) > 0; data = data[1:] {
+		if _, n := binary.Uvarint(data); n > 0 && likely(data[n:]) {
+			if _, _, err := Next(data); err == nil {
+				return data
+			}
+		}
+	}
+	return nil
+}
+
 // Append adds v to dst as one entry.
 func (c *Coder) Append(dst []byte, v Value) []byte { return Append(dst, c.Encode(v)) }
 
