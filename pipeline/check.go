@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/head"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
@@ -26,7 +24,7 @@ const checkTries = 5
 // Check reads a whole namespace, changes nothing, and reports what is damaged.
 // It works beside a running instance only while that is mostly idle.
 func Check(ctx context.Context, store storage.Store) (Health, error) {
-	compiled, err := policy.New(config.Default())
+	compiled, err := shipped()
 	if err != nil {
 		return Health{}, err
 	}

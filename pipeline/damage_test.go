@@ -163,6 +163,10 @@ func TestDamagedHistoryStopsNoPendingWork(t *testing.T) {
 					wait(10 * time.Minute)
 					r.equal(len(r.seen()), 4)
 					r.ingestAs(event.Duplicate, echo("echo300"))
+					if prefix == "keys/" { // What is lost is counted, and the store is then sound.
+						r.equal(r.stats().Forgotten, uint64(256))
+						r.damaged = false
+					}
 				})
 			})
 		}

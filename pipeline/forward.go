@@ -11,6 +11,8 @@ import (
 
 	"github.com/vmihailenco/msgpack/v5"
 
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/inbox"
 )
 
@@ -102,6 +104,23 @@ func (op operation[In, Out]) forward(ctx context.Context, p *Pipeline, in In) (o
 		return out, failure
 	}
 	return out, decode(reply.Body, &out)
+}
+
+// forwardArrivals has the owner ingest events, in messages of bounded size.
+func (p *Pipeline) forwardArrivals(ctx context.Context, arrivals []engine.Arrival) ([]event.IngestResult, error) {
+	results := make([]event.IngestResult, 0, len(arrivals))
+	for len(arrivals) > 0 {
+		n := 0
+		for size := 0; n < len(arrivals) && size < forwardBytes; n++ {
+			size += arrivals[n].Size
+		}
+		part, err := opIngest.forward(ctx, p, arrivals[:n])
+		if err != nil {
+			return nil, err
+		}
+		results, arrivals = append(results, part...), arrivals[n:]
+	}
+	return results, nil
 }
 
 // A servable is an operation of any types.

@@ -1,12 +1,14 @@
 package pipeline_test
 
 import (
+	"bytes"
 	"context"
 	"testing"
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/inbox"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
@@ -107,17 +109,17 @@ func TestAFrozenOwnerIsReplacedAndCommitsNothingWhenItWakes(t *testing.T) {
 		r.ingest(mention("m1"))
 		thaw := make(chan struct{})
 		owner.store.set(frozenUntil(thaw))
-		defer func() {
-			close(thaw)
-			r.instance = owner
-			r.ingestAs(event.Duplicate, mention("m1"))
-			r.ingest(mention("m2"))
-			wait(time.Minute)
-			r.sawTurns("m1", "m2")
-			r.equal(len(r.ended()), 2)
-		}()
 		wait(10 * time.Second)
-		r.sawTurns("m1")
+		delivered := len(r.seen())
+		close(thaw)
+		r.equal(delivered, 1)
+
+		r.instance = owner
+		r.ingestAs(event.Duplicate, mention("m1"))
+		r.ingest(mention("m2"))
+		wait(time.Minute)
+		r.sawTurns("m1", "m2")
+		r.equal(len(r.ended()), 2)
 	})
 }
 
@@ -140,6 +142,16 @@ func TestACallThroughTheInboxFailsWhenTheStoreDoes(t *testing.T) {
 			r.store.set(nil)
 			wait(time.Minute)
 		}
+		r.ingest(mention("m1"))
+	})
+}
+
+func TestTheOwnerRefusesARequestThatItDoesNotKnow(t *testing.T) {
+	simulate(t, func(r *rig) {
+		r.start()
+		reply, err := inbox.NewClient(r.records, "later").Call(r.ctx, []byte("of a later release"))
+		r.ok(err)
+		r.equal(bytes.Contains(reply, []byte("upgrade")), true)
 		r.ingest(mention("m1"))
 	})
 }

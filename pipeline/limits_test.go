@@ -113,6 +113,18 @@ func TestAFullBacklogRefusesNewEventsUntilThereIsRoom(t *testing.T) {
 	}
 }
 
+func TestAHugeCallThatWouldOverfillTheBacklogStoresNothing(t *testing.T) {
+	simulate(t, func(r *rig) {
+		r.set("attention.limits.backlog_events", "69")
+		r.start()
+		large := padded(500<<10, mention(""))
+		r.refuses(pipeline.ErrBacklogFull, series("m", 70, func(id string) event.Event {
+			large.ID = id
+			return large
+		}), "backlog_events")
+	})
+}
+
 func TestATurnIsCutToFitAFrameWithItsContext(t *testing.T) {
 	simulate(t, func(r *rig) {
 		r.start()

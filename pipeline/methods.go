@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
@@ -26,20 +27,11 @@ func (p *Pipeline) Ingest(ctx context.Context, events ...event.Event) ([]event.I
 		}
 		arrivals[i] = engine.Arrive(&events[i], size)
 	}
-	results := make([]event.IngestResult, 0, len(events))
-	for len(arrivals) > 0 {
-		// Another instance may have to carry them, in messages of bounded size.
-		n := 0
-		for bytes := 0; n < len(arrivals) && bytes < forwardBytes; n++ {
-			bytes += arrivals[n].Size
-		}
-		part, err := opIngest.call(ctx, p, arrivals[:n])
-		if err != nil {
-			return nil, err
-		}
-		results, arrivals = append(results, part...), arrivals[n:]
+	results, err := opIngest.local(ctx, p, arrivals)
+	if errors.Is(err, errStandby) {
+		return p.forwardArrivals(ctx, arrivals)
 	}
-	return results, nil
+	return results, err
 }
 
 // Configure swaps this instance's whole configuration. On error the old one

@@ -57,10 +57,7 @@ type Pipeline struct {
 // It does not wait for the state to load; calls do. The caller closes the store
 // after the pipeline.
 func Open(ctx context.Context, store storage.Store, options Options) (*Pipeline, error) {
-	if options.Config == nil {
-		options.Config = new(config.Default())
-	}
-	compiled, err := policy.New(*options.Config)
+	compiled, err := compile(options.Config)
 	if err != nil {
 		return nil, err
 	}
@@ -91,6 +88,16 @@ func Open(ctx context.Context, store storage.Store, options Options) (*Pipeline,
 	}
 	p.running.Go(func() { p.closeErr = l.run(p.stopping) })
 	return p, nil
+}
+
+// shipped is shared by every pipeline that runs on it, since a policy never changes.
+var shipped = sync.OnceValues(func() (*policy.Policy, error) { return policy.New(config.Default()) })
+
+func compile(cfg *config.Config) (*policy.Policy, error) {
+	if cfg == nil {
+		return shipped()
+	}
+	return policy.New(*cfg)
 }
 
 func checkHead(ctx context.Context, store storage.Store) error {

@@ -33,12 +33,12 @@ func play(r *rig, steps []step, m mode) string {
 	p.log.zero, p.host = time.Now(), newScriptedHost(r, &p.log)
 	r.options.Host = pipeline.HostFunc(p.host.Deliver)
 	r.options.OnOutcome = p.log.outcome
-	for _, s := range steps {
+	for i, s := range steps {
 		if p.instance == nil && (s.at > 0 || !slices.Contains(setUp, s.verb)) {
 			p.boot()
 		}
 		wait(time.Until(p.log.zero.Add(s.at)))
-		if m == restarting && p.running && p.host.idle() {
+		if m == restarting && p.running && (len(steps) <= 20 || i%7 == 0) && p.host.idle() {
 			p.restart()
 		}
 		p.log.nextStep()

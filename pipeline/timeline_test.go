@@ -33,7 +33,7 @@ type mode string
 
 const (
 	plainly     mode = "plainly"
-	restarting  mode = "restarting"        // before each step, if the host is not busy
+	restarting  mode = "restarting"        // between steps, if the host is not busy
 	fromOutside mode = "through the inbox" // each call comes from another instance
 )
 
