@@ -25,6 +25,10 @@ import (
 const (
 	namespaces = 1000
 
+	// watched is how many of them get a standby. With one for each, the probes
+	// alone would be more than a replica set bears on a small machine.
+	watched = 100
+
 	// window is how long a phase is watched. An idle one takes a minute, since
 	// that is how often an idle owner looks at the store.
 	window = 15 * time.Second
@@ -35,7 +39,7 @@ const (
 )
 
 // BenchmarkFleet measures 1,000 namespaces on one client: idle, with a trickle of
-// events, and idle beside a second process that stands by for each.
+// events, and idle beside a second process that stands by for 100 of them.
 // A fleet has its own process, so its memory holds no server. Each phase lasts
 // a fixed time, whatever -benchtime says.
 func BenchmarkFleet(b *testing.B) {
@@ -101,8 +105,12 @@ func runFleet(url string, owner bool) error {
 		fleet   [namespaces]*pipeline.Pipeline
 		opening errgroup.Group
 	)
+	size := watched
+	if owner {
+		size = namespaces
+	}
 	opening.SetLimit(16)
-	for i := range fleet {
+	for i := range size {
 		opening.Go(func() error {
 			store, err := open("agent" + strconv.Itoa(i))
 			if err != nil {
