@@ -52,7 +52,7 @@ func (m *migration) run(ctx context.Context) (records int, err error) {
 	switch {
 	case m.source.Moving && !resumed:
 		return 0, errors.New("the source is part of an unfinished migration with another target")
-	case m.target.Exists() && !(resumed && (m.target.Moving || m.source.Moving)):
+	case m.target.Exists() && (!resumed || !m.target.Moving && !m.source.Moving):
 		return 0, errNotEmpty
 	case m.source.Moving && m.source.Owner != movedAway:
 		return 0, errors.New("the source is itself the target of an unfinished migration")

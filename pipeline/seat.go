@@ -48,10 +48,11 @@ func (e *retryError) Error() string { return e.cause.Error() }
 // notice handles a ring from another instance.
 func (l *loop) notice() {
 	l.p.client.Wake()
-	if l.role == engine.Owner {
+	switch l.role {
+	case engine.Owner:
 		l.rung = true
 		signal(l.sweeps)
-	} else if l.role == engine.Standby {
+	case engine.Standby:
 		l.seekAt = time.Now() // the owner may have left
 	}
 }

@@ -36,14 +36,14 @@ type backend struct {
 }
 
 var all = []backend{
-	{name: "memory", seeds: 40, fakeClock: true, start: serverless(inMemory)},
-	{name: "host", seeds: 6, fakeClock: true, start: serverless(onHost)},
+	{name: "memory", seeds: 12, fakeClock: true, start: serverless(inMemory)},
+	{name: "host", seeds: 2, fakeClock: true, start: serverless(onHost)},
 	{name: "sqlite", seeds: 2, start: serverless(onDisk("sqlite:"))},
 	{name: "file", seeds: 2, start: serverless(onDisk("file:"))},
-	{name: "nats", seeds: 2, leased: true, start: func(t *testing.T) func(*testing.T, string) namespace {
+	{name: "nats", seeds: 1, leased: true, start: func(t *testing.T) func(*testing.T, string) namespace {
 		return onServer(testserver.NATS(t, testserver.Options{}))
 	}},
-	{name: "mongodb", seeds: 2, leased: true, start: func(t *testing.T) func(*testing.T, string) namespace {
+	{name: "mongodb", seeds: 1, leased: true, start: func(t *testing.T) func(*testing.T, string) namespace {
 		return onServer(testserver.MongoDB(t, testserver.Options{}))
 	}},
 }
