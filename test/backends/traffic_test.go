@@ -19,7 +19,7 @@ func hurried(random *rand.Rand) *config.Config {
 	p.Digest = config.Digest{MaxItems: 7, MaxWaitMS: 20}
 	p.Dispatch.BackoffBaseMS, p.Dispatch.BackoffMaxMS = 1, 4
 	p.Gate.RateLimits.PerSender = &config.RateLimit{Capacity: 25, RefillPerMinute: 600}
-	p.Salience.Borderline = &config.Borderline{Low: 25, High: 46, BudgetPerHour: 10}
+	p.Salience.Borderline = &config.Borderline{Low: 25, High: 46, BudgetPerHour: 40}
 	p.Lanes.Interactive.Concurrency, p.Lanes.Interactive.MaxBacklog = 1+random.Uint32N(4), 12
 	p.Lanes.Background.Cadence = new(config.Cadence("every(10ms)"))
 	p.Lanes.Background.Budget = &config.Budget{MaxTurns: 1, BacklogTicks: 2, DegradeDebounceMS: 5}

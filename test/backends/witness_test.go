@@ -33,10 +33,7 @@ func newWitness(t *testing.T, seed uint64) *witness {
 
 func (w *witness) Deliver(ctx context.Context, turn event.Turn) (event.Answer, error) {
 	answer, delay, err := w.decide(ctx, turn)
-	select {
-	case <-time.After(delay):
-	case <-ctx.Done():
-	}
+	pause(ctx, delay)
 	return answer, err
 }
 
@@ -74,10 +71,21 @@ func (w *witness) note(turn event.Turn) {
 	}
 }
 
-func (w *witness) Classify(context.Context, event.Event, uint32) (event.Class, error) {
+// Classify is slow enough for later events of a thread to catch up.
+func (w *witness) Classify(ctx context.Context, _ event.Event, _ uint32) (event.Class, error) {
 	w.mu.Lock()
-	defer w.mu.Unlock()
-	return pick(w.random, event.ClassNoise, event.ClassFYI, event.ClassActionable, event.ClassUrgent, ""), nil
+	class := pick(w.random, event.ClassNoise, event.ClassFYI, event.ClassActionable, event.ClassUrgent, "")
+	delay := time.Duration(w.random.IntN(30)) * time.Millisecond
+	w.mu.Unlock()
+	pause(ctx, delay)
+	return class, nil
+}
+
+func pause(ctx context.Context, d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
 }
 
 func (w *witness) outcome(o event.Outcome) {
