@@ -54,7 +54,7 @@ jobs:
       - run: make dist verify-dist PLATFORMS="${{ matrix.platforms }}"
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.runner }}
+          name: release-${{ matrix.runner }}
           path: dist/tinyeventqueues-*
           if-no-files-found: error
 
@@ -73,6 +73,7 @@ jobs:
           go-version: "1.26.x"
       - uses: actions/download-artifact@v5
         with:
+          pattern: release-*
           path: dist
           merge-multiple: true
       - run: make tag
