@@ -3,10 +3,8 @@ package pipeline
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"log/slog"
-	"slices"
+	"strconv"
 	"time"
 
 	"github.com/vmihailenco/msgpack/v5"
@@ -14,6 +12,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/inbox"
+	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
 const (
@@ -23,8 +22,21 @@ const (
 	// forwardTimeout outlasts a takeover. A drain waits for the host too.
 	forwardTimeout = 20 * time.Second
 	drainTimeout   = 5 * time.Minute
-	sweepEvery     = inbox.Lifetime / 2
 )
+
+// clients are an instance's ways into the inbox. The owner serves each one's
+// calls in turn, so a drain, which waits for the host, has a way of its own.
+type clients struct{ quick, drains *inbox.Client }
+
+func newClients(store storage.Store, instance uint64) *clients {
+	id := strconv.FormatUint(instance, 36)
+	return &clients{inbox.NewClient(store, id), inbox.NewClient(store, id+"-drain")}
+}
+
+func (c *clients) wake() {
+	c.quick.Wake()
+	c.drains.Wake()
+}
 
 // A message is a request to the owner, or its reply.
 type message struct {
@@ -73,9 +85,9 @@ func encodeMessage(m message, body any) (data []byte, err error) {
 
 // forward has the owner carry the operation out.
 func (op operation[In, Out]) forward(ctx context.Context, p *Pipeline, in In) (out Out, err error) {
-	timeout := forwardTimeout
+	client, timeout := p.clients.quick, forwardTimeout
 	if op.name == opDrain.name {
-		timeout = drainTimeout
+		client, timeout = p.clients.drains, drainTimeout
 	}
 	wait, cancel := context.WithTimeoutCause(ctx, timeout, storageError(fmt.Errorf("the namespace's owner gave no answer in %v", timeout)))
 	defer cancel()
@@ -83,7 +95,7 @@ func (op operation[In, Out]) forward(ctx context.Context, p *Pipeline, in In) (o
 
 	data, err := encodeMessage(message{Operation: op.name}, in)
 	if err == nil {
-		data, err = p.client.Call(wait, data)
+		data, err = client.Call(wait, data)
 	}
 	var reply message
 	if err == nil {
@@ -121,66 +133,4 @@ func (p *Pipeline) forwardArrivals(ctx context.Context, arrivals []engine.Arriva
 		results, arrivals = append(results, part...), arrivals[n:]
 	}
 	return results, nil
-}
-
-// A servable is an operation of any types.
-type servable interface {
-	// serve answers a request, or returns nil if it is for another operation.
-	serve(ctx context.Context, p *Pipeline, request message) ([]byte, error)
-}
-
-func (op operation[In, Out]) serve(ctx context.Context, p *Pipeline, request message) ([]byte, error) {
-	if request.Operation != op.name {
-		return nil, nil
-	}
-	var in In
-	var out Out
-	err := decode(request.Body, &in)
-	if err == nil {
-		out, err = op.local(ctx, p, in)
-	}
-	if _, failed := errors.AsType[*storeError](err); failed || errors.Is(err, errStandby) || errors.Is(err, ErrClosed) || ctx.Err() != nil {
-		return nil, errors.Join(err, ctx.Err()) // it is left for whoever owns the namespace next
-	}
-	var reply message
-	if err != nil {
-		reply.Error = err.Error()
-		reply.Sentinel = slices.IndexFunc(sentinels, func(sentinel error) bool { return errors.Is(err, sentinel) })
-	}
-	return encodeMessage(reply, out)
-}
-
-func (p *Pipeline) answer(ctx context.Context, data []byte) ([]byte, error) {
-	var request message
-	if decode(data, &request) == nil {
-		for _, op := range operations {
-			if reply, err := op.serve(ctx, p, request); reply != nil || err != nil {
-				return reply, err
-			}
-		}
-	}
-	return encodeMessage(message{Error: "the namespace's owner does not know this request: upgrade it"}, none{})
-}
-
-// serveInbox sweeps the inbox whenever the loop says so, until the loop ends.
-func (p *Pipeline) serveInbox(sweeps <-chan struct{}, ended <-chan struct{}, logger *slog.Logger) {
-	sweep := func() {
-		defer contain(logger, "the inbox")
-		ctx, cancel := context.WithTimeout(p.stopping, drainTimeout)
-		defer cancel()
-		// Whoever still waits after a failure rings again.
-		_ = inbox.Serve(ctx, p.store, p.answer)
-		p.client.Wake() // for what this instance asked before it became the owner
-	}
-	ticker := time.NewTicker(sweepEvery)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-sweeps:
-		case <-ticker.C:
-		case <-ended:
-			return
-		}
-		sweep()
-	}
 }

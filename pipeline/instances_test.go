@@ -241,3 +241,23 @@ func TestOnABareStoreASecondInstanceWaitsOutTheLease(t *testing.T) {
 		}
 	})
 }
+
+func TestADrainThroughTheInboxHoldsUpNoOtherCall(t *testing.T) {
+	simulate(t, func(r *rig) {
+		r.set("coalesce.debounce_ms", "0")
+		r.open(pipeline.Options{Config: &r.config, Host: r.taking(28 * time.Second), Timer: pipeline.Timer{Disabled: true}})
+		wait(time.Second)
+		standby := r.start()
+		r.ingest(mention("m1"))
+		drained := make(chan event.DrainReport)
+		go func() {
+			report, _ := standby.Drain(r.ctx)
+			drained <- report
+		}()
+		wait(time.Second)
+		before := time.Now()
+		r.ingest(apart("m2"))
+		r.equal(time.Since(before), time.Duration(0))
+		r.equal((<-drained).Dispatched, uint64(1))
+	})
+}

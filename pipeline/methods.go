@@ -46,8 +46,6 @@ func (p *Pipeline) Configure(ctx context.Context, cfg config.Config) error {
 
 // Drain makes one pass: it moves all work that is due, starts the deliveries
 // that the lanes have room for, and waits for those to end.
-//
-// Called on a standby, it holds up the calls of every standby until it ends.
 func (p *Pipeline) Drain(ctx context.Context) (event.DrainReport, error) {
 	return opDrain.call(ctx, p, none{})
 }

@@ -18,14 +18,12 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"fmt"
-	"strconv"
 	"sync"
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/head"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/inbox"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
@@ -43,7 +41,7 @@ const (
 type Pipeline struct {
 	store   storage.Store
 	mailbox *mailbox
-	client  *inbox.Client // nil if the store cannot be shared
+	clients *clients // nil if the store cannot be shared
 
 	// Close ends these in turn.
 	abandon, stop context.CancelFunc
@@ -83,7 +81,7 @@ func Open(ctx context.Context, store storage.Store, options Options) (*Pipeline,
 	p.stopping, p.stop = context.WithCancel(context.Background())
 	l.patience, p.abandon = context.WithCancel(p.stopping)
 	if _, shared := store.(storage.Notifier); shared {
-		p.client = inbox.NewClient(store, strconv.FormatUint(instance, 36))
+		p.clients = newClients(store, instance)
 		p.running.Go(func() { p.serveInbox(l.sweeps, l.ended, options.Logger) })
 	}
 	p.running.Go(func() { p.closeErr = l.run(p.stopping) })

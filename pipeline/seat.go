@@ -19,6 +19,9 @@ import (
 const (
 	probeEvery = 1500 * time.Millisecond
 	renewAfter = probeEvery / 3
+	// Each call through the inbox rings twice, so a standby that is rung looks at
+	// the head at most this often.
+	lookEvery = 50 * time.Millisecond
 	// An idle owner of a shared store looks this often whether it still is one.
 	checkEvery = time.Minute
 )
@@ -27,6 +30,7 @@ const (
 type seat struct {
 	role      engine.Role
 	seekAt    time.Time // when to try next to become the owner
+	lookedAt  time.Time
 	probedAt  time.Time
 	backoff   time.Duration // since the store last worked
 	touchedAt time.Time     // when the store last confirmed the owner
@@ -47,13 +51,13 @@ func (e *retryError) Error() string { return e.cause.Error() }
 
 // notice handles a ring from another instance.
 func (l *loop) notice() {
-	l.p.client.Wake()
+	l.p.clients.wake()
 	switch l.role {
 	case engine.Owner:
 		l.rung = true
 		signal(l.sweeps)
 	case engine.Standby:
-		l.seekAt = time.Now() // the owner may have left
+		l.seekAt = l.lookedAt.Add(lookEvery) // the owner may have left
 	}
 }
 
@@ -72,7 +76,7 @@ func (l *loop) seek(ctx context.Context) {
 	case l.role == engine.Displaced:
 		l.failAll(errDisplaced)
 	case l.role != engine.Standby:
-	case l.p.client != nil:
+	case l.p.clients != nil:
 		l.failAll(errStandby)
 	case locks:
 		l.failAll(storageError(storage.ErrLocked))
@@ -90,6 +94,7 @@ func (l *loop) acquire(ctx context.Context) {
 		claim = engine.Ingest
 	}
 	role, err := l.engine.Acquire(ctx, claim)
+	l.lookedAt = time.Now()
 	if err != nil {
 		l.fail(err)
 		return
