@@ -43,12 +43,13 @@ func TestRecordedFramesAreStillAnswered(t *testing.T) {
 		var want exchange
 		must(t, json.Unmarshal(line, &want))
 		got := encode(t, p.play(want))
-		if want.Reply == nil && *record {
-			line = append(got, '\n')
-		} else if want.Reply == nil {
-			t.Errorf("no reply is recorded for %s; run with -record", want.Call)
-		} else {
+		switch {
+		case want.Reply != nil:
 			covers(t, got, line, p.allowed)
+		case *record:
+			line = slices.Concat(got, []byte("\n"))
+		default:
+			t.Errorf("no reply is recorded for %s; run with -record", want.Call)
 		}
 		recording.Write(line)
 	}

@@ -170,3 +170,17 @@ func TestTheCheckCommand(t *testing.T) {
 		equal(t, d.name+": the file is unchanged", bytes.Equal(read(t, path), d.file), true)
 	}
 }
+
+// These are the two kinds of damage that cannot be told from a store's ordinary
+// past. docs/reliability.md warns of both.
+func TestDamageThatGoesUnnoticed(t *testing.T) {
+	t.Parallel()
+	path := storePath(t)
+	h := newHost(t).start(onStore(path).paused())
+	h.ingest(event.Accepted, message("first"))
+	h.ingest(event.Accepted, message("second"))
+	h.kill()
+	must(t, os.WriteFile(path+"-wal", flipped(t, read(t, path+"-wal"), message("second").Text), 0o600))
+	equal(t, "events left before a damaged commit in the log", newHost(t).start(onStore(path)).settle().Accepted, 1)
+	equal(t, "events in an empty file", newHost(t).start(onStore(place(t, nil))).settle().Accepted, 0)
+}

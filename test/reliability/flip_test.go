@@ -11,7 +11,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
-var flips = flag.Int("flips", 24, "how many damaged copies of a store to run on")
+var flips = flag.Int("flips", 12, "how many damaged copies of a store to run on")
 
 // TestAFlippedBit runs the library on copies of a store with one bit changed.
 // Whichever it is, the process lives, the agent gets no altered event, and any

@@ -72,6 +72,8 @@ func echoes(prefix string, n int) []event.Event {
 	return events
 }
 
+func nested(levels int) string { return strings.Repeat("[", levels) + strings.Repeat("]", levels) }
+
 func encode(value any) []byte {
 	data, err := json.Marshal(value)
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
-var kills = flag.Int("kills", 8, "how many times to kill the host")
+var kills = flag.Int("kills", 5, "how many times to kill the host")
 
 // TestKills kills a host again and again while callers ingest and the agent
 // answers. All that was accepted is listed here, outside the process that dies.

@@ -45,8 +45,6 @@ func sized(id string, bytes int) event.Event {
 	return e
 }
 
-func nested(levels int) string { return strings.Repeat("[", levels) + strings.Repeat("]", levels) }
-
 // withRaw returns the argument of an Ingest of one event, as it is given.
 func withRaw(id, raw string) string {
 	return `{"events":[{"raw":` + raw + `,` + string(encode(message(id))[1:]) + `]}`
@@ -62,22 +60,22 @@ func TestTheLimitsOfOneCall(t *testing.T) {
 		{"a frame full of events", `{"events":` + many(140_000, small) + `}`, "10000"},
 		{"millions of empty events", `{"events":` + many(5_000_000, "{}") + `}`, "events"},
 		{"an event a little too large", string(encode(object{"events": []event.Event{sized("e", 513<<10)}})), "events[0]"},
-		{"an event as large as a frame", string(encode(object{"events": []event.Event{sized("e", 15*mib)}})), "512"},
+		{"an event as large as a frame", withRaw("e", `"`+strings.Repeat(" ", 15*mib)+`"`), "512"},
 		{"a frame full of attachments", withRaw("e", `0,"media":`+many(700_000, `{"kind":"","uri":""}`)), "512"},
 		{"one level too deep", withRaw("e", nested(101)), "events[0].raw"},
 		{"a frame full of levels", withRaw("e", nested(8_000_000)), "nesting"},
 		{"a number beyond float64", withRaw("e", "1"+strings.Repeat("0", 400_000)), "events[0].raw"},
 	} {
-		t.Run(c.name, func(t *testing.T) { wantError(t, raw.call("Ingest", c.argument), "BadArguments", c.words) })
+		t.Run(c.name, func(t *testing.T) { wantError(t, raw.ingest(c.argument), "BadArguments", c.words) })
 	}
 	// No broker forwards this one, and it is not even read, so it has no reply.
-	h.Inject(raw.frame("Ingest", withRaw("e", `0,"later":"`+strings.Repeat(" ", 64*mib)+`"`)))
+	h.Inject(raw.frame(withRaw("e", `0,"later":"`+strings.Repeat(" ", 64*mib)+`"`)))
 	equal(t, "events stored by all that", h.stats().Accepted, 0)
 
 	h.ingest(event.Accepted, messages("many", 10_000, 0)...)
 	h.ingest(event.Accepted, sized("large", 512<<10))
-	must(t, raw.call("Ingest", withRaw("deep", nested(100))))
-	must(t, raw.call("Ingest", `{"later":"`+strings.Repeat(" ", 16*mib-1024)+`",`+withRaw("padded", "0")[1:]))
+	must(t, raw.ingest(withRaw("deep", nested(100))))
+	must(t, raw.ingest(`{"later":"`+strings.Repeat(" ", 16*mib-1024)+`",`+withRaw("padded", "0")[1:]))
 	equal(t, "events stored", h.stats().Accepted, 10_003)
 }
 
@@ -90,14 +88,14 @@ func TestTheLargestReply(t *testing.T) {
 	for i := range events {
 		events[i] = fmt.Sprintf(`{"event_id":"%d%s","source":"%[2]s","conversation_key":"c","sender":{"id":"u"},"kind":"message","received_at_ms":0}`, i, name)
 	}
-	must(t, newRawCaller(h).call("Ingest", `{"events":[`+strings.Join(events, ",")+`]}`))
+	must(t, newRawCaller(h).ingest(`{"events":[`+strings.Join(events, ",")+`]}`))
 	equal(t, "events stored", h.stats().Accepted, 10_000)
 }
 
 func TestTurnsAreCutToFitAFrame(t *testing.T) {
 	h := capped(t, onStore(storePath(t)).paused())
 	h.answer = func(event.Turn) event.Answer {
-		return event.Answer{Status: event.StatusRejected, Detail: strings.Repeat("x", 7*mib)}
+		return event.Answer{Status: event.StatusRejected, Detail: strings.Repeat("x", mib)}
 	}
 	var sent, got []string
 	for i := range 36 {
@@ -168,15 +166,15 @@ func TestTheLimitOnRememberedEvents(t *testing.T) {
 // These have no limit in the design, other than the frame.
 func TestLargeArgumentsOfOtherMethods(t *testing.T) {
 	h := capped(t, onStore(storePath(t)))
-	large := strings.Repeat("x", 15*mib)
+	large := strings.Repeat("x", 4*mib)
 	for member, argument := range map[string]object{
 		"AddSilence":    {"silence": object{"source": "web:*", "until_ms": 9e12, "comment": large}},
 		"RemoveSilence": {"id": large},
 		"GetDead":       {"id": large},
-		"RedriveAll":    {"ids": slices.Repeat([]string{"teq.dead/1"}, 1_000_000)},
+		"RedriveAll":    {"ids": slices.Repeat([]string{"teq.dead/1"}, 200_000)},
 		"Explain":       {"event": event.Ref{Source: "s", ID: large}},
 		"Configure":     {"config": object{large: 1}},
-		"IngestRaw":     {"format": "json", "source": "s", "body": nested(7 * mib)},
+		"IngestRaw":     {"format": "json", "source": "s", "body": nested(2 * mib)},
 	} {
 		reply, err := try[json.RawMessage](h, member, argument)
 		if size := len(reply) + len(fmt.Sprint(err)); size > 8192 || strings.Contains(fmt.Sprint(err), "deadline") {

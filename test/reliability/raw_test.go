@@ -30,15 +30,15 @@ func newRawCaller(h *host) *rawCaller {
 	return r
 }
 
-func (r *rawCaller) frame(member, argument string) []byte {
+func (r *rawCaller) frame(argument string) []byte {
 	to := r.h.Object()
-	return fmt.Appendf(nil, `{"header":{"kind":"method_call","serial":2,"sender":%q,"path":%q,"interface":%q,"member":%q},"body":[%s]}`,
-		r.name, to.Path, to.Interface, member, argument)
+	return fmt.Appendf(nil, `{"header":{"kind":"method_call","serial":2,"sender":%q,"path":%q,"interface":%q,"member":"Ingest"},"body":[%s]}`,
+		r.name, to.Path, to.Interface, argument)
 }
 
-// call returns the whole frame of an error reply as the error.
-func (r *rawCaller) call(member, argument string) error {
-	r.h.Inject(r.frame(member, argument))
+// ingest returns the whole frame of an error reply as the error.
+func (r *rawCaller) ingest(argument string) error {
+	r.h.Inject(r.frame(argument))
 	_, err := r.receive()
 	return err
 }
@@ -86,7 +86,7 @@ func FuzzWhatTheModuleSends(f *testing.F) {
 		}
 		h.t, count = t, count+1
 		defer func() { h.t = f }()
-		err := caller.call("Ingest", fmt.Sprintf(`{"events":[{"event_id":"%d-%s","source":"web:%[2]s","conversation_key":"c%[2]s","thread_key":"t%[2]s",`+
+		err := caller.ingest(fmt.Sprintf(`{"events":[{"event_id":"%d-%s","source":"web:%[2]s","conversation_key":"c%[2]s","thread_key":"t%[2]s",`+
 			`"sender":{"id":"u%[2]s","display":"%[2]s"},"kind":"message","is_direct":true,"text":"%[2]s","received_at_ms":0,"raw":%s}]}`, count, text, raw))
 		if _, refused := errors.AsType[refusal](err); refused {
 			wantError(t, err, "BadArguments")
