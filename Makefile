@@ -25,7 +25,9 @@ OUT ?= build
 GOLANGCI_LINT := build/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint$(EXE)
 SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
-BUILD_FLAGS := -trimpath -ldflags '-s -w $(if $(BUILD_ID),-buildid=$(BUILD_ID)) -X github.com/tinyhumansai/tinyeventqueues/internal/version.Version=$(VERSION)'
+# Unless the C linker strips too, zig stamps each Windows library differently.
+STRIP := -s -w $(if $(EXE),-extldflags=-s)
+BUILD_FLAGS := -trimpath -ldflags '$(STRIP) $(if $(BUILD_ID),-buildid=$(BUILD_ID)) -X github.com/tinyhumansai/tinyeventqueues/internal/version.Version=$(VERSION)'
 
 # The descriptor is static C, so it is told at compile time. Its triple follows
 # the C compiler's target unless TINYBUS_TRIPLE is set.
