@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/goccy/go-json"
@@ -37,7 +38,7 @@ func (p *Peer) Call(ctx context.Context, to Object, member string, args ...any) 
 		if i > 0 {
 			body = append(body, ',')
 		}
-		body = append(body, data...)
+		body = append(slices.Grow(body, len(data)+1), data...)
 	}
 	call := frame.Frame{Body: append(body, ']'), Header: frame.Header{
 		Kind: frame.Call, Destination: to.Destination, Path: to.Path, Interface: to.Interface,

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"sync/atomic"
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
@@ -13,7 +14,7 @@ import (
 
 const classifyTimeout = 30 * time.Second
 
-// A caller makes the calls to the host, each in a goroutine of its own, and
+// A caller makes the calls to the host, each on a goroutine of its own, and
 // puts exactly one reply to each in the mailbox.
 type caller struct {
 	host       Host
@@ -22,49 +23,128 @@ type caller struct {
 	ctx        context.Context
 	cancel     context.CancelFunc
 	deliveries int // started, and not yet collected by the loop
+	// spare leads to the goroutines that have made a call. They are used again,
+	// because growing a new one's stack costs more than a quick call does.
+	spare chan *hostCall
+}
+
+// A hostCall is a delivery or else a question.
+type hostCall struct {
+	delivery *engine.Call
+	question *engine.Question
+	wave     *wave
+	replied  atomic.Bool
+}
+
+// A wave is calls that start together, and so can share a deadline.
+type wave struct {
+	ctx  context.Context
+	open atomic.Int64 // calls that have not returned
+	end  func()
 }
 
 func newCaller(options Options, m *mailbox) *caller {
-	c := &caller{host: options.Host, mailbox: m, logger: options.Logger}
+	c := &caller{host: options.Host, mailbox: m, logger: options.Logger, spare: make(chan *hostCall)}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	return c
 }
 
 func (c *caller) start(effects engine.Effects) {
-	for i := range effects.Calls {
-		call := &effects.Calls[i]
-		c.deliveries++
-		timeout := time.Duration(min(call.TimeoutMS, math.MaxInt64/int64(time.Millisecond))) * time.Millisecond
-		go c.call(hostReply{id: call.ID, delivery: true}, timeout, func(ctx context.Context, r *hostReply) {
-			answer, err := c.host.Deliver(ctx, call.Turn)
-			if r.reply.NoHost = errors.Is(err, ErrNoHost); err == nil {
-				r.reply.Answer = answer
-			}
-		})
+	c.deliveries += len(effects.Calls)
+	for rest := effects.Calls; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && rest[n].TimeoutMS == rest[0].TimeoutMS {
+			n++
+		}
+		calls := make([]hostCall, n)
+		for i := range calls {
+			calls[i].delivery = &rest[i]
+		}
+		c.launch(calls, time.Duration(min(rest[0].TimeoutMS, math.MaxInt64/int64(time.Millisecond)))*time.Millisecond)
+		rest = rest[n:]
 	}
-	for _, q := range effects.Questions {
-		go c.call(hostReply{id: q.ID}, classifyTimeout, func(ctx context.Context, r *hostReply) {
-			if class, err := c.host.(Classifier).Classify(ctx, q.Event, q.Score); err == nil {
-				r.class = class
-			}
-		})
+	if len(effects.Questions) > 0 {
+		calls := make([]hostCall, len(effects.Questions))
+		for i := range calls {
+			calls[i].question = &effects.Questions[i]
+		}
+		c.launch(calls, classifyTimeout)
 	}
 }
 
-// call has ask fill in a reply. If time runs out first, the empty reply goes
-// at once, whether or not the host heeds its context.
-func (c *caller) call(empty hostReply, timeout time.Duration, ask func(context.Context, *hostReply)) {
+// launch starts a wave. When its time runs out, each call that is still open
+// gets an empty reply at once, whether or not the host heeds its context.
+func (c *caller) launch(calls []hostCall, timeout time.Duration) {
 	ctx, cancel := context.WithTimeout(c.ctx, timeout)
-	defer cancel()
-	inTime := context.AfterFunc(ctx, func() { c.mailbox.reply(empty) })
-	reply := empty
+	stop := context.AfterFunc(ctx, func() {
+		for i := range calls {
+			c.reply(&calls[i], hostReply{})
+		}
+	})
+	w := &wave{ctx: ctx, end: func() {
+		stop()
+		cancel()
+	}}
+	w.open.Store(int64(len(calls)))
+	for i := range calls {
+		calls[i].wave = w
+		select {
+		case c.spare <- &calls[i]:
+		default:
+			go c.work(&calls[i], c.spare)
+		}
+	}
+}
+
+func (c *caller) work(call *hostCall, spare <-chan *hostCall) {
+	for ; call != nil; call = <-spare {
+		c.ask(call)
+	}
+}
+
+func (c *caller) ask(call *hostCall) {
+	var r hostReply
 	defer func() {
-		if inTime() {
-			c.mailbox.reply(reply)
+		if c.reply(call, r); call.wave.open.Add(-1) == 0 {
+			call.wave.end()
 		}
 	}()
 	defer contain(c.logger, "the host")
-	ask(ctx, &reply)
+	if q := call.question; q != nil {
+		if class, err := c.host.(Classifier).Classify(call.wave.ctx, q.Event, q.Score); err == nil {
+			r.class = class
+		}
+		return
+	}
+	answer, err := c.host.Deliver(call.wave.ctx, call.delivery.Turn)
+	if r.reply.NoHost = errors.Is(err, ErrNoHost); err == nil {
+		r.reply.Answer = answer
+	}
+}
+
+// reply ends a call, unless it has ended.
+func (c *caller) reply(call *hostCall, r hostReply) {
+	if call.replied.Swap(true) {
+		return
+	}
+	if r.delivery = call.delivery != nil; r.delivery {
+		r.id = call.delivery.ID
+	} else {
+		r.id = call.question.ID
+	}
+	c.mailbox.reply(r)
+}
+
+// rest lets the spare goroutines go, and those that are busy once they are done.
+func (c *caller) rest() {
+	close(c.spare)
+	c.spare = make(chan *hostCall)
+}
+
+// close also ends the contexts of the calls.
+func (c *caller) close() {
+	c.cancel()
+	c.rest()
 }
 
 // contain is deferred, and stops a panic in the caller's code. The panic's

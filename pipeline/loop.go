@@ -11,8 +11,12 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
-// lingerTime is how long the host's answers wait for a commit to ride on.
-const lingerTime = time.Millisecond
+const (
+	// lingerTime is how long the host's answers wait for a commit to ride on.
+	lingerTime = time.Millisecond
+	// restAfter is the lull after which no goroutine is kept for the next call.
+	restAfter = time.Second
+)
 
 // A loop is the one goroutine that owns the engine. It never waits for the host.
 type loop struct {
@@ -43,7 +47,7 @@ func newLoop(p *Pipeline, e *engine.Engine, options Options) *loop {
 func (l *loop) run(ctx context.Context) (err error) {
 	defer close(l.ended)
 	defer l.witness.close()
-	defer l.caller.cancel()
+	defer l.caller.close()
 	defer func() {
 		// The engine, the host and the callbacks each contain their own panics.
 		if value := recover(); value != nil {
@@ -70,6 +74,9 @@ func (l *loop) run(ctx context.Context) (err error) {
 		select {
 		case <-l.p.mailbox.signal:
 		case <-timer.C:
+			if wait >= restAfter {
+				l.caller.rest()
+			}
 		case <-l.patience.Done():
 		case <-notices:
 			l.notice()
@@ -145,7 +152,6 @@ func (l *loop) turn(ctx context.Context) time.Duration {
 	l.lingerUntil = time.Time{}
 	l.stepped(effects)
 
-	l.caller.start(effects)
 	l.witness.record(effects, now)
 	l.pending = slices.DeleteFunc(l.pending, func(r *request) bool {
 		if r.task.Done {
@@ -153,6 +159,7 @@ func (l *loop) turn(ctx context.Context) time.Duration {
 		}
 		return r.task.Done
 	})
+	l.caller.start(effects) // last, so that callers can be sending more meanwhile
 	if again := l.drains.advance(effects); again || effects.More {
 		return 0
 	}

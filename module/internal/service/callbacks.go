@@ -5,16 +5,27 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
-// callbackTime is the wait that hosts plan their own deadlines around.
-const callbackTime = 30 * time.Second
+// callbackMS is the wait that hosts plan their own deadlines around.
+const callbackMS = 30_000
+
+// impatient returns a copy of c with which the pipeline waits no longer than
+// that for a delivery, as it does for a class.
+func impatient(c config.Config) config.Config {
+	c = c.Clone()
+	for i := range c.Queues.Queues {
+		q := &c.Queues.Queues[i]
+		q.VisibilityMS = min(q.VisibilityMS, callbackMS)
+	}
+	return c
+}
 
 // callbacks is the host's object, as a [pipeline.Host] and [pipeline.Classifier].
 type callbacks struct{ peer *bus.Peer }
@@ -38,8 +49,6 @@ func (c callbacks) Classify(ctx context.Context, e event.Event, score uint32) (e
 }
 
 func (c callbacks) call(ctx context.Context, member string, argument json.RawMessage) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, callbackTime)
-	defer cancel()
 	reply, err := c.peer.Call(ctx, bus.Object{Destination: HostName, Path: HostPath, Interface: HostName}, member, argument)
 	// A call cut short by shutdown is no failure of the turn's either.
 	if errors.Is(err, bus.ErrNoOwner) || errors.Is(err, bus.ErrClosed) {

@@ -82,7 +82,7 @@ func (s *Service) open(ctx context.Context, with settings.Settings) error {
 
 func (s *Service) openOn(ctx context.Context, store storage.Store, with settings.Settings) error {
 	p, err := pipeline.Open(ctx, store, pipeline.Options{
-		Config:  new(with.Config.Clone()),
+		Config:  new(impatient(with.Config)),
 		Host:    callbacks{s.peer},
 		Timer:   with.Timer,
 		Journal: with.Journal,
@@ -152,7 +152,7 @@ func (s *Service) awaitSuccessor(ctx context.Context, closed *pipeline.Pipeline)
 func (s *Service) reconfigure(ctx context.Context, with settings.Settings) error {
 	next := *s.current.Load()
 	next.Settings = with
-	if err := next.pipeline.Configure(ctx, with.Config.Clone()); err != nil {
+	if err := next.pipeline.Configure(ctx, impatient(with.Config)); err != nil {
 		return err
 	}
 	s.current.Store(&next)

@@ -26,7 +26,7 @@ type Value interface {
 type Coder struct {
 	decoding bool
 	damaged  bool
-	out      bytes.Buffer
+	out      buffer
 	in       bytes.Reader
 	encoder  *msgpack.Encoder
 	decoder  *msgpack.Decoder
@@ -41,9 +41,9 @@ func (c *Coder) Encode(v Value) []byte {
 		c.encoder = msgpack.NewEncoder(&c.out)
 	}
 	c.decoding = false
-	c.out.Reset()
+	c.out = c.out[:0]
 	v.Fields(c)
-	return c.out.Bytes()
+	return c.out
 }
 
 // Decode sets the fields of v from data, which it does not keep.
@@ -68,13 +68,31 @@ func (c *Coder) Require(ok bool) {
 
 func (c *Coder) more() bool { return !c.damaged && c.in.Len() > 0 }
 
-// The encoder writes to a bytes.Buffer, so its errors are ignored below.
+// A buffer takes the encoder's bytes. It never fails, so the encoder's errors are
+// ignored below.
+type buffer []byte
+
+func (b *buffer) Write(p []byte) (int, error) {
+	*b = append(*b, p...)
+	return len(p), nil
+}
+
+func (b *buffer) WriteByte(c byte) error {
+	*b = append(*b, c)
+	return nil
+}
+
+// Most fields are small numbers, which MessagePack writes as themselves.
+const maxFixInt = 127
 
 // Uint visits an unsigned integer.
 func Uint[T ~uint8 | ~uint16 | ~uint32 | ~uint64](c *Coder, p *T) {
-	if !c.decoding {
+	switch {
+	case !c.decoding && *p <= maxFixInt:
+		c.out = append(c.out, byte(*p))
+	case !c.decoding:
 		_ = c.encoder.EncodeUint(uint64(*p))
-	} else if c.more() {
+	case c.more():
 		n, err := c.decoder.DecodeUint64()
 		*p = T(n)
 		c.Require(err == nil && uint64(*p) == n)
@@ -83,9 +101,12 @@ func Uint[T ~uint8 | ~uint16 | ~uint32 | ~uint64](c *Coder, p *T) {
 
 // Int visits a signed integer.
 func Int[T ~int | ~int8 | ~int16 | ~int32 | ~int64](c *Coder, p *T) {
-	if !c.decoding {
+	switch {
+	case !c.decoding && *p >= 0 && *p <= maxFixInt:
+		c.out = append(c.out, byte(*p))
+	case !c.decoding:
 		_ = c.encoder.EncodeInt(int64(*p))
-	} else if c.more() {
+	case c.more():
 		n, err := c.decoder.DecodeInt64()
 		*p = T(n)
 		c.Require(err == nil && int64(*p) == n)

@@ -74,7 +74,7 @@ func (s *Set) link(b *Batch, before, next *Item) {
 	}
 }
 
-// Append moves an item, with its edits, to the end of a batch.
+// Append moves an item, with its edits, to the end of a batch that it is not in.
 func (s *Set) Append(b *Batch, it *Item) {
 	edits := s.Edits(it)
 	s.insert(b, s.items.Get(b.last), it)
@@ -159,9 +159,13 @@ func (s *Set) Mark(b *Batch, rule Rules) {
 	s.update(b, func(v *Verdict) { v.Rules |= rule })
 }
 
-// Classify notes the host's class on every item of a batch.
+// Classify notes the host's class on every scored item of a batch.
 func (s *Set) Classify(b *Batch, class event.Class) {
-	s.update(b, func(v *Verdict) { v.SetClass(class) })
+	s.update(b, func(v *Verdict) {
+		if v.Score() >= 0 {
+			v.SetClass(class)
+		}
+	})
 }
 
 func (s *Set) update(b *Batch, change func(*Verdict)) {
