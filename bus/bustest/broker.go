@@ -14,7 +14,6 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 )
@@ -22,8 +21,6 @@ import (
 // A Broker routes frames between the peers attached to it. It is safe for
 // concurrent use, and runs no goroutine of its own.
 type Broker struct {
-	tap atomic.Pointer[func(frame []byte)]
-
 	mu      sync.RWMutex
 	issued  int
 	owners  map[string]*conn // by unique and by well-known name
@@ -100,10 +97,6 @@ func (b *Broker) Grant(scope Scope) (revoke func()) {
 		delete(b.scopes, &scope)
 	}
 }
-
-// Tap shows each frame to see just before it is delivered, from any goroutine.
-// A nil see removes the tap.
-func (b *Broker) Tap(see func(frame []byte)) { b.tap.Store(&see) }
 
 // Close ends every connection.
 func (b *Broker) Close() {

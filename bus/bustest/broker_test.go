@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus"
@@ -20,8 +19,6 @@ func TestConfidentialRules(t *testing.T) {
 	host.Export("/h", "a.Store", bus.Methods{"Get": nothing})
 	check(t, module.RequestName(t.Context(), "a.Module"))
 	revoke := b.Grant(bustest.Scope{Host: host.Name(), Module: "a.Module", Path: "/s", Interface: "a.Store", Members: []string{"Get"}})
-	var frames atomic.Int32
-	b.Tap(func([]byte) { frames.Add(1) })
 
 	try := func(why string, from *bus.Peer, path, member string, confidential bool, want error) {
 		t.Helper()
@@ -34,9 +31,6 @@ func TestConfidentialRules(t *testing.T) {
 	b.Attest("a.Module")
 	b.Attest(stranger.Name())
 	try("in scope", module, "/s", "Get", true, nil)
-	if got := frames.Load(); got != 3 {
-		t.Errorf("the tap saw %d frames; want a refusal, a call and a reply", got)
-	}
 	try("unflagged", module, "/s", "Get", false, bus.Failed)
 	try("another member", module, "/s", "Drop", true, bus.NotAttested)
 	try("another caller", stranger, "/s", "Get", true, bus.NotAttested)

@@ -82,9 +82,6 @@ func (c *conn) deliver(f *frame.Frame) {
 	if len(data) > frame.MaxBytes {
 		return
 	}
-	if see := c.broker.tap.Load(); see != nil && *see != nil {
-		(*see)(data)
-	}
 	if f.Kind != frame.Call || !c.hold(data) {
 		c.queue(data)
 	}

@@ -158,7 +158,7 @@ func TestAFailedStartLeavesTheProcessUsable(t *testing.T) {
 
 func TestKillAndFreeze(t *testing.T) {
 	r := load(t, probeOptions(t))
-	check(t, r.Freeze())
+	check(t, freeze(r.PID()))
 	var calls sync.WaitGroup
 	for i := range 2000 { // more than the queues hold, so they arrive in a rush
 		calls.Go(func() {
@@ -167,7 +167,7 @@ func TestKillAndFreeze(t *testing.T) {
 			}
 		})
 	}
-	check(t, r.Thaw())
+	check(t, thaw(r.PID()))
 	calls.Wait()
 
 	r.Kill()

@@ -141,8 +141,7 @@ func (p *Process) Kill() {
 // Close has the process exit without shutting its module down, as some hosts
 // do. It fails if the process had crashed or been killed.
 func (p *Process) Close() error {
-	_ = p.Thaw()        // it may have ended already
-	_ = p.stdin.Close() // likewise
+	_ = p.stdin.Close() // it may have ended already
 	<-p.exited
 	return p.crash
 }
@@ -152,12 +151,6 @@ func (p *Process) Output() string {
 	<-p.exited
 	return p.output.String()
 }
-
-// Freeze suspends the process, as a sleeping laptop does.
-func (p *Process) Freeze() error { return freeze(p.cmd.Process) }
-
-// Thaw undoes Freeze.
-func (p *Process) Thaw() error { return thaw(p.cmd.Process) }
 
 // BlockSend makes the host's send callback block, or lets it go on.
 func (p *Process) BlockSend(blocked bool) error {

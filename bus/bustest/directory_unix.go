@@ -34,6 +34,3 @@ func checkDirectory(dir string) error {
 	}
 	return checkDirectory(filepath.Dir(dir))
 }
-
-func freeze(p *os.Process) error { return p.Signal(syscall.SIGSTOP) }
-func thaw(p *os.Process) error   { return p.Signal(syscall.SIGCONT) }
