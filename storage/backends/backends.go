@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/file"
-	"github.com/tinyhumansai/tinyeventqueues/storage/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
 	"github.com/tinyhumansai/tinyeventqueues/storage/mongodb"
 	"github.com/tinyhumansai/tinyeventqueues/storage/nats"

@@ -15,9 +15,9 @@ import (
 
 	"go.etcd.io/bbolt"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/check"
-	"github.com/tinyhumansai/tinyeventqueues/storage/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/lockset"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/paging"
 )

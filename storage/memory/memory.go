@@ -12,9 +12,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/check"
-	"github.com/tinyhumansai/tinyeventqueues/storage/internal/location"
 )
 
 // A Store is one handle on records in memory. It is a [storage.Store], a

@@ -18,8 +18,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
-	"github.com/tinyhumansai/tinyeventqueues/storage/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remote"
 )
 

@@ -29,8 +29,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
-	"github.com/tinyhumansai/tinyeventqueues/storage/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remote"
 )
 

@@ -22,9 +22,9 @@ import (
 
 	sqlite3 "modernc.org/sqlite/lib"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/check"
-	"github.com/tinyhumansai/tinyeventqueues/storage/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/lockset"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/paging"
 )

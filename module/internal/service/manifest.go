@@ -2,8 +2,8 @@ package service
 
 import (
 	"github.com/tinyhumansai/tinyeventqueues/bus"
+	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
 	"github.com/tinyhumansai/tinyeventqueues/internal/version"
-	"github.com/tinyhumansai/tinyeventqueues/module/internal/settings"
 )
 
 // The names of contract 0.1. Each bus name is also its interface's name.
@@ -45,9 +45,9 @@ func Manifest() bus.Manifest {
 			Reason:    "Takes the turns, which wait until it is there",
 		}},
 		Environment: []bus.Variable{
-			{Name: settings.EnvStorage, Description: "A storage URL, used if the init blob names no storage"},
-			{Name: settings.EnvAttention, Description: "The path of an attention.json, used if the init blob has none"},
-			{Name: settings.EnvJournal, Description: "A folder in which to record events, text included, and their fates"},
+			{Name: environment.Storage, Description: "A storage URL, used if the init blob names no storage"},
+			{Name: environment.Attention, Description: "The path of an attention.json, used if the init blob has none"},
+			{Name: environment.Journal, Description: "A folder in which to record events, text included, and their fates"},
 		},
 		OnPanic: "reply",
 	}

@@ -7,16 +7,10 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
 	"github.com/tinyhumansai/tinyeventqueues/module/internal/fields"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
-)
-
-// The environment variables. The blob wins over them.
-const (
-	EnvStorage   = "TINYEVENTQUEUES_STORAGE"
-	EnvAttention = "TINYEVENTQUEUES_ATTENTION"
-	EnvJournal   = "TINYEVENTQUEUES_JOURNAL"
 )
 
 // Settings are everything that a pipeline is opened with.
@@ -33,7 +27,7 @@ func Read(blob []byte, getenv func(string) string) (Settings, error) {
 		blob = []byte("{}")
 	}
 	root := fields.Parse(blob)
-	s := Settings{Storage: readStorage(root, getenv), Timer: readTimer(root.Object("timer")), Journal: getenv(EnvJournal)}
+	s := Settings{Storage: readStorage(root, getenv), Timer: readTimer(root.Object("timer")), Journal: getenv(environment.Journal)}
 	pipelineFile, queuesFile, attentionFile := root.Raw("pipeline"), root.Raw("queues"), root.Raw("attention")
 	if root.RefuseOthers(); root.Err() != nil {
 		return Settings{}, fmt.Errorf("pipeline config: %w", root.Err())
@@ -41,11 +35,11 @@ func Read(blob []byte, getenv func(string) string) (Settings, error) {
 
 	var files config.Files
 	if attentionFile == nil {
-		files.Attention = getenv(EnvAttention)
+		files.Attention = getenv(environment.Attention)
 	}
 	var err error
 	if s.Config, err = config.Load(files); err != nil {
-		return Settings{}, fmt.Errorf("%s: %w", EnvAttention, err)
+		return Settings{}, fmt.Errorf("%s: %w", environment.Attention, err)
 	}
 	if queuesFile != nil {
 		s.Config.Queues, err = config.ParseQueues(queuesFile)

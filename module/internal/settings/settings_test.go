@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/storage/host"
@@ -52,21 +53,21 @@ func TestChoiceOfStorage(t *testing.T) {
 		`{}`: {url: "file:env"},
 		`{"storage_address":{"host":":1.4","object_root":"/ai/tinyhumans/tinystorage/Invocation/7"}}`: {route: address, routed: true},
 	} {
-		if got := mustRead(t, blob, env{EnvStorage: "file:env"}).Storage; got != want {
+		if got := mustRead(t, blob, env{environment.Storage: "file:env"}).Storage; got != want {
 			t.Errorf("%s: got %+v; want %+v", blob, got, want)
 		}
 	}
 }
 
 func TestAttentionComesFromTheBlobBeforeTheEnvironment(t *testing.T) {
-	e := env{EnvAttention: filepath.Join(t.TempDir(), "attention.json")}
-	if _, err := Read(nil, e.get); err == nil || !strings.Contains(err.Error(), EnvAttention) {
+	e := env{environment.Attention: filepath.Join(t.TempDir(), "attention.json")}
+	if _, err := Read(nil, e.get); err == nil || !strings.Contains(err.Error(), environment.Attention) {
 		t.Errorf("a missing file gave %v", err)
 	}
 	if got := mustRead(t, `{"attention":{"version":1,"context":{"max_age_ms":1}}}`, e).Config.Attention.Context.MaxAgeMS; got != 1 {
 		t.Errorf("got %d from the blob", got)
 	}
-	if err := os.WriteFile(e[EnvAttention], []byte("\ufeff"+`{"version":1,"context":{"max_age_ms":2}}`), 0o600); err != nil {
+	if err := os.WriteFile(e[environment.Attention], []byte("\ufeff"+`{"version":1,"context":{"max_age_ms":2}}`), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	if got := mustRead(t, `{}`, e).Config.Attention.Context.MaxAgeMS; got != 2 {

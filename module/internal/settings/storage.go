@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus"
+	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
 	"github.com/tinyhumansai/tinyeventqueues/module/internal/fields"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/backends"
@@ -48,7 +49,7 @@ func readStorage(root *fields.Object, getenv func(string) string) Storage {
 	case root.Raw("storage") != nil:
 		root.Fail("storage", "must be a URL, such as sqlite:PATH")
 	case !s.routed:
-		s.url = getenv(EnvStorage)
+		s.url = getenv(environment.Storage)
 	}
 	return s
 }

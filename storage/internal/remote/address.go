@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tinyhumansai/tinyeventqueues/storage/internal/location"
+	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 )
 
 var (

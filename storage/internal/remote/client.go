@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
-	"github.com/tinyhumansai/tinyeventqueues/storage/internal/location"
 )
 
 const (

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
@@ -68,7 +69,7 @@ func (a *app) checkStore(ctx context.Context) (*pipeline.Health, error) {
 	_, stop := a.console.Progress("Checking the store")
 	defer stop()
 	var health pipeline.Health
-	err := withStore(ctx, a.storageURL, mustExist, func(store storage.Store) (err error) {
+	err := open.Store(ctx, a.storageURL, open.MustExist, func(store storage.Store) (err error) {
 		health, err = pipeline.Check(ctx, store)
 		return err
 	})

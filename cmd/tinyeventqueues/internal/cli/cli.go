@@ -12,6 +12,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/exit"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/hubcmd"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
+	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
 	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
 	"github.com/tinyhumansai/tinyeventqueues/internal/version"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
@@ -72,10 +73,10 @@ func (a *app) root() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	flags := root.PersistentFlags()
-	flags.StringVar(&a.storageURL, "storage", "", "the store's `URL` (default $"+envStorage+", else SQLite in your data folder)")
+	flags.StringVar(&a.storageURL, "storage", "", "the store's `URL` (default $"+environment.Storage+", else SQLite in your data folder)")
 	flags.StringVar(&a.files.Pipeline, "pipeline", "", "a `FILE` to use in place of the shipped pipeline.json")
 	flags.StringVar(&a.files.Queues, "queues", "", "a `FILE` to use in place of the shipped queues.json")
-	flags.StringVar(&a.files.Attention, "attention", "", "a `FILE` to use in place of the shipped attention.json (default $"+envAttention+")")
+	flags.StringVar(&a.files.Attention, "attention", "", "a `FILE` to use in place of the shipped attention.json (default $"+environment.Attention+")")
 	flags.BoolVar(&a.json, "json", false, "print JSON")
 	complete(root, "storage", "sqlite:", "file:", "memory:", "mongodb://", "nats://")
 	for _, name := range []string{"pipeline", "queues", "attention"} {

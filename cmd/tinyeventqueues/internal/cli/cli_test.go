@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -14,6 +13,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"go.uber.org/goleak"
@@ -36,9 +36,9 @@ func exitingWith(code string) []string {
 // inScratch moves to an empty folder, with the store agent.db as the default.
 func inScratch(t *testing.T) {
 	t.Chdir(t.TempDir())
-	t.Setenv(envStorage, "sqlite:agent.db")
-	t.Setenv(envAttention, "")
-	t.Setenv(envJournal, "")
+	t.Setenv(environment.Storage, "sqlite:agent.db")
+	t.Setenv(environment.Attention, "")
+	t.Setenv(environment.Journal, "")
 }
 
 func writeFile(t *testing.T, path, text string) {
@@ -172,21 +172,6 @@ func TestAMistypedPathCreatesNothing(t *testing.T) {
 	wantNoFiles(t)
 }
 
-func TestLocalPath(t *testing.T) {
-	home, err := os.UserHomeDir()
-	if err != nil {
-		t.Skip(err)
-	}
-	for url, want := range map[string]string{
-		"sqlite:a.db": "a.db", "FILE:///a/b?namespace=n": "/a/b", "sqlite:///C:/a": "C:/a", "sqlite:what?.db": "what?.db",
-		"sqlite:~/a": filepath.Join(home, "a"), "sqlite:~a": "~a", "memory:": "", "nats://host": "",
-	} {
-		if got := localPath(url); got != want {
-			t.Errorf("localPath(%q) = %q, want %q", url, got, want)
-		}
-	}
-}
-
 func TestHelp(t *testing.T) {
 	var visit func(*cobra.Command)
 	visit = func(cmd *cobra.Command) {
@@ -220,7 +205,7 @@ func TestCheck(t *testing.T) {
 		writeFile(t, name, tt.text)
 		teq(t, "", "check", name).want(1, name, tt.want)
 	}
-	t.Setenv(envAttention, "0b.json")
+	t.Setenv(environment.Attention, "0b.json")
 	teq(t, "", "check").want(1, "follow_ups")
 }
 

@@ -1,13 +1,12 @@
 package cli
 
 import (
-	"cmp"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
 	"github.com/tinyhumansai/tinyeventqueues/internal/textfile"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 )
@@ -19,7 +18,6 @@ var pipelineKeys = []string{"ingress", "dead_letter", "lanes", "sources", "gate"
 // others in place of the file of its kind.
 func (a *app) config(others ...string) (config.Config, error) {
 	files := a.files
-	files.Attention = cmp.Or(files.Attention, os.Getenv(envAttention))
 	taken := map[*string]string{}
 	for _, path := range others {
 		slot, err := slotFor(path, &files)
@@ -31,7 +29,7 @@ func (a *app) config(others ...string) (config.Config, error) {
 		}
 		*slot, taken[slot] = path, path
 	}
-	return config.Load(files)
+	return open.Config(files)
 }
 
 // slotFor tells which of the three files path is: by its keys, or by its name if

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -35,7 +36,7 @@ func (a *app) deadCommand() *cobra.Command {
 }
 
 func (a *app) listDead(ctx context.Context, after string, limit int) (event.DeadPage, error) {
-	return ask(ctx, a, mustExist, func(p *pipeline.Pipeline) (event.DeadPage, error) { return p.ListDead(ctx, after, limit) })
+	return ask(ctx, a, open.MustExist, func(p *pipeline.Pipeline) (event.DeadPage, error) { return p.ListDead(ctx, after, limit) })
 }
 
 func (a *app) deadListCommand() *cobra.Command {
@@ -81,7 +82,7 @@ func (a *app) deadShowCommand() *cobra.Command {
 		ValidArgsFunction: a.completeDead,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			letter, err := ask(ctx, a, mustExist, func(p *pipeline.Pipeline) (event.DeadLetter, error) { return p.DeadLetter(ctx, args[0]) })
+			letter, err := ask(ctx, a, open.MustExist, func(p *pipeline.Pipeline) (event.DeadLetter, error) { return p.DeadLetter(ctx, args[0]) })
 			if err != nil {
 				return err
 			}
@@ -110,7 +111,7 @@ func (a *app) deadActionCommand(action deadAction) *cobra.Command {
 				return usagef("%s needs either ids or --all", action.name)
 			}
 			ctx, ids := cmd.Context(), distinct(args)
-			n, err := ask(ctx, a, mustExist, func(p *pipeline.Pipeline) (int, error) {
+			n, err := ask(ctx, a, open.MustExist, func(p *pipeline.Pipeline) (int, error) {
 				if all {
 					return action.all(p, ctx)
 				}

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/spf13/cobra"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
 	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
@@ -39,7 +40,7 @@ func (a *app) ingest(ctx context.Context, flags *inputFlags, paths []string) err
 		return err
 	}
 	bad, counts := badLines{console: a.console}, tally{}
-	err = a.withPipeline(ctx, mayCreate, pipeline.Options{Config: &cfg}, func(p *pipeline.Pipeline) error {
+	err = a.withPipeline(ctx, open.MayCreate, pipeline.Options{Config: &cfg}, func(p *pipeline.Pipeline) error {
 		// Results on a terminal are progress enough.
 		progress := new(atomic.Uint64)
 		if !show.IsTerminal(a.stdout) {

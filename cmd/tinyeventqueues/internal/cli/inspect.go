@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/spf13/cobra"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
 	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
@@ -20,7 +21,7 @@ func (a *app) statsCommand() *cobra.Command {
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
-			stats, err := ask(ctx, a, mustExist, func(p *pipeline.Pipeline) (event.Stats, error) { return p.Stats(ctx) })
+			stats, err := ask(ctx, a, open.MustExist, func(p *pipeline.Pipeline) (event.Stats, error) { return p.Stats(ctx) })
 			if err != nil {
 				return err
 			}
@@ -59,7 +60,7 @@ that decided and the terms of its score. An unknown event is a failure.`,
 
 func (a *app) explain(ctx context.Context, ref event.Ref, journalPath string) (event.Explanation, error) {
 	if journalPath == "" {
-		return ask(ctx, a, mustExist, func(p *pipeline.Pipeline) (event.Explanation, error) { return p.Explain(ctx, ref) })
+		return ask(ctx, a, open.MustExist, func(p *pipeline.Pipeline) (event.Explanation, error) { return p.Explain(ctx, ref) })
 	}
 	_, stop := a.console.Progress("Reading the journal")
 	defer stop()

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
@@ -61,7 +62,7 @@ func TestDeadLetters(t *testing.T) {
 	teq(t, "", "dead purge --all").want(0, "Purged 1 dead letter.")
 	teq(t, "", "dead list").want(0, "No dead letters.")
 
-	t.Setenv(envJournal, "j")
+	t.Setenv(environment.Journal, "j")
 	teq(t, "", "run", exitingWith("0")...).want(0)
 	teq(t, "", "explain channel:irc 1 --journal j").want(0, "delivered (turn)")
 	teq(t, "", "replay j").want(0, "3 events became 3 turns")

@@ -2,7 +2,9 @@ package cli
 
 import (
 	"github.com/spf13/cobra"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
+	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
@@ -23,13 +25,13 @@ empty one on any backend. Stop every instance that runs on it first.`,
 				return usagef("migrate needs --from URL and --to URL")
 			case fromURL == toURL:
 				return usagef("--from and --to are the same")
-			case inMemory(fromURL) || inMemory(toURL):
+			case location.InMemory(fromURL) || location.InMemory(toURL):
 				return usagef("a memory: store ends with its process, so it cannot take part in a move")
 			}
 			ctx, records := cmd.Context(), 0
 			_, stop := a.console.Progress("Moving records")
-			err := withStore(ctx, fromURL, mustExist, func(from storage.Store) error {
-				return withStore(ctx, toURL, mayCreate, func(to storage.Store) (err error) {
+			err := open.Store(ctx, fromURL, open.MustExist, func(from storage.Store) error {
+				return open.Store(ctx, toURL, open.MayCreate, func(to storage.Store) (err error) {
 					records, err = pipeline.Migrate(ctx, from, to)
 					return err
 				})

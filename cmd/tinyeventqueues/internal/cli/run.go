@@ -12,7 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/input"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
+	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
+	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
@@ -60,7 +63,7 @@ Ctrl-C, turns in flight get 30 seconds to finish.`,
 	}
 	r.input.register(cmd)
 	r.host.register(cmd)
-	cmd.Flags().StringVar(&r.journal, "journal", "", "record events, text included, and their explanations in this `FOLDER` (default $"+envJournal+")")
+	cmd.Flags().StringVar(&r.journal, "journal", "", "record events, text included, and their explanations in this `FOLDER` (default $"+environment.Journal+")")
 	cmd.Flags().StringVar(&r.until, "until", untilIdle, "`WHEN` to end after the input does: idle, empty (nothing is pending) or signal")
 	complete(cmd, "until", untilIdle, untilEmpty, untilSignal)
 	return cmd
@@ -90,7 +93,7 @@ func (r *runner) run(signalled context.Context, paths []string) error {
 
 	bad := badLines{console: r.console, endless: slices.Contains(paths, input.Stdin)}
 	options := pipeline.Options{Config: &cfg, Host: host, Journal: r.journal}
-	err = r.withPipeline(ctx, mayCreate, options, func(p *pipeline.Pipeline) error {
+	err = r.withPipeline(ctx, open.MayCreate, options, func(p *pipeline.Pipeline) error {
 		err := reader.Batches(ctx, paths, func(events []event.Event) error { return r.store(ctx, p, events) }, bad.add)
 		if err == nil {
 			err = r.finish(ctx, p)
@@ -176,9 +179,9 @@ func (r *runner) sumUp(left event.Held) error {
 	if left.Total() == 0 {
 		return nil
 	}
-	url, err := r.url()
+	url, err := open.URL(r.storageURL)
 	fate := "They stay in the store for the next run"
-	if inMemory(url) {
+	if location.InMemory(url) {
 		fate = "They end with this memory: store"
 	}
 	r.console.Say("Not delivered yet: %s. %s; --until empty waits for them.", show.Held(left), fate)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -44,7 +45,7 @@ func (a *app) silenceAddCommand() *cobra.Command {
 			}
 			ctx := cmd.Context()
 			silence.UntilMS = uint64(end.UnixMilli())
-			added, err := ask(ctx, a, mayCreate, func(p *pipeline.Pipeline) (event.Silence, error) { return p.AddSilence(ctx, silence) })
+			added, err := ask(ctx, a, open.MayCreate, func(p *pipeline.Pipeline) (event.Silence, error) { return p.AddSilence(ctx, silence) })
 			if err != nil {
 				return err
 			}
@@ -102,7 +103,7 @@ func add(t time.Time, length string) (time.Time, error) {
 }
 
 func (a *app) silences(ctx context.Context) ([]event.Silence, error) {
-	return ask(ctx, a, mustExist, func(p *pipeline.Pipeline) ([]event.Silence, error) { return p.Silences(ctx) })
+	return ask(ctx, a, open.MustExist, func(p *pipeline.Pipeline) ([]event.Silence, error) { return p.Silences(ctx) })
 }
 
 func (a *app) silenceListCommand() *cobra.Command {
@@ -137,7 +138,7 @@ func (a *app) silenceRemoveCommand() *cobra.Command {
 		ValidArgsFunction: a.completeSilence,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, n := cmd.Context(), 0
-			found, err := ask(ctx, a, mustExist, func(p *pipeline.Pipeline) (bool, error) { return p.RemoveSilence(ctx, args[0]) })
+			found, err := ask(ctx, a, open.MustExist, func(p *pipeline.Pipeline) (bool, error) { return p.RemoveSilence(ctx, args[0]) })
 			if err != nil {
 				return err
 			}

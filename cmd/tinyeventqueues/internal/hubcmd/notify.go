@@ -1,23 +1,17 @@
 package hubcmd
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"fmt"
-	"os"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
 	"github.com/tinyhumansai/tinyeventqueues/hub"
+	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
-	"github.com/tinyhumansai/tinyeventqueues/storage/backends"
+	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
-
-const closeWait = 30 * time.Second
 
 func notifyCommand() *cobra.Command {
 	var (
@@ -77,33 +71,18 @@ func (c call) forward(s hub.Selection) error {
 
 // withPipeline calls use with a pipeline that has no host, and so only stores.
 func (c call) withPipeline(use func(*pipeline.Pipeline) error) error {
-	cfg, err := config.Load(config.Files{
-		Pipeline:  c.flag("pipeline"),
-		Queues:    c.flag("queues"),
-		Attention: cmp.Or(c.flag("attention"), os.Getenv("TINYEVENTQUEUES_ATTENTION")),
-	})
+	cfg, err := open.Config(config.Files{Pipeline: c.flag("pipeline"), Queues: c.flag("queues"), Attention: c.flag("attention")})
 	if err != nil {
 		return err
 	}
-	url := cmp.Or(c.flag("storage"), os.Getenv("TINYEVENTQUEUES_STORAGE"))
-	if url == "" {
-		if url, err = backends.DefaultURL(); err != nil {
-			return err
-		}
+	url, err := open.URL(c.flag("storage"))
+	if err != nil {
+		return err
 	}
-	if strings.HasPrefix(strings.ToLower(url), "memory:") {
+	if location.InMemory(url) {
 		return fmt.Errorf("%w: a store in memory would lose the notices; give --storage the agent's store", hub.ErrInvalid)
 	}
-	store, err := backends.Open(c.Context(), url)
-	if err != nil {
-		return err
-	}
-	p, err := pipeline.Open(c.Context(), store, pipeline.Options{Config: &cfg, Journal: os.Getenv("TINYEVENTQUEUES_JOURNAL")})
-	if err == nil {
-		err = use(p)
-		closing, cancel := context.WithTimeout(context.WithoutCancel(c.Context()), closeWait)
-		defer cancel()
-		err = cmp.Or(err, p.Close(closing))
-	}
-	return errors.Join(err, store.Close())
+	return open.Store(c.Context(), url, open.MayCreate, func(store storage.Store) error {
+		return open.Pipeline(c.Context(), store, pipeline.Options{Config: &cfg}, use)
+	})
 }

@@ -10,8 +10,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/tinyhumansai/tinyeventqueues/storage/internal/check"
 )
 
 // DefaultNamespace is the namespace of a URL that names none.
@@ -23,6 +21,8 @@ var (
 	// option matches text that was meant as a query rather than a file's name.
 	option = regexp.MustCompile(`^[A-Za-z_]+=[^/\\]*$`)
 	scheme = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]{0,31}):`)
+
+	plainName = regexp.MustCompile(`^[a-z0-9_-]+$`)
 )
 
 // Scheme returns the URL's scheme in lower case, or "" if it has none.
@@ -33,7 +33,7 @@ func Scheme(url string) string {
 // CheckNamespace checks that name is 1 to 64 bytes of [a-z0-9_-], which every
 // backend can use in the name of a file, a collection or a subject.
 func CheckNamespace(name string) error {
-	if len(name) > maxNamespaceBytes || !check.IsPart(name) {
+	if len(name) > maxNamespaceBytes || !plainName.MatchString(name) {
 		return fmt.Errorf("the namespace must be 1 to %d characters of a-z, 0-9, _ and -", maxNamespaceBytes)
 	}
 	return nil
@@ -96,6 +96,28 @@ func Local(url, wantScheme string) (text, namespace string, err error) {
 // returns. It also accepts "SCHEME://PATH", and "~" for the home directory,
 // which a shell does not expand after a scheme.
 func Path(url, wantScheme string) (path, namespace string, err error) {
+	if path, namespace, err = writtenPath(url, wantScheme); err != nil {
+		return "", "", err
+	}
+	path, err = filepath.Abs(path)
+	return path, namespace, err
+}
+
+// OnDisk returns the file or folder that a sqlite: or file: URL names, relative
+// if it is written so. It returns "" for any other URL, and for a malformed one.
+func OnDisk(url string) string {
+	s := Scheme(url)
+	if s != "sqlite" && s != "file" {
+		return ""
+	}
+	path, _, _ := writtenPath(url, s) // opening the store reports the error
+	return path
+}
+
+// InMemory reports whether url names a store that ends with its process.
+func InMemory(url string) bool { return Scheme(url) == "memory" }
+
+func writtenPath(url, wantScheme string) (path, namespace string, err error) {
 	path, namespace, err = Local(url, wantScheme)
 	if err != nil {
 		return "", "", err
@@ -115,8 +137,7 @@ func Path(url, wantScheme string) (path, namespace string, err error) {
 		if err != nil {
 			return "", "", fmt.Errorf("expand ~: %w", err)
 		}
-		path = home + rest
+		path = filepath.Join(home, rest)
 	}
-	path, err = filepath.Abs(path)
-	return path, namespace, err
+	return path, namespace, nil
 }

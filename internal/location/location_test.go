@@ -3,10 +3,11 @@ package location_test
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
-	"github.com/tinyhumansai/tinyeventqueues/storage/internal/location"
+	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 )
 
 func TestSplit(t *testing.T) {
@@ -55,6 +56,25 @@ func TestPath(t *testing.T) {
 		path, namespace, err := location.Path(url, "sqlite")
 		if got := [2]string{path, namespace}; got != want || (err != nil) != (path == "") {
 			t.Errorf("Path(%q) = %q, %v; want %q", url, got, err, want)
+		}
+	}
+}
+
+func TestOnDisk(t *testing.T) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		t.Skip(err)
+	}
+	drive := "/C:/a"
+	if runtime.GOOS == "windows" {
+		drive = "C:/a"
+	}
+	for url, want := range map[string]string{
+		"sqlite:a.db": "a.db", "FILE:///a/b?namespace=n": "/a/b", "sqlite:///C:/a": drive, "sqlite:what?.db": "what?.db",
+		"sqlite:~/a": filepath.Join(home, "a"), "sqlite:~a": "~a", "memory:": "", "nats://host": "", "sqlite:a?namspace=n": "",
+	} {
+		if got := location.OnDisk(url); got != want {
+			t.Errorf("OnDisk(%q) = %q, want %q", url, got, want)
 		}
 	}
 }
