@@ -3,7 +3,7 @@
 //
 // It is written by hand because the contract is stricter than Go's decoders,
 // which match keys in any case, take null for any type and repair bad text, and
-// because one frame that the host cannot parse detaches the module for good.
+// because a host that fails to parse a frame never hears from the module again.
 package eventjson
 
 import (
