@@ -13,9 +13,9 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.uber.org/goleak"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/remotetest"
 	"github.com/tinyhumansai/tinyeventqueues/internal/testserver"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
-	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remotetest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

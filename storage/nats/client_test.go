@@ -12,9 +12,9 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/nats-io/nkeys"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/remotetest"
 	"github.com/tinyhumansai/tinyeventqueues/internal/testserver"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
-	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remotetest"
 )
 
 func works(t *testing.T, url string) {

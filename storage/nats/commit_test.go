@@ -6,9 +6,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/remotetest"
 	"github.com/tinyhumansai/tinyeventqueues/internal/testserver"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
-	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remotetest"
 )
 
 // What marks a commit on its way to the server, and its acknowledgement.

@@ -11,9 +11,9 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"go.uber.org/goleak"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/remotetest"
 	"github.com/tinyhumansai/tinyeventqueues/internal/testserver"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
-	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remotetest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
