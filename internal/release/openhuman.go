@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus/bustest"
-	"github.com/tinyhumansai/tinyeventqueues/bus/bustest/hoststore"
+	"github.com/tinyhumansai/tinyeventqueues/internal/hoststore"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 

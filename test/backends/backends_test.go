@@ -9,7 +9,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus/bustest"
-	"github.com/tinyhumansai/tinyeventqueues/bus/bustest/hoststore"
+	"github.com/tinyhumansai/tinyeventqueues/internal/hoststore"
 	"github.com/tinyhumansai/tinyeventqueues/internal/testserver"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/backends"

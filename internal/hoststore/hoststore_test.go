@@ -13,7 +13,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 	"github.com/tinyhumansai/tinyeventqueues/bus/bustest"
-	"github.com/tinyhumansai/tinyeventqueues/bus/bustest/hoststore"
+	"github.com/tinyhumansai/tinyeventqueues/internal/hoststore"
 )
 
 const (
