@@ -117,7 +117,8 @@ func (c *caller) ask(call *hostCall) {
 		return
 	}
 	answer, err := c.host.Deliver(call.wave.ctx, call.delivery.Turn)
-	if r.reply.NoHost = errors.Is(err, ErrNoHost); err == nil {
+	r.reply.NoHost, r.reply.CutShort = errors.Is(err, ErrNoHost), errors.Is(err, context.Canceled)
+	if err == nil {
 		r.reply.Answer = answer
 	}
 }

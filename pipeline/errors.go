@@ -23,6 +23,7 @@ var (
 	ErrClosed = errors.New("the pipeline is closed")
 
 	// ErrNoHost is what a [Host] returns, or wraps, when a turn reached nobody.
-	// Such a call costs the turn no attempt.
+	// Such a call costs the turn no attempt. If the turn may have arrived before
+	// the host went away, wrap [context.Canceled] too, and it will not be edited.
 	ErrNoHost = errors.New("no host is there")
 )

@@ -29,6 +29,7 @@ const (
 // seat is what the loop knows of who owns the namespace.
 type seat struct {
 	role      engine.Role
+	displaced bool      // when the store last answered
 	seekAt    time.Time // when to try next to become the owner
 	lookedAt  time.Time
 	probedAt  time.Time
@@ -92,6 +93,8 @@ func (l *loop) acquire(ctx context.Context) {
 		claim = engine.Probe
 	} else if slices.ContainsFunc(l.pending, func(r *request) bool { return r.ingests }) {
 		claim = engine.Ingest
+	} else if l.displaced {
+		claim = engine.Wait
 	}
 	role, err := l.engine.Acquire(ctx, claim)
 	l.lookedAt = time.Now()
@@ -99,12 +102,13 @@ func (l *loop) acquire(ctx context.Context) {
 		l.fail(err)
 		return
 	}
-	switch l.role = role; role {
+	l.role, l.displaced = role, role == engine.Displaced
+	switch role {
 	case engine.Owner:
 		l.touchedAt, l.renewedAt = time.Now(), time.Now()
 		signal(l.sweeps)
 	case engine.Displaced:
-		l.seekAt = time.Now().Add(math.MaxInt64 / 2)
+		l.seekAt = time.Now().Add(l.options.Timer.MaxInterval)
 	default:
 		if probing {
 			if l.probedAt = time.Now(); shared {

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -36,6 +37,9 @@ func (w *witness) record(effects engine.Effects, now time.Time) {
 		// A duplicate has the explanation of the event that it repeats.
 		if w.journal.Event(a.Event, now.UnixMilli()); a.Result.Disposition == event.Dropped {
 			w.journal.Explanation(engine.Refusal(a.Result, now.UnixMilli()))
+			// Its ids may be of any length.
+			w.logger.Debug("event ended", "source", fmt.Sprintf("%.128s", a.Event.Source), "event_id", fmt.Sprintf("%.128s", a.Event.ID),
+				"disposition", a.Result.Disposition, "reason", a.Result.Reason)
 		}
 	}
 	if len(effects.Settled) == 0 {

@@ -50,9 +50,12 @@ func (c callbacks) Classify(ctx context.Context, e event.Event, score uint32) (e
 
 func (c callbacks) call(ctx context.Context, member string, argument json.RawMessage) ([]byte, error) {
 	reply, err := c.peer.Call(ctx, bus.Object{Destination: HostName, Path: HostPath, Interface: HostName}, member, argument)
-	// A call cut short by shutdown is no failure of the turn's either.
-	if errors.Is(err, bus.ErrNoOwner) || errors.Is(err, bus.ErrClosed) {
+	if errors.Is(err, bus.ErrNoOwner) {
 		return nil, pipeline.ErrNoHost
+	}
+	// A call cut short by shutdown is no failure of the turn's, but may have arrived.
+	if errors.Is(err, bus.ErrClosed) {
+		return nil, errors.Join(pipeline.ErrNoHost, context.Canceled)
 	}
 	if failure, ok := errors.AsType[*bus.Error](err); ok {
 		return nil, failure.Name // the host's message may quote an event, and errors are logged

@@ -148,13 +148,16 @@ func (s *Entries) putOff(b *work.Batch, due int64) {
 	s.set.Touch(b)
 }
 
+// hush holds an entry until quiet hours end. A large one stays due until all of
+// its events have been marked.
 func (s *Entries) hush(b *work.Batch, until int64) {
-	if !b.Is(work.Hushed) {
+	if b.Is(work.Hushed) || s.set.Update(b, eventsAtOnce, func(v *work.Verdict) {
+		v.Rules |= work.QuietHours
+		v.Defer(event.ReasonScheduledCadence)
+	}) {
 		b.Flags |= work.Hushed
-		s.set.Mark(b, work.QuietHours)
-		s.set.Defer(b, event.ReasonScheduledCadence)
+		s.putOff(b, until)
 	}
-	s.putOff(b, until)
 }
 
 func (s *Entries) takeToken(c *policy.Cadence, now int64) bool {

@@ -6,8 +6,9 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
 )
 
-// spillEvents is the most events that spill at once, since each is saved again.
-const spillEvents = 10_000
+// An entry has no bound on its size, so at most this many of its events spill or
+// are marked at once. Each is saved again.
+const eventsAtOnce = 10_000
 
 // Serve decides about the entry that has been due longest. It returns nil if
 // none is due.
@@ -17,8 +18,8 @@ func (s *Entries) Serve(p *policy.Policy, clock work.Clock) (*work.Batch, Result
 		return nil, Wait
 	}
 	result := s.decide(p, b, clock)
-	if result == Spill && b.Len() > spillEvents {
-		return s.set.Cut(b, spillEvents), Spill
+	if result == Spill && b.Len() > eventsAtOnce {
+		return s.set.Cut(b, eventsAtOnce), Spill
 	}
 	if result != Wait {
 		s.Remove(b)

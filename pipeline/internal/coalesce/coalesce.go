@@ -49,6 +49,16 @@ func (s *Buffers) Remove(b *work.Batch) {
 // Open returns the buffer of a sender in a thread, or nil.
 func (s *Buffers) Open(n work.Names) *work.Batch { return s.bySender[work.Pair(n.Thread, n.Sender)] }
 
+// Addressed reports whether a thread has a buffer that is meant for the agent.
+func (s *Buffers) Addressed(thread uint64) bool {
+	for b := range s.byThread.All(thread) {
+		if b.Is(work.Addressed) {
+			return true
+		}
+	}
+	return false
+}
+
 // Add puts an item in its sender's buffer, sets when that is due, and returns it.
 func (s *Buffers) Add(p *policy.Policy, it *work.Item, e *event.Event, n work.Names, now int64) *work.Batch {
 	key := work.Pair(n.Thread, n.Sender)

@@ -22,10 +22,14 @@ func (s *State) gateNext() bool {
 		return true
 	}
 	key, early := it.Key, s.early.Take(earlyName(it.Key), s.contextCutoff())
-	if early != nil && s.deletes(early, e) {
+	switch deleted, outdated := s.foretold(early, e); {
+	case deleted:
 		// It needs a batch only for as long as it takes to retract it.
 		s.set.Append(s.set.New(work.Ingress, 0, 0), it)
-	} else {
+	case outdated:
+		it.Rules |= work.Edited
+		s.keepAsContext(it, s.root.seed.Names(e).Conversation)
+	default:
 		s.admit(it, e)
 	}
 	if early != nil {
@@ -74,7 +78,7 @@ func (s *State) admit(it *work.Item, e *event.Event) {
 func (s *State) hears(it *work.Item, e *event.Event, n work.Names, followUp, bursting bool) bool {
 	plainly := e.Direct || policy.IsAddressed(e) || !policy.IsChat(e)
 	switch {
-	case gate.IsInterrupt(s.policy, e) && (plainly || followUp || bursting || s.lanes.Has(n.Conversation)):
+	case gate.IsInterrupt(s.policy, e) && (plainly || followUp || s.hasWork(n)):
 		it.Rules |= work.Interrupt
 	case plainly:
 	case followUp:
@@ -85,6 +89,11 @@ func (s *State) hears(it *work.Item, e *event.Event, n work.Names, followUp, bur
 		return false
 	}
 	return true
+}
+
+// hasWork reports whether there is anything for an interrupt to stop.
+func (s *State) hasWork(n work.Names) bool {
+	return s.lanes.Has(n.Conversation) || s.entries.Has(n.Thread) || s.undecided.has(n.Thread) || s.buffers.Addressed(n.Thread)
 }
 
 // throttle returns the reason and the rule that send a heard event to the

@@ -10,6 +10,7 @@ import (
 // These bound the state of edits and deletes. One past them is an ordinary event.
 const (
 	maxEdits        = 256    // that one event absorbs
+	maxAbsorbed     = 10_000 // in all, so that moving a batch fits one commit
 	maxEarlyTargets = 10_000 // that are waited for
 	maxEarlyEach    = 16     // edits and deletes that wait for one target
 )
@@ -25,24 +26,71 @@ func byAuthor(amendment, target *event.Event) bool {
 
 func earlyName(target keyindex.Key) uint64 { return uint64(target[0])<<32 | uint64(target[1]) }
 
+// successionMS is how long an edit that went on as its own event stands in for
+// its target, to later edits and deletes.
+const successionMS = 24 * 3_600_000
+
 // amend applies an edit or a delete to its target, and reports whether that
 // used it up. It comes before the gate, which the author has passed already.
 func (s *State) amend(it *work.Item, e *event.Event) bool {
 	key := s.root.seed.Key(event.Ref{Source: e.Source, ID: e.Target})
 	target := s.set.Find(key)
+	arrived := target != nil && s.set.BatchOf(target) != s.ingress
 	switch {
-	case target != nil && s.set.BatchOf(target) != s.ingress:
-		return s.apply(it, e, target)
+	case arrived && s.apply(it, e, target):
+		return true
 	case s.ledger.Retracted(key):
 		s.drop(it, event.ReasonRetracted)
 		return true
-	case !s.ledger.Has(key) && !e.Sender.Self && s.early.Len() < maxEarlyTargets:
+	case arrived && s.set.Find(key) != nil && s.changeable(target):
+		// It is not the author's, or is one edit too many.
+	case arrived || s.ledger.Has(key):
+		return s.amendSuccessor(it, e, key)
+	case !e.Sender.Self && s.early.Len() < maxEarlyTargets:
 		// The event goes on its way. A copy waits, in case the target is just late.
 		copied := &work.Item{Key: it.Key, Body: s.bodies.Add(e), Size: it.Size, Flags: work.Settled | work.Copy}
 		s.set.Add(copied)
 		s.early.Add(earlyName(key), copied, maxEarlyEach, s.clock.Now)
 	}
 	return false
+}
+
+// amendSuccessor applies an amendment to the earlier edit that waits in place
+// of its target. If there is none, an edit becomes that successor.
+func (s *State) amendSuccessor(it *work.Item, e *event.Event, target keyindex.Key) bool {
+	name := work.Pair(earlyName(target), s.root.seed.Names(e).Sender)
+	if e.Kind == event.KindDelete && e.Sender.ID == event.UnknownSender {
+		name = earlyName(target)
+	}
+	var successor *work.Item
+	if key := s.successors.Get(name, s.clock.Now); key != nil {
+		successor = s.set.Find(*key)
+	}
+	switch {
+	case successor == nil || !s.changeable(successor):
+	case e.Kind == event.KindDelete && s.seen(target):
+		// The host has had the message, so it hears of the delete too.
+		b := s.set.BatchOf(successor)
+		s.drop(successor, event.ReasonRetracted)
+		s.tidy(b)
+	case s.apply(it, e, successor):
+		return true
+	}
+	if e.Kind == event.KindEdit && !e.Sender.Self {
+		s.successors.Put(name, it.Key, s.clock.Now+successionMS)
+		s.successors.Put(earlyName(target), it.Key, s.clock.Now+successionMS)
+	}
+	return false
+}
+
+// seen reports whether an event has been among the events of a turn that was sent.
+func (s *State) seen(key keyindex.Key) bool {
+	if it := s.set.Find(key); it != nil && !it.Is(work.Settled) {
+		b := s.set.BatchOf(it)
+		return b != nil && b.Is(work.Attempted)
+	}
+	d := s.ledger.Disposition(key)
+	return d == event.Delivered || d == event.Digest
 }
 
 // changeable reports whether an item may still be edited, deleted or moved.
@@ -78,7 +126,7 @@ func (s *State) apply(it *work.Item, e *event.Event, target *work.Item) bool {
 		s.forgetWithEdits(target)
 		s.tidy(b)
 		return false
-	case len(s.set.Edits(target)) >= maxEdits:
+	case len(s.set.Edits(target)) >= maxEdits || s.set.Absorbed() >= maxAbsorbed:
 		return false
 	}
 
@@ -95,6 +143,8 @@ func (s *State) apply(it *work.Item, e *event.Event, target *work.Item) bool {
 	if b.Place == work.Buffer && heard {
 		if target.Is(work.Ungated) {
 			target.Flags |= work.Heard
+			b.Flags |= work.Addressed
+			s.set.Touch(b)
 		} else {
 			s.buffers.Debounce(s.policy.Source(e.Source), b, s.clock.Now)
 		}
@@ -102,14 +152,20 @@ func (s *State) apply(it *work.Item, e *event.Event, target *work.Item) bool {
 	return true
 }
 
-// deletes reports whether the author deleted e before it arrived.
-func (s *State) deletes(early *work.Batch, e *event.Event) bool {
+// foretold reports what the amendments that came before e, which may be none,
+// make of it: whether its author deleted it, and whether the host has had it
+// already in the form of an edit.
+func (s *State) foretold(early *work.Batch, e *event.Event) (deleted, outdated bool) {
+	if early == nil {
+		return false, false
+	}
 	for it := range s.set.Items(early) {
-		if amendment := s.body(it); amendment != nil && amendment.Kind == event.KindDelete && byAuthor(amendment, e) {
-			return true
+		if amendment := s.body(it); amendment != nil && byAuthor(amendment, e) {
+			deleted = deleted || amendment.Kind == event.KindDelete
+			outdated = outdated || s.seen(it.Key)
 		}
 	}
-	return false
+	return deleted, outdated
 }
 
 // applyEarly applies the amendments that came before their target, the edits

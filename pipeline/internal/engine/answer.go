@@ -51,7 +51,7 @@ func (s *State) applyAnswer() bool {
 // foundNoHost pauses the lanes. The call costs nothing, and a turn that nobody
 // has seen may still be edited.
 func (s *State) foundNoHost(f *flight) {
-	if f.first && !s.lanes.WasCut(f.turn) {
+	if f.first && !f.reply.CutShort && !s.lanes.WasCut(f.turn) {
 		f.turn.Flags &^= work.Attempted
 	}
 	if d, o := &s.dispatcher, s.engine.options; s.clock.Now >= d.pausedUntil {

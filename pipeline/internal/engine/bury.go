@@ -67,7 +67,7 @@ func (s *State) bury(b *work.Batch, reason event.Reason, detail string) {
 	if first := s.body(s.set.First(b)); first != nil && origin == work.Turn {
 		x.TurnID = turnID(b.Lane.Name(), first)
 	}
-	s.extraBytes += len(x.Reason) + len(x.TurnID)
+	s.extraBytes += b.ExtraBytes()
 	s.dead.Restore(b)
 	s.effects.Report.Dead++
 

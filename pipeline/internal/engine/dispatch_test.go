@@ -103,6 +103,37 @@ func TestHugeMovesFitTheSmallestStore(t *testing.T) {
 	r.want("the reasons", r.explain("5").Outcome.Deferred, "[scheduled_cadence over_budget]")
 }
 
+func TestACheckpointOfLongRejectionsFitsTheSmallestStore(t *testing.T) {
+	r := newRig(t, func(c *config.Config) {
+		unlimited(c)
+		c.Pipeline.Lanes.Interactive.Concurrency, c.Pipeline.Lanes.Interactive.MaxBacklog = 1024, 2000
+	})
+	for i := range 1300 {
+		r.ingest(everything, direct(fmt.Sprint(i), fmt.Sprint(i), ""))
+		r.Answered(r.calls[i].ID, Reply{Answer: event.Answer{Status: event.StatusRejected, Detail: strings.Repeat("x", detailBytes)}})
+	}
+	for i, first := 0, r.state.root.log.Next; r.state.root.log.First < first; i++ {
+		r.ingest(everything, aside(fmt.Sprint("aside", i), "c", ""))
+	}
+	r.restart()
+	r.want("dead", r.state.Stats().Outcomes.Dead, 1300)
+}
+
+func TestQuietHoursMarkAHugeEntryAPartAtATime(t *testing.T) {
+	r := newRig(t, func(c *config.Config) {
+		unlimited(c)
+		c.Attention.QuietHours = []config.QuietHours{{From: "08:05", To: "09:00", Lanes: []event.Lane{event.LaneBackground}}}
+	})
+	events := make([]event.Event, 75_000)
+	for i := range events {
+		events[i] = alert(fmt.Sprint(i), "c", "")
+	}
+	r.ingest(everything, events...)
+	r.advance(600_000)
+	last := r.explain("74999")
+	r.want("the last event", []any{last.Outcome.Rules, last.Waiting.UntilMS}, []any{"[quiet_hours]", r.wall + 3_000_000})
+}
+
 func TestExplainSaysWhereAnEventWaits(t *testing.T) {
 	r := newRig(t, func(c *config.Config) {
 		c.Pipeline.Coalesce.DebounceMS = 1000

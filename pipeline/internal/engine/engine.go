@@ -26,7 +26,7 @@ type Options struct {
 	Instance   uint64 // random, and not zero; it also seeds a new namespace
 	Passive    bool   // there is no host
 	Classifies bool   // the host answers questions
-	Arrivals   bool   // fill in Effects.Arrived
+	Arrivals   bool   // put every event in Effects.Arrived, and not just the invalid
 	// An absent host is tried again after RetryMinMS, and then less often, down to
 	// once in RetryMaxMS.
 	RetryMinMS, RetryMaxMS int64

@@ -26,7 +26,8 @@ type flight struct {
 // answer of retry.
 type Reply struct {
 	event.Answer
-	NoHost bool // it reached nobody
+	NoHost   bool // it reached nobody
+	CutShort bool // or else, with NoHost, it may have, and no answer can come
 }
 
 type flights struct {

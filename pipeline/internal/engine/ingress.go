@@ -30,16 +30,17 @@ type Arrived struct {
 // Ingest validates, deduplicates and stores the arrivals that have no result
 // yet, as far as the step has room, and appends their results.
 func (s *State) Ingest(arrivals []Arrival, results *[]event.IngestResult) (done bool, err error) {
-	arrivals = arrivals[len(*results):]
-	if err := s.checkBacklog(arrivals); err != nil {
-		return true, err
+	if len(*results) == 0 {
+		if err := s.checkBacklog(arrivals); err != nil {
+			return true, err
+		}
 	}
-	for _, a := range arrivals {
+	for _, a := range arrivals[len(*results):] {
 		if !s.room() {
 			return false, nil
 		}
 		result := s.ingest(a)
-		if *results = append(*results, result); s.engine.options.Arrivals {
+		if *results = append(*results, result); s.engine.options.Arrivals || result.Disposition == event.Dropped {
 			s.effects.Arrived = append(s.effects.Arrived, Arrived{a.Event, result})
 		}
 	}

@@ -26,11 +26,16 @@ func (s *State) edited(it *work.Item) *event.Event {
 	}
 	result := *e
 	var textAt, mediaAt uint64
+	if e.Kind == event.KindEdit {
+		textAt, mediaAt = e.ReceivedAtMS, e.ReceivedAtMS
+	}
 	for _, item := range s.set.Edits(it) {
 		edit := s.body(item)
 		if edit == nil {
 			return nil
 		}
+		// An album's item may be heard only because an edit named the agent.
+		result.Addressed = result.Addressed || e.Group != "" && edit.Addressed
 		if edit.ReceivedAtMS >= textAt {
 			result.Text, textAt = edit.Text, edit.ReceivedAtMS
 		}

@@ -39,6 +39,7 @@ type Claim uint8
 const (
 	Look   Claim = iota // claim a namespace that is vacant
 	Probe               // the owner was asked to show signs of life a while ago
+	Wait                // the engine was displaced, and claims only what has been given up
 	Ingest              // there are events to store, so a displaced instance claims it back
 )
 
@@ -126,7 +127,7 @@ func (e *Engine) roleUnder(h head.Head, database string, claim Claim) Role {
 	}
 	if _, ok := e.store.(storage.Binder); ok {
 		// The host never says that it is stopping, so the latest instance wins.
-		if database != e.database || claim == Ingest {
+		if database != e.database && claim != Wait || claim == Ingest {
 			return Owner
 		}
 		return Displaced

@@ -12,6 +12,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/digest"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/gate"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/head"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/keyindex"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/lanes"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/ledger"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
@@ -71,8 +72,9 @@ type State struct {
 	ingress    *work.Batch // nil when empty
 	gate       *gate.Gate
 	silences   *silence.Silences
-	context    *ambient.Kept // by conversation
-	early      *ambient.Kept // edits and deletes, by the target that they wait for
+	context    *ambient.Kept                           // by conversation
+	early      *ambient.Kept                           // edits and deletes, by the target that they wait for
+	successors *table.Map[keyindex.Key, *keyindex.Key] // edits, by the target that they stand in for
 	buffers    *coalesce.Buffers
 	scorer     *salience.Scorer
 	undecided  *undecided
@@ -145,7 +147,7 @@ func (s *State) assemble() {
 	s.context, s.early = ambient.New(s.set, work.Ambient, s.forget), ambient.New(s.set, work.Early, s.forget)
 	s.buffers, s.undecided = coalesce.New(s.set), newUndecided()
 	s.entries, s.digest, s.lanes = cadence.New(s.set), digest.New(s.set), lanes.New(s.set)
-	s.dead = &deadLetters{}
+	s.dead, s.successors = &deadLetters{}, table.NewMap[keyindex.Key](48)
 
 	items, batches := s.set.Tables()
 	outcomes, sources := s.ledger.Tables()
@@ -155,7 +157,7 @@ func (s *State) assemble() {
 	// This order is the stored format, so add only at its end.
 	s.log = table.NewLog(&s.root.log,
 		items, batches, s.bodies.Table(), outcomes, sources, limits, reserves, windows, botTurns, talks,
-		s.silences.Table(), habits, questions, ticks, budgets,
+		s.silences.Table(), habits, questions, ticks, budgets, s.successors,
 	)
 }
 

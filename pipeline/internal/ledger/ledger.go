@@ -110,11 +110,20 @@ func (l *Ledger) Has(key keyindex.Key) bool {
 	return ok
 }
 
+func (l *Ledger) endingOf(key keyindex.Key) ending {
+	if low, ok := l.index.Get(key); ok {
+		return endings[l.entry(l.widen(low)).ending]
+	}
+	return ending{}
+}
+
 // Retracted reports whether an event is remembered as deleted by its sender.
 func (l *Ledger) Retracted(key keyindex.Key) bool {
-	low, ok := l.index.Get(key)
-	return ok && endings[l.entry(l.widen(low)).ending].reason == event.ReasonRetracted
+	return l.endingOf(key).reason == event.ReasonRetracted
 }
+
+// Disposition returns how an event is remembered to have ended, or "".
+func (l *Ledger) Disposition(key keyindex.Key) event.Disposition { return l.endingOf(key).disposition }
 
 // Fate returns the fate of an event, or nil if it is not kept.
 func (l *Ledger) Fate(key keyindex.Key) (*Fate, error) {

@@ -26,6 +26,9 @@ type Slab[V any, P Row[V]] struct {
 	size   int
 }
 
+// A heavy row may be larger than its table's estimate, and says by how much.
+type heavy interface{ ExtraBytes() int }
+
 type page[V any] struct {
 	rows  [pageRows]*V
 	marks [pageRows]marks
@@ -149,9 +152,12 @@ func (s *Slab[V, P]) sweep() func(int) bool {
 	id, end := ID(1), ID(len(s.pages)*pageRows)
 	return func(n int) bool {
 		for ; id < end && n > 0; id++ {
-			if s.Get(id) != nil {
+			if row := s.Get(id); row != nil {
 				s.Touch(id)
 				n--
+				if h, ok := any(row).(heavy); ok {
+					n -= (h.ExtraBytes() + s.size - 1) / s.size
+				}
 			}
 		}
 		return id >= end

@@ -128,6 +128,14 @@ func (b *Batch) Peek() Extra {
 	return *b.extra
 }
 
+// ExtraBytes returns the size of the strings that a dead letter has.
+func (b *Batch) ExtraBytes() int {
+	if b.extra == nil {
+		return 0
+	}
+	return len(b.extra.Reason) + len(b.extra.TurnID)
+}
+
 // Fields implements [record.Value].
 func (b *Batch) Fields(c *record.Coder) {
 	record.Uint(c, &b.Place)

@@ -2,6 +2,7 @@ package work
 
 import (
 	"iter"
+	"math"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
@@ -99,6 +100,7 @@ func (s *Set) insert(b *Batch, before, it *Item) {
 	s.link(b, before, it)
 	s.link(b, it, next)
 	s.enter(b, it)
+	s.countAbsorbed(it, 1)
 }
 
 // Detach takes one item out of its batch, if it is in one. It is quickest for
@@ -113,6 +115,7 @@ func (s *Set) Detach(it *Item) {
 		before = s.items.Get(id)
 	}
 	s.link(b, before, s.items.Get(it.next))
+	s.countAbsorbed(it, -1)
 	if it.batch, it.next = 0, 0; !it.Rules.Has(Absorbed) {
 		b.events--
 	}
@@ -168,11 +171,20 @@ func (s *Set) Classify(b *Batch, class event.Class) {
 	})
 }
 
-func (s *Set) update(b *Batch, change func(*Verdict)) {
+func (s *Set) update(b *Batch, change func(*Verdict)) { s.Update(b, math.MaxInt, change) }
+
+// Update applies change to the items of a batch until it has changed limit of
+// them, and reports whether it got to the end.
+func (s *Set) Update(b *Batch, limit int, change func(*Verdict)) (done bool) {
 	for it := range s.Items(b) {
+		if limit == 0 {
+			return false
+		}
 		before := it.Verdict
 		if change(&it.Verdict); it.Verdict != before {
 			s.TouchItem(it)
+			limit--
 		}
 	}
+	return true
 }

@@ -19,6 +19,7 @@ type Set struct {
 	byKey   *keyindex.Index
 
 	backlog, backlogBytes uint64
+	absorbed              int
 }
 
 // NewSet returns an empty set. After loading its tables, call Restore.
@@ -48,6 +49,7 @@ func (s *Set) Restore() ([]*Batch, error) {
 			}
 			it.id, b.last, next = next, next, it.next
 			s.enter(b, it)
+			s.countAbsorbed(it, 1)
 			s.index(it)
 		}
 		if b.Empty() || !s.paired(b) {
@@ -75,6 +77,15 @@ func (s *Set) paired(b *Batch) bool {
 
 // Backlog counts the items that are not settled, and their bytes.
 func (s *Set) Backlog() (events, bytes uint64) { return s.backlog, s.backlogBytes }
+
+// Absorbed counts the edits that stand behind their targets.
+func (s *Set) Absorbed() int { return s.absorbed }
+
+func (s *Set) countAbsorbed(it *Item, delta int) {
+	if it.Rules.Has(Absorbed) {
+		s.absorbed += delta
+	}
+}
 
 // Add keeps a new item, which has to be put in a batch before the commit.
 func (s *Set) Add(it *Item) {
