@@ -14,6 +14,9 @@ import (
 const (
 	// lingerTime is how long the host's answers wait for a commit to ride on.
 	lingerTime = time.Millisecond
+	// After a step that starts this many calls, their answers come in a trickle.
+	// The turns that those free also linger, or each few would cost a commit.
+	busyCalls = 16
 	// restAfter is the lull after which no goroutine is kept for the next call.
 	restAfter = time.Second
 )
@@ -31,6 +34,8 @@ type loop struct {
 	tasks       []*engine.Task
 	drains      drains
 	lingerUntil time.Time // zero unless there are changes to commit
+	busyUntil   time.Time
+	awaitsCall  bool // the busy step answered a caller, who is likely to call again
 	closing     bool
 	patience    context.Context // ends when Close waits for the host no longer
 	sweeps      chan struct{}   // has the inbox served
@@ -138,6 +143,8 @@ func (l *loop) turn(ctx context.Context) time.Duration {
 	}
 	now := time.Now()
 	in := l.input(now)
+	gathering := in.Linger && len(in.Tasks) == 0 && now.Before(l.busyUntil) && (l.awaitsCall || l.caller.deliveries > 0)
+	in.Dispatch = in.Dispatch && !gathering
 	effects, err := l.engine.Step(ctx, now.UnixMilli(), in)
 	if err != nil {
 		l.lose(err)
@@ -151,6 +158,9 @@ func (l *loop) turn(ctx context.Context) time.Duration {
 	}
 	l.lingerUntil = time.Time{}
 	l.stepped(effects)
+	if len(effects.Calls) >= busyCalls {
+		l.busyUntil, l.awaitsCall = time.Now().Add(lingerTime), len(in.Tasks) > 0
+	}
 
 	l.witness.record(effects, now)
 	l.pending = slices.DeleteFunc(l.pending, func(r *request) bool {
@@ -162,6 +172,9 @@ func (l *loop) turn(ctx context.Context) time.Duration {
 	l.caller.start(effects) // last, so that callers can be sending more meanwhile
 	if again := l.drains.advance(effects); again || effects.More {
 		return 0
+	}
+	if gathering {
+		return time.Until(l.busyUntil)
 	}
 	// A sleep does not count the time for which the machine is suspended, so
 	// none is long.
