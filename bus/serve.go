@@ -14,7 +14,7 @@ const (
 	// maxRunning calls are served at once, and the rest wait their turn.
 	maxRunning = 1024
 	// maxLingering goroutines wait for a call.
-	maxLingering = 64
+	maxLingering = 256
 	// maxHeldBytes bounds the calls that are running or waiting. Beyond it a call
 	// is refused, because to stop receiving would also stop the replies that
 	// running methods may be waiting for.
