@@ -34,8 +34,8 @@ func (p *Pipeline) Ingest(ctx context.Context, events ...event.Event) ([]event.I
 	return results, err
 }
 
-// Configure swaps this instance's whole configuration. On error the old one
-// stays. The change is not stored, nor passed to other instances.
+// Configure replaces this instance's configuration, unless cfg is invalid.
+// Neither the store nor other instances hear of it.
 func (p *Pipeline) Configure(ctx context.Context, cfg config.Config) error {
 	compiled, err := policy.New(cfg)
 	if err != nil {

@@ -3,10 +3,10 @@
 //
 //	ingress → gate → coalesce → salience → lanes → cadence and budget → dispatch
 //
-// An event that [Pipeline.Ingest] accepts is on disk, and ends in exactly one
-// disposition, with a reason that [Pipeline.Explain] gives. Delivery is at least
-// once. One sender's events in one thread reach the host in order, except for
-// the digest, a redrive and an interrupt.
+// What [Pipeline.Ingest] accepts has been synced, and gets one final disposition,
+// which [Pipeline.Explain] accounts for. A turn may be delivered more than once.
+// What one sender writes in one thread keeps its order; only digests, redrives
+// and interrupts step out of line.
 //
 // Several instances may open one namespace, each on a store handle of its own.
 // One of them runs the stages, and the others pass their calls to it and stand by.

@@ -89,11 +89,12 @@ func (l *loop) acquire(ctx context.Context) {
 	notifier, shared := l.p.store.(storage.Notifier)
 	_, locks := l.p.store.(storage.Locker)
 	claim, probing := engine.Look, time.Since(l.probedAt) >= probeEvery
-	if probing && l.role == engine.Standby && (shared || !locks) {
+	switch {
+	case probing && l.role == engine.Standby && (shared || !locks):
 		claim = engine.Probe
-	} else if slices.ContainsFunc(l.pending, func(r *request) bool { return r.ingests }) {
+	case slices.ContainsFunc(l.pending, func(r *request) bool { return r.ingests }):
 		claim = engine.Ingest
-	} else if l.displaced {
+	case l.displaced:
 		claim = engine.Wait
 	}
 	role, err := l.engine.Acquire(ctx, claim)

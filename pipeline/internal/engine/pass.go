@@ -66,7 +66,9 @@ func (s *State) pass(in Input) (ran []*Task) {
 
 // stage calls next until it has nothing to do or its share of the step is used.
 func (s *State) stage(next func() bool) {
-	for s.allow(shareBytes); s.room() && next(); {
+	s.allow(shareBytes)
+	for more := true; more; {
+		more = s.room() && next()
 	}
 }
 

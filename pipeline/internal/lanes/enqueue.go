@@ -8,8 +8,8 @@ const maxOvertaken = 10_000
 
 // Enqueue makes a turn of a batch that has its lane, and returns the turn.
 //
-// It moves up to the most urgent lane on which its thread has a turn. The
-// thread's turns on less urgent lanes come along, in front of it: those never
+// A thread's turns all wait on the most urgent lane that any of them asks for.
+// So this one may rise, or bring the earlier ones up in front of it: those never
 // attempted become part of it, and the others borrow its lane's slot.
 func (l *Lanes) Enqueue(b *work.Batch) *work.Batch {
 	lane := b.Lane
