@@ -54,8 +54,10 @@ program:
 run: library
 	@$(GO) run -trimpath ./examples/demo -library '$(OUT)/$(LIBRARY)' -series $(TINYBUS_SERIES) $(if $(EVENTS),-events "$$EVENTS")
 
+# The tests with real servers mostly wait, so they start first and run beside the
+# rest. The race detector would otherwise sleep for a second as each program ends.
 test:
-	$(GO) test -race $(TESTFLAGS) ./...
+	GORACE=atexit_sleep_ms=0 $(GO) test -race -p 3 -parallel 3 $(TESTFLAGS) ./test/... ./...
 
 cover:
 	@mkdir -p build

@@ -172,7 +172,7 @@ func TestASuccessorFinishesDeleting(t *testing.T) {
 
 func TestOnlyTheLatestBodiesStayInMemory(t *testing.T) {
 	s := newStored(t)
-	s.add(10, 1<<20)
+	s.add(10, 512<<10)
 	s.commit()
 	s.disk.GetErr = errors.New("unplugged")
 	s.check(9, 5)
