@@ -127,6 +127,7 @@ func (e *Engine) Step(ctx context.Context, wallMS int64, in Input) (effects Effe
 	case in.Linger && s.changed() && !awaited && !s.more && !in.Verify && !in.Renew:
 		return Effects{Lingering: true, WakeInMS: s.wakeIn()}, nil
 	case s.changed() || in.Renew:
+		s.log.Awaited = awaited
 		err = e.commit(ctx, e.head)
 		s.effects.Touched, s.effects.Committed = true, true
 	case awaited || in.Verify:

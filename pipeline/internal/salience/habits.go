@@ -81,7 +81,7 @@ func (m habits) meet(c config.Habituation, source uint64, kind kinds.Kind, now i
 			held = p.habits
 		}
 		for i := range min(pageHabits, int(c.Window)-first, len(held)+1) {
-			if i == len(held) || held[i].runs[len(held[i].runs)-1].at <= cutoff {
+			if i == len(held) {
 				if oldest.turn > 0 {
 					oldest = spot{key, p, i, 0}
 				}
@@ -91,7 +91,7 @@ func (m habits) meet(c config.Habituation, source uint64, kind kinds.Kind, now i
 			if turn = max(turn, h.turn); h.turn < oldest.turn {
 				oldest = spot{key, p, i, h.turn}
 			}
-			if h.kind.Like(kind, int(c.MaxDistance)) {
+			if h.kind.Like(kind, int(c.MaxDistance)) && h.runs[len(h.runs)-1].at > cutoff {
 				if repeats += h.count(cutoff); !known || h.kind == kind {
 					like, known = spot{key, p, i, h.turn}, true
 				}

@@ -42,6 +42,9 @@ type Log struct {
 	scratch  []byte
 
 	checkpoint *checkpoint
+	// Awaited says that somebody waits for the next commit. A checkpoint then
+	// starts only if it is long overdue.
+	Awaited bool
 }
 
 type segment struct {
@@ -167,7 +170,11 @@ func (l *Log) advanceCheckpoint() (finished bool) {
 		for _, t := range l.tables {
 			rows += t.rows()
 		}
-		if l.entries < 3*rows+8192 && len(l.segments) < rows/4+spareSegments/2 {
+		patience := 1
+		if l.Awaited {
+			patience = 2
+		}
+		if l.entries < 3*rows+patience*8192 && len(l.segments) < rows/4+patience*spareSegments/2 {
 			return false
 		}
 		l.checkpoint = &checkpoint{first: l.span.Next}
