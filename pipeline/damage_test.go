@@ -2,6 +2,7 @@ package pipeline_test
 
 import (
 	"bytes"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -120,30 +121,50 @@ func (r *rig) harm(prefix string, harm func([]byte) []byte) {
 	r.Fatalf("no key starts with %q", prefix)
 }
 
-func TestDamagedStateIsRefusedAndNotOverwritten(t *testing.T) {
-	for _, prefix := range []string{head.Key, "state/"} {
-		for name, harm := range harms {
-			t.Run(prefix+name, func(t *testing.T) {
-				simulate(t, func(r *rig) {
-					r.populate()
-					r.harm(prefix, harm)
-					before := r.stored(r.records)
-					p, err := pipeline.Open(r.ctx, r.records.Reopen(), r.options)
-					if err == nil {
-						_, err = p.Ingest(r.ctx, mention("new"))
-						wait(time.Minute)
-						_ = p.Close(r.ctx) // Either answer is right.
-					}
-					r.says(err, "storage: ", "damaged")
-					after := r.stored(r.records)
-					if prefix != head.Key { // which an instance claims before it loads
-						after[head.Key] = before[head.Key]
-					}
-					r.equal(after, before)
-					r.sawTurns()
-				})
+func TestADamagedHeadIsRefusedAndNothingOverwritten(t *testing.T) {
+	for name, harm := range harms {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, func(r *rig) {
+				r.populate()
+				r.harm(head.Key, harm)
+				before := r.stored(r.records)
+				p, err := pipeline.Open(r.ctx, r.records.Reopen(), r.options)
+				if err == nil {
+					_, err = p.Ingest(r.ctx, mention("new"))
+					wait(time.Minute)
+					_ = p.Close(r.ctx) // Either answer is right.
+				}
+				r.says(err, "storage: ", "damaged")
+				r.equal(r.stored(r.records), before)
+				r.sawTurns()
 			})
-		}
+		})
+	}
+}
+
+func TestDamagedStateIsRepairedAndLosesNoEvent(t *testing.T) {
+	for name, harm := range harms {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, func(r *rig) {
+				_, pending := r.populate()
+				r.harm("state/", harm)
+				r.equal(strings.Contains(r.problems(), "state/"), true)
+				var log bytes.Buffer
+				r.options.Logger = slog.New(slog.NewTextHandler(&log, nil))
+				r.start()
+				r.ingest(mention("new"))
+				_, err := r.RedriveAll(r.ctx)
+				r.ok(err)
+				wait(time.Hour)
+				r.equal(len(r.seen()) > 1, true)
+				for _, e := range append(pending, mention("new")) {
+					r.equal(r.explain(e).Outcome.Reason, event.ReasonTurn)
+				}
+				r.stop()
+				r.equal(strings.Count(log.String(), "has been repaired"), 1)
+				r.damaged = false
+			})
+		})
 	}
 }
 

@@ -8,6 +8,7 @@ package bodies
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 
@@ -17,8 +18,10 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/table"
 )
 
-// packSpan is the most body numbers that one pack covers.
-const packSpan = 256
+const (
+	prefix   = "body/"
+	packSpan = 256 // the most body numbers that one pack covers
+)
 
 // A pack is one stored record of bodies.
 type pack struct {
@@ -71,7 +74,7 @@ type Bodies struct {
 func New(next *uint64, store record.Reader) *Bodies {
 	return &Bodies{
 		next: next, store: store, rows: table.NewSlab[pack](40),
-		shelf: shelf.New("body/"), retired: map[shelf.Slot]table.ID{},
+		shelf: shelf.New(prefix), retired: map[shelf.Slot]table.ID{},
 	}
 }
 
@@ -79,7 +82,7 @@ func New(next *uint64, store record.Reader) *Bodies {
 func (b *Bodies) Table() table.Table { return b.rows }
 
 // Restore rebuilds the directory around the bodies that are still referred to.
-func (b *Bodies) Restore(numbers func(yield func(uint64) bool)) error {
+func (b *Bodies) Restore(numbers iter.Seq[uint64]) error {
 	for id, p := range b.rows.All() {
 		p.id = id
 		b.shelf.Found(p.slot)
@@ -167,17 +170,10 @@ func (b *Bodies) Get(number uint64) (*event.Event, error) {
 
 // eachLive visits the undamaged entries of a pack that are not released.
 func (b *Bodies) eachLive(p *pack, value []byte, visit func(number uint64, payload []byte)) {
-	for len(value) > 0 {
-		payload, rest, err := record.Next(value)
-		if err != nil {
-			// The damage may be in the entry's length, so that cannot lead to the next.
-			value = record.Seek(value[1:], func(start []byte) bool { return b.numberIn(start)-p.first < packSpan })
-			continue
-		}
+	for payload := range record.Entries(value, func(start []byte) bool { return b.numberIn(start)-p.first < packSpan }) {
 		if number := b.numberIn(payload); p.holds(number) {
 			visit(number, payload)
 		}
-		value = rest
 	}
 }
 

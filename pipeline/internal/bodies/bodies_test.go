@@ -46,7 +46,7 @@ func (s *stored) restart() { st.Must(s, s.load(s.numbers()...)) }
 func (s *stored) commit() {
 	writes, err := s.Seal(nil, s.now)
 	st.Must(s, err)
-	s.disk.Commit(s, s.log.Seal(writes))
+	s.disk.Commit(s, s.log.Seal(writes, false))
 }
 
 func mark(number uint64) string { return fmt.Sprintf("<body %d>", number) }

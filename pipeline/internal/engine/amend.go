@@ -67,7 +67,7 @@ func (s *State) amendSuccessor(it *work.Item, e *event.Event, target keyindex.Ke
 		successor = s.set.Find(*key)
 	}
 	switch {
-	case successor == nil || !s.changeable(successor):
+	case successor == nil || successor == it || !s.changeable(successor): // A redriven edit may find itself.
 	case e.Kind == event.KindDelete && s.seen(target):
 		// The host has had the message, so it hears of the delete too.
 		b := s.set.BatchOf(successor)

@@ -101,3 +101,21 @@ func TestEditsPastTheLimitFollowAsTheirOwnEvents(t *testing.T) {
 	}
 	r.want("delivered, and absorbed", []any{r.state.Stats().Outcomes.Delivered, r.state.set.Absorbed()}, []any{len(events), 0})
 }
+
+func TestARedrivenEditIsNotItsOwnSuccessor(t *testing.T) {
+	r := newRig(t, debounced)
+	r.ingest(everything, direct("m", "c", "send 100"))
+	r.advance(1000)
+	r.answer(event.StatusAccepted)
+	r.ingest(everything, amendment(event.KindEdit, "m", direct("e", "c", "send 10")))
+	_ = r.run(Input{}, func(s *State) (bool, error) {
+		it := s.set.Find(s.root.seed.Key(event.Ref{Source: "s", ID: "e"}))
+		buffer := s.set.BatchOf(it)
+		s.quarantine(it)
+		s.tidy(buffer)
+		return s.Redrive(&Selection{All: true})
+	})
+	r.advance(0)
+	r.advance(1000)
+	r.want("delivered", ids(r.answer(event.StatusAccepted)[0].Events), "[e]")
+}

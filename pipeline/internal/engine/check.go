@@ -37,6 +37,9 @@ func (e *Engine) check(ctx context.Context) (stats event.Stats, problems []strin
 	if problems, err = s.ledger.Verify(); err != nil {
 		return stats, nil, err
 	}
+	if r := s.repaired; r != nil {
+		problems = append(problems, fmt.Sprintf("%s; the next start will repair that, and make dead letters of %d events", r.Damage, r.Strays))
+	}
 	damaged, err := s.bodies.Verify()
 	if err != nil {
 		return stats, nil, err
@@ -45,7 +48,7 @@ func (e *Engine) check(ctx context.Context) (stats event.Stats, problems []strin
 
 	s.clock.Now = s.root.now
 	stats = s.Stats()
-	if total := stats.Outcomes.Total() + stats.Held.Total() + stats.Expired + stats.Forgotten; total != stats.Accepted {
+	if total := accounted(stats); total != stats.Accepted {
 		problems = append(problems, fmt.Sprintf("%d events were accepted, but %d are accounted for", stats.Accepted, total))
 	}
 	return stats, problems, nil

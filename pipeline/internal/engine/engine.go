@@ -99,6 +99,7 @@ type Effects struct {
 	Arrived   []Arrived
 	Settled   []Settled
 	Report    event.DrainReport
+	Repair    *Repair // made by the load before this step
 
 	Touched   bool  // the store was asked, and this engine is still the owner
 	Committed bool  // and the head was replaced
@@ -127,8 +128,7 @@ func (e *Engine) Step(ctx context.Context, wallMS int64, in Input) (effects Effe
 	case in.Linger && s.changed() && !awaited && !s.more && !in.Verify && !in.Renew:
 		return Effects{Lingering: true, WakeInMS: s.wakeIn()}, nil
 	case s.changed() || in.Renew:
-		s.log.Awaited = awaited
-		err = e.commit(ctx, e.head)
+		err = e.commit(ctx, e.head, awaited)
 		s.effects.Touched, s.effects.Committed = true, true
 	case awaited || in.Verify:
 		err = e.verify(ctx)
@@ -158,8 +158,8 @@ func (e *Engine) withRecovered(settled []Settled) []Settled {
 }
 
 // commit stores the state's changes, with h as the head.
-func (e *Engine) commit(ctx context.Context, h head.Head) error {
-	writes, err := e.state.seal()
+func (e *Engine) commit(ctx context.Context, h head.Head, awaited bool) error {
+	writes, err := e.state.seal(awaited)
 	if err != nil {
 		return err
 	}

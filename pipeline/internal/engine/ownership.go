@@ -55,6 +55,7 @@ func (e *Engine) Acquire(ctx context.Context, claim Claim) (role Role, err error
 	}
 	defer e.dropOnFailure(&err)
 	for tries := 0; ; tries++ {
+		e.state = nil
 		role, err = e.acquire(ctx, claim)
 		if tries == 3 || !errors.Is(err, storage.ErrConflict) && !errors.Is(err, storage.ErrSwitched) {
 			return role, err
@@ -115,7 +116,11 @@ func (e *Engine) acquire(ctx context.Context, claim Claim) (Role, error) {
 	if err != nil {
 		return Nobody, err
 	}
-	e.state = s
+	if e.state = s; s.repaired != nil {
+		if err := e.saveRepair(ctx); err != nil {
+			return Nobody, err
+		}
+	}
 	s.adoptFlights()
 	return Owner, nil
 }
@@ -201,7 +206,7 @@ func (e *Engine) Release(ctx context.Context) (settled []Settled, err error) {
 	s.abandonFlights()
 	h := e.head
 	h.Owner, h.Passive = "", false
-	if err := e.commit(ctx, h); err != nil {
+	if err := e.commit(ctx, h, true); err != nil {
 		return nil, err
 	}
 	e.state = nil

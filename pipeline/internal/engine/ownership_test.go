@@ -11,8 +11,6 @@ import (
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/head"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/record"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
 )
@@ -103,25 +101,6 @@ func TestDamagedBodyIsADeadLetterWhereverItWaits(t *testing.T) {
 		_ = r.run(everything, func(s *State) (bool, error) { return s.Redrive(sel) })
 		r.want(name+": redriven", ids(r.answer(event.StatusAccepted)[0].Events), "[bad]")
 		r.want(name+": check afterwards", r.problems(), "")
-	}
-}
-
-func TestDamagedStateIsRefusedAndKept(t *testing.T) {
-	for _, victim := range []string{head.Key, "state/0"} {
-		r := newRig(t, nil)
-		r.ingest(Input{}, direct("1", "c", ""))
-		r.spoil("", func(key string, value []byte) []byte {
-			if key == victim {
-				return nil
-			}
-			return value
-		})
-		r.memory.Close()
-		r.memory = r.memory.Reopen()
-		_, err := r.rival(r.memory, false).Acquire(context.Background(), Look)
-		r.want(victim, []bool{errors.Is(err, record.ErrDamaged), strings.HasPrefix(r.problems(), "damaged")}, "[true true]")
-		_, err = r.memory.Get(context.Background(), "body/0")
-		r.want("the body", err, nil)
 	}
 }
 

@@ -126,13 +126,13 @@ func (s *State) changed() bool { return s.rootMoved || s.size() > 0 || s.busy() 
 // busy reports whether the stored records need more upkeep.
 func (s *State) busy() bool { return s.log.Busy() || s.ledger.Busy() || s.bodies.Busy(s.clock.Now) }
 
-func (s *State) seal() ([]storage.Write, error) {
+func (s *State) seal(awaited bool) ([]storage.Write, error) {
 	writes, err := s.bodies.Seal(make([]storage.Write, 0, 8), s.clock.Now)
 	if err != nil {
 		return nil, err
 	}
 	s.rootMoved, s.extraBytes = false, 0
-	return s.log.Seal(s.ledger.Seal(writes)), nil
+	return s.log.Seal(s.ledger.Seal(writes), awaited), nil
 }
 
 // wakeIn returns the time until more work is due.

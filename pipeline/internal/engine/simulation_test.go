@@ -102,7 +102,8 @@ func newSimulation(seed uint64) *simulation {
 	return s
 }
 
-func (s *simulation) run() (err error) {
+// caught returns the violation that ends f, if one does.
+func caught(f func()) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
 			v, ok := value.(violation)
@@ -112,6 +113,13 @@ func (s *simulation) run() (err error) {
 			err = v.error
 		}
 	}()
+	f()
+	return nil
+}
+
+func (s *simulation) run() error { return caught(s.play) }
+
+func (s *simulation) play() {
 	s.configure()
 	s.restart()
 	// A long run fills blocks of the ledger and takes checkpoints of the log.
@@ -128,7 +136,6 @@ func (s *simulation) run() (err error) {
 		s.drain()
 		s.audit(u)
 	}
-	return nil
 }
 
 func (s *simulation) configure() {

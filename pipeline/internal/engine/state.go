@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"iter"
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/ambient"
@@ -83,6 +84,7 @@ type State struct {
 	lanes      *lanes.Lanes
 	dead       *deadLetters
 	dispatcher dispatcher
+	repaired   *Repair // nil unless the log was damaged
 
 	step
 }
@@ -136,7 +138,10 @@ func (e *Engine) load(ctx context.Context, owned bool) (*State, error) {
 	if err := s.ledger.Load(); err != nil {
 		return nil, err
 	}
-	return s, s.restore()
+	if len(s.log.Damage()) > 0 {
+		return s, s.repair()
+	}
+	return s, s.restore(s.set.Bodies)
 }
 
 func (s *State) assemble() {
@@ -161,8 +166,8 @@ func (s *State) assemble() {
 	)
 }
 
-// restore puts each loaded batch back in its place.
-func (s *State) restore() error {
+// restore puts each loaded batch back in its place, and keeps the bodies with the numbers given.
+func (s *State) restore(numbers iter.Seq[uint64]) error {
 	batches, err := s.set.Restore()
 	if err != nil {
 		return err
@@ -181,11 +186,5 @@ func (s *State) restore() error {
 			p.Restore(b)
 		}
 	}
-	return s.bodies.Restore(func(yield func(uint64) bool) {
-		for _, it := range s.set.AllItems() {
-			if !yield(it.Body) {
-				return
-			}
-		}
-	})
+	return s.bodies.Restore(numbers)
 }

@@ -49,3 +49,8 @@ func (s *State) Stats() event.Stats {
 	stats.Queues = append(stats.Queues, event.QueueDepth{Queue: p.DeadLetter.Queue, Dead: dead})
 	return stats
 }
+
+// accounted counts the events that have ended or are pending.
+func accounted(stats event.Stats) uint64 {
+	return stats.Outcomes.Total() + stats.Held.Total() + stats.Expired + stats.Forgotten
+}

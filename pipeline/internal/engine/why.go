@@ -46,7 +46,7 @@ var whyRule = map[event.Rule]struct {
 	event.RuleBotTurns:   {"Bots have had bot_turns.max turns here since a person last spoke.", event.ReasonBotLoop},
 	event.RuleQuietHours: {"Quiet hours held its lane.", event.ReasonScheduledCadence},
 	event.RuleSilenced:   {"A silence sent it to the digest.", event.ReasonNoise},
-	event.RuleUnreadable: {"Its stored body is damaged.", event.ReasonMaxAttempts},
+	event.RuleUnreadable: {"What was stored of it is damaged.", event.ReasonMaxAttempts},
 }
 
 var whyPlace = map[event.Place]string{

@@ -34,7 +34,7 @@ func (s *stored) restart() {
 	st.Must(s.t, s.Load())
 }
 
-func (s *stored) commit() { s.disk.Commit(s.t, s.log.Seal(s.Seal(nil))) }
+func (s *stored) commit() { s.disk.Commit(s.t, s.log.Seal(s.Seal(nil), false)) }
 
 // fateOf and sourceOf give outcome n its particulars. Runs of three share a turn.
 func fateOf(n uint64) Fate {

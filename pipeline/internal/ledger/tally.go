@@ -60,8 +60,12 @@ func (t *Tally) count(number uint16, ending uint8, delta int) {
 		return
 	}
 	s := t.sources.Get(table.ID(number))
-	if s == nil {
+	switch {
+	case number == 0:
 		s = &t.others
+	case s == nil: // Its row was lost to damage, and its number must not go to another.
+		s = &source{name: t.others.name}
+		t.sources.Supply(table.ID(number), s)
 	}
 	s.counts[ending] += uint64(delta)
 	if s.total += uint64(delta); s.total == 0 && s != &t.others {

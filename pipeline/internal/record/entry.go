@@ -3,6 +3,7 @@ package record
 import (
 	"encoding/binary"
 	"hash/crc32"
+	"iter"
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -32,9 +33,24 @@ func Next(data []byte) (payload, rest []byte, err error) {
 	return data[n:end], rest, nil
 }
 
-// Seek returns data from its first sound entry on, or nil. It checks only the
-// entries whose payload would start in a way that likely accepts.
-func Seek(data []byte, likely func(start []byte) bool) []byte {
+// Entries visits the payloads of the sound entries in data. Damage may be in an
+// entry's length, so after it every byte is tried as the start of the next, if the
+// payload would then start in a way that likely accepts.
+func Entries(data []byte, likely func(start []byte) bool) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for len(data) > 0 {
+			payload, rest, err := Next(data)
+			if err != nil {
+				rest = seek(data[1:], likely)
+			} else if !yield(payload) {
+				return
+			}
+			data = rest
+		}
+	}
+}
+
+func seek(data []byte, likely func(start []byte) bool) []byte {
 	for ; len(data) > 0; data = data[1:] {
 		if _, n := binary.Uvarint(data); n > 0 && likely(data[n:]) {
 			if _, _, err := Next(data); err == nil {

@@ -132,10 +132,10 @@ func FuzzPayload(f *testing.F) {
 	})
 }
 
-func TestSeekFindsTheNextLikelyEntry(t *testing.T) {
+func TestEntriesGoOnAtTheNextLikelyOne(t *testing.T) {
 	second := record.Append(nil, []byte("b"))
 	data := slices.Concat([]byte("\x01b, and rubbish"), record.Append(nil, []byte("a")), second)
 	isB := func(start []byte) bool { return len(start) > 0 && start[0] == 'b' }
-	st.Equal(t, "found", record.Seek(data, isB), second)
-	st.Equal(t, "found in a cut record", record.Seek(data[:len(data)-1], isB), nil)
+	st.Equal(t, "found", slices.Collect(record.Entries(data, isB)), [][]byte{[]byte("b")})
+	st.Equal(t, "found in a cut record", slices.Collect(record.Entries(data[:len(data)-1], isB)), nil)
 }

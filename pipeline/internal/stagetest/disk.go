@@ -73,6 +73,7 @@ func (d *Disk) Load(t testing.TB, tables ...table.Table) *table.Log {
 	t.Helper()
 	log := table.NewLog(&d.Span, tables...)
 	Must(t, log.Load(d))
+	Equal(t, "damage", log.Damage(), nil)
 	return log
 }
 
@@ -83,6 +84,6 @@ func Tables(tables ...table.Table) []table.Table { return tables }
 func Restart(t testing.TB, from, to []table.Table) {
 	t.Helper()
 	d := NewDisk()
-	d.Commit(t, d.Load(t, from...).Seal(nil))
+	d.Commit(t, d.Load(t, from...).Seal(nil, false))
 	d.Load(t, to...)
 }

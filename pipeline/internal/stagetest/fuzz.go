@@ -37,7 +37,7 @@ func Plain(t testing.TB, stored []byte) (plain []byte) {
 // Rows returns the rows of tables that were never saved, as plain entries.
 func Rows(t testing.TB, tables ...table.Table) []byte {
 	t.Helper()
-	segment := table.NewLog(new(table.Span), tables...).Seal(nil)[0].Value
+	segment := table.NewLog(new(table.Span), tables...).Seal(nil, false)[0].Value
 	_, rows, err := record.Next(segment)
 	Must(t, err)
 	return Plain(t, rows)

@@ -1,6 +1,8 @@
 package table
 
 import (
+	"slices"
+
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/record"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/shelf"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
@@ -42,9 +44,7 @@ type Log struct {
 	scratch  []byte
 
 	checkpoint *checkpoint
-	// Awaited says that somebody waits for the next commit. A checkpoint then
-	// starts only if it is long overdue.
-	Awaited bool
+	damage     []string
 }
 
 type segment struct {
@@ -122,9 +122,13 @@ func (l *Log) Prune(now int64) {
 	}
 }
 
-// Seal appends the writes that save every change, and moves the span.
-func (l *Log) Seal(writes []storage.Write) []storage.Write {
-	finished := l.advanceCheckpoint()
+// Seal appends the writes that save every change, and moves the span. Awaited
+// says that somebody waits for the commit.
+func (l *Log) Seal(writes []storage.Write, awaited bool) []storage.Write {
+	if l.checkpoint == nil && l.checkpointDue(awaited) {
+		l.checkpoint = &checkpoint{first: l.span.Next}
+	}
+	finished := l.checkpoint != nil && l.advanceCheckpoint()
 
 	entries := 0
 	closeSegment := func() {
@@ -162,23 +166,22 @@ func (l *Log) Seal(writes []storage.Write) []storage.Write {
 	return writes
 }
 
-// advanceCheckpoint starts a checkpoint if one is due, marks its next rows as
-// changed, and reports whether those were the last.
-func (l *Log) advanceCheckpoint() (finished bool) {
-	if l.checkpoint == nil {
-		rows := 0
-		for _, t := range l.tables {
-			rows += t.rows()
-		}
-		patience := 1
-		if l.Awaited {
-			patience = 2
-		}
-		if l.entries < 3*rows+patience*8192 && len(l.segments) < rows/4+patience*spareSegments/2 {
-			return false
-		}
-		l.checkpoint = &checkpoint{first: l.span.Next}
+// checkpointDue reports whether most of the log is out of date. It has more
+// patience if somebody waits for the commit.
+func (l *Log) checkpointDue(awaited bool) bool {
+	rows, patience := 0, 1
+	for _, t := range l.tables {
+		rows += t.rows()
 	}
+	if awaited {
+		patience = 2
+	}
+	return l.entries >= 3*rows+patience*8192 || len(l.segments) >= rows/4+patience*spareSegments/2
+}
+
+// advanceCheckpoint marks the checkpoint's next rows as changed, and reports
+// whether those were the last.
+func (l *Log) advanceCheckpoint() (finished bool) {
 	cp := l.checkpoint
 	for limit := l.Pending() + rewriteBytes; cp.table < len(l.tables); cp.table++ {
 		t := l.tables[cp.table]
@@ -194,12 +197,12 @@ func (l *Log) advanceCheckpoint() (finished bool) {
 }
 
 func (l *Log) dropBefore(first uint64) {
-	obsolete := l.segments[:first-l.span.First]
-	for _, s := range obsolete {
-		l.entries -= s.entries
-		l.retire(s)
+	for len(l.segments) > 0 && l.segments[0].number < first {
+		l.entries -= l.segments[0].entries
+		l.retire(l.segments[0])
+		l.segments = l.segments[1:]
 	}
-	l.segments = append([]segment(nil), l.segments[len(obsolete):]...)
+	l.segments = slices.Clone(l.segments)
 	l.span.First = first
 }
 

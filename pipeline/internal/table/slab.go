@@ -67,6 +67,12 @@ func (s *Slab[V, P]) Add(row *V) ID {
 	return id
 }
 
+// Supply keeps a row that Load should have found, before any is added.
+func (s *Slab[V, P]) Supply(id ID, row *V) {
+	s.set(id, row)
+	s.Touch(id)
+}
+
 // Delete removes a row.
 func (s *Slab[V, P]) Delete(id ID) {
 	s.set(id, nil)

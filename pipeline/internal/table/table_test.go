@@ -43,7 +43,7 @@ func open(t *testing.T, d *st.Disk) *state {
 
 func (s *state) commit(t *testing.T) {
 	t.Helper()
-	s.Commit(t, s.log.Seal(nil))
+	s.Commit(t, s.log.Seal(nil, false))
 	st.Equal(t, "Pending after Seal", s.log.Pending(), 0)
 }
 
@@ -122,7 +122,7 @@ func TestRowsThatComeAndGoBetweenCommitsCostNoWrite(t *testing.T) {
 	s.slab.Delete(s.slab.Add(&row{"a"}))
 	s.timed.Put(1, row{"b"}, table.Never)
 	s.timed.Delete(1)
-	st.Equal(t, "writes", len(s.log.Seal(nil)), 0)
+	st.Equal(t, "writes", len(s.log.Seal(nil, false)), 0)
 }
 
 func TestARowIsAbsentFromItsExpiry(t *testing.T) {
@@ -158,7 +158,7 @@ func TestLargeSegmentsAreLoadedInOrderAndThenDeleted(t *testing.T) {
 	}
 }
 
-func TestLoadRefusesALogWithAPartMissing(t *testing.T) {
+func TestLoadPassesOverDamageUntilItIsRewritten(t *testing.T) {
 	for name, spoil := range map[string]func(*st.Disk){
 		"a lost segment":     func(d *st.Disk) { delete(d.Records, "state/1") },
 		"a damaged header":   func(d *st.Disk) { d.Records["state/1"][1] ^= 1 },
@@ -174,9 +174,19 @@ func TestLoadRefusesALogWithAPartMissing(t *testing.T) {
 		s.Records["state/notes"] = []byte("not a segment, and ignored")
 		open(t, s.Disk)
 		spoil(s.Disk)
-		if err := blank(s.Disk).log.Load(s); !errors.Is(err, record.ErrDamaged) || !strings.Contains(err.Error(), "state/") {
-			t.Errorf("%s: Load = %v", name, err)
+		damaged := open(t, s.Disk)
+		rows, _ := damaged.contents(0)
+		st.Equal(t, name+": rows", rows, map[table.ID]string{1: "text", 3: "text"})
+		st.Equal(t, name+": reported", strings.Contains(strings.Join(damaged.log.Damage(), ""), "state/"), true)
+
+		damaged.slab.Delete(1)
+		for damaged.log.Rewrite(); damaged.log.Busy(); {
+			damaged.commit(t)
 		}
+		mended := open(t, s.Disk)
+		rows, _ = mended.contents(0)
+		st.Equal(t, name+": rows afterwards", rows, map[table.ID]string{3: "text"})
+		st.Equal(t, name+": damage afterwards", mended.log.Damage(), nil)
 		s.ScanErr = errors.New("unplugged")
 		st.Equal(t, "the error of a failed scan", blank(s.Disk).log.Load(s), s.ScanErr)
 	}

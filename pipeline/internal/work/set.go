@@ -132,8 +132,14 @@ func (s *Set) Remove(it *Item) {
 // TouchItem marks an item as changed.
 func (s *Set) TouchItem(it *Item) { s.items.Touch(it.id) }
 
-// AllItems visits every item.
-func (s *Set) AllItems() iter.Seq2[table.ID, *Item] { return s.items.All() }
+// Bodies visits the number of every item's body.
+func (s *Set) Bodies(yield func(uint64) bool) {
+	for _, it := range s.items.All() {
+		if !yield(it.Body) {
+			return
+		}
+	}
+}
 
 // New returns an empty batch, which has to be filled or discarded before the commit.
 func (s *Set) New(place Place, conversation, thread uint64) *Batch {

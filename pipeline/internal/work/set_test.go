@@ -27,7 +27,7 @@ func newSaved(t *testing.T) *saved {
 	return s
 }
 
-func (s *saved) commit(t *testing.T) { s.disk.Commit(t, s.log.Seal(nil)) }
+func (s *saved) commit(t *testing.T) { s.disk.Commit(t, s.log.Seal(nil, false)) }
 
 func (s *saved) restart(t *testing.T) ([]*work.Batch, error) {
 	s.commit(t)
@@ -135,7 +135,7 @@ func TestListsAgreeWithAModelAcrossRestarts(t *testing.T) {
 func TestNotesOnABatchAreSaved(t *testing.T) {
 	s := newSaved(t)
 	b := st.Batch(s.Set, 0, 1, 1, 2)
-	for _, it := range s.AllItems() {
+	for it := range s.Items(b) {
 		it.SetScore(40, event.Terms{}, 0)
 	}
 	s.commit(t)

@@ -1,0 +1,190 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/keyindex"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/record"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+)
+
+// A dead letter of strays is closed at either of these, so that it can be shown
+// in one frame and redriven in one commit.
+const (
+	strayEvents = 1000
+	strayBytes  = 1 << 20
+)
+
+// A Repair is what a load made of a damaged log.
+type Repair struct {
+	Damage string
+	Strays int // events that became dead letters
+}
+
+// A trace is what a stored body tells of its event.
+type trace struct {
+	key                  keyindex.Key
+	size                 uint32
+	conversation, thread uint64
+	unacked              bool
+}
+
+// repair stands in for restore when the log is damaged. The bodies and the ledger
+// are stored apart from the log, so they can vouch for its rows. A batch that
+// agrees with them goes on, and any other event that has not ended is a stray.
+// This changes only memory: see [Engine.saveRepair].
+func (s *State) repair() error {
+	s.repaired = &Repair{Damage: strings.Join(s.log.Damage(), "; ")}
+	s.clock = work.Clock{Now: s.root.now, Wall: s.root.now - s.root.skew}
+	traces := map[uint64]trace{}
+	err := s.bodies.Rebuild(func(number uint64, e *event.Event) {
+		size, _ := eventjson.Check(e) // It passed at ingest.
+		n := s.root.seed.Names(e)
+		traces[number] = trace{s.root.seed.Key(e.Ref()), uint32(size), n.Conversation, n.Thread, s.policy.Source(e.Source).AckLater}
+	})
+	if err != nil {
+		return err
+	}
+	s.set.Salvage(s.examiner(traces))
+	if err := s.restore(maps.Keys(traces)); err != nil {
+		return err
+	}
+	for number := range s.set.Bodies {
+		delete(traces, number)
+	}
+	if s.buryStrays(traces); s.err != nil {
+		return s.err
+	}
+
+	counted := accounted(s.Stats())
+	if counted < s.root.accepted {
+		return fmt.Errorf("%w: %s, and %d events are in no other record", record.ErrDamaged, s.repaired.Damage, s.root.accepted-counted)
+	}
+	s.root.accepted = counted // An event whose outcome was lost may be taken up a second time.
+	return nil
+}
+
+// examiner returns a test of batches, which gives each body, and each place that
+// has room for only one, to the first batch that passes.
+func (s *State) examiner(traces map[uint64]trace) func(*work.Batch, []*work.Item) bool {
+	type berth struct {
+		place work.Place
+		name  uint64
+	}
+	berths, bodies := map[berth]bool{}, map[uint64]bool{}
+	return func(b *work.Batch, items []*work.Item) bool {
+		name, sole := berthOf(b)
+		if sole && berths[berth{b.Place, name}] || items[0].Rules.Has(work.Absorbed) {
+			return false
+		}
+		for _, it := range items {
+			t, stored := traces[it.Body]
+			if !stored || bodies[it.Body] || t.key != it.Key || !it.Is(work.Settled) && s.ledger.Has(it.Key) || !belongs(it, t, b) {
+				return false
+			}
+		}
+		for _, it := range items {
+			bodies[it.Body] = true
+		}
+		berths[berth{b.Place, name}] = true
+		return true
+	}
+}
+
+// berthOf returns the name under which a batch's place keeps it, if that place
+// keeps only one batch for each.
+func berthOf(b *work.Batch) (name uint64, sole bool) {
+	switch b.Place {
+	case work.Ingress, work.Digest:
+		return 0, true
+	case work.Buffer:
+		return b.Peek().Key, true
+	case work.Cadence, work.Ambient, work.Early:
+		return b.Thread, true
+	default:
+		return 0, false
+	}
+}
+
+// belongs reports whether the stages could have put an item in a batch. Above all,
+// no event may skip the gate, or reach the host in another's conversation.
+func belongs(it *work.Item, t trace, b *work.Batch) bool {
+	switch {
+	case it.Rules.Has(work.Absorbed):
+		return b.Place != work.Ingress
+	case b.Place == work.Early:
+		return it.Is(work.Copy)
+	case b.Place == work.Ambient, b.Place == work.Context:
+		return it.Is(work.Settled) && t.conversation == b.Conversation
+	case it.Is(work.Settled):
+		return false
+	case b.Place == work.Ingress, b.Place == work.Dead:
+		return true
+	case b.Place == work.Digest, b.Place == work.Turn && b.Lane == work.DigestLane:
+		return len(it.Deferred()) > 0
+	default:
+		return t.thread == b.Thread && (b.Place == work.Buffer || it.Score() >= 0)
+	}
+}
+
+// buryStrays makes dead letters of the bodies that no item refers to, in the order
+// of their arrival, and releases those of events that are known to have ended.
+func (s *State) buryStrays(traces map[uint64]trace) {
+	var b *work.Batch
+	bytes := 0
+	closeLetter := func() {
+		s.bury(b, event.ReasonMaxAttempts, "unreadable queue record")
+		b, bytes = nil, 0
+	}
+	for _, number := range slices.Sorted(maps.Keys(traces)) {
+		t := traces[number]
+		if s.known(t.key) {
+			s.bodies.Release(number, s.clock.Now)
+			continue
+		}
+		it := &work.Item{Key: t.key, Body: number, Size: t.size, At: s.clock.Now}
+		if it.Rules = work.Unreadable; t.unacked {
+			it.Flags = work.Unacked
+		}
+		if b == nil {
+			b = s.set.New(work.Ingress, 0, 0)
+		}
+		s.set.Add(it)
+		s.set.Append(b, it)
+		s.repaired.Strays++
+		if bytes += int(t.size); b.Len() == strayEvents || bytes >= strayBytes {
+			closeLetter()
+		}
+	}
+	if b != nil {
+		closeLetter()
+	}
+}
+
+// saveRepair writes the whole of a repaired state, in as many commits as it takes.
+// If that is cut short, the next load repairs what it finds.
+func (e *Engine) saveRepair(ctx context.Context) error {
+	// Where the store itself is damaged, a record that seems lost may be there.
+	if verifier, ok := e.store.(storage.Verifier); ok {
+		if err := verifier.Verify(ctx); err != nil {
+			return err
+		}
+	}
+	// A turn that is with the host may no longer be what was sent.
+	maps.DeleteFunc(e.flights.byCall, func(_ uint64, f *flight) bool { return f.database == e.database })
+	s := e.state
+	s.effects.Repair = s.repaired
+	for s.log.Rewrite(); s.log.Busy(); {
+		if err := e.commit(ctx, e.head, false); err != nil {
+			return err
+		}
+	}
+	return nil
+}

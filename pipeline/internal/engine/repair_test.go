@@ -1,0 +1,223 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/record"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
+)
+
+// TestRepair stops a simulation, damages one record of its log, and starts again
+// on a store that still fails now and then.
+func TestRepair(t *testing.T) {
+	pending, strays := 0, 0
+	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
+		s := newSimulation(seed)
+		err := caught(func() {
+			before := s.runUntilStopped()
+			s.damageLog()
+			pending, strays = pending+len(before), strays+s.recoverFromDamage(before)
+		})
+		if err != nil {
+			t.Fatalf("seed %d (repeat with -seed %d -seeds 1): %v", seed, seed, err)
+		}
+	}
+	t.Logf("of %d events that had not ended, %d became dead letters", pending, strays)
+	if *seeds >= 100 && (strays == 0 || strays > pending/4) {
+		t.Error("some should have, and most should have gone on")
+	}
+}
+
+// runUntilStopped returns the events of the first user that are pending or dead.
+func (s *simulation) runUntilStopped() (unended []event.Ref) {
+	s.configure()
+	s.restart()
+	for range 60 {
+		s.round()
+	}
+	s.disk.current, s.disk.faultRate, s.disk.late = 0, 0, nil
+	s.restart()
+	_, err := s.engine.Acquire(context.Background(), Ingest)
+	require(err == nil, "before the damage: %v", err)
+	for _, e := range s.traffic.sent {
+		if it := s.engine.state.set.Find(s.engine.state.root.seed.Key(e.Ref())); it != nil && !it.Is(work.Settled) && !slices.Contains(unended, e.Ref()) {
+			unended = append(unended, e.Ref())
+		}
+	}
+	return unended
+}
+
+// damageLog spoils a record, most often one of the last, whose rows are current.
+func (s *simulation) damageLog() {
+	ctx, store := context.Background(), s.disk.databases[0]
+	var keys []string
+	_ = store.Scan(ctx, "state/", func(key string, _ []byte) error {
+		keys = append(keys, key)
+		return nil
+	})
+	if len(keys) == 0 {
+		return
+	}
+	key := fmt.Sprint("state/", len(keys)-1-s.rng.IntN(min(len(keys), pick(s.rng, 2, 8, 100))))
+	value, _ := store.Get(ctx, key)
+	switch value = slices.Clone(value); {
+	case len(value) < 2 || chance(s.rng, 25):
+		value = nil
+	case chance(s.rng, 25):
+		value = value[:1+s.rng.IntN(len(value)-1)]
+	default:
+		value[s.rng.IntN(len(value))] ^= 1 << s.rng.IntN(8)
+	}
+	require(store.Commit(ctx, storage.Batch{Writes: []storage.Write{{Key: key, Value: value}}}) == nil, "damaging %s", key)
+}
+
+// recoverFromDamage delivers all that is left, and counts the strays.
+func (s *simulation) recoverFromDamage(unended []event.Ref) (strays int) {
+	ctx := context.Background()
+	s.disk.databases, s.disk.faultRate = s.disk.databases[:1], pick(s.rng, 0, 0.15)
+	for s.restart(); s.engine.state == nil; {
+		if _, err := s.engine.Acquire(ctx, Ingest); !s.survives(err) {
+			s.restart()
+		}
+	}
+	s.disk.faultRate, s.disk.late = 0, nil
+	state := s.engine.state
+	for _, ref := range unended {
+		require(state.known(state.root.seed.Key(ref)), "%v is lost", ref)
+		if x, _ := state.Explain(ref); x.Outcome != nil && slices.Contains(x.Outcome.Rules, event.RuleUnreadable) {
+			strays++
+		}
+	}
+
+	s.deliverAll()
+	require(state.Stats().Held.Total() == 0, "events are stuck: %+v", state.Stats().Held)
+	s.deliverAll(&Task{Run: func(state *State) (bool, error) { return state.Redrive(&Selection{All: true}) }})
+	require(state.dead.from(0) == nil, "a redrive leaves dead letters")
+	s.wall += 3_600_000
+	s.deliverAll()
+
+	store := s.disk.databases[0]
+	err := store.Scan(ctx, "body/", func(key string, _ []byte) error { return errors.New(key) })
+	require(err == nil, "%v is left an hour after everything has ended", err)
+	_, problems, err := New(store, s.policy, Options{}).Check(ctx)
+	problems = slices.DeleteFunc(problems, func(p string) bool { return strings.Contains(p, "no longer known as duplicates") })
+	require(err == nil && len(problems) == 0, "check: %v %v", err, problems)
+	return strays
+}
+
+// deliverAll accepts every turn, if it has only what the gate lets through and
+// keeps to one conversation.
+func (s *simulation) deliverAll(tasks ...*Task) {
+	for range 10_000 {
+		effects, err := s.engine.Step(context.Background(), s.wall, Input{Tasks: tasks, Stages: true, Dispatch: true})
+		require(s.survives(err), "%v", err)
+		tasks = nil
+		for _, q := range effects.Questions {
+			s.engine.Classified(q.ID, "")
+		}
+		for _, c := range effects.Calls {
+			first := &c.Turn.Events[0]
+			for _, e := range slices.Concat(c.Turn.Events, c.Turn.Context) {
+				require(!e.Sender.Self && (e.Source != "chat:b" || e.Sender.ID != "spam"), "%v has passed the gate", e.Ref())
+				require(c.Turn.Lane == event.LaneDigest || e.Source == first.Source && e.Conversation == first.Conversation, "%s mixes conversations", c.Turn.ID)
+			}
+			s.engine.Answered(c.ID, Reply{Answer: event.Answer{Status: event.StatusAccepted}})
+		}
+		switch {
+		case effects.More || len(effects.Calls) > 0 || len(effects.Questions) > 0:
+		case effects.WakeInMS == work.Never:
+			return
+		default:
+			s.wall += effects.WakeInMS
+		}
+	}
+	require(false, "the work does not drain")
+}
+
+func (r *rig) lose(key string) {
+	r.spoil("", func(k string, value []byte) []byte {
+		if k == key {
+			return nil
+		}
+		return value
+	})
+}
+
+func TestALostRecordOfTheLogBlocksNothingElse(t *testing.T) {
+	r := newRig(t, nil)
+	for _, id := range []string{"before", "victim", "after"} {
+		e := direct(id, id, "")
+		e.Raw = []byte(`"` + strings.Repeat("x", 4000) + `"`) // a pack of its own
+		r.ingest(stagesOnly, e)
+	}
+	r.lose("state/1")
+	r.want("check", r.problems(), "2 of the 3 records under state/ are readable; the next start will repair that, and make dead letters of 1 events")
+	r.restart()
+	r.want("check after the repair", r.problems(), "")
+	r.advance(0)
+	r.want("turns", len(r.answer(event.StatusAccepted))+len(r.answer(event.StatusAccepted)), 2)
+	r.want("ended", []event.Disposition{r.ended["before"].Disposition, r.ended["victim"].Disposition, r.ended["after"].Disposition}, "[delivered dead delivered]")
+
+	sel := &Selection{All: true}
+	_ = r.run(everything, func(s *State) (bool, error) { return s.Redrive(sel) })
+	r.want("redriven", ids(r.answer(event.StatusAccepted)[0].Events), "[victim]")
+}
+
+func TestARepairOfAnySizeFitsItsCommits(t *testing.T) {
+	r := newRig(t, nil)
+	events := make([]event.Event, 10_000)
+	for round := range 6 {
+		for i := range events {
+			events[i] = direct(fmt.Sprint(round, "-", i), "c", "")
+		}
+		r.ingest(Input{}, events...)
+	}
+	r.lose("state/3")
+	r.restart()
+	stats := r.state.Stats()
+	r.want("events, and whether the list broke early", []any{stats.Outcomes.Dead + stats.Held.Ingress, stats.Held.Ingress < 10_000}, "[60000 true]")
+	r.want("dead letters", len(r.state.dead.letters), (stats.Outcomes.Dead+strayEvents-1)/strayEvents)
+	r.want("check", r.problems(), "")
+}
+
+// An unsoundStore has damage of its own.
+type unsoundStore struct{ *memory.Store }
+
+func (unsoundStore) Verify(context.Context) error { return record.ErrDamaged }
+
+func TestWhatCannotBeRepairedIsLeftAsItIs(t *testing.T) {
+	for name, lost := range map[string][]string{"no head": {"head"}, "no trace": {"state/0", "body/0"}, "an unsound store": {"state/0"}} {
+		r := newRig(t, nil)
+		r.ingest(Input{}, direct("1", "c", ""))
+		for _, key := range lost {
+			r.lose(key)
+		}
+		r.memory.Close()
+		r.memory = r.memory.Reopen()
+		var store storage.Store = r.memory
+		if name == "an unsound store" {
+			store = unsoundStore{r.memory}
+		}
+		records := func() (all []string) {
+			r.spoil("", func(key string, value []byte) []byte {
+				if key != "head" { // which an instance claims before it loads
+					all = append(all, key+string(value))
+				}
+				return value
+			})
+			slices.Sort(all)
+			return all
+		}
+		before := records()
+		_, err := r.rival(store, false).Acquire(context.Background(), Look)
+		r.want(name, []bool{errors.Is(err, record.ErrDamaged), r.problems() != "", slices.Equal(records(), before)}, "[true true true]")
+	}
+}
