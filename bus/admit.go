@@ -2,74 +2,62 @@ package bus
 
 import (
 	"sync"
-	"sync/atomic"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus/internal/frame"
+	"github.com/tinyhumansai/tinyeventqueues/internal/crew"
 )
 
 // server is the state of the calls that a peer serves.
 type server struct {
-	spare     chan *job // to the goroutines that linger
-	lingering atomic.Int32
+	crew *crew.Crew[job]
 
 	mu       sync.Mutex
 	objects  map[string]map[string]Methods // by path, then interface
-	running  int
-	held     int // bytes
-	waiting  []*job
+	held     int                           // bytes of the calls that are running or waiting
 	stopping bool
-	idle     chan struct{} // closed once stopping, with nothing running
+	idle     chan struct{} // closed once stopping, with nothing held
 }
 
 type job struct {
-	call   *frame.Frame
+	call   Call
+	serial uint64
+	member string
 	method Method
 }
 
 func (j *job) bytes() int { return len(j.call.Body) + callBytes }
 
-// admit takes a call, and returns it if another goroutine is to start on it.
-func (s *server) admit(call *frame.Frame) (*job, error) {
+// admit has a call served, or says why not.
+func (s *server) admit(f *frame.Frame) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	object := s.objects[call.Path]
-	methods, known := object[call.Interface]
-	j := &job{call: call, method: methods[call.Member]}
+	object := s.objects[f.Path]
+	methods, known := object[f.Interface]
+	j := job{Call{f.Sender, f.Confidential, f.Body}, f.Serial, f.Member, methods[f.Member]}
 	switch {
 	case object == nil:
-		return nil, Errorf(UnknownObject, "no object at %s", call.Path)
+		return Errorf(UnknownObject, "no object at %s", f.Path)
 	case !known:
-		return nil, Errorf(UnknownInterface, "%s has no interface %s", call.Path, call.Interface)
+		return Errorf(UnknownInterface, "%s has no interface %s", f.Path, f.Interface)
 	case j.method == nil:
-		return nil, Errorf(UnknownMethod, "%s has no method %s", call.Interface, call.Member)
+		return Errorf(UnknownMethod, "%s has no method %s", f.Interface, f.Member)
 	case s.stopping:
-		return nil, Errorf(Failed, "the service is shutting down")
+		return Errorf(Failed, "the service is shutting down")
 	case s.held+j.bytes() > maxHeldBytes:
-		return nil, Errorf(Backpressure, "%d MiB of calls are already waiting", maxHeldBytes>>20)
+		return Errorf(Backpressure, "%d MiB of calls are already waiting", maxHeldBytes>>20)
 	}
 	s.held += j.bytes()
-	if s.running == maxRunning {
-		s.waiting = append(s.waiting, j)
-		return nil, nil
-	}
-	s.running++
-	return j, nil
+	s.crew.Add(j)
+	return nil
 }
 
-// finish returns the next job for the goroutine that has done one, if any.
-func (s *server) finish(done *job) *job {
+// finish gives back the bytes of a call that has been answered.
+func (s *server) finish(bytes int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.held -= done.bytes()
-	if len(s.waiting) > 0 {
-		next := s.waiting[0]
-		s.waiting[0], s.waiting = nil, s.waiting[1:]
-		return next
-	}
-	if s.running--; s.running == 0 && s.stopping {
+	if s.held -= bytes; s.held == 0 && s.stopping {
 		close(s.idle)
 	}
-	return nil
 }
 
 // stop refuses further calls, and returns a channel that is closed once the
@@ -77,7 +65,7 @@ func (s *server) finish(done *job) *job {
 func (s *server) stop() <-chan struct{} {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.stopping && s.running == 0 {
+	if !s.stopping && s.held == 0 {
 		close(s.idle)
 	}
 	s.stopping = true

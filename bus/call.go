@@ -1,12 +1,9 @@
 package bus
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"sync"
 
 	"github.com/goccy/go-json"
 
@@ -29,71 +26,78 @@ var broker = Object{Destination: frame.BusName, Path: frame.BusPath, Interface: 
 // none. An error reply is an [*Error]. Ending ctx ends the wait, and not the
 // method. An argument that is a [json.RawMessage] is sent as it is.
 func (p *Peer) Call(ctx context.Context, to Object, member string, args ...any) (json.RawMessage, error) {
-	body := []byte{'['}
+	// The arguments are copied only once, into the frame.
+	body := append(make([][]byte, 0, 3), openArray)
 	for i, arg := range args {
 		data, err := encode(arg)
 		if err != nil {
 			return nil, err
 		}
 		if i > 0 {
-			body = append(body, ',')
+			body = append(body, comma)
 		}
-		body = append(slices.Grow(body, len(data)+1), data...)
+		body = append(body, data)
 	}
-	call := frame.Frame{Body: append(body, ']'), Header: frame.Header{
+	body = append(body, closeArray)
+	call := frame.Header{
 		Kind: frame.Call, Destination: to.Destination, Path: to.Path, Interface: to.Interface,
 		Member: member, Confidential: to.Confidential,
-	}}
-	if !frame.IsInterface(to.Destination) || to.Destination == frame.BusName {
-		return p.exchange(ctx, &call, to.Destination)
 	}
-	return p.callOwner(ctx, &call)
+	if !frame.IsInterface(to.Destination) || to.Destination == frame.BusName {
+		return p.exchange(ctx, &call, body, to.Destination)
+	}
+	return p.callOwner(ctx, &call, body)
 }
+
+var openArray, comma, closeArray = []byte("["), []byte(","), []byte("]")
 
 // callOwner pins a call to the owner of a well-known name, so that no other
 // peer can answer it. The owner is remembered until a call to it fails.
-func (p *Peer) callOwner(ctx context.Context, call *frame.Frame) (json.RawMessage, error) {
+func (p *Peer) callOwner(ctx context.Context, call *frame.Header, body [][]byte) (json.RawMessage, error) {
 	owner := p.calls.owner(call.Destination)
 	remembered := owner != ""
 	if !remembered {
-		// An older broker lacks the method, and still routes the call.
-		err := p.askBus(ctx, "ResolveCallTarget", &owner, call.Destination)
-		if err != nil && !errors.Is(err, UnknownMethod) {
+		var err error
+		if owner, err = p.resolve(ctx, call.Destination); err != nil {
 			return nil, err
 		}
 		p.calls.setOwner(call.Destination, owner)
 	}
 	call.ExpectedResponder = owner
-	result, err := p.exchange(ctx, call, owner)
+	result, err := p.exchange(ctx, call, body, owner)
 	if err != nil {
 		p.calls.setOwner(call.Destination, "")
 	}
 	if remembered && errors.Is(err, ErrNoOwner) {
-		return p.callOwner(ctx, call)
+		return p.callOwner(ctx, call, body)
 	}
 	return result, err
 }
 
-func (p *Peer) exchange(ctx context.Context, call *frame.Frame, responder string) (json.RawMessage, error) {
-	select {
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case <-p.heard: // a call is not made if its answer could never be heard
-		return nil, ErrClosed
-	default:
+// resolve returns "" on an older broker, which lacks the method and still routes the call.
+func (p *Peer) resolve(ctx context.Context, name string) (owner string, err error) {
+	if err = p.askBus(ctx, "ResolveCallTarget", &owner, name); errors.Is(err, UnknownMethod) {
+		return "", nil
+	}
+	return owner, err
+}
+
+func (p *Peer) exchange(ctx context.Context, call *frame.Header, body [][]byte, responder string) (json.RawMessage, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
 	call.Serial = p.serial.Add(1)
 	w := waiter{responder: responder, confidential: call.Confidential, reply: make(chan reply, 1)}
-	p.calls.expect(call.Serial, w)
-	err := p.send(ctx, call)
+	if !p.calls.expect(call.Serial, w) {
+		return nil, ErrClosed // a call is not made if its answer could never be heard
+	}
+	err := p.send(ctx, call, body...)
 	if err == nil {
 		select {
 		case r := <-w.reply:
 			return r.result, r.err
 		case <-ctx.Done():
 			err = ctx.Err()
-		case <-p.heard:
-			err = ErrClosed
 		}
 	}
 	p.calls.forget(call.Serial)
@@ -125,75 +129,4 @@ func (p *Peer) askBus(ctx context.Context, member string, result any, args ...an
 		return fmt.Errorf("%s: %w", member, err)
 	}
 	return nil
-}
-
-// outgoing is the state of the calls that a peer makes.
-type outgoing struct {
-	mu      sync.Mutex
-	waiting map[uint64]waiter // by serial
-	owners  map[string]string // by well-known name
-}
-
-type waiter struct {
-	responder    string // empty if anyone may answer
-	confidential bool
-	reply        chan reply
-}
-
-type reply struct {
-	result json.RawMessage
-	err    error
-}
-
-func (o *outgoing) owner(name string) string {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.owners[name]
-}
-
-func (o *outgoing) setOwner(name, owner string) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.owners[name] = owner
-}
-
-func (o *outgoing) expect(serial uint64, w waiter) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.waiting[serial] = w
-}
-
-func (o *outgoing) forget(serial uint64) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	delete(o.waiting, serial)
-}
-
-// settle hands a reply to its caller, or drops it if it is late or not from the
-// peer that was called. A refusal stands in for a body that is unsafe to decode.
-func (o *outgoing) settle(f *frame.Frame, refusal error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	w, ok := o.waiting[f.ReplySerial]
-	fromBroker := f.Sender == "" || f.Sender == frame.BusName
-	if !ok || (!fromBroker && w.responder != "" && f.Sender != w.responder) {
-		return
-	}
-	r := reply{err: refusal}
-	switch {
-	case refusal != nil:
-	case f.Kind == frame.Error:
-		failure := &Error{Name: cmp.Or(ErrorName(f.ErrorName), Failed)}
-		_ = json.Unmarshal(f.Body, &failure.Message) // the name is enough
-		failure.unrouted = fromBroker && (failure.Name == NameHasNoOwner || failure.Name == ModuleUnavailable)
-		r.err = failure
-	case w.confidential && !f.Confidential:
-		return
-	case len(f.Body) == 0:
-		r.result = json.RawMessage("null")
-	default:
-		r.result = f.Body
-	}
-	delete(o.waiting, f.ReplySerial)
-	w.reply <- r
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/goccy/go-json"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus/internal/frame"
+	"github.com/tinyhumansai/tinyeventqueues/internal/crew"
 )
 
 const (
@@ -59,8 +60,9 @@ func Connect(ctx context.Context, transport Transport, log *slog.Logger) (*Peer,
 		sent:      make(chan struct{}),
 		heard:     make(chan struct{}),
 		calls:     outgoing{waiting: map[uint64]waiter{}, owners: map[string]string{}},
-		server:    server{objects: map[string]map[string]Methods{}, spare: make(chan *job), idle: make(chan struct{})},
+		server:    server{objects: map[string]map[string]Methods{}, idle: make(chan struct{})},
 	}
+	p.server.crew = crew.New(maxRunning, p.serve)
 	p.ctx, p.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	context.AfterFunc(p.ctx, p.closeTransport)
 	go p.run(p.sendAll, p.sent)
@@ -149,6 +151,8 @@ func (p *Peer) closeTransport() {
 }
 
 func (p *Peer) receiveAll() error {
+	defer p.server.crew.Close()
+	defer p.calls.close()
 	for {
 		data, err := p.transport.Receive()
 		if err != nil {
@@ -173,16 +177,12 @@ func (p *Peer) receiveAll() error {
 	}
 }
 
-// send queues a frame, unless a broker would refuse it.
-func (p *Peer) send(ctx context.Context, f *frame.Frame) error {
-	err := f.Check()
-	if err == nil && len(f.Body) > 0 {
-		err = frame.CheckBody(f.Body)
-	}
+// send queues a frame, whose body is given in parts, unless a broker would refuse it.
+func (p *Peer) send(ctx context.Context, h *frame.Header, body ...[]byte) error {
+	data, err := h.EncodeChecked(body...)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrUnsendable, err)
 	}
-	data := f.Encode()
 	if len(data) > MaxFrameBytes-senderRoom {
 		return fmt.Errorf("%w: %d bytes are over the frame limit of 16 MiB", ErrUnsendable, len(data))
 	}

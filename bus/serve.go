@@ -13,8 +13,6 @@ import (
 const (
 	// maxRunning calls are served at once, and the rest wait their turn.
 	maxRunning = 1024
-	// maxLingering goroutines wait for a call.
-	maxLingering = 256
 	// maxHeldBytes bounds the calls that are running or waiting. Beyond it a call
 	// is refused, because to stop receiving would also stop the replies that
 	// running methods may be waiting for.
@@ -76,75 +74,45 @@ func (p *Peer) Export(path, iface string, methods Methods) {
 // accept starts to serve a call, or answers it with a refusal.
 func (p *Peer) accept(call *frame.Frame, refusal error) {
 	if refusal == nil {
-		var first *job
-		if first, refusal = p.server.admit(call); first != nil {
-			select {
-			case p.server.spare <- first:
-			default:
-				go p.work(first)
-			}
-		}
+		refusal = p.server.admit(call)
 	}
 	if refusal != nil {
-		p.answer(call, nil, refusal)
+		p.answer(frame.Header{ReplySerial: call.Serial, Destination: call.Sender}, nil, refusal)
 	}
 }
 
-func (p *Peer) work(j *job) {
-	for j != nil {
-		if p.ctx.Err() == nil {
-			p.serve(j)
-		}
-		if j = p.server.finish(j); j == nil {
-			j = p.linger()
-		}
-	}
-}
-
-// linger keeps a goroutine for a later call, because growing a new one's stack
-// costs more than a small call does.
-func (p *Peer) linger() (j *job) {
-	defer p.server.lingering.Add(-1)
-	if p.server.lingering.Add(1) <= maxLingering {
-		select {
-		case j = <-p.server.spare:
-		case <-p.ctx.Done():
-		}
-	}
-	return j
-}
-
-func (p *Peer) serve(j *job) {
+func (p *Peer) serve(j job) {
+	defer p.server.finish(j.bytes())
 	defer p.contain("a reply", nil)
-	result, err := p.invoke(j)
-	p.answer(j.call, result, err)
+	if p.ctx.Err() == nil {
+		reply := frame.Header{ReplySerial: j.serial, Destination: j.call.Sender, Confidential: j.call.Confidential}
+		result, err := p.invoke(j.member, j.method, j.call)
+		p.answer(reply, result, err)
+	}
 }
 
-func (p *Peer) invoke(j *job) (body []byte, err error) {
-	defer p.contain(j.call.Member, &err)
-	result, err := j.method(p.ctx, &Call{Sender: j.call.Sender, Confidential: j.call.Confidential, Body: j.call.Body})
+func (p *Peer) invoke(member string, method Method, call Call) (body []byte, err error) {
+	defer p.contain(member, &err)
+	result, err := method(p.ctx, &call)
 	if err != nil {
 		return nil, err
 	}
 	return encode(result)
 }
 
-// answer sends the one reply to a call. A result that cannot be sent becomes
-// an error.
-func (p *Peer) answer(call *frame.Frame, result []byte, err error) {
-	f := frame.Frame{Body: result, Header: frame.Header{
-		Kind: frame.Return, Serial: p.serial.Add(1), ReplySerial: call.Serial,
-		Destination: call.Sender, Confidential: call.Confidential,
-	}}
+// answer sends the one reply to a call, under a header that says where it goes.
+// A result that cannot be sent becomes an error.
+func (p *Peer) answer(h frame.Header, result []byte, err error) {
+	h.Kind, h.Serial = frame.Return, p.serial.Add(1)
 	if err != nil {
 		failure, ok := errors.AsType[*Error](err)
 		if !ok || failure != err || !frame.IsInterface(string(failure.Name)) { //nolint:errorlint // a wrapped Error answered some other call
 			failure = &Error{Name: Failed, Message: err.Error()}
 		}
-		f.Kind, f.ErrorName, f.Confidential = frame.Error, string(failure.Name), false
-		f.Body, _ = encode(failure.Message) // a string always encodes
+		h.Kind, h.ErrorName, h.Confidential = frame.Error, string(failure.Name), false
+		result, _ = encode(failure.Message) // a string always encodes
 	}
-	if err := p.send(p.ctx, &f); errors.Is(err, ErrUnsendable) {
-		p.answer(call, nil, Errorf(Failed, "the reply %v", err))
+	if err := p.send(p.ctx, &h, result); errors.Is(err, ErrUnsendable) {
+		p.answer(h, nil, Errorf(Failed, "the reply %v", err))
 	}
 }

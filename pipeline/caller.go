@@ -9,29 +9,28 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/crew"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
 )
 
 const classifyTimeout = 30 * time.Second
 
-// A caller makes the calls to the host, each on a goroutine of its own, and
+// A caller makes the calls to the host, none of them waiting for another, and
 // puts exactly one reply to each in the mailbox.
 type caller struct {
 	host       Host
 	mailbox    *mailbox
 	logger     *slog.Logger
+	crew       *crew.Crew[*hostCall]
 	ctx        context.Context
 	cancel     context.CancelFunc
 	deliveries int // started, and not yet collected by the loop
-	// spare leads to the goroutines that have made a call. They are used again,
-	// because growing a new one's stack costs more than a quick call does.
-	spare chan *hostCall
 }
 
-// A hostCall is a delivery or else a question.
+// A hostCall is a question, or else a delivery.
 type hostCall struct {
-	delivery *engine.Call
 	question *engine.Question
+	delivery engine.Call
 	wave     *wave
 	replied  atomic.Bool
 }
@@ -44,7 +43,8 @@ type wave struct {
 }
 
 func newCaller(options Options, m *mailbox) *caller {
-	c := &caller{host: options.Host, mailbox: m, logger: options.Logger, spare: make(chan *hostCall)}
+	c := &caller{host: options.Host, mailbox: m, logger: options.Logger}
+	c.crew = crew.New(math.MaxInt, c.ask)
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	return c
 }
@@ -58,7 +58,7 @@ func (c *caller) start(effects engine.Effects) {
 		}
 		calls := make([]hostCall, n)
 		for i := range calls {
-			calls[i].delivery = &rest[i]
+			calls[i].delivery = rest[i]
 		}
 		c.launch(calls, time.Duration(min(rest[0].TimeoutMS, math.MaxInt64/int64(time.Millisecond)))*time.Millisecond)
 		rest = rest[n:]
@@ -88,17 +88,7 @@ func (c *caller) launch(calls []hostCall, timeout time.Duration) {
 	w.open.Store(int64(len(calls)))
 	for i := range calls {
 		calls[i].wave = w
-		select {
-		case c.spare <- &calls[i]:
-		default:
-			go c.work(&calls[i], c.spare)
-		}
-	}
-}
-
-func (c *caller) work(call *hostCall, spare <-chan *hostCall) {
-	for ; call != nil; call = <-spare {
-		c.ask(call)
+		c.crew.Add(&calls[i])
 	}
 }
 
@@ -128,7 +118,7 @@ func (c *caller) reply(call *hostCall, r hostReply) {
 	if call.replied.Swap(true) {
 		return
 	}
-	if r.delivery = call.delivery != nil; r.delivery {
+	if r.delivery = call.question == nil; r.delivery {
 		r.id = call.delivery.ID
 	} else {
 		r.id = call.question.ID
@@ -136,16 +126,10 @@ func (c *caller) reply(call *hostCall, r hostReply) {
 	c.mailbox.reply(r)
 }
 
-// rest lets the spare goroutines go, and those that are busy once they are done.
-func (c *caller) rest() {
-	close(c.spare)
-	c.spare = make(chan *hostCall)
-}
-
 // close also ends the contexts of the calls.
 func (c *caller) close() {
 	c.cancel()
-	c.rest()
+	c.crew.Close()
 }
 
 // contain is deferred, and stops a panic in the caller's code. The panic's

@@ -80,7 +80,7 @@ func (l *loop) run(ctx context.Context) (err error) {
 		case <-l.p.mailbox.signal:
 		case <-timer.C:
 			if wait >= restAfter {
-				l.caller.rest()
+				l.caller.crew.Dismiss()
 			}
 		case <-l.patience.Done():
 		case <-notices:

@@ -34,6 +34,7 @@ type mailbox struct {
 	mu       sync.Mutex
 	requests []*request
 	replies  []hostReply
+	taken    []hostReply // the loop's until it next takes, and then filled again
 	closed   bool
 	signal   chan struct{}
 }
@@ -81,8 +82,9 @@ func (m *mailbox) ring() { signal(m.signal) }
 func (m *mailbox) take() (requests []*request, replies []hostReply, closed bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	requests, replies, m.requests, m.replies = m.requests, m.replies, nil, nil
-	return requests, replies, m.closed
+	requests, m.requests = m.requests, nil
+	m.taken, m.replies = m.replies, m.taken[:0]
+	return requests, m.taken, m.closed
 }
 
 // signal wakes whoever reads c, unless that is already in hand.

@@ -58,7 +58,13 @@ func (c *cursor) peek() byte {
 func (c *cursor) atEnd() bool { return c.peek() == 0 && c.at == len(c.data) }
 
 // take passes the next token if it is b.
-func (c *cursor) take(b byte) bool { return c.peek() == b && c.next(b) }
+func (c *cursor) take(b byte) bool {
+	if c.peek() != b {
+		return false
+	}
+	c.at++
+	return true
+}
 
 // next passes the very next byte if it is b.
 func (c *cursor) next(b byte) bool {
@@ -96,7 +102,8 @@ func (c *cursor) word(w string) bool {
 
 // object calls member with each quoted key, and member passes the value.
 func (c *cursor) object(member func(key []byte) error) error {
-	return c.list('{', '}', func() error {
+	more, err := c.open('{', '}')
+	for ; more; more, err = c.separator('}') {
 		if c.peek() != '"' {
 			return errSyntax
 		}
@@ -108,30 +115,37 @@ func (c *cursor) object(member func(key []byte) error) error {
 		if !c.take(':') {
 			return errSyntax
 		}
-		return member(key)
-	})
+		if err := member(key); err != nil {
+			return err
+		}
+	}
+	return err
 }
 
-func (c *cursor) array(item func() error) error { return c.list('[', ']', item) }
-
-func (c *cursor) list(opener, closer byte, item func() error) error {
-	if !c.take(opener) {
-		return errSyntax
-	}
-	if c.take(closer) {
-		return nil
-	}
-	for {
+func (c *cursor) array(item func() error) error {
+	more, err := c.open('[', ']')
+	for ; more; more, err = c.separator(']') {
 		if err := item(); err != nil {
 			return err
 		}
-		if c.take(closer) {
-			return nil
-		}
-		if !c.take(',') {
-			return errSyntax
-		}
 	}
+	return err
+}
+
+// open enters a container, and reports whether it has anything in it.
+func (c *cursor) open(opener, closer byte) (more bool, err error) {
+	if !c.take(opener) {
+		return false, errSyntax
+	}
+	return !c.take(closer), nil
+}
+
+// separator passes what follows a value in a container, and reports whether another comes.
+func (c *cursor) separator(closer byte) (more bool, err error) {
+	if more = c.take(','); !more && !c.take(closer) {
+		return false, errSyntax
+	}
+	return more, nil
 }
 
 // plain marks the bytes that stand for themselves in a string.

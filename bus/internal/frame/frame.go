@@ -7,8 +7,6 @@ package frame
 import (
 	"errors"
 	"fmt"
-
-	"github.com/goccy/go-json"
 )
 
 // MaxBytes is the size of the largest frame that a broker forwards.
@@ -28,19 +26,19 @@ const (
 
 // A Header says where a frame goes. A zero field, other than Serial, is absent.
 type Header struct {
-	Kind              Kind   `json:"kind"`
-	Serial            uint64 `json:"serial"`
-	ReplySerial       uint64 `json:"reply_serial,omitempty"`
-	Sender            string `json:"sender,omitempty"`
-	ExpectedResponder string `json:"expected_responder,omitempty"`
-	Destination       string `json:"destination,omitempty"`
-	Path              string `json:"path,omitempty"`
-	Interface         string `json:"interface,omitempty"`
-	Member            string `json:"member,omitempty"`
-	ErrorName         string `json:"error_name,omitempty"`
-	Confidential      bool   `json:"confidential,omitempty"`
-	Sensitive         bool   `json:"sensitive,omitempty"`
-	StreamReply       bool   `json:"stream_reply,omitempty"`
+	Kind              Kind
+	Serial            uint64
+	ReplySerial       uint64
+	Sender            string
+	ExpectedResponder string
+	Destination       string
+	Path              string
+	Interface         string
+	Member            string
+	ErrorName         string
+	Confidential      bool
+	Sensitive         bool
+	StreamReply       bool
 }
 
 // A Frame is one message. An empty Body is absent, which reads as null.
@@ -72,16 +70,4 @@ func (h *Header) Check() error {
 		}
 	}
 	return nil
-}
-
-// Encode returns f as it travels. It checks nothing: see [Header.Check] and
-// [CheckBody].
-func (f *Frame) Encode() []byte {
-	header, _ := json.Marshal(&f.Header) // strings, integers and booleans always encode
-	out := make([]byte, 0, len(`{"header":,"body":}`)+len(header)+len(f.Body))
-	out = append(append(out, `{"header":`...), header...)
-	if len(f.Body) > 0 && string(f.Body) != "null" {
-		out = append(append(out, `,"body":`...), f.Body...)
-	}
-	return append(out, '}')
 }

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
-	"strconv"
 
 	"github.com/goccy/go-json"
 )
@@ -71,88 +69,6 @@ func (c *cursor) frame(passBody func() error) (f Frame, err error) {
 		return f, nil
 	}
 	return Frame{}, c.locate(err)
-}
-
-var headerKeys = []string{
-	"serial", "kind", "reply_serial", "sender", "expected_responder", "destination",
-	"path", "interface", "member", "error_name", "confidential", "sensitive", "stream_reply",
-}
-
-// header reads keys one by one, because a JSON library would match them in any
-// letter case and allow them twice, and a host does neither.
-func (c *cursor) header(h *Header) error {
-	var seen uint
-	err := c.object(func(key []byte) error {
-		c.peek()
-		start := c.at
-		if err := c.value(2); err != nil {
-			return err
-		}
-		key = unquote(key)
-		i := slices.IndexFunc(headerKeys, func(k string) bool { return k == string(key) })
-		if i < 0 {
-			return nil
-		}
-		if seen&(1<<i) != 0 || !h.set(headerKeys[i], c.data[start:c.at]) {
-			return fmt.Errorf("the header's %s is repeated or invalid", key)
-		}
-		seen |= 1 << i
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	if seen&1 == 0 {
-		return errors.New("the header has no serial")
-	}
-	return h.Check()
-}
-
-func (h *Header) set(key string, value []byte) bool {
-	null := value[0] == 'n'
-	number := func(to *uint64) bool {
-		n, err := strconv.ParseUint(string(value), 10, 64)
-		*to = n
-		return err == nil
-	}
-	name := func(to *string) bool {
-		if value[0] == '"' {
-			*to = string(unquote(value))
-		}
-		return null || *to != ""
-	}
-	flag := func(to *bool) bool {
-		*to = value[0] == 't'
-		return *to || value[0] == 'f'
-	}
-	switch key {
-	case "kind":
-		return name((*string)(&h.Kind))
-	case "serial":
-		return number(&h.Serial)
-	case "reply_serial":
-		return null || number(&h.ReplySerial)
-	case "sender":
-		return name(&h.Sender)
-	case "expected_responder":
-		return name(&h.ExpectedResponder)
-	case "destination":
-		return name(&h.Destination)
-	case "path":
-		return name(&h.Path)
-	case "interface":
-		return name(&h.Interface)
-	case "member":
-		return name(&h.Member)
-	case "error_name":
-		return name(&h.ErrorName) || value[0] == '"'
-	case "confidential":
-		return flag(&h.Confidential)
-	case "sensitive":
-		return flag(&h.Sensitive)
-	default:
-		return flag(&h.StreamReply)
-	}
 }
 
 // unquote returns the contents of a string that has been checked.

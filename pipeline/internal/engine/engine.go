@@ -92,7 +92,8 @@ type Input struct {
 	Linger bool
 }
 
-// Effects is what the caller has to do after a step.
+// Effects is what the caller has to do after a step. Its Calls and Settled are
+// good until the next step.
 type Effects struct {
 	Calls     []Call
 	Questions []Question
@@ -142,10 +143,19 @@ func (e *Engine) Step(ctx context.Context, wallMS int64, in Input) (effects Effe
 		t.Begun = true
 	}
 	e.flights.committed()
-	effects, s.effects = s.effects, Effects{}
+	effects, s.effects = s.effects, Effects{Calls: reuse(s.effects.Calls), Settled: reuse(s.effects.Settled)}
 	effects.Settled = e.withRecovered(effects.Settled)
 	effects.More, effects.WakeInMS = s.more || s.busy(), s.wakeIn()
 	return effects, nil
+}
+
+// reuse empties a list for the next step. After a lull it lets go, so that an idle
+// engine holds neither the room nor the events.
+func reuse[T any](list []T) []T {
+	if len(list) == 0 {
+		return nil
+	}
+	return list[:0]
 }
 
 func (e *Engine) withRecovered(settled []Settled) []Settled {

@@ -19,7 +19,8 @@ type flight struct {
 	turnID   string
 	refs     []event.Ref // of the turn's items
 	first    bool        // the turn had not been attempted
-	reply    *Reply
+	ended    bool
+	reply    Reply
 }
 
 // A Reply is how a call ended. The zero value is a failure, which counts as an
@@ -41,10 +42,10 @@ type flights struct {
 // Answered ends a call, for the next step. A second reply to it is ignored.
 func (e *Engine) Answered(call uint64, reply Reply) {
 	f := e.flights.byCall[call]
-	if f == nil || f.reply != nil {
+	if f == nil || f.ended {
 		return
 	}
-	if f.reply = &reply; f.turn != nil {
+	if f.ended, f.reply = true, reply; f.turn != nil {
 		e.flights.answered = append(e.flights.answered, f)
 	}
 }
@@ -108,7 +109,7 @@ func (s *State) adoptFlights() {
 		if x.Crashes >= suspectCrashes {
 			d.suspect = b
 		}
-		if f.reply != nil {
+		if f.ended {
 			e.flights.answered = append(e.flights.answered, f)
 		}
 	}

@@ -80,8 +80,8 @@ func (l *Ledger) storeBlock(writes []storage.Write, b *block, number uint64) []s
 		storage.Write{Key: l.shelf.Key(b.slot), Value: l.coder.Append(nil, &keysRecord{number, pack(b.entries)})},
 		storage.Write{Key: fatesKey(b.slot), Value: l.coder.Append(nil, &fatesRecord{number, b.fates})},
 	)
-	b.entries = append(make([]entry, 0, blockEntries), b.entries...) // without the room that appending left
-	b.stored, b.fates = true, nil
+	clear(b.fates)
+	b.stored, b.fates, l.spare = true, nil, b.fates[:0]
 	return writes
 }
 

@@ -63,6 +63,7 @@ type Ledger struct {
 	open    *table.Map[openRow, *openRow] // by position in the block
 	saved   uint64                        // the outcomes before it are stored
 	pending int
+	spare   []Fate // room that a stored block has given up
 	shelf   *shelf.Shelf
 	coder   record.Coder
 }
@@ -92,7 +93,8 @@ func (l *Ledger) entry(number uint64) *entry { return &l.block(number).entries[n
 func (l *Ledger) Add(key keyindex.Key, source uint16, fate Fate, now int64) {
 	number := l.marks.Next
 	if number%blockEntries == 0 {
-		l.blocks = append(l.blocks, &block{})
+		l.blocks = append(l.blocks, &block{entries: make([]entry, 0, blockEntries), fates: l.spare})
+		l.spare = nil
 	}
 	b, e := l.block(number), entry{now, key, source, fate.ending()}
 	b.entries, b.fates = append(b.entries, e), append(b.fates, fate)

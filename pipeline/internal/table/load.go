@@ -87,5 +87,5 @@ func (l *Log) Rewrite() {
 	for _, t := range l.tables {
 		t.save(func(uint64, record.Value) {})
 	}
-	l.checkpoint = &checkpoint{first: l.span.Next}
+	l.pending, l.checkpoint = 0, &checkpoint{first: l.span.Next}
 }

@@ -40,6 +40,7 @@ type Log struct {
 	segments []segment // those of span
 	spare    []shelf.Slot
 	entries  int // in segments
+	pending  int
 	coder    record.Coder
 	scratch  []byte
 
@@ -98,17 +99,15 @@ func (ch *change) Fields(c *record.Coder) {
 
 // NewLog returns the log of tables. Unless span is empty, call Load next.
 func NewLog(span *Span, tables ...Table) *Log {
-	return &Log{span: span, tables: tables, shelf: shelf.New(prefix)}
+	l := &Log{span: span, tables: tables, shelf: shelf.New(prefix)}
+	for _, t := range tables {
+		t.meter(&l.pending)
+	}
+	return l
 }
 
 // Pending estimates the bytes that Seal would write for the changes so far.
-func (l *Log) Pending() int {
-	bytes := 0
-	for _, t := range l.tables {
-		bytes += t.changed() * t.rowBytes()
-	}
-	return bytes
-}
+func (l *Log) Pending() int { return l.pending }
 
 // Busy reports whether the log has upkeep left for another commit.
 func (l *Log) Busy() bool { return l.checkpoint != nil || l.shelf.Stale() > 0 }
@@ -152,7 +151,7 @@ func (l *Log) Seal(writes []storage.Write, awaited bool) []storage.Write {
 		ch.table = uint8(i)
 		t.save(report)
 	}
-	if entries > 0 {
+	if l.pending = 0; entries > 0 {
 		closeSegment()
 	}
 

@@ -17,6 +17,7 @@ type Map[V any, P Row[V]] struct {
 	entries    map[uint64]*entry[V, P]
 	dirty      []uint64
 	size       int
+	pending    *int
 	afterPrune int // len(entries) when last pruned
 	prunedAt   int64
 }
@@ -37,7 +38,7 @@ const deleted = math.MinInt64
 
 // NewMap returns an empty map whose rows take at most about rowBytes to store.
 func NewMap[V any, P Row[V]](rowBytes int) *Map[V, P] {
-	return &Map[V, P]{entries: map[uint64]*entry[V, P]{}, size: rowBytes}
+	return &Map[V, P]{entries: map[uint64]*entry[V, P]{}, size: rowBytes, pending: new(int)}
 }
 
 // Get returns the row at key, or nil. To change it, call Put.
@@ -79,6 +80,7 @@ func (m *Map[V, P]) touch(key uint64, e *entry[V, P]) {
 	if !e.dirty {
 		e.dirty = true
 		m.dirty = append(m.dirty, key)
+		*m.pending += m.size
 	}
 }
 
@@ -97,9 +99,9 @@ func (m *Map[V, P]) prune(now int64) {
 	m.afterPrune, m.prunedAt = len(m.entries), now
 }
 
-func (m *Map[V, P]) rows() int     { return len(m.entries) }
-func (m *Map[V, P]) rowBytes() int { return m.size }
-func (m *Map[V, P]) changed() int  { return len(m.dirty) }
+func (m *Map[V, P]) rows() int          { return len(m.entries) }
+func (m *Map[V, P]) rowBytes() int      { return m.size }
+func (m *Map[V, P]) meter(pending *int) { m.pending = pending }
 
 func (m *Map[V, P]) save(report func(uint64, record.Value)) {
 	for _, key := range m.dirty {

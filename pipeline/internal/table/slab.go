@@ -18,12 +18,13 @@ const (
 // A Slab is a table of rows that refer to each other by number. It costs ten
 // bytes a row, where a [Map] costs about fifty.
 type Slab[V any, P Row[V]] struct {
-	pages  []*page[V]
-	free   []ID
-	unused ID // below it, every ID is taken or in free
-	dirty  []ID
-	count  int
-	size   int
+	pages   []*page[V]
+	free    []ID
+	unused  ID // below it, every ID is taken or in free
+	dirty   []ID
+	count   int
+	size    int
+	pending *int
 }
 
 // A heavy row may be larger than its table's estimate, and says by how much.
@@ -36,7 +37,7 @@ type page[V any] struct {
 
 // NewSlab returns an empty slab whose rows take at most about rowBytes to store.
 func NewSlab[V any, P Row[V]](rowBytes int) *Slab[V, P] {
-	return &Slab[V, P]{unused: 1, size: rowBytes}
+	return &Slab[V, P]{unused: 1, size: rowBytes, pending: new(int)}
 }
 
 // Len counts the rows.
@@ -87,6 +88,7 @@ func (s *Slab[V, P]) Touch(id ID) {
 	if m := &s.pages[id/pageRows].marks[id%pageRows]; !m.dirty {
 		m.dirty = true
 		s.dirty = append(s.dirty, id)
+		*s.pending += s.size
 	}
 }
 
@@ -121,9 +123,9 @@ func (s *Slab[V, P]) set(id ID, row *V) *marks {
 	return &s.pages[n].marks[id%pageRows]
 }
 
-func (s *Slab[V, P]) rows() int     { return s.count }
-func (s *Slab[V, P]) rowBytes() int { return s.size }
-func (s *Slab[V, P]) changed() int  { return len(s.dirty) }
+func (s *Slab[V, P]) rows() int          { return s.count }
+func (s *Slab[V, P]) rowBytes() int      { return s.size }
+func (s *Slab[V, P]) meter(pending *int) { s.pending = pending }
 
 func (s *Slab[V, P]) save(report func(uint64, record.Value)) {
 	for _, id := range s.dirty {

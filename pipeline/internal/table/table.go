@@ -12,8 +12,8 @@ type Table interface {
 	// rows counts the rows, and rowBytes estimates the stored size of one.
 	rows() int
 	rowBytes() int
-	// changed counts the rows that save would report.
-	changed() int
+	// meter has the table add rowBytes to *pending whenever a row is first changed.
+	meter(pending *int)
 	// save reports each changed row, with a nil value if it was deleted.
 	save(report func(key uint64, value record.Value))
 	// load returns the row to decode into, or nil if key is out of range.
