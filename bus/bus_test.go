@@ -2,6 +2,7 @@ package bus_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -12,7 +13,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/goccy/go-json"
 	"go.uber.org/goleak"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus"

@@ -1,11 +1,10 @@
 package bus
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
-
-	"github.com/goccy/go-json"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus/internal/frame"
 )

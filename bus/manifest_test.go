@@ -1,10 +1,9 @@
 package bus_test
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
-
-	"github.com/goccy/go-json"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 )

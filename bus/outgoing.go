@@ -2,9 +2,8 @@ package bus
 
 import (
 	"cmp"
+	"encoding/json"
 	"sync"
-
-	"github.com/goccy/go-json"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus/internal/frame"
 )

@@ -1,16 +1,12 @@
 package bus
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
-	"strings"
 	"sync/atomic"
-
-	"github.com/goccy/go-json"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus/internal/frame"
 	"github.com/tinyhumansai/tinyeventqueues/internal/crew"
@@ -204,23 +200,3 @@ func (p *Peer) enqueue(ctx context.Context, data []byte) error {
 		return ErrClosed
 	}
 }
-
-// encode returns value as JSON. A [json.RawMessage] is taken as it is.
-func encode(value any) ([]byte, error) {
-	if raw, ok := value.(json.RawMessage); ok && len(raw) > 0 {
-		return raw, nil
-	}
-	data, err := json.MarshalWithOption(value, json.DisableHTMLEscape())
-	if err != nil {
-		// The library's message can quote the value.
-		return nil, fmt.Errorf("%w: a %T does not encode as JSON", ErrUnsendable, value)
-	}
-	if bytes.Contains(data, []byte(`\u`)) {
-		data = []byte(shortEscapes.Replace(string(data)))
-	}
-	return data, nil
-}
-
-// shortEscapes undoes the encoder's needlessly long escapes, with which a reply
-// that repeats a call's strings could outgrow a frame when the call did not.
-var shortEscapes = strings.NewReplacer(`\\`, `\\`, `\u0008`, `\b`, `\u000c`, `\f`, `\u2028`, "\u2028", `\u2029`, "\u2029")

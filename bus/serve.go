@@ -2,10 +2,9 @@ package bus
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"maps"
-
-	"github.com/goccy/go-json"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus/internal/frame"
 )

@@ -6,13 +6,12 @@ import "C"
 
 import (
 	"bytes"
+	"encoding/json"
 	"math"
 	"sync"
 	"sync/atomic"
 	"time"
 	"unsafe"
-
-	"github.com/goccy/go-json"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 )

@@ -1,9 +1,8 @@
 package bustest
 
 import (
+	"encoding/json"
 	"slices"
-
-	"github.com/goccy/go-json"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 	"github.com/tinyhumansai/tinyeventqueues/bus/internal/frame"

@@ -93,6 +93,19 @@ func AppendTurn(dst []byte, t *event.Turn) []byte {
 	return append(appendNumber(dst, `,"attempt":`, uint64(t.Attempt)), '}')
 }
 
+// AppendResults appends the reply to Ingest.
+func AppendResults(dst []byte, results []event.IngestResult) []byte {
+	dst = slices.Grow(dst, 128*len(results)) // a usual result needs no more
+	return append(appendArray(dst, `{"results":`, results, appendResult), '}')
+}
+
+func appendResult(dst []byte, r *event.IngestResult) []byte {
+	dst = appendRef(append(dst, `{"event":`...), &r.Event)
+	dst = appendString(dst, `,"disposition":`, string(r.Disposition))
+	dst = appendOptional(dst, `,"reason":`, string(r.Reason))
+	return append(appendFlag(dst, `,"ack_platform":`, r.AckPlatform), '}')
+}
+
 func appendMedia(dst []byte, m *event.Media) []byte {
 	dst = appendString(dst, keyMediaKind, m.Kind)
 	dst = appendString(dst, keyURI, m.URI)

@@ -80,6 +80,14 @@ func TestEncodingMatchesTheStructTags(t *testing.T) {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}
+	for _, results := range [][]event.IngestResult{
+		{},
+		{{Event: e.Ref(), Disposition: event.Accepted}, {Disposition: event.Duplicate, Reason: event.ReasonDuplicate, AckPlatform: true}},
+	} {
+		if got, want := AppendResults(nil, results), marshal(t, map[string][]event.IngestResult{"results": results}); !bytes.Equal(got, want) {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
 }
 
 func TestDecodeIgnores(t *testing.T) {

@@ -1,10 +1,10 @@
 package host
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/base64"
-
-	"github.com/goccy/go-json"
+	"encoding/json"
 )
 
 // A dialect is a spelling of records and ops. Hosts do not announce theirs, so
@@ -50,6 +50,12 @@ func (r *record) doc() []byte {
 // returned whole, so that the reader's checksum refuses that one record and a
 // scan still gives the others.
 func (r *record) value() []byte {
+	// Most hosts return the text as it was written, which needs no second parse.
+	if text, ok := bytes.CutPrefix(r.doc(), []byte(valueOpening)); ok && bytes.HasSuffix(text, []byte(valueClosing)) {
+		if value, err := base64.StdEncoding.AppendDecode(nil, text[:len(text)-len(valueClosing)]); err == nil && len(value) > 0 {
+			return value
+		}
+	}
 	var doc struct {
 		Value []byte `json:"teq_value"`
 	}
@@ -61,10 +67,11 @@ func (r *record) value() []byte {
 
 // valueDoc wraps a value in a field that no index or query of upstream's names.
 func valueDoc(value []byte) []byte {
-	const opening, closing = `{"teq_value":"`, `"}`
-	doc := make([]byte, 0, len(opening)+base64.StdEncoding.EncodedLen(len(value))+len(closing))
-	return append(base64.StdEncoding.AppendEncode(append(doc, opening...), value), closing...)
+	doc := make([]byte, 0, len(valueOpening)+base64.StdEncoding.EncodedLen(len(value))+len(valueClosing))
+	return append(base64.StdEncoding.AppendEncode(append(doc, valueOpening...), value), valueClosing...)
 }
+
+const valueOpening, valueClosing = `{"teq_value":"`, `"}`
 
 // An idRange is the ids above After and below Before.
 type idRange struct {

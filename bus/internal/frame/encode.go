@@ -1,9 +1,8 @@
 package frame
 
 import (
+	"encoding/json"
 	"strconv"
-
-	"github.com/goccy/go-json"
 )
 
 // Encode returns f as it travels. It checks nothing.

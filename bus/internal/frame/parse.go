@@ -2,10 +2,9 @@ package frame
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
-
-	"github.com/goccy/go-json"
 )
 
 // Parse reads a frame as strictly as a host does. Its Body is part of data.

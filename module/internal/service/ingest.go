@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
@@ -42,7 +43,5 @@ func (r request) ingestRaw(ctx context.Context) (any, error) {
 
 func (r request) admit(ctx context.Context, events []event.Event) (any, error) {
 	results, err := r.pipeline.Ingest(ctx, events...)
-	return &struct {
-		Results []event.IngestResult `json:"results"`
-	}{list(results)}, err
+	return json.RawMessage(eventjson.AppendResults(nil, results)), err
 }

@@ -109,7 +109,11 @@ func (q *Library) deliver(_ context.Context, call *bus.Call) (any, error) {
 	var argument struct {
 		Turn event.Turn `json:"turn"`
 	}
-	if err := call.Decode(&argument); err != nil {
+	args, err := call.Args(1)
+	if err == nil {
+		err = json.Unmarshal(args[0], &argument)
+	}
+	if err != nil {
 		q.handled.fail(err)
 		return nil, err
 	}
@@ -118,13 +122,19 @@ func (q *Library) deliver(_ context.Context, call *bus.Call) (any, error) {
 		q.handle(&argument.Turn.Events[i])
 	}
 	q.handled.add(len(argument.Turn.Events))
-	return event.Answer{Status: event.StatusAccepted}, nil
+	return encode(event.Answer{Status: event.StatusAccepted})
 }
+
+// encode gives the agent the same JSON library that the peers' callers have.
+func encode(value any) (json.RawMessage, error) { return json.Marshal(value) }
 
 func (q *Library) call(ctx context.Context, member string, argument, reply any) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	data, err := q.peer.Call(ctx, q.module.Object(), member, argument)
+	data, err := encode(argument)
+	if err == nil {
+		data, err = q.peer.Call(ctx, q.module.Object(), member, data)
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", member, err)
 	}
