@@ -93,8 +93,7 @@ func Local(url, wantScheme string) (text, namespace string, err error) {
 }
 
 // Path is [Local] for a URL that names a file or folder, whose absolute path it
-// returns. It also accepts "SCHEME://PATH", and "~" for the home directory,
-// which a shell does not expand after a scheme.
+// returns. It also accepts "SCHEME://PATH", and "~" for the home directory.
 func Path(url, wantScheme string) (path, namespace string, err error) {
 	if path, namespace, err = writtenPath(url, wantScheme); err != nil {
 		return "", "", err
@@ -132,12 +131,20 @@ func writtenPath(url, wantScheme string) (path, namespace string, err error) {
 	if strings.ContainsRune(path, 0) {
 		return "", "", errors.New("the path holds a NUL character")
 	}
-	if rest, ok := strings.CutPrefix(path, "~"); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", "", fmt.Errorf("expand ~: %w", err)
-		}
-		path = filepath.Join(home, rest)
+	path, err = ExpandHome(path)
+	return path, namespace, err
+}
+
+// ExpandHome puts the home directory in place of a leading "~". A shell leaves
+// that alone after a scheme or "--flag=", and so do cron and Windows.
+func ExpandHome(path string) (string, error) {
+	rest, ok := strings.CutPrefix(path, "~")
+	if !ok || rest != "" && !os.IsPathSeparator(rest[0]) {
+		return path, nil
 	}
-	return path, namespace, nil
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("expand ~: %w", err)
+	}
+	return filepath.Join(home, rest), nil
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/exit"
-	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/hubcmd"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
 	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
 	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
@@ -85,7 +84,7 @@ func (a *app) root() *cobra.Command {
 
 	root.AddCommand(
 		a.checkCommand(), a.replayCommand(), a.runCommand(), a.ingestCommand(), a.statsCommand(),
-		a.explainCommand(), a.deadCommand(), a.silenceCommand(), a.migrateCommand(), hubcmd.Command(),
+		a.explainCommand(), a.deadCommand(), a.silenceCommand(), a.migrateCommand(), a.hubCommand(),
 	)
 	return root
 }

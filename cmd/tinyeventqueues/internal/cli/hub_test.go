@@ -1,4 +1,4 @@
-package hubcmd
+package cli
 
 import (
 	"encoding/json"
@@ -10,20 +10,17 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spf13/cobra"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/exit"
-	"go.uber.org/goleak"
+	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
-
-const events = `{"ts": 1767225600, "event": "done", "task_id": "a"}
+const taskEvents = `{"ts": 1767225600, "event": "done", "task_id": "a"}
 not JSON
 {"ts": 1767225601, "event": "block", "task_id": "b\u001b[2J", "reason": "two\nlines\u009b"}
 {"ts": 17`
 
-// home moves into a new home folder that holds events.jsonl.
-func home(t *testing.T) {
+// inHome moves into a new home folder that holds events.jsonl.
+func inHome(t *testing.T) {
 	dir := t.TempDir()
 	t.Chdir(dir)
 	for _, name := range []string{"HOME", "USERPROFILE", "XDG_DATA_HOME", "LocalAppData"} {
@@ -32,33 +29,25 @@ func home(t *testing.T) {
 	for _, name := range []string{"STORAGE", "ATTENTION", "JOURNAL"} {
 		t.Setenv("TINYEVENTQUEUES_"+name, "")
 	}
-	if err := os.WriteFile("events.jsonl", []byte(events), 0o600); err != nil {
+	if err := os.WriteFile("events.jsonl", []byte(taskEvents), 0o600); err != nil {
 		t.Fatal(err)
 	}
 }
 
 func execute(t *testing.T, stdout io.Writer, line string) (stderr string, code int) {
 	var messages strings.Builder
-	root := &cobra.Command{Use: "tinyeventqueues", SilenceUsage: true}
-	root.PersistentFlags().Bool("json", false, "")
-	root.PersistentFlags().String("storage", "", "")
-	root.PersistentFlags().String("pipeline", "", "")
-	root.AddCommand(Command())
-	root.SetArgs(strings.Fields(line))
-	root.SetOut(stdout)
-	root.SetErr(&messages)
-	code = exit.Code(root.ExecuteContext(t.Context()))
+	code = Main(t.Context(), strings.Fields(line), strings.NewReader(""), stdout, &messages)
 	return messages.String(), code
 }
 
 const (
-	ingest  = "hub ingest --source DISPATCHER --path ~/events.jsonl --run-id r"
-	alert   = `CRITICAL 2026-01-01T00:00:01+00:00 r/dispatcher: task b\x1b[2J blocked: two\nlines\u009b` + "\n"
-	summary = "Run r did not complete: 2 tasks, 1 completed, 0 failed, 1 blocked."
+	hubIngest = "hub ingest --source DISPATCHER --path ~/events.jsonl --run-id r"
+	alert     = `CRITICAL 2026-01-01T00:00:01+00:00 r/dispatcher: task b\x1b[2J blocked: two\nlines\u009b` + "\n"
+	summary   = "Run r did not complete: 2 tasks, 1 completed, 0 failed, 1 blocked."
 )
 
-func TestSession(t *testing.T) {
-	home(t)
+func TestHubSession(t *testing.T) {
+	inHome(t)
 	for _, step := range []struct {
 		line, stdout, stderr string
 		code                 int
@@ -66,8 +55,8 @@ func TestSession(t *testing.T) {
 		{line: "hub notify"},
 		{line: "hub runs --json", stdout: "[]\n"},
 		{line: "hub --artifact-root elsewhere runs", stdout: "No runs in elsewhere.\n"},
-		{ingest + " --task a", "1 new, 0 duplicate, 0 skipped, 1 bad, 1 filtered out; the last line is half written, and waits for next time\n", "line 2", 0},
-		{ingest + " --json", `{"new":1,"duplicate":1,"skipped":0,"filtered":0,"bad":1,"unfinished":true}` + "\n", "line 2", 0},
+		{hubIngest + " --task a", "1 new, 0 duplicate, 0 skipped, 1 bad, 1 filtered out; the last line is half written, and waits for next time\n", "line 2", 0},
+		{hubIngest + " --json", `{"new":1,"duplicate":1,"skipped":0,"filtered":0,"bad":1,"unfinished":true}` + "\n", "line 2", 0},
 		{line: "hub notify --artifact-root .hermes/artifacts/queen", stdout: alert + summary + "\n"},
 		{line: "hub notify --policy default"},
 		{line: "hub notify --policy quiet", stdout: alert},
@@ -81,6 +70,7 @@ r    incomplete      2          1       0        1        0  2026-01-01T00:00:01
 		{"hub show --run-id s", "", `unknown run "s"`, 1},
 		{"hub ingest --source agent --path events.jsonl --run-id r", "", "the dispatcher source", 1},
 		{"hub ingest --source jira --path events.jsonl --run-id r", "", "dispatcher, kanban or agent", 2},
+		{"hub runs extra", "", `unexpected argument "extra"`, 2},
 		{"hub runs --artifact-root=", "", "is empty", 2},
 		{"hub notify --forward --policy loud", "", "default, burst or quiet", 2},
 		{"hub notify --forward --storage memory:", "", "would lose", 2},
@@ -95,9 +85,9 @@ r    incomplete      2          1       0        1        0  2026-01-01T00:00:01
 	}
 }
 
-func TestJSON(t *testing.T) {
-	home(t)
-	execute(t, io.Discard, ingest)
+func TestHubJSON(t *testing.T) {
+	inHome(t)
+	execute(t, io.Discard, hubIngest)
 	for line, want := range map[string]string{
 		"hub show --run-id r --json": `"state":"incomplete".*"verdict":.*"events":\[{"event_id"`,
 		"hub runs --json":            `^\[{"run_id":"r".*"reason":"two\\nlines\\u009b"`,
@@ -120,9 +110,9 @@ type fullDisk struct{}
 
 func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("no space") }
 
-func TestFailedOutputIsToldAgain(t *testing.T) {
-	home(t)
-	execute(t, io.Discard, ingest)
+func TestHubOutputThatFailedIsToldAgain(t *testing.T) {
+	inHome(t)
+	execute(t, io.Discard, hubIngest)
 	_, code := execute(t, fullDisk{}, "hub notify")
 	var stdout strings.Builder
 	if execute(t, &stdout, "hub notify"); code != exit.Failure || stdout.String() != alert+summary+"\n" {
@@ -130,9 +120,9 @@ func TestFailedOutputIsToldAgain(t *testing.T) {
 	}
 }
 
-func TestForward(t *testing.T) {
-	home(t)
-	execute(t, io.Discard, ingest)
+func TestHubForward(t *testing.T) {
+	inHome(t)
+	execute(t, io.Discard, hubIngest)
 	for _, step := range [][2]string{
 		{"", "Forwarded: 1 alert, 1 summary, 0 other, 0 duplicate\n"},
 		{"", ""},
@@ -144,6 +134,13 @@ func TestForward(t *testing.T) {
 			t.Errorf("%s: exit %d\n%s%s", step[0], code, &stdout, stderr)
 		}
 	}
+}
+
+func TestHubForwardWarnsOfAJournalThatItCannotWrite(t *testing.T) {
+	inHome(t)
+	execute(t, io.Discard, hubIngest)
+	t.Setenv(environment.Journal, "events.jsonl")
+	teq(t, "", "hub notify --forward").want(0, "Forwarded: 1 alert", "WARN", "journal")
 }
 
 // An agent types what the skill says, so each command there must parse.

@@ -1,14 +1,16 @@
-package hubcmd
+package cli
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
 	"github.com/tinyhumansai/tinyeventqueues/hub"
+	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 )
 
-func ingestCommand() *cobra.Command {
+func (h *hubApp) hubIngestCommand() *cobra.Command {
 	var in hub.Input
 	cmd := &cobra.Command{
 		Use:   "ingest --source SOURCE --path FILE --run-id ID",
@@ -18,33 +20,33 @@ A bad line is reported by its number, and the others are kept.`,
 		Example: `  tinyeventqueues hub ingest --source dispatcher --path run-1/events.jsonl --run-id run-1
   tinyeventqueues hub ingest --source kanban --path ~/.hermes/kanban.db --run-id run-1 --since 2026-08-03
   tinyeventqueues hub ingest --source agent --path agent.jsonl --run-id run-1`,
-		Args: cobra.NoArgs,
-		RunE: with(func(c call) error { return c.ingest(in) }),
+		Args:              needs(),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              h.withHub(func(ctx context.Context, log hub.Hub) error { return h.ingestSource(ctx, log, in) }),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&in.Source, "source", "", "the `SOURCE` that wrote the file: dispatcher, kanban or agent")
 	flags.StringVar(&in.Path, "path", "", "the `FILE`: events.jsonl, a kanban database, or an agent's JSON Lines")
-	flags.StringVar(&in.RunID, "run-id", "", "the `ID` of the run that the events belong to")
+	h.runIDFlag(cmd, &in.RunID, "the `ID` of the run that the events belong to")
 	flags.StringArrayVar(&in.Tasks, "task", nil, "take only the task with this `ID`; may be repeated")
 	flags.StringVar(&in.Since, "since", "", "take only events at or after this `TIME` (UTC unless it has an offset)")
 	flags.StringVar(&in.Until, "until", "", "take only events before this `TIME`")
 	require(cmd, "source", "path", "run-id")
-	completeWith(cmd, "source", "dispatcher", "kanban", "agent")
-	completeRunID(cmd)
+	complete(cmd, "source", "dispatcher", "kanban", "agent")
 	return cmd
 }
 
-func (c call) ingest(in hub.Input) (err error) {
-	if in.Path, err = expandHome(in.Path); err != nil {
+func (h *hubApp) ingestSource(ctx context.Context, log hub.Hub, in hub.Input) (err error) {
+	if in.Path, err = location.ExpandHome(in.Path); err != nil {
 		return err
 	}
-	_, stop := c.console.Progress("Ingesting")
-	n, err := c.hub.Ingest(c.Context(), in)
+	_, stop := h.console.Progress("Ingesting")
+	n, err := log.Ingest(ctx, in)
 	stop()
 	if err != nil {
 		return err
 	}
-	return c.print(n, func(page *show.Page) {
+	return h.print(n, func(p *show.Page) {
 		text := fmt.Sprintf("%d new, %d duplicate, %d skipped, %d bad", n.New, n.Duplicate, n.Skipped, n.Bad)
 		if n.Filtered > 0 {
 			text += fmt.Sprintf(", %d filtered out", n.Filtered)
@@ -52,6 +54,6 @@ func (c call) ingest(in hub.Input) (err error) {
 		if n.Unfinished {
 			text += "; the last line is half written, and waits for next time"
 		}
-		page.Line("%s", text)
+		p.Line("%s", text)
 	})
 }

@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/exit"
+	"github.com/tinyhumansai/tinyeventqueues/hub"
+	"github.com/tinyhumansai/tinyeventqueues/internal/location"
+	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
+)
+
+// A hubApp is what the hub's subcommands share.
+type hubApp struct {
+	*app
+	artifactRoot string
+}
+
+func (a *app) hubCommand() *cobra.Command {
+	h := &hubApp{app: a}
+	cmd := &cobra.Command{
+		Use:   "hub",
+		Short: "Gather agents' task events in one log, and tell what matters",
+		Example: `  tinyeventqueues hub ingest --source dispatcher --path run-1/events.jsonl --run-id run-1
+  tinyeventqueues hub show --run-id run-1
+  tinyeventqueues hub notify`,
+	}
+	cmd.PersistentFlags().StringVar(&h.artifactRoot, "artifact-root", "~/.hermes/artifacts/queen", "the `FOLDER` that holds the log")
+	_ = cmd.MarkPersistentFlagDirname("artifact-root") // the flag exists
+	cmd.AddCommand(h.hubIngestCommand(), h.notifyCommand(), h.showCommand(), h.runsCommand())
+	return cmd
+}
+
+// withHub adapts a subcommand's work to cobra.
+func (h *hubApp) withHub(work func(context.Context, hub.Hub) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) error {
+		log, err := h.open()
+		if err != nil {
+			return err
+		}
+		log.Warn = func(message string) { h.console.Say("%s", message) }
+		if err = work(cmd.Context(), log); errors.Is(err, hub.ErrInvalid) {
+			return exit.Usage(err)
+		}
+		return err
+	}
+}
+
+func (h *hubApp) open() (hub.Hub, error) {
+	if h.artifactRoot == "" {
+		return hub.Hub{}, usagef("--artifact-root is empty")
+	}
+	root, err := location.ExpandHome(h.artifactRoot)
+	return hub.Hub{Root: root}, err
+}
+
+// runIDFlag gives cmd --run-id, which the shell completes from the log.
+func (h *hubApp) runIDFlag(cmd *cobra.Command, id *string, usage string) {
+	cmd.Flags().StringVar(id, "run-id", "", usage)
+	_ = cmd.RegisterFlagCompletionFunc("run-id", h.completeRunID) // the flag exists
+}
+
+func (h *hubApp) completeRunID(cmd *cobra.Command, _ []string, _ string) (ids []string, _ cobra.ShellCompDirective) {
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionWait)
+	defer cancel()
+	if log, err := h.open(); err == nil {
+		runs, _ := log.Runs(ctx) // a shell has no place for an error
+		for _, r := range runs {
+			ids = append(ids, printable.Line(r.ID))
+		}
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp
+}
+
+func require(cmd *cobra.Command, flags ...string) {
+	for _, flag := range flags {
+		_ = cmd.MarkFlagRequired(flag) // the flag exists
+	}
+}

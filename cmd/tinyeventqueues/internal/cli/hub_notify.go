@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
+	"github.com/tinyhumansai/tinyeventqueues/hub"
+	"github.com/tinyhumansai/tinyeventqueues/internal/location"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+)
+
+func (h *hubApp) notifyCommand() *cobra.Command {
+	var (
+		s       hub.Selection
+		forward bool
+	)
+	cmd := &cobra.Command{
+		Use:   "notify",
+		Short: "Tell what is new in the log",
+		Long: `Tell what is new in the log. Each policy tells a thing once, and prints nothing
+if nothing is new.
+
+  default  an alert for each blocked or critical event, then one summary per run
+  quiet    each critical or warning event
+  burst    every event`,
+		Example: `  tinyeventqueues hub notify
+  tinyeventqueues hub notify --policy quiet --all
+  tinyeventqueues hub notify --forward --storage sqlite:agent.db`,
+		Args:              needs(),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: h.withHub(func(ctx context.Context, log hub.Hub) error {
+			if forward {
+				return h.forward(ctx, log, s)
+			}
+			return log.Notify(ctx, s, func(n hub.Notice) error {
+				return h.print(n, func(p *show.Page) { p.Line("%s", n.Text) })
+			})
+		}),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&s.Policy, "policy", "default", "the `POLICY`: default, burst or quiet")
+	h.runIDFlag(cmd, &s.RunID, "tell only of the run with this `ID`")
+	flags.BoolVar(&s.All, "all", false, "include what this policy has told before")
+	flags.BoolVar(&forward, "forward", false, "put the notices into the pipeline at --storage, and do not print them")
+	complete(cmd, "policy", "default", "burst", "quiet")
+	return cmd
+}
+
+func (h *hubApp) forward(ctx context.Context, log hub.Hub, s hub.Selection) error {
+	if err := s.Validate(); err != nil {
+		return err
+	}
+	url, err := open.URL(h.storageURL)
+	if err != nil {
+		return err
+	}
+	if location.InMemory(url) {
+		return usagef("a store in memory would lose the notices; give --storage the agent's store")
+	}
+	var sent hub.Forwarded
+	err = h.withPipeline(ctx, open.MayCreate, pipeline.Options{}, func(p *pipeline.Pipeline) (err error) {
+		sent, err = log.Forward(ctx, s, p)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return h.print(sent, func(p *show.Page) {
+		if sent != (hub.Forwarded{}) {
+			p.Line("Forwarded: %d alert, %d summary, %d other, %d duplicate", sent.Alerts, sent.Summaries, sent.Events, sent.Duplicate)
+		}
+	})
+}
