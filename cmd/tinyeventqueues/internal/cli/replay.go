@@ -97,10 +97,23 @@ func (r *replayer) checkUsage(paths []string) error {
 		return usagef("--interval must not be negative")
 	case r.html != "" && len(r.against) > 0:
 		return usagef("--html shows one configuration, so it cannot go with --against")
-	case r.html != "" && strings.HasPrefix(strings.ToLower(filepath.Ext(r.html)), ".json"):
+	case r.html != "" && !suitsAPage(r.html):
 		return usagef("--html would overwrite %s with a web page; name an .html file", r.html)
 	}
 	return nil
+}
+
+// suitsAPage guards against "--html FILE" taken for a switch before the input,
+// and any other slip that would put a page in place of traffic or a store.
+func suitsAPage(path string) bool {
+	switch ext := strings.ToLower(filepath.Ext(path)); {
+	case ext == ".html", ext == ".htm":
+		return true
+	case strings.HasPrefix(ext, ".json"):
+		return false
+	}
+	info, err := os.Stat(path)
+	return err != nil || !info.Mode().IsRegular() || info.Size() == 0
 }
 
 func (r *replayer) read(ctx context.Context, reader *input.Reader, paths []string, bad *badLines) ([]event.Event, error) {

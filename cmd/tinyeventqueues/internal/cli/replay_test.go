@@ -38,6 +38,19 @@ func TestReplay(t *testing.T) {
 	}
 }
 
+func TestAReportReplacesOnlyAPage(t *testing.T) {
+	inScratch(t)
+	writeFile(t, "traffic.ndjson", mixed())
+	teq(t, "", "ingest traffic.ndjson").want(0)
+	for _, path := range []string{"traffic.ndjson", "agent.db"} {
+		teq(t, "", "replay traffic.ndjson --html", path).want(2, "would overwrite "+path)
+	}
+	teq(t, "", "check --storage sqlite:agent.db").want(0, "is sound")
+	for _, path := range []string{"report.HTML", "report.HTML", "new"} {
+		teq(t, "", "replay traffic.ndjson --html", path).want(0, "Wrote "+path, "4 events")
+	}
+}
+
 func TestReplayReportsBadLines(t *testing.T) {
 	inScratch(t)
 	writeFile(t, "f.jsonl", line("1", event.KindMention, "a")+line("2", "shout", "b")+line("3", event.KindMessage, "c"))
