@@ -133,7 +133,7 @@ func (a *app) silenceRemoveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "remove ID",
 		Short:             "End a silence",
-		Example:           "  tinyeventqueues silence remove 3",
+		Example:           "  tinyeventqueues silence remove s3",
 		Args:              needs("ID"),
 		ValidArgsFunction: a.completeSilence,
 		RunE: func(cmd *cobra.Command, args []string) error {
