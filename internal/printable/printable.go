@@ -57,9 +57,6 @@ func NewEncoder(w io.Writer) *Encoder {
 	return e
 }
 
-// SetIndent spreads each later value over indented lines.
-func (e *Encoder) SetIndent(prefix, indent string) { e.json.SetIndent(prefix, indent) }
-
 // Encode writes v and a newline, in one call of Write.
 func (e *Encoder) Encode(v any) error {
 	e.encoded.Reset()

@@ -25,11 +25,10 @@ func TestLine(t *testing.T) {
 func TestEncoder(t *testing.T) {
 	var out strings.Builder
 	enc := NewEncoder(&out)
-	enc.SetIndent("", " ")
 	if err := enc.Encode([]any{"<é\x7f\u202e", json.RawMessage("\"\u009b\x9b\"")}); err != nil {
 		t.Fatal(err)
 	}
-	if want := "[\n \"<é\\u007f\\u202e\",\n \"\\u009b\\ufffd\"\n]\n"; out.String() != want {
+	if want := "[\"<é\\u007f\\u202e\",\"\\u009b\\ufffd\"]\n"; out.String() != want {
 		t.Errorf("got %q, want %q", &out, want)
 	}
 	if enc.Encode(json.RawMessage("{")) == nil {

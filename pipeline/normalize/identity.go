@@ -7,11 +7,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -41,19 +40,6 @@ func thread(name string) *string {
 		return nil
 	}
 	return &name
-}
-
-// classify sets the kind of a chat message, whose Target is what it replies to.
-func classify(e *event.Event, mentionsAgent, answersAgent bool) {
-	e.Addressed = mentionsAgent || answersAgent
-	switch {
-	case mentionsAgent:
-		e.Kind = event.KindMention
-	case e.Target != "":
-		e.Kind = event.KindReply
-	default:
-		e.Kind = event.KindMessage
-	}
 }
 
 // editOf returns the edit that gives a message its present content. The id
@@ -87,7 +73,7 @@ func deleteOf(message event.Event) event.Event {
 
 // deletesOf returns a delete in a chat for each of the platform's ids in a list.
 func deletesOf(chat event.Event, ids gjson.Result, eventID func(string) string) ([]event.Event, error) {
-	if ids.Get("#").Int() > maxEvents {
+	if ids.Get("#").Int() > eventjson.MaxEvents {
 		return nil, errTooMany
 	}
 	// Each delete repeats the chat's id, which no platform makes this long.
@@ -105,35 +91,4 @@ func deletesOf(chat event.Event, ids gjson.Result, eventID func(string) string) 
 		return nil, errors.New("names no message")
 	}
 	return deletes, nil
-}
-
-// is reports whether an account, with an id and a unique handle, is the agent's.
-func (a Agent) is(id, handle string) bool {
-	return id != "" && id == a.ID || handle != "" && strings.EqualFold(handle, a.Name)
-}
-
-// mentions reports whether text holds "@handle" as a word of its own, and not
-// as part of an address or a longer handle.
-func mentions(text, handle string) bool {
-	if handle == "" {
-		return false
-	}
-	for at := range len(text) - len(handle) {
-		end := at + 1 + len(handle)
-		if text[at] != '@' || !strings.EqualFold(text[at+1:end], handle) {
-			continue
-		}
-		before, _ := utf8.DecodeLastRuneInString(text[:at])
-		after, _ := utf8.DecodeRuneInString(text[end:])
-		if !inHandle(before) && before != '/' && !inHandle(after) && after != '-' && after != '/' {
-			return true
-		}
-	}
-	return false
-}
-
-// inHandle is false beyond ASCII, because some scripts put no space around a
-// mention.
-func inHandle(r rune) bool {
-	return r < utf8.RuneSelf && (r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r))
 }

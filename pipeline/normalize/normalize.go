@@ -6,8 +6,6 @@
 package normalize
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,14 +13,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tidwall/gjson"
-
+	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
-
-// maxEvents is the most events that one ingest takes.
-const maxEvents = 10_000
 
 // A Request is one delivery from a platform.
 type Request struct {
@@ -102,7 +96,7 @@ func Events(r Request) ([]event.Event, error) {
 	return events, nil
 }
 
-var errTooMany = fmt.Errorf("holds more than the limit of %d events", maxEvents)
+var errTooMany = fmt.Errorf("holds more than the limit of %d events", eventjson.MaxEvents)
 
 // header returns the value of a header, or "".
 func (r *Request) header(name string) (value string) {
@@ -113,80 +107,4 @@ func (r *Request) header(name string) (value string) {
 		}
 	}
 	return value
-}
-
-// parse checks that body is JSON, and compacts it, so that its layout changes
-// neither a derived id nor whether it fits in an event.
-func parse(body []byte) (gjson.Result, error) {
-	body = bytes.TrimPrefix(body, []byte("\ufeff"))
-	if len(bytes.TrimSpace(body)) == 0 {
-		return gjson.Result{}, errors.New("is empty")
-	}
-	var compact bytes.Buffer
-	if json.Compact(&compact, body) == nil {
-		return gjson.Parse(compact.String()), nil
-	}
-	// Only Unmarshal says where the fault is.
-	var offset int64
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(body, new(json.RawMessage))); ok {
-		offset = syntax.Offset
-	}
-	return gjson.Result{}, fmt.Errorf("is not valid JSON at byte %d of %d", offset, len(body))
-}
-
-// each reads a payload, or each one in a list of them.
-func each(body gjson.Result, read func(gjson.Result) ([]event.Event, error)) (all []event.Event, err error) {
-	if !body.IsArray() {
-		return read(body)
-	}
-	body.ForEach(func(index, payload gjson.Result) bool {
-		var events []event.Event
-		if events, err = read(payload); err != nil {
-			err = fmt.Errorf("item %d %w", index.Int(), err)
-		} else if all = append(all, events...); len(all) > maxEvents {
-			err = errTooMany
-		}
-		return err == nil
-	})
-	return all, err
-}
-
-// from gives events the payload that they came from.
-func from(payload gjson.Result, events ...event.Event) []event.Event {
-	raw := json.RawMessage(payload.Raw)
-	for i := range events {
-		events[i].Raw = raw
-	}
-	return events
-}
-
-// lacks returns an error for the first path that holds no string or number.
-func lacks(object gjson.Result, paths ...string) error {
-	for _, path := range paths {
-		if scalar(object, path) == "" {
-			return fmt.Errorf("has no %s", path)
-		}
-	}
-	return nil
-}
-
-// scalar returns the first string or number, other than "", at one of paths. A
-// number keeps its digits.
-func scalar(object gjson.Result, paths ...string) string {
-	for _, path := range paths {
-		if path == "" {
-			continue
-		}
-		if text := scalarOf(object.Get(path)); text != "" {
-			return text
-		}
-	}
-	return ""
-}
-
-func scalarOf(value gjson.Result) string {
-	if value.Type == gjson.Number {
-		return value.Raw
-	}
-	return value.Str
 }

@@ -118,8 +118,8 @@ func TestOneRequestIsBounded(t *testing.T) {
 	if size > 16<<20 {
 		t.Errorf("8 KB of ids became %d bytes of raw", size)
 	}
-	updates := Request{Format: "telegram", Source: "s", Body: []byte("[" + strings.Repeat(`{"update_id":1},`, maxEvents) + `{"update_id":1}]`)}
-	for _, r := range []Request{bulk(maxEvents + 1), updates} {
+	updates := Request{Format: "telegram", Source: "s", Body: []byte("[" + strings.Repeat(`{"update_id":1},`, eventjson.MaxEvents) + `{"update_id":1}]`)}
+	for _, r := range []Request{bulk(eventjson.MaxEvents + 1), updates} {
 		if _, err := Events(r); err == nil || !strings.HasSuffix(err.Error(), "limit of 10000 events") {
 			t.Errorf("%s: got %v", r.Format, err)
 		}

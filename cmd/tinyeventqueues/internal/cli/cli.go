@@ -151,3 +151,12 @@ func (a *app) print(value any, draw func(*show.Page)) error {
 	_, err := page.WriteTo(a.stdout)
 	return err
 }
+
+// printDone prints how many things were acted on, and fails if more were named.
+func (a *app) printDone(key, done, noun string, n, named int) error {
+	err := a.print(map[string]int{key: n}, func(p *show.Page) { p.Line("%s %s.", done, show.Count(n, noun)) })
+	if err == nil && n < named {
+		err = fmt.Errorf("%s not found", show.Count(named-n, noun))
+	}
+	return err
+}

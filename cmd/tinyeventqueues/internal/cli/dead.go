@@ -127,15 +127,6 @@ func (a *app) deadActionCommand(action deadAction) *cobra.Command {
 	return cmd
 }
 
-// printDone prints how many things were acted on, and fails if more were named.
-func (a *app) printDone(key, done, noun string, n, named int) error {
-	err := a.print(map[string]int{key: n}, func(p *show.Page) { p.Line("%s %s.", done, show.Count(n, noun)) })
-	if err == nil && n < named {
-		err = fmt.Errorf("%s not found", show.Count(named-n, noun))
-	}
-	return err
-}
-
 // distinct keeps the first of each id, in order.
 func distinct(ids []string) []string {
 	seen := map[string]bool{}

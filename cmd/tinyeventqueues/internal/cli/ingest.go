@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"sync/atomic"
 
 	"github.com/spf13/cobra"
@@ -85,22 +84,4 @@ func (a *app) printResults(results []event.IngestResult) error {
 	}
 	_, err := lines.WriteTo(a.stdout)
 	return err
-}
-
-const invalidEnvelope = "invalid_envelope: an id or key is empty, or over 512 bytes"
-
-// A tally counts the results of Ingest.
-type tally map[event.Disposition]int
-
-func (t tally) add(results []event.IngestResult) {
-	for _, r := range results {
-		t[r.Disposition]++
-	}
-}
-
-func (t tally) total() int { return t[event.Accepted] + t[event.Duplicate] + t[event.Dropped] }
-
-func (t tally) String() string {
-	return fmt.Sprintf("%s: %s accepted, %s, %s invalid", show.Count(t.total(), "event"),
-		show.Number(t[event.Accepted]), show.Count(t[event.Duplicate], "duplicate"), show.Number(t[event.Dropped]))
 }

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -12,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/input"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/normalize"
 )
@@ -99,37 +96,4 @@ func (a *app) liveInput(paths []string) ([]string, error) {
 		}
 	}
 	return paths, nil
-}
-
-// maxBadLines is how many bad lines of a finite input are reported one by one.
-const maxBadLines = 50
-
-// badLines reports the lines that give no event, and fails the command at its end.
-type badLines struct {
-	console *show.Console
-	endless bool // report every one
-	count   int
-	first   error
-}
-
-func (b *badLines) add(err error) {
-	b.first = cmp.Or(b.first, err)
-	if b.count++; b.endless || b.count <= maxBadLines {
-		b.console.Say("%v", err)
-	}
-}
-
-// err sums up the bad lines, given how many events were read from the good ones.
-// It repeats the first of several, which may have scrolled away.
-func (b *badLines) err(events int) error {
-	var invalid *eventjson.Error
-	switch {
-	case b.count == 0:
-		return nil
-	case events == 0 && errors.As(b.first, &invalid) && invalid.Why == eventjson.WhyMissing:
-		return fmt.Errorf("no event, and %s; for a platform's payloads, give --from FORMAT", show.Count(b.count, "bad line"))
-	case b.count == 1:
-		return errors.New("1 bad line left out")
-	}
-	return fmt.Errorf("%s left out, the first at %w", show.Count(b.count, "bad line"), b.first)
 }

@@ -5,15 +5,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/funnel"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/input"
-	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/report"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
 	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
@@ -103,19 +99,6 @@ func (r *replayer) checkUsage(paths []string) error {
 	return nil
 }
 
-// suitsAPage guards against "--html FILE" taken for a switch before the input,
-// and any other slip that would put a page in place of traffic or a store.
-func suitsAPage(path string) bool {
-	switch ext := strings.ToLower(filepath.Ext(path)); {
-	case ext == ".html", ext == ".htm":
-		return true
-	case strings.HasPrefix(ext, ".json"):
-		return false
-	}
-	info, err := os.Stat(path)
-	return err != nil || !info.Mode().IsRegular() || info.Size() == 0
-}
-
 func (r *replayer) read(ctx context.Context, reader *input.Reader, paths []string, bad *badLines) ([]event.Event, error) {
 	// Starting on the hour keeps payloads in step with cadences from run to run.
 	next := time.Now().Truncate(time.Hour).UnixMilli() - r.interval.Milliseconds()
@@ -171,23 +154,4 @@ func (r *replayer) printReplay(replayed pipeline.Replayed) error {
 		}
 	}
 	return out.Flush()
-}
-
-func (r *replayer) writeReport(paths []string, events []event.Event, replayed pipeline.Replayed) error {
-	_, stop := r.console.Progress("Writing the report")
-	defer stop()
-	title := filepath.Base(input.Name(paths[0]))
-	if len(paths) > 1 {
-		title += " and " + show.Count(len(paths)-1, "more file")
-	}
-	// The page holds message text, so it is private like the store.
-	file, err := os.OpenFile(r.html, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(report.Write(file, title, events, replayed), file.Close()); err != nil {
-		return err
-	}
-	r.console.Say("Wrote %s.", r.html)
-	return nil
 }

@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/input"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/report"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+// suitsAPage guards against "--html FILE" taken for a switch before the input,
+// and any other slip that would put a page in place of traffic or a store.
+func suitsAPage(path string) bool {
+	switch ext := strings.ToLower(filepath.Ext(path)); {
+	case ext == ".html", ext == ".htm":
+		return true
+	case strings.HasPrefix(ext, ".json"):
+		return false
+	}
+	info, err := os.Stat(path)
+	return err != nil || !info.Mode().IsRegular() || info.Size() == 0
+}
+
+func (r *replayer) writeReport(paths []string, events []event.Event, replayed pipeline.Replayed) error {
+	_, stop := r.console.Progress("Writing the report")
+	defer stop()
+	title := filepath.Base(input.Name(paths[0]))
+	if len(paths) > 1 {
+		title += " and " + show.Count(len(paths)-1, "more file")
+	}
+	// The page holds message text, so it is private like the store.
+	file, err := os.OpenFile(r.html, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(report.Write(file, title, events, replayed), file.Close()); err != nil {
+		return err
+	}
+	r.console.Say("Wrote %s.", r.html)
+	return nil
+}

@@ -1,0 +1,53 @@
+package normalize
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+// is reports whether an account, with an id and a unique handle, is the agent's.
+func (a Agent) is(id, handle string) bool {
+	return id != "" && id == a.ID || handle != "" && strings.EqualFold(handle, a.Name)
+}
+
+// mentions reports whether text holds "@handle" as a word of its own, and not
+// as part of an address or a longer handle.
+func mentions(text, handle string) bool {
+	if handle == "" {
+		return false
+	}
+	for at := range len(text) - len(handle) {
+		end := at + 1 + len(handle)
+		if text[at] != '@' || !strings.EqualFold(text[at+1:end], handle) {
+			continue
+		}
+		before, _ := utf8.DecodeLastRuneInString(text[:at])
+		after, _ := utf8.DecodeRuneInString(text[end:])
+		if !inHandle(before) && before != '/' && !inHandle(after) && after != '-' && after != '/' {
+			return true
+		}
+	}
+	return false
+}
+
+// inHandle is false beyond ASCII, because some scripts put no space around a
+// mention.
+func inHandle(r rune) bool {
+	return r < utf8.RuneSelf && (r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r))
+}
+
+// classify sets the kind of a chat message, whose Target is what it replies to.
+func classify(e *event.Event, mentionsAgent, answersAgent bool) {
+	e.Addressed = mentionsAgent || answersAgent
+	switch {
+	case mentionsAgent:
+		e.Kind = event.KindMention
+	case e.Target != "":
+		e.Kind = event.KindReply
+	default:
+		e.Kind = event.KindMessage
+	}
+}
