@@ -3,7 +3,6 @@ package normalize_test
 import (
 	"fmt"
 	"log"
-	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/normalize"
 )
@@ -13,7 +12,6 @@ func ExampleEvents() {
 		Format: "slack",
 		Source: "channel:slack",
 		Agent:  normalize.Agent{ID: "UBOT"},
-		NowMS:  time.Now().UnixMilli(),
 		Body: []byte(`{"type": "event_callback", "team_id": "T1", "event": {"type": "message",
 			"channel": "C1", "user": "U1", "ts": "1800000000.000100", "text": "<@UBOT> is the cache up?"}}`),
 	})

@@ -11,6 +11,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
@@ -28,7 +29,7 @@ type Request struct {
 	// Headers holds the request's HTTP headers, if any, with names in any case.
 	Headers map[string]string
 	Agent   Agent
-	// NowMS becomes each event's time of receipt.
+	// NowMS becomes each event's time of receipt. Zero is the time of the call.
 	NowMS int64
 	// Mapping is [config.Attention.Composio]. Other formats ignore it.
 	Mapping []config.Mapping
@@ -81,6 +82,9 @@ func Events(r Request) ([]event.Event, error) {
 	}
 	if len(r.Agent.ID) > maxKey || len(r.Agent.Name) > maxKey {
 		return nil, fmt.Errorf("agent: its id and name must be at most %d bytes each", maxKey)
+	}
+	if r.NowMS == 0 {
+		r.NowMS = time.Now().UnixMilli()
 	}
 	r.Agent.Name = strings.TrimPrefix(r.Agent.Name, "@")
 	events, err := f.read(&r)

@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -160,7 +162,7 @@ func fuzzFormat(f *testing.F, name string) {
 	mapping := xMapping(f)
 	f.Fuzz(func(t *testing.T, body []byte, kind, version string) {
 		r := Request{
-			Format: name, Source: "s", Body: body, Agent: testAgents[name], Mapping: mapping,
+			Format: name, Source: "s", Body: body, Agent: testAgents[name], Mapping: mapping, NowMS: 1800000000000,
 			Headers: map[string]string{"X-GitHub-Event": kind, "ce-specversion": version, "ce-id": "1", "ce-source": "/s", "ce-type": kind},
 		}
 		events, err := Events(r)
@@ -196,4 +198,14 @@ func BenchmarkEvents(b *testing.B) {
 			}
 		})
 	}
+}
+
+// Dated 1970, the event would lose the whole age penalty, and with it its lane.
+func TestARequestWithoutATimeIsReceivedNow(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		events, err := Events(Request{Format: "json", Source: "s", Body: []byte(`{}`)})
+		if want := uint64(time.Now().UnixMilli()); err != nil || len(events) != 1 || events[0].ReceivedAtMS != want {
+			t.Errorf("got %+v, %v; want one event received at %d", events, err, want)
+		}
+	})
 }
