@@ -65,6 +65,10 @@ func build(ctx context.Context, t target, version string) (contents, error) {
 	if err != nil {
 		return nil, err
 	}
+	mingw, err := t.mingwLicence(compiler[0])
+	if err != nil {
+		return nil, err
+	}
 	// Go's own build id depends on the path of the source, through cgo's -I.
 	dir, id := "build/dist/"+t.os+"-"+t.arch, project+"/"+version+"/"+t.String()
 	cmd := exec.CommandContext(ctx, cmp.Or(os.Getenv("MAKE"), "make"), "--silent", "build", "OUT="+dir, "VERSION="+version, "BUILD_ID="+id)
@@ -83,7 +87,7 @@ func build(ctx context.Context, t target, version string) (contents, error) {
 	if err != nil {
 		return nil, err
 	}
-	files[noticesFile], err = notices(os.DirFS("vendor"), modules)
+	files[noticesFile], err = notices(os.DirFS("vendor"), modules, mingw)
 	return files, err
 }
 

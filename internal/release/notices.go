@@ -34,17 +34,24 @@ func linkedModules(binaries ...[]byte) (map[string]string, error) {
 	return modules, nil
 }
 
-// notices joins the modules' licence files. A module without one is an error.
-func notices(vendor fs.FS, modules map[string]string) ([]byte, error) {
+// notices joins the licence files of the modules, and that of the MinGW runtime
+// if it is given. A module without one is an error.
+func notices(vendor fs.FS, modules map[string]string, mingw []byte) ([]byte, error) {
 	var all bytes.Buffer
 	all.WriteString("The library and the program include the following software.\n")
+	section := func(title string, text []byte) {
+		fmt.Fprintf(&all, "\n%s\n%s\n\n%s\n", strings.Repeat("=", 80), title, bytes.TrimRight(text, "\r\n"))
+	}
 	add := func(title, path string) error {
 		text, err := fs.ReadFile(vendor, path)
-		fmt.Fprintf(&all, "\n%s\n%s\n\n%s\n", strings.Repeat("=", 80), title, bytes.TrimRight(text, "\r\n"))
+		section(title, text)
 		return err
 	}
 	if err := add("The Go runtime and standard library", goLicence); err != nil {
 		return nil, err
+	}
+	if mingw != nil {
+		section("The MinGW-w64 runtime", mingw)
 	}
 	for _, module := range slices.Sorted(maps.Keys(modules)) {
 		before := all.Len()

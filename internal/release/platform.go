@@ -117,9 +117,12 @@ func (t target) emulator() ([]string, error) {
 	return t.tool("RUN_FOR", emulators[t])
 }
 
-// tool returns the command in a variable such as CC_FOR_linux_arm64, or the usual one.
+// variable names a setting of the target's, such as CC_FOR_linux_arm64.
+func (t target) variable(prefix string) string { return prefix + "_" + t.os + "_" + t.arch }
+
+// tool returns the command in a variable, or the usual one.
 func (t target) tool(prefix, usual string) ([]string, error) {
-	variable := prefix + "_" + t.os + "_" + t.arch
+	variable := t.variable(prefix)
 	command := strings.Fields(cmp.Or(os.Getenv(variable), usual))
 	if len(command) == 0 {
 		return nil, fmt.Errorf("%s needs a machine of that kind, or a command in %s", t, variable)

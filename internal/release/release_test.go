@@ -162,16 +162,41 @@ func TestNotices(t *testing.T) {
 	for _, path := range []string{goLicence, "a/LICENSE.md", "a/inner/NOTICE", "a/SQLITE-LICENSE", "a/v2/COPYING", "a/license.go", "a/README", "unused/LICENSE", "bare/bare.go"} {
 		vendor[path] = &fstest.MapFile{Data: []byte("<" + path + ">")}
 	}
-	text, err := notices(vendor, map[string]string{"a": "v1.0.0", "a/v2": "v2.0.0"})
+	text, err := notices(vendor, map[string]string{"a": "v1.0.0", "a/v2": "v2.0.0"}, []byte("<mingw>"))
 	check(t, err)
 	for part, want := range map[string]int{
 		"<" + goLicence: 1, "a v1.0.0: LICENSE.md\n\n<a/LICENSE.md>": 1, "<a/inner/NOTICE>": 1, "<a/SQLITE-LICENSE>": 1, "<a/v2/COPYING>": 1,
-		"license.go": 0, "README": 0, "unused": 0,
+		"MinGW-w64 runtime\n\n<mingw>": 1, "license.go": 0, "README": 0, "unused": 0,
 	} {
 		if got := bytes.Count(text, []byte(part)); got != want {
 			t.Errorf("%q appears %d times; want %d", part, got, want)
 		}
 	}
-	_, err = notices(vendor, map[string]string{"bare": "v1.0.0"})
+	_, err = notices(vendor, map[string]string{"bare": "v1.0.0"}, nil)
 	wantError(t, err, "vendor/bare has no licence")
+}
+
+func TestAWindowsArchiveNeedsTheLicenceOfItsCRuntime(t *testing.T) {
+	t.Setenv("LICENCE_FOR_windows_amd64", "")
+	toolchain := func(licence string) (compiler string) {
+		root := t.TempDir()
+		check(t, os.CopyFS(root, fstest.MapFS{"bin/cc.exe": {Mode: 0o755}, licence: {Data: []byte(licence)}}))
+		return filepath.Join(root, "bin", "cc.exe")
+	}
+	want := func(target target, compiler, licence string) {
+		t.Helper()
+		if got, err := target.mingwLicence(compiler); err != nil || string(got) != licence {
+			t.Errorf("%s: got %q, %v; want %q", target, got, err, licence)
+		}
+	}
+	for _, licence := range []string{"bin/lib/libc/mingw/COPYING", "lib/zig/libc/mingw/COPYING", "share/doc/mingw-w64-common/copyright"} {
+		want(windows, toolchain(licence), licence)
+		want(linux, toolchain(licence), "")
+	}
+
+	compiler := toolchain("bin/elsewhere")
+	_, err := windows.mingwLicence(compiler)
+	wantError(t, err, "name its file in LICENCE_FOR_windows_amd64")
+	t.Setenv("LICENCE_FOR_windows_amd64", filepath.Join(filepath.Dir(compiler), "elsewhere"))
+	want(windows, compiler, "bin/elsewhere")
 }
