@@ -19,7 +19,8 @@ type Pipeline struct {
 type Ingress struct {
 	Queue          string `json:"queue"`
 	TombstoneTTLMS uint64 `json:"tombstone_ttl_ms"`
-	BatchSize      uint32 `json:"batch_size"`
+	// BatchSize has no effect, because the store's limits size each step.
+	BatchSize uint32 `json:"batch_size"`
 }
 
 // DeadLetter names the queue of turns that were given up on.

@@ -21,14 +21,13 @@ type Event struct {
 	Direct    bool    `json:"is_direct"` // a one-to-one conversation
 	Text      string  `json:"text,omitempty"`
 	Media     []Media `json:"media,omitempty"`
-	// Target is the ID of the event that an edit, delete, reply or reaction
-	// points at.
+	// Target is the ID of the event that this one changes, answers or reacts to.
 	Target string `json:"target_event_id,omitempty"`
 	// Group ties together the events of one album.
 	Group string `json:"group_key,omitempty"`
 	// ReceivedAtMS decides the age penalty, and drives the clock of a replay.
 	ReceivedAtMS uint64 `json:"received_at_ms"`
-	// Raw is opaque, and comes back in turns as the same JSON value.
+	// Raw is any JSON of the caller's. No stage reads it, and a turn keeps its value.
 	Raw    json.RawMessage `json:"raw,omitempty"`
 	RawRef *PayloadRef     `json:"raw_ref,omitempty"`
 }
