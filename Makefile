@@ -66,6 +66,7 @@ cover:
 
 soak:
 	$(GO) test ./pipeline/internal/engine -run 'TestSimulation$$' -seeds 100000 -timeout 0 -v
+	$(GO) test ./pipeline/internal/engine -run 'TestRepair$$' -seeds 20000 -timeout 0 -v
 
 fuzz:
 	GO='$(GO)' .ci/fuzz $(FUZZTIME)

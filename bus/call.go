@@ -14,8 +14,8 @@ type Object struct {
 	Destination string // a unique or well-known name
 	Path        string
 	Interface   string
-	// Confidential calls are routed only to an attested module or a scoped
-	// callback, and the latter takes no others.
+	// Confidential has the broker refuse any callee but a module that it has
+	// attested, or a scoped callback. Such a callback requires it.
 	Confidential bool
 }
 

@@ -3,7 +3,6 @@ package pipeline
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"math"
 	"sync/atomic"
@@ -130,12 +129,4 @@ func (c *caller) reply(call *hostCall, r hostReply) {
 func (c *caller) close() {
 	c.cancel()
 	c.crew.Close()
-}
-
-// contain is deferred, and stops a panic in the caller's code. The panic's
-// value is not logged, since it might hold an event's text.
-func contain(logger *slog.Logger, who string) {
-	if value := recover(); value != nil {
-		logger.Error(who+" panicked", "type", fmt.Sprintf("%T", value))
-	}
 }

@@ -23,7 +23,8 @@ const checkTries = 5
 
 // Check reads a whole namespace, changes nothing, and reports what is damaged.
 // It works beside a running instance only while that is mostly idle.
-func Check(ctx context.Context, store storage.Store) (Health, error) {
+func Check(ctx context.Context, store storage.Store) (_ Health, err error) {
+	defer failOnPanic(&err)
 	compiled, err := shipped()
 	if err != nil {
 		return Health{}, err

@@ -85,6 +85,7 @@ func encodeMessage(m message, body any) (data []byte, err error) {
 
 // forward has the owner carry the operation out.
 func (op operation[In, Out]) forward(ctx context.Context, p *Pipeline, in In) (out Out, err error) {
+	defer failOnPanic(&err)
 	client, timeout := p.clients.quick, forwardTimeout
 	if op.name == opDrain.name {
 		client, timeout = p.clients.drains, drainTimeout

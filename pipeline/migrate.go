@@ -38,6 +38,7 @@ type migration struct {
 var errNotEmpty = errors.New("the target is not empty")
 
 func (m *migration) run(ctx context.Context) (records int, err error) {
+	defer failOnPanic(&err)
 	if m.source, err = head.Read(ctx, m.from); err != nil {
 		return 0, fmt.Errorf("the source: %w", err)
 	}

@@ -98,7 +98,8 @@ func compile(cfg *config.Config) (*policy.Policy, error) {
 	return policy.New(*cfg)
 }
 
-func checkHead(ctx context.Context, store storage.Store) error {
+func checkHead(ctx context.Context, store storage.Store) (err error) {
+	defer failOnPanic(&err)
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 	h, err := head.Read(ctx, store)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -163,5 +164,29 @@ func TestAJournalThatCannotBeKeptIsOnlyLogged(t *testing.T) {
 		r.sawTurns("asked")
 		r.stop()
 		r.equal(strings.Contains(log.String(), "journal"), true)
+	})
+}
+
+func TestAPanicInTheStoreStaysOffTheCallersGoroutine(t *testing.T) {
+	simulate(t, func(r *rig) {
+		r.populate()
+		r.start()
+		standby, broken := r.open(r.options), &tap{Store: r.records}
+		for _, store := range []*tap{standby.store, broken} {
+			store.set(func(_ context.Context, commit bool, call func() error) error {
+				if commit || store == broken {
+					panic(secret)
+				}
+				return call()
+			})
+		}
+		_, opening := pipeline.Open(r.ctx, broken, r.options)
+		_, checking := pipeline.Check(r.ctx, broken)
+		_, migrating := pipeline.Migrate(r.ctx, broken, r.records)
+		_, forwarding := standby.Stats(r.ctx)
+		for _, err := range []error{opening, checking, migrating, forwarding} {
+			r.says(err, "panic")
+			r.equal(strings.Contains(err.Error(), secret), false)
+		}
 	})
 }

@@ -8,7 +8,7 @@
 // and no absence is believed until the bound database has confirmed it.
 //
 // A steady commit is one call, and so is a Get of a key that exists. A key's
-// document is reused, since the host keeps a row for every id it has seen.
+// document keeps its id, because deleting one frees no row on the host.
 package host
 
 import (
@@ -23,8 +23,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/check"
 )
 
-// ErrNotAtomic is returned by Open if the host cannot commit a checked batch.
-var ErrNotAtomic = errors.New("the host's storage cannot commit atomically; " +
+var errNotAtomic = errors.New("the host's storage cannot commit atomically; " +
 	"the host must use SQLite, or MongoDB as a replica set")
 
 // A Store is a handle on the host's storage. It is a [storage.Store] and a
@@ -46,7 +45,7 @@ func Open(ctx context.Context, peer *bus.Peer, route Route) (*Store, error) {
 	}
 	for _, needed := range []string{"transactions", "validated_batch"} {
 		if !slices.Contains(reply.Capabilities, needed) {
-			return nil, fmt.Errorf("%w (it lacks the capability %q)", ErrNotAtomic, needed)
+			return nil, fmt.Errorf("%w (it lacks the capability %q)", errNotAtomic, needed)
 		}
 	}
 	return &Store{service: s}, nil

@@ -142,7 +142,9 @@ func TestWrongRoutes(t *testing.T) {
 func TestOpenNeedsAtomicBatches(t *testing.T) {
 	r := newRig(t, hoststore.Options{NoAtomicBatch: true})
 	_, err := r.tryOpen()
-	r.is(err, host.ErrNotAtomic)
+	if err == nil || !strings.Contains(err.Error(), "cannot commit atomically") {
+		t.Errorf("Open = %v", err)
+	}
 	r.endpoint.Close()
 	_, err = r.tryOpen()
 	r.is(err, bus.NameHasNoOwner)

@@ -90,7 +90,7 @@ func (s *service) apply(ctx context.Context, checks []versionCheck, ops []op) (r
 	case says(err, "conflict"):
 		return nil, nil
 	case says(err, "unsupported"):
-		return nil, fmt.Errorf("%w: %w", ErrNotAtomic, err)
+		return nil, fmt.Errorf("%w: %w", errNotAtomic, err)
 	case err == nil && len(results) != len(ops):
 		return nil, failed(member, errReply)
 	}

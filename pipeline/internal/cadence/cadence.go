@@ -1,5 +1,5 @@
 // Package cadence holds scored batches back: until a tick, until a budget has
-// room, or until quiet hours end. A thread has at most one waiting entry.
+// room, or until quiet hours end. What waits from one thread is joined into one entry.
 package cadence
 
 import (

@@ -3,8 +3,8 @@
 // and returns the calls to make. The live loop, a replay and the crash
 // simulation are all such callers.
 //
-// What an [Engine] holds in memory is a cache of the store. After any failure
-// it is dropped, and [Engine.Acquire] loads it again.
+// The store has the truth. An [Engine] forgets its state at any failure, and
+// [Engine.Acquire] loads it again.
 package engine
 
 import (
@@ -86,6 +86,7 @@ type Input struct {
 	Stages   bool // move work up to the lanes
 	Dispatch bool // start deliveries
 	Insist   bool // even if the host was absent just now
+	Urgent   bool // but only those that a person waits for
 	Verify   bool // make sure of being the owner, even with nothing to commit
 	Renew    bool // commit, even with nothing to write, to show signs of life
 	// Linger lets changes that nobody waits for ride on a later commit.
