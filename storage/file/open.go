@@ -80,7 +80,12 @@ func inspect(path string) error {
 			return err
 		}
 		switch name, _ := tx.Cursor().First(); {
-		case name == nil || bytes.Equal(name, rootName):
+		case name == nil:
+			return nil
+		case bytes.Equal(name, rootName):
+			if tx.Bucket(rootName) == nil {
+				return errDamaged
+			}
 			return nil
 		case bytes.HasPrefix(name, rootPrefix):
 			return errors.New("the file's layout is from a newer release")

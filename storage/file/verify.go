@@ -1,6 +1,7 @@
 package file
 
 import (
+	"bytes"
 	"encoding/binary"
 	"io"
 
@@ -21,7 +22,7 @@ const (
 
 var native = binary.NativeEndian
 
-// A tree checks the links and lengths that bbolt trusts. One wrong byte there can
+// A tree checks the links, lengths and order of keys that bbolt trusts. One wrong byte there can
 // make it recurse or allocate until the process dies, which no recover prevents,
 // or hand out a page that is in use. bbolt's own Check trusts them too.
 type tree struct {
@@ -36,6 +37,18 @@ type run struct {
 	kind         uint16
 	count        uint64
 	first        []byte // the first page, which spares most reads
+	inline       bool   // It is inside a value, and so cannot hold a bucket.
+}
+
+func (r *run) readHeader() {
+	r.kind, r.count = native.Uint16(r.first[8:]), uint64(native.Uint16(r.first[10:]))
+}
+
+// A link leads to a page whose keys start with first and stay below limit.
+// Either is nil where the tree sets none.
+type link struct {
+	page         uint64
+	first, limit []byte
 }
 
 // verify reads every page of keys, and only the first page of a large value.
@@ -46,8 +59,12 @@ func verify(db *database, tx *bbolt.Tx) error {
 	if meta == nil || !t.claim(0) || !t.claim(1) {
 		return errDamaged
 	}
-	for pending := []uint64{native.Uint64(meta[rootInMeta:])}; len(pending) > 0; {
-		children, sound := t.children(pending[0])
+	for pending := []link{{page: native.Uint64(meta[rootInMeta:])}}; len(pending) > 0; {
+		r, sound := t.open(pending[0].page)
+		if !sound {
+			return errDamaged
+		}
+		children, sound := t.children(r, pending[0])
 		if !sound {
 			return errDamaged
 		}
@@ -95,16 +112,18 @@ func (t *tree) open(id uint64) (r run, sound bool) {
 			return r, false
 		}
 	}
-	r.bytes, r.kind, r.count = pages*t.pageBytes, native.Uint16(r.first[8:]), uint64(native.Uint16(r.first[10:]))
+	r.bytes = pages * t.pageBytes
+	r.readHeader()
 	return r, true
 }
 
-// children returns the pages that a branch or a leaf leads to.
-func (t *tree) children(id uint64) (ids []uint64, sound bool) {
-	r, sound := t.open(id)
-	if !sound || (r.kind != leafPage && (r.kind != branchPage || r.count == 0)) {
+// children returns the pages that a branch or a leaf leads to. bbolt finds a
+// record, and a page's place in its parent, by the order of the keys.
+func (t *tree) children(r run, from link) (links []link, sound bool) {
+	if r.kind != leafPage && r.kind != branchPage || r.count == 0 && (r.kind == branchPage || from.first != nil) {
 		return nil, false
 	}
+	var previous []byte
 	for i := range r.count {
 		at := headerBytes * (1 + i)
 		element := t.read(r, at, headerBytes)
@@ -112,31 +131,48 @@ func (t *tree) children(id uint64) (ids []uint64, sound bool) {
 			return nil, false
 		}
 		field := func(n int) uint64 { return uint64(native.Uint32(element[4*n:])) }
+		var key []byte
 		if r.kind == branchPage { // key offset, key size, child
-			ids, sound = append(ids, native.Uint64(element[8:])), at+field(0)+field(1) <= r.bytes
+			key, sound = t.read(r, at+field(0), field(1)), true
+			if i > 0 {
+				links[i-1].limit = key
+			}
+			links = append(links, link{native.Uint64(element[8:]), key, from.limit})
 		} else { // flags, key offset, key size, value size
+			key = t.read(r, at+field(1), field(2))
 			value := at + field(1) + field(2)
 			if sound = value+field(3) <= r.bytes; sound && field(0)&bucketEntry != 0 {
-				ids, sound = t.bucket(ids, t.read(r, value, field(3)))
+				if r.inline {
+					return nil, false
+				}
+				links, sound = t.bucket(links, t.read(r, value, field(3)))
 			}
 		}
-		if !sound {
+		if !sound || bytes.Compare(key, previous) <= 0 || i == 0 && from.first != nil && !bytes.Equal(key, from.first) {
 			return nil, false
 		}
+		previous = key
 	}
-	return ids, true
+	return links, from.limit == nil || bytes.Compare(previous, from.limit) < 0
 }
 
-// bucket adds a bucket's root page to ids. A small bucket has its one leaf inline.
-func (t *tree) bucket(ids []uint64, value []byte) (_ []uint64, sound bool) {
+// bucket adds a bucket's root page to links. A small bucket has its one leaf inline.
+func (t *tree) bucket(links []link, value []byte) (_ []link, sound bool) {
 	if len(value) < headerBytes {
 		return nil, false
 	}
 	if root := native.Uint64(value); root != 0 {
-		return append(ids, root), true
+		return append(links, link{page: root}), true
 	}
-	leaf := value[headerBytes:]
-	return ids, len(leaf) >= headerBytes && native.Uint16(leaf[8:]) == leafPage
+	leaf := run{first: value[headerBytes:], bytes: uint64(len(value) - headerBytes), inline: true}
+	if leaf.bytes < headerBytes {
+		return nil, false
+	}
+	if leaf.readHeader(); leaf.kind != leafPage {
+		return nil, false
+	}
+	_, sound = t.children(leaf, link{})
+	return links, sound
 }
 
 func (t *tree) freelist(id uint64) (sound bool) {
