@@ -70,3 +70,27 @@ func TestALevelSurvivesARestart(t *testing.T) {
 	st.Equal(t, "tokens", drain(after, 1, rate, 5), 2)
 	st.Format(t, st.Rows(t, before.Table()), "0c 0001c3 cdea66 ce0036ee80 05")
 }
+
+// Whatever level was stored, a bucket gives no more than its capacity.
+func FuzzRows(f *testing.F) {
+	seed, rate := bucket.New(), bucket.Rate{Capacity: 3, PerHour: 60}
+	seed.Take(1, rate, 5)
+	rows := st.Rows(f, seed.Table())
+	f.Add(rows, uint32(5))
+	f.Add(rows, uint32(st.Hour))
+	f.Fuzz(func(t *testing.T, plain []byte, at uint32) {
+		b, restarted, now := bucket.New(), bucket.New(), int64(at)
+		if !st.LoadRows(t, plain, b.Table()) {
+			return
+		}
+		empty := b.Empty(1, rate, now)
+		if taken := drain(b, 1, rate, now); taken > int(rate.Capacity) || empty != (taken == 0) {
+			t.Fatalf("a bucket of %d gave %d tokens, and Empty was %t", rate.Capacity, taken, empty)
+		}
+		if !empty {
+			st.Restart(t, st.Tables(b.Table()), st.Tables(restarted.Table()))
+			st.Equal(t, "tokens after a restart", drain(restarted, 1, rate, now), 0)
+			st.Equal(t, "tokens a minute later", drain(restarted, 1, rate, now+st.Minute), 1)
+		}
+	})
+}

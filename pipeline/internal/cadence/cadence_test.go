@@ -19,7 +19,7 @@ const (
 
 type stage struct {
 	*cadence.Entries
-	t     *testing.T
+	t     testing.TB
 	order uint64
 	set   *work.Set
 	p     *policy.Policy
@@ -35,7 +35,11 @@ func paced(schedule config.Cadence) func(*config.Config) {
 }
 
 func newStage(t *testing.T, changes ...func(*config.Config)) *stage {
-	s := &stage{t: t, p: st.Policy(t, changes...)}
+	return stageOn(t, st.Policy(t, changes...))
+}
+
+func stageOn(t testing.TB, p *policy.Policy) *stage {
+	s := &stage{t: t, p: p}
 	s.set = work.NewSet(&s.order)
 	s.Entries = cadence.New(s.set)
 	return s

@@ -74,3 +74,30 @@ func TestOnlySilencesInForceCountTowardsTheLimit(t *testing.T) {
 	id, _ := s.Add(event.Silence{Sender: "ana", UntilMS: 20}, 10)
 	st.Equal(t, "the id once they have ended", id, "s1001")
 }
+
+// Whatever rows were stored, a silence that is listed catches its events until
+// it is removed, and no other does.
+func FuzzRows(f *testing.F) {
+	const now = 10
+	seed := silence.New(new(uint64))
+	seed.Add(event.Silence{Source: "channel:*", Conversation: "ops", UntilMS: now + 1, Comment: "noisy"}, 0)
+	seed.Add(event.Silence{Sender: "ana", UntilMS: now}, 0)
+	f.Add(st.Rows(f, seed.Table()))
+	f.Fuzz(func(t *testing.T, plain []byte) {
+		s := silence.New(new(uint64))
+		if !st.LoadRows(t, plain, s.Table()) {
+			return
+		}
+		listed := s.List(now)
+		s.Expire(now)
+		st.Equal(t, "what Expire leaves", s.List(0), listed)
+		for _, l := range listed {
+			e := &event.Event{Source: l.Source, Conversation: l.Conversation, Sender: event.Sender{ID: l.Sender}}
+			st.Equal(t, l.ID+" is in force, and catches", l.UntilMS > now && s.Catches(e, now), true)
+		}
+		for _, l := range listed {
+			st.Equal(t, "removing "+l.ID, s.Remove(l.ID, now), true)
+		}
+		st.Equal(t, "caught with none left", s.Catches(st.Message(""), 0), false)
+	})
+}
