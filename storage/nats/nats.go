@@ -25,11 +25,8 @@ package nats
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"strings"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remote"
 )
@@ -46,19 +43,7 @@ type handle = remote.Handle
 // Open connects to the namespace that the URL names. The Store has a
 // connection of its own; to share one between namespaces, use [Connect].
 func Open(ctx context.Context, url string) (*Store, error) {
-	url, name, err := location.Split(url)
-	if err != nil {
-		return nil, fmt.Errorf("nats: %w", err)
-	}
-	client, err := Connect(ctx, url)
-	if err != nil {
-		return nil, err
-	}
-	store, err := client.open(name, client.Close)
-	if err != nil {
-		return nil, errors.Join(err, client.Close())
-	}
-	return store, nil
+	return remote.OpenAlone(ctx, "nats", url, Connect, (*Client).open)
 }
 
 // Namespace returns a new handle on a namespace, without a call to the server.

@@ -49,6 +49,44 @@ func TestConformance(t *testing.T) {
 	}})
 }
 
+type conn struct{ closed bool }
+
+func (c *conn) Close() error {
+	c.closed = true
+	return nil
+}
+
+func TestAStoreAloneOwnsItsConnection(t *testing.T) {
+	var c *conn
+	openAlone := func(url string, connectErr, openErr error) (*func() error, error) {
+		c = new(conn)
+		return OpenAlone(t.Context(), "local", url, func(_ context.Context, url string) (*conn, error) {
+			if url != "local://host" {
+				t.Errorf("connected to %s", url)
+			}
+			return c, connectErr
+		}, func(_ *conn, namespace string, release func() error) (*func() error, error) {
+			if namespace != "a" {
+				t.Errorf("opened %s", namespace)
+			}
+			return &release, openErr
+		})
+	}
+	const url = "local://host?namespace=a"
+	if release, err := openAlone(url, nil, nil); err != nil || c.closed || (*release)() != nil || !c.closed {
+		t.Errorf("got %v; the connection must be open until it is released", err)
+	}
+	if _, err := openAlone(url, nil, errDown); !errors.Is(err, errDown) || !c.closed {
+		t.Errorf("with no store: %v; closed: %t", err, c.closed)
+	}
+	if _, err := openAlone(url, errDown, nil); !errors.Is(err, errDown) || c.closed {
+		t.Errorf("with no connection: %v; closed: %t", err, c.closed)
+	}
+	if _, err := openAlone(url+"/b", nil, nil); err == nil || !strings.HasPrefix(err.Error(), "local: ") {
+		t.Errorf("with a wrong namespace: %v", err)
+	}
+}
+
 // A down is a [Driver] that keeps trying a server which is not there.
 type down struct{ Driver }
 

@@ -1,0 +1,32 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/location"
+)
+
+// OpenAlone connects for just the namespace that a URL names, and opens that so
+// that closing it releases the connection.
+func OpenAlone[C io.Closer, S any](
+	ctx context.Context, backend, url string,
+	connect func(ctx context.Context, url string) (C, error),
+	open func(conn C, namespace string, release func() error) (*S, error),
+) (*S, error) {
+	url, namespace, err := location.Split(url)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", backend, err)
+	}
+	conn, err := connect(ctx, url)
+	if err != nil {
+		return nil, err
+	}
+	store, err := open(conn, namespace, conn.Close)
+	if err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	return store, nil
+}
