@@ -3,6 +3,7 @@ package backends
 import (
 	"context"
 	"errors"
+	"math"
 	"math/rand/v2"
 	"sync/atomic"
 	"testing"
@@ -52,15 +53,16 @@ func play(t *testing.T, seed uint64, open namespace, kills bool) {
 			}
 			g.ingest(event.Accepted, g.sent[from:]...)
 		}
-		time.Sleep(time.Duration(random.IntN(5)) * time.Millisecond)
+		g.work(random.IntN(3))
 	}
-	g.verify(g.settle())
+	g.work(math.MaxInt)
+	g.verify()
 }
 
 func (g *game) start() {
 	store, err := g.open()
 	must(g.T, err)
-	g.store = &mortal{Store: store}
+	g.store = &mortal{Store: store, committed: make(chan struct{}, 1)}
 	g.Pipeline, err = pipeline.Open(g.Context(), g.store.asItsBackend(), g.options)
 	must(g.T, err)
 }
@@ -85,20 +87,30 @@ func (g *game) ingest(want event.Disposition, events ...event.Event) {
 	}
 }
 
-// settle waits until nothing is pending.
-func (g *game) settle() event.Stats {
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
-		stats, err := g.Stats(g.Context())
-		must(g.T, err)
-		if stats.Held.Total() == 0 {
-			return stats
-		} else if time.Now().After(deadline) {
-			g.Fatalf("%+v are still pending", stats.Held)
+func (g *game) stats() event.Stats {
+	stats, err := g.Stats(g.Context())
+	must(g.T, err)
+	return stats
+}
+
+// work lets the pipeline make some more commits, or fewer if they leave nothing pending.
+func (g *game) work(commits int) {
+	select {
+	case <-g.store.committed: // It is of the move before.
+	default:
+	}
+	stuck := time.After(time.Minute)
+	for ; commits > 0 && g.stats().Held.Total() > 0; commits-- {
+		select {
+		case <-g.store.committed:
+		case <-stuck:
+			g.Fatalf("%+v are still pending", g.stats().Held)
 		}
 	}
 }
 
-func (g *game) verify(stats event.Stats) {
+func (g *game) verify() {
+	stats := g.stats()
 	if n := uint64(len(g.sent)); stats.Accepted != n || stats.Outcomes.Total() != n {
 		g.Errorf("%d events were accepted, and Stats has %+v", n, stats)
 	}
@@ -125,14 +137,20 @@ func (g *game) verify(stats event.Stats) {
 // A mortal is a store that commits nothing once its process has died.
 type mortal struct {
 	storage.Store
-	dead atomic.Bool
+	dead      atomic.Bool
+	committed chan struct{} // holds a token if a commit has ended since it was last taken
 }
 
 func (m *mortal) Commit(ctx context.Context, batch storage.Batch) error {
 	if m.dead.Load() {
 		return storage.ErrClosed
 	}
-	return m.Store.Commit(ctx, batch)
+	err := m.Store.Commit(ctx, batch)
+	select {
+	case m.committed <- struct{}{}:
+	default:
+	}
+	return err
 }
 
 // asItsBackend returns m with the optional interfaces of the store within.

@@ -4,18 +4,23 @@ import (
 	"reflect"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/storage/backends"
 )
 
 // audit checks the promise, by what the senders and the host saw against what
-// the instances say. The load has finished.
-func (d *deployment) audit() {
+// the instances say. The load has finished, and a kill has cut one turn short.
+func (d *deployment) audit(cut event.Turn) {
 	t := d.t
-	await(t, "the backlog to empty", func() bool { return d.stats(0).Held.Total() == 0 })
+	d.witness.await(t, "the backlog to empty", func() bool { return d.stats(0).Held.Total() == 0 })
 	deliveries, outcomes := d.witness.seen()
 	turnOf, turns := d.auditDeliveries(deliveries)
+	if calls := slices.DeleteFunc(slices.Clone(deliveries), func(x Delivery) bool { return x.Turn.ID != cut.ID }); len(calls) < 2 {
+		t.Errorf("%s was in flight at a kill, and was not delivered again", cut.ID)
+	}
 
 	want := event.OutcomeCounts{Delivered: uint64(len(turnOf)), Dropped: uint64(len(d.taken) - len(turnOf))}
 	for slot := range instances {
@@ -33,15 +38,8 @@ func (d *deployment) audit() {
 		told[o.Event] = true
 	}
 
-	owner := d.owner(deliveries[len(deliveries)-1].By)
-	for i, e := range d.taken {
-		slot := owner
-		if i%50 == 0 {
-			slot = i / 50 % instances
-		}
-		x, err := call[event.Explanation](d.processes[slot].Load(), "Explain", e.Ref())
-		must(t, err)
-		ending := event.Delivered
+	for i, x := range d.explainAll(d.owner(deliveries[len(deliveries)-1].By)) {
+		e, ending := d.taken[i], event.Delivered
 		if e.Sender.Self {
 			ending = event.Dropped
 		}
@@ -51,6 +49,26 @@ func (d *deployment) audit() {
 	}
 	t.Logf("%d events in %d turns; %d deliveries were repeats", len(d.taken), turns, len(deliveries)-turns)
 	d.auditStore()
+}
+
+// explainAll asks about each event that was taken: mostly the owner, and now and
+// then each instance. The calls overlap, since each is a round trip or several.
+func (d *deployment) explainAll(owner int) []event.Explanation {
+	explanations := make([]event.Explanation, len(d.taken))
+	var asking errgroup.Group
+	asking.SetLimit(16)
+	for i, e := range d.taken {
+		slot := owner
+		if i%50 == 0 {
+			slot = i / 50 % instances
+		}
+		asking.Go(func() (err error) {
+			explanations[i], err = call[event.Explanation](d.processes[slot].Load(), "Explain", e.Ref())
+			return err
+		})
+	}
+	must(d.t, asking.Wait())
+	return explanations
 }
 
 // auditDeliveries checks that a turn never changed, and that each sender's
@@ -90,7 +108,9 @@ func (d *deployment) auditDeliveries(deliveries []Delivery) (turnOf map[event.Re
 // auditStore stops every instance, and checks what they leave.
 func (d *deployment) auditStore() {
 	for slot := range instances {
-		d.processes[slot].Load().stop(d.t)
+		p := d.processes[slot].Load()
+		p.dismiss(d.t)
+		must(d.t, p.wait())
 	}
 	store, err := backends.Open(d.t.Context(), d.url)
 	must(d.t, err)

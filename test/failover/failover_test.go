@@ -22,6 +22,9 @@ const (
 
 	// stretch is the number of deliveries between two faults.
 	stretch = 50
+
+	// patience is how long the test waits before it calls the instances stuck.
+	patience = time.Minute
 )
 
 func TestFailover(t *testing.T) {
@@ -37,13 +40,19 @@ func TestFailover(t *testing.T) {
 			d.race()
 
 			finish := d.start()
-			d.replaceOwner("a clean stop", handover, func(p *process) { p.stop(t) }, d.launch)
-			d.replaceOwner("a kill", takeover, (*process).kill, d.launch)
-			freeze := func(p *process) { p.freeze(t) }
-			if server == nil {
-				freeze = d.freezeBetweenCommits
-			}
-			d.replaceOwner("a freeze", takeover, freeze, d.wake)
+			d.replaceOwner("a clean stop", handover, func(p *process, answer func()) {
+				p.dismiss(t)
+				answer() // It waits for its turns.
+				must(t, p.wait())
+			}, d.launch)
+			cut := d.replaceOwner("a kill", takeover, func(p *process, _ func()) { p.kill() }, d.launch)
+			d.replaceOwner("a freeze", takeover, func(p *process, _ func()) {
+				if server == nil {
+					d.freezeBetweenCommits(p)
+				} else {
+					p.freeze(t)
+				}
+			}, d.wake)
 			if server != nil {
 				d.witness.next(t, stretch, "")
 				began := time.Now()
@@ -55,7 +64,7 @@ func TestFailover(t *testing.T) {
 			finish()
 
 			d.race()
-			d.audit()
+			d.audit(cut)
 		})
 	}
 }
@@ -119,12 +128,16 @@ func (d *deployment) owner(name string) int {
 	return 0
 }
 
-// replaceOwner strikes the owner, times how long it is until another instance
-// delivers a turn, and fills the owner's slot again.
-func (d *deployment) replaceOwner(fault string, limit time.Duration, strike func(*process), refill func(slot int)) {
-	slot := d.owner(d.witness.next(d.t, stretch, ""))
+// replaceOwner strikes the owner while a turn is in flight, times how long it is
+// until another instance delivers a turn, and fills the owner's slot again. The
+// turn, which it returns, is answered after the strike unless that does so itself.
+func (d *deployment) replaceOwner(fault string, limit time.Duration, strike func(p *process, answer func()), refill func(slot int)) event.Turn {
+	d.witness.next(d.t, stretch, "")
+	held, answer := d.witness.hold(d.t)
+	slot := d.owner(held.By)
 	p := d.processes[slot].Load()
-	strike(p)
+	strike(p, answer)
+	answer()
 	began := time.Now()
 	p.withdraw()
 	d.witness.next(d.t, 1, p.name)
@@ -134,6 +147,7 @@ func (d *deployment) replaceOwner(fault string, limit time.Duration, strike func
 		d.t.Errorf("takeover after %s took %v, want at most %v", fault, took, limit)
 	}
 	refill(slot)
+	return held.Turn
 }
 
 // freezeBetweenCommits freezes a process at a moment when it does not hold
@@ -142,7 +156,7 @@ func (d *deployment) freezeBetweenCommits(p *process) {
 	probe, err := backends.Open(d.t.Context(), d.url+"?namespace=probe")
 	must(d.t, err)
 	defer probe.Close()
-	await(d.t, "a moment between commits", func() bool {
+	d.witness.await(d.t, "a moment between commits", func() bool {
 		p.freeze(d.t)
 		ctx, cancel := context.WithTimeout(d.t.Context(), 300*time.Millisecond)
 		defer cancel()

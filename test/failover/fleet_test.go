@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/mongodb"
 	"github.com/tinyhumansai/tinyeventqueues/storage/nats"
@@ -101,9 +103,10 @@ func runFleet(url string, owner bool) error {
 		return err
 	}
 	var (
-		calls   counts
-		fleet   [namespaces]*pipeline.Pipeline
-		opening errgroup.Group
+		calls    counts
+		fleet    [namespaces]*pipeline.Pipeline
+		opening  errgroup.Group
+		settling sync.WaitGroup // the first events
 	)
 	size := watched
 	if owner {
@@ -116,8 +119,20 @@ func runFleet(url string, owner bool) error {
 			if err != nil {
 				return err
 			}
-			if fleet[i], err = pipeline.Open(ctx, counted{store, &calls}, pipeline.Options{Host: accepting}); err == nil && owner {
-				_, err = fleet[i].Ingest(ctx, message("first", i))
+			first := message("first", i)
+			fleet[i], err = pipeline.Open(ctx, counted{store, &calls}, pipeline.Options{Host: accepting, OnOutcome: func(o event.Outcome) {
+				if owner && o.Event == first.Ref() {
+					settling.Done()
+				}
+			}})
+			if err != nil {
+				return err
+			}
+			if owner {
+				settling.Add(1)
+				_, err = fleet[i].Ingest(ctx, first)
+			} else {
+				_, err = fleet[i].Stats(ctx) // It is standing by once the owner has answered.
 			}
 			return err
 		})
@@ -125,7 +140,7 @@ func runFleet(url string, owner bool) error {
 	if err := opening.Wait(); err != nil {
 		return err
 	}
-	time.Sleep(window / 3) // The first events are delivered.
+	settling.Wait()
 
 	for requests := json.NewDecoder(os.Stdin); ; {
 		var p phase

@@ -56,12 +56,11 @@ func call[R any](p *process, method string, argument any) (R, error) {
 	}
 }
 
-// stop asks the process to close its pipeline, and waits for it to exit.
-func (p *process) stop(t *testing.T) {
+// dismiss asks the process to close its pipeline and exit.
+func (p *process) dismiss(t *testing.T) {
 	t.Helper()
 	p.withdraw()
 	must(t, p.client.Close())
-	must(t, p.wait())
 }
 
 func (p *process) kill() {

@@ -1,6 +1,7 @@
 package failover
 
 import (
+	"context"
 	"net"
 	"net/rpc"
 	"net/rpc/jsonrpc"
@@ -15,10 +16,12 @@ import (
 // what it has seen outlasts them, and has one order.
 type Witness struct {
 	address string
+	news    chan struct{} // holds a token if anything was seen since it was last taken
 
 	mu         sync.Mutex
 	deliveries []Delivery
 	outcomes   []event.Outcome
+	holding    <-chan struct{} // if not nil, the next delivery waits for it
 }
 
 // A Delivery is one call of the host.
@@ -30,7 +33,7 @@ type Delivery struct {
 func newWitness(t *testing.T) *Witness {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
-	w, server := &Witness{address: listener.Addr().String()}, rpc.NewServer()
+	w, server := &Witness{address: listener.Addr().String(), news: make(chan struct{}, 1)}, rpc.NewServer()
 	must(t, server.Register(w))
 	var serving sync.WaitGroup
 	serving.Go(func() {
@@ -49,11 +52,17 @@ func newWitness(t *testing.T) *Witness {
 	return w
 }
 
+// Deliver answers at once, unless the test wants a turn in flight.
 func (w *Witness) Deliver(d Delivery, _ *struct{}) error {
 	w.mu.Lock()
 	w.deliveries = append(w.deliveries, d)
+	released := w.holding
+	w.holding = nil
 	w.mu.Unlock()
-	time.Sleep(5 * time.Millisecond) // The work, so that faults meet turns in flight.
+	w.signal()
+	if released != nil {
+		<-released
+	}
 	return nil
 }
 
@@ -61,7 +70,15 @@ func (w *Witness) Settle(o event.Outcome, _ *struct{}) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.outcomes = append(w.outcomes, o)
+	w.signal()
 	return nil
+}
+
+func (w *Witness) signal() {
+	select {
+	case w.news <- struct{}{}:
+	default:
+	}
 }
 
 func (w *Witness) seen() ([]Delivery, []event.Outcome) {
@@ -70,30 +87,46 @@ func (w *Witness) seen() ([]Delivery, []event.Outcome) {
 	return w.deliveries, w.outcomes
 }
 
-// next waits for n more deliveries by instances other than the one named, and
-// returns who made the last.
-func (w *Witness) next(t *testing.T, n int, except string) (by string) {
+// hold waits for the next delivery, and leaves it unanswered until release.
+func (w *Witness) hold(t *testing.T) (d Delivery, release func()) {
+	t.Helper()
+	ctx, release := context.WithCancel(t.Context())
+	w.mu.Lock()
+	at := len(w.deliveries)
+	w.holding = ctx.Done()
+	w.mu.Unlock()
+	var all []Delivery
+	w.await(t, "a turn to hold", func() bool {
+		all, _ = w.seen()
+		return len(all) > at
+	})
+	return all[at], release
+}
+
+// next waits for n more deliveries by instances other than the one named.
+func (w *Witness) next(t *testing.T, n int, except string) {
 	t.Helper()
 	before, _ := w.seen()
-	await(t, "deliveries", func() bool {
+	w.await(t, "deliveries", func() bool {
 		all, _ := w.seen()
 		count := 0
 		for _, d := range all[len(before):] {
 			if d.By != except {
-				count, by = count+1, d.By
+				count++
 			}
 		}
 		return count >= n
 	})
-	return by
 }
 
-// await polls, because what it waits for happens in other processes.
-func await(t *testing.T, what string, done func() bool) {
+// await tries done now, and again after each delivery or outcome.
+func (w *Witness) await(t *testing.T, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("waited a minute for %s", what)
+	for stuck := time.After(patience); !done(); {
+		select {
+		case <-w.news:
+		case <-stuck:
+			t.Fatalf("waited %v for %s", patience, what)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -24,35 +25,37 @@ func TestKills(t *testing.T) {
 	for i := range callers {
 		callers[i] = &caller{name: fmt.Sprint("caller", i), rng: rand.New(rand.NewPCG(2, uint64(i)))}
 	}
-	restart := func() *host {
+	restart := func(frame func()) *host {
 		h := newHost(t)
-		h.answer = w.answer
+		h.answer = func(turn event.Turn) event.Answer {
+			frame()
+			defer frame()
+			return w.answer(turn)
+		}
 		return h.start(onStore(path).with("pipeline.coalesce.debounce_ms", 2))
 	}
 
 	for round := range *kills {
-		h := restart()
-		replies := make(chan struct{}, 1<<16)
+		// The kill follows a random frame, in either direction. Some come before any
+		// reply, while the last kill is being recovered from.
+		frame, due := countdown(max(1, rng.IntN(400)-30))
+		h := restart(frame)
 		var load sync.WaitGroup
 		for _, c := range callers {
-			load.Go(func() { c.run(h, w, replies) })
+			load.Go(func() { c.run(h, w, frame) })
 		}
-		// Some kills come before any reply, while the last one is being recovered from.
-		for range max(0, rng.IntN(110)-10) {
-			select {
-			case <-replies:
-			case <-time.After(patience):
-				t.Fatalf("round %d: the module has stopped answering", round)
-			}
+		select {
+		case <-due:
+		case <-time.After(patience):
+			t.Errorf("round %d: the module has stopped answering", round)
 		}
-		time.Sleep(time.Duration(rng.IntN(3000)) * time.Microsecond) // to land anywhere in a commit
 		h.kill()
 		if load.Wait(); t.Failed() {
 			t.Fatalf("round %d failed", round)
 		}
 	}
 
-	h, stored := restart(), 0
+	h, stored := restart(func() {}), 0
 	for _, c := range callers {
 		must(t, c.send(h, w))
 		stored += c.storedUnanswered
@@ -66,6 +69,17 @@ func TestKills(t *testing.T) {
 		*kills, len(w.accepted), stats.Outcomes, stored, w.repeats, len(w.turns))
 }
 
+// countdown returns a channel that the nth call of count closes.
+func countdown(n int) (count func(), due <-chan struct{}) {
+	var calls atomic.Int64
+	reached := make(chan struct{})
+	return func() {
+		if calls.Add(1) == int64(n) {
+			close(reached)
+		}
+	}, reached
+}
+
 // A caller sends one conversation's events in order, and after a kill sends the
 // call that had no reply again.
 type caller struct {
@@ -76,15 +90,16 @@ type caller struct {
 	storedUnanswered int
 }
 
-func (c *caller) run(h *host, w *witness, replies chan<- struct{}) {
+func (c *caller) run(h *host, w *witness, frame func()) {
 	for {
+		frame()
 		if err := c.send(h, w); err != nil {
 			if !errors.Is(err, bus.ErrClosed) && h.Err() == nil && !errors.Is(err, bus.ErrNoOwner) && !errors.Is(err, bus.ModuleUnavailable) {
 				h.t.Errorf("%s: %v", c.name, err)
 			}
 			return
 		}
-		replies <- struct{}{}
+		frame()
 	}
 }
 
