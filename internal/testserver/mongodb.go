@@ -6,9 +6,9 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -44,22 +44,22 @@ func MongoDB(t testing.TB, o Options) *ReplicaSet {
 		members = append(members, bson.M{"_id": i, "host": r.nodes[i].address})
 	}
 	r.launch(t)
-	must(t, r.run(r.nodes[0], nil, bson.D{{Key: "replSetInitiate", Value: bson.M{
+	r.tell(t, r.nodes[0], bson.D{{Key: "replSetInitiate", Value: bson.M{
 		"_id": replicaSet, "members": members,
 		// The defaults make every election take over ten seconds.
 		"settings": bson.M{"electionTimeoutMillis": 2000, "heartbeatIntervalMillis": 250},
-	}}}))
+	}}})
 	primary := r.primary(t)
 	if o.Secure {
 		// The first user has to be an administrator. It then keeps only the role
 		// that the manual asks for.
-		must(t, r.run(primary, nil, bson.D{
+		r.tell(t, primary, bson.D{
 			{Key: "createUser", Value: User}, {Key: "pwd", Value: Password}, {Key: "roles", Value: []string{"root"}},
-		}))
+		})
 		r.user = url.UserPassword(User, Password)
-		must(t, r.run(primary, nil, bson.D{
+		r.tell(t, primary, bson.D{
 			{Key: "updateUser", Value: User}, {Key: "roles", Value: []bson.M{{"role": "readWrite", "db": "tinyeventqueues"}}},
-		}))
+		})
 	}
 	return r
 }
@@ -111,10 +111,10 @@ func (r *ReplicaSet) RestartLeader(t testing.TB) {
 // and in the way that data describes to the fail point of the same name.
 func (r *ReplicaSet) FailCommand(t testing.TB, times int, data bson.M) {
 	t.Helper()
-	must(t, r.run(r.primary(t), nil, bson.D{
+	r.tell(t, r.primary(t), bson.D{
 		{Key: "configureFailPoint", Value: "failCommand"},
 		{Key: "mode", Value: bson.M{"times": times}}, {Key: "data", Value: data},
-	}))
+	})
 }
 
 func (r *ReplicaSet) launch(t testing.TB) {
@@ -127,40 +127,28 @@ func (r *ReplicaSet) launch(t testing.TB) {
 	}
 }
 
-// primary waits for a node that takes writes.
-func (r *ReplicaSet) primary(t testing.TB) (primary *mongod) {
+// primary waits for a node that takes writes, which the servers tell the driver.
+func (r *ReplicaSet) primary(t testing.TB) *mongod {
 	t.Helper()
-	await(t, "primary", func() error {
-		problem := errors.New("no node takes writes")
-		for _, primary = range r.nodes {
-			if primary.process == nil {
-				continue
-			}
-			var hello struct {
-				Writable bool `bson:"isWritablePrimary"`
-			}
-			problem = errors.Join(problem, r.run(primary, &hello, bson.D{{Key: "hello", Value: 1}}))
-			if hello.Writable {
-				return nil
-			}
-		}
-		return problem
-	})
-	return primary
+	var hello struct{ Me string }
+	await(t, "primary", func() error { return run(r.URL(""), &hello, bson.D{{Key: "hello", Value: 1}}) })
+	return r.nodes[slices.IndexFunc(r.nodes, func(node *mongod) bool { return node.address == hello.Me })]
 }
 
-// run sends one command to one node, and decodes the answer unless result is nil.
-func (r *ReplicaSet) run(node *mongod, result any, command bson.D) error {
+// tell sends one command to one node.
+func (r *ReplicaSet) tell(t testing.TB, node *mongod, command bson.D) {
+	t.Helper()
 	u := r.url(node.address, "directConnection", "true")
-	client, err := mongo.Connect(options.Client().ApplyURI(u.String()).SetServerSelectionTimeout(10 * time.Second))
+	must(t, run(u.String(), new(bson.Raw), command))
+}
+
+// run sends one command on a connection of its own.
+func run(uri string, result any, command bson.D) error {
+	client, err := mongo.Connect(options.Client().ApplyURI(uri))
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	answer := client.Database("admin").RunCommand(ctx, command)
-	if err = answer.Err(); err == nil && result != nil {
-		err = answer.Decode(result)
-	}
-	return errors.Join(err, client.Disconnect(ctx))
+	return errors.Join(client.Database("admin").RunCommand(ctx, command).Decode(result), client.Disconnect(ctx))
 }

@@ -14,7 +14,7 @@ import (
 // stream is the one whose leader counts: the backend's default.
 const stream = "tinyeventqueues"
 
-// A Cluster is a [Server] of NATS servers in this process, which sync every write.
+// A Cluster is a [Server] of NATS servers in this process.
 type Cluster struct {
 	options     []*server.Options
 	nodes       []*server.Server // nil while stopped
@@ -22,14 +22,18 @@ type Cluster struct {
 }
 
 // NATS starts JetStream, after passing each node's options through adjust.
+//
+// For a benchmark the servers sync every write, as those in use should. A test
+// cannot tell whether they do, since it never cuts their power.
 func NATS(t testing.TB, o Options, adjust ...func(*server.Options)) *Cluster {
 	t.Helper()
+	_, benchmark := t.(*testing.B)
 	c := &Cluster{nodes: make([]*server.Server, max(o.Nodes, 1))}
 	var routes []*url.URL
 	for i := range c.nodes {
 		node := &server.Options{
 			ServerName: "node" + strconv.Itoa(i), Host: "127.0.0.1", NoLog: true, NoSigs: true,
-			JetStream: true, StoreDir: t.TempDir(), SyncAlways: true,
+			JetStream: true, StoreDir: t.TempDir(), SyncAlways: benchmark,
 		}
 		_, node.Port = freeAddress(t)
 		if len(c.nodes) > 1 {
