@@ -54,10 +54,28 @@ program:
 run: library
 	@$(GO) run -trimpath ./examples/demo -library '$(OUT)/$(LIBRARY)' -series $(TINYBUS_SERIES) $(if $(EVENTS),-events "$$EVENTS")
 
-# The tests with real servers mostly wait, so they start first and run beside the
-# rest. The race detector would otherwise sleep for a second as each program ends.
+# The tests run in three groups, one after another.
+#
+# SERIAL has nothing for the race detector, which costs several times the CPU: the
+# stages start no goroutine, and test/reliability tests the library in another
+# process. SERIAL_FLAGS=-race adds it all the same, as .ci/run does.
+SERIAL = $(filter-out %/inbox,$(shell $(GO) list ./test/reliability ./pipeline/internal/... ./pipeline/config ./pipeline/event ./pipeline/normalize))
+SERIAL_FLAGS ?= -trimpath
+# SERVED runs real servers, which beside busy tests use far more CPU and miss deadlines.
+SERVED = $(shell $(GO) list ./test/failover ./storage/nats ./test/backends ./storage/mongodb)
+OTHER = $(filter-out $(SERIAL) $(SERVED),$(shell $(GO) list ./pipeline ./storage/... ./...))
+
+# The lint target vets. PROFILES names a folder for each group's coverage profile.
+test-group = $(GO) test -vet=off $(2) $(if $(PROFILES),-coverprofile='$(PROFILES)/$(1).out') $(TESTFLAGS) $($(1))
+
+# The race detector would otherwise sleep for a second as each program ends.
+test: export GORACE = atexit_sleep_ms=0
+test: export TINYEVENTQUEUES_TEST_LIBRARY = $(abspath build/test/$(LIBRARY))
 test:
-	GORACE=atexit_sleep_ms=0 $(GO) test -race -p 3 -parallel 3 $(TESTFLAGS) ./test/... ./...
+	@$(MAKE) --silent library OUT=build/test VERSION=0.0.0-dev TINYBUS_SERIES=0.3
+	@$(call test-group,SERIAL,$(SERIAL_FLAGS) -p 3)
+	@$(call test-group,OTHER,-race -p 3 -parallel 3)
+	@$(call test-group,SERVED,-race -p 2 -parallel 3)
 
 cover:
 	@mkdir -p build

@@ -1,5 +1,6 @@
 // Package testlibrary builds the module and the test host's loader for tests,
-// once for each test program.
+// once for each test program. "make test" builds the module once for them all,
+// and names it in TINYEVENTQUEUES_TEST_LIBRARY.
 package testlibrary
 
 import (
@@ -55,11 +56,26 @@ var build = sync.OnceValues(func() (o bustest.Options, err error) {
 	}
 	names := map[string]string{"darwin": "libtinyeventqueues.dylib", "windows": "tinyeventqueues.dll"}
 	o.Library = filepath.Join(dir, cmp.Or(names[runtime.GOOS], "libtinyeventqueues.so"))
-	// With -trimpath, this shares compiled packages with "make build".
-	compile := exec.Command("go", "build", "-trimpath", "-buildmode=c-shared", "-ldflags=-s", "-o", o.Library, "github.com/tinyhumansai/tinyeventqueues/module")
-	if output, err := compile.CombinedOutput(); err != nil {
-		return o, fmt.Errorf("build the library: %w\n%s", err, output)
+	if err := place(o.Library); err != nil {
+		return o, err
 	}
 	o.Loader, err = bustest.BuildLoader(context.Background(), dir)
 	return o, errors.Join(err, bustest.WriteDigest(o.Library))
 })
+
+// place puts the library at path, in a folder whose permissions a host admits.
+func place(path string) error {
+	if built := os.Getenv("TINYEVENTQUEUES_TEST_LIBRARY"); built != "" {
+		library, err := os.ReadFile(built)
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(path, library, 0o700)
+	}
+	// With -trimpath, this shares compiled packages with "make build".
+	compile := exec.Command("go", "build", "-trimpath", "-buildmode=c-shared", "-ldflags=-s", "-o", path, "github.com/tinyhumansai/tinyeventqueues/module")
+	if output, err := compile.CombinedOutput(); err != nil {
+		return fmt.Errorf("build the library: %w\n%s", err, output)
+	}
+	return nil
+}

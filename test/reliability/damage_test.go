@@ -154,7 +154,8 @@ func TestOneDamagedBodyBlocksNothing(t *testing.T) {
 func TestTheCheckCommand(t *testing.T) {
 	t.Parallel()
 	program := filepath.Join(t.TempDir(), "tinyeventqueues.exe")
-	if output, err := exec.Command("go", "build", "-ldflags=-s", "-o", program, "../../cmd/tinyeventqueues").CombinedOutput(); err != nil {
+	// With -trimpath, this shares compiled packages with the library and "make build".
+	if output, err := exec.Command("go", "build", "-trimpath", "-ldflags=-s", "-o", program, "../../cmd/tinyeventqueues").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	sound := sampleStore(t)
