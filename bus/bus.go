@@ -12,11 +12,12 @@ import "github.com/tinyhumansai/tinyeventqueues/bus/internal/frame"
 const MaxFrameBytes = frame.MaxBytes
 
 // A Transport carries whole frames between a peer and its broker. One goroutine
-// sends while another receives. A frame belongs to whoever is given it.
+// sends while another receives.
 type Transport interface {
-	// Send may block for as long as the broker has no room.
+	// Send may block for as long as the broker has no room. It must not keep frame.
 	Send(frame []byte) error
-	// Receive waits for the next frame. After an error there are no more.
+	// Receive waits for the next frame, which is then the caller's. After an error
+	// there are no more.
 	Receive() ([]byte, error)
 	// Close makes Receive fail. It need not interrupt Send.
 	Close() error

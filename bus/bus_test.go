@@ -1,6 +1,7 @@
 package bus_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -220,7 +221,7 @@ type script struct {
 	closed     chan struct{}
 }
 
-func (s script) Send(frame []byte) error { s.sent <- frame; return nil }
+func (s script) Send(frame []byte) error { s.sent <- bytes.Clone(frame); return nil }
 func (s script) Close() error            { close(s.closed); return nil }
 func (s script) Receive() ([]byte, error) {
 	select {

@@ -23,7 +23,7 @@ var broker = Object{Destination: frame.BusName, Path: frame.BusPath, Interface: 
 
 // Call calls a method and waits for its result, which is "null" if there is
 // none. An error reply is an [*Error]. Ending ctx ends the wait, and not the
-// method. An argument that is a [json.RawMessage] is sent as it is.
+// method. An argument that is a [json.RawMessage] is sent as it is, and not kept.
 func (p *Peer) Call(ctx context.Context, to Object, member string, args ...any) (json.RawMessage, error) {
 	// The arguments are copied only once, into the frame.
 	body := append(make([][]byte, 0, 3), openArray)

@@ -135,6 +135,7 @@ func (p *Peer) sendAll() error {
 			if err := p.transport.Send(data); err != nil {
 				return err
 			}
+			frame.Recycle(data)
 		case <-p.ctx.Done():
 		}
 	}

@@ -3,7 +3,6 @@ package pipeline
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -14,9 +13,11 @@ import (
 const (
 	// lingerTime is how long the host's answers wait for a commit to ride on.
 	lingerTime = time.Millisecond
-	// After a step that starts this many calls, their answers come in a trickle.
-	// The turns that those free also linger, or each few would cost a commit.
-	busyCalls = 16
+	// After a step that starts busyCalls, their answers come in a trickle. For
+	// gatherTime they wait together, and so do the turns that they free, unless a
+	// person waits for those. Otherwise each few would cost a commit.
+	busyCalls  = 16
+	gatherTime = 4 * time.Millisecond
 	// restAfter is the lull after which no goroutine is kept for the next call.
 	restAfter = time.Second
 )
@@ -54,14 +55,11 @@ func (l *loop) run(ctx context.Context) (err error) {
 	defer l.witness.close()
 	defer l.caller.close()
 	defer func() {
-		// The engine, the host and the callbacks each contain their own panics.
-		if value := recover(); value != nil {
-			err = fmt.Errorf("internal fault: a panic of type %T", value)
-		}
 		l.p.mailbox.close()
 		l.collect()
 		l.failAll(ErrClosed)
 	}()
+	defer failOnPanic(&err) // The engine, the host and the callbacks each contain their own.
 
 	var notices <-chan struct{}
 	if notifier, ok := l.p.store.(storage.Notifier); ok {
@@ -143,8 +141,6 @@ func (l *loop) turn(ctx context.Context) time.Duration {
 	}
 	now := time.Now()
 	in := l.input(now)
-	gathering := in.Linger && len(in.Tasks) == 0 && now.Before(l.busyUntil) && (l.awaitsCall || l.caller.deliveries > 0)
-	in.Dispatch = in.Dispatch && !gathering
 	effects, err := l.engine.Step(ctx, now.UnixMilli(), in)
 	if err != nil {
 		l.lose(err)
@@ -154,12 +150,12 @@ func (l *loop) turn(ctx context.Context) time.Duration {
 		if l.lingerUntil.IsZero() {
 			l.lingerUntil = now.Add(lingerTime)
 		}
-		return l.lingerUntil.Sub(now)
+		return l.untilDue(in, effects, now)
 	}
 	l.lingerUntil = time.Time{}
 	l.stepped(effects)
 	if len(effects.Calls) >= busyCalls {
-		l.busyUntil, l.awaitsCall = time.Now().Add(lingerTime), len(in.Tasks) > 0
+		l.busyUntil, l.awaitsCall = time.Now().Add(gatherTime), len(in.Tasks) > 0
 	}
 
 	l.witness.record(effects, now)
@@ -173,14 +169,20 @@ func (l *loop) turn(ctx context.Context) time.Duration {
 	if again := l.drains.advance(effects); again || effects.More {
 		return 0
 	}
-	if gathering {
-		return time.Until(l.busyUntil)
-	}
-	// A sleep does not count the time for which the machine is suspended, so
-	// none is long.
+	return l.untilDue(in, effects, now)
+}
+
+// untilDue returns the time until there is work, or the head is to be looked at.
+// A sleep does not count the time for which the machine is suspended, so none is long.
+func (l *loop) untilDue(in engine.Input, effects engine.Effects, stepped time.Time) time.Duration {
 	wait := min(l.options.Timer.MaxInterval, l.untilCheck())
+	if in.Urgent {
+		wait = min(wait, time.Until(l.busyUntil))
+	} else if effects.Lingering {
+		wait = min(wait, time.Until(l.lingerUntil))
+	}
 	if l.automatic() && effects.WakeInMS < wait.Milliseconds() {
-		wait = time.Duration(effects.WakeInMS)*time.Millisecond - time.Since(now)
+		wait = time.Duration(effects.WakeInMS)*time.Millisecond - time.Since(stepped)
 	}
 	return wait
 }
@@ -199,12 +201,14 @@ func (l *loop) input(now time.Time) engine.Input {
 	in := engine.Input{
 		Tasks: l.tasks, Stages: l.automatic(), Dispatch: l.automatic(),
 		Verify: l.untilCheck() <= 0, Renew: l.mustRenew(),
-		Linger: !l.closing && (l.lingerUntil.IsZero() || now.Before(l.lingerUntil)),
 	}
+	gathering := now.Before(l.busyUntil) && (l.awaitsCall || l.caller.deliveries > 0)
+	in.Linger = !l.closing && (gathering || l.lingerUntil.IsZero() || now.Before(l.lingerUntil))
 	if l.closing {
 		l.drains.fail(ErrClosed)
 	}
 	l.drains.steer(&in, l.options.Host != nil)
+	in.Urgent = gathering && in.Linger && len(in.Tasks) == 0
 	return in
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"slices"
 	"time"
 )
 
@@ -93,11 +94,13 @@ func (p *Process) ask(kind byte, data []byte) (int, error) {
 // it gave one.
 func (p *Process) relay(pipe io.Reader) (refusal error) {
 	var head [5]byte
+	var data []byte
 	for {
 		if _, err := io.ReadFull(pipe, head[:]); err != nil {
 			return refusal
 		}
-		data := make([]byte, binary.LittleEndian.Uint32(head[1:]))
+		size := int(binary.LittleEndian.Uint32(head[1:]))
+		data = slices.Grow(data[:0], size)[:size]
 		if _, err := io.ReadFull(pipe, data); err != nil {
 			return refusal
 		}
@@ -107,7 +110,7 @@ func (p *Process) relay(pipe io.Reader) (refusal error) {
 				m.detach(err)
 			}
 		case msgAdmitted:
-			p.admitted <- data
+			p.admitted <- slices.Clone(data)
 		case msgRefused:
 			refusal = fmt.Errorf("%w: %s", ErrRefused, data)
 		case msgStatus:

@@ -29,7 +29,7 @@ func DecodeIngest(argument []byte) ([]event.Event, error) {
 		if string(key) != "events" {
 			return errUnknownField
 		}
-		events = []event.Event{}
+		events = make([]event.Event, 0, min(1+len(argument)/256, 128)) // a short event has about 256 bytes
 		return s.array(func(i int) error {
 			if i == MaxEvents {
 				return because("holds more than the limit of " + strconv.Itoa(MaxEvents) + " events")

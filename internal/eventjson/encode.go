@@ -78,7 +78,6 @@ func AppendEvent(dst []byte, e *event.Event) []byte {
 // AppendTurn appends t as one line of JSON, with its events as [AppendEvent]
 // writes them.
 func AppendTurn(dst []byte, t *event.Turn) []byte {
-	dst = slices.Grow(dst, 768) // a short turn needs no more
 	dst = appendString(dst, `{"turn_id":`, t.ID)
 	dst = appendString(dst, `,"lane":`, string(t.Lane))
 	dst = appendString(dst, keyConversation, t.Conversation)

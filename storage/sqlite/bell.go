@@ -12,8 +12,8 @@ import (
 // A listener looks often just after a ring, and ever less often as the quiet lasts.
 const (
 	fastestLook = time.Millisecond
-	slowestLook = 500 * time.Millisecond
-	lookRatio   = 16 // of the quiet so far to the next pause
+	slowestLook = time.Second
+	lookRatio   = 8 // of the quiet so far to the next pause
 )
 
 // A bell turns the changes of a token into notices. It is apart from the

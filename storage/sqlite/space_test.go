@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -82,6 +83,7 @@ func churn(t *testing.T, s *Store, round int, live map[string]string) {
 		batch.Writes = append(batch.Writes, w)
 	}
 	must(t, s.Commit(t.Context(), batch))
+	s.checkpoints.Wait()
 }
 
 // traces counts the erased values of which a mark is still on disk.
@@ -115,6 +117,19 @@ func TestStrayCopiesLeaveTheDisk(t *testing.T) {
 		}
 		churn(t, s, 100, live)
 	})
+}
+
+func TestTheLogIsCopiedBehindACommitAndNotInOne(t *testing.T) {
+	s := open(t, scratch(t))
+	for i := range 100 { // 2,500 pages, which is short of SQLite's own threshold
+		must(t, write(t, s, "body/"+strconv.Itoa(i), make([]byte, 25*pageBytes)))
+		s.checkpoints.Wait()
+	}
+	log, err := os.Stat(s.path + "-wal")
+	must(t, err)
+	if pages := log.Size() / pageBytes; pages < checkpointPages/2 || pages > checkpointPages*5/4 {
+		t.Errorf("the log has grown to %d pages, want about %d", pages, checkpointPages)
+	}
 }
 
 func TestSpaceIsReused(t *testing.T) {

@@ -18,6 +18,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	sqlite3 "modernc.org/sqlite/lib"
@@ -32,15 +33,17 @@ import (
 // A Store is a handle on one namespace of a file. It is a [storage.Store], a
 // [storage.Locker], a [storage.Notifier] and a [storage.Verifier].
 type Store struct {
-	path  string
-	locks lockset.Set
-	bell  *bell
+	path        string
+	locks       lockset.Set
+	bell        *bell
+	checkpoints sync.WaitGroup
 
 	// turn is a mutex that a context can give up on. It guards the fields below.
-	turn  chan struct{}
-	table *table // nil once closed
-	knock *token
-	scrub scrubSchedule
+	turn        chan struct{}
+	table       *table // nil once closed
+	knock       *token
+	scrub       scrubSchedule
+	loggedPages int
 }
 
 // Open opens "sqlite:PATH" or "sqlite:PATH?namespace=NAME", and creates the file
@@ -133,6 +136,8 @@ func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 		if waiting = code(err) == sqlite3.SQLITE_BUSY; waiting {
 			_ = s.knock.change() // Without it the wait is only longer.
 			s.knock.changed()
+		} else if err == nil {
+			s.noteLogged(batch)
 		}
 		return err
 	})
@@ -155,11 +160,12 @@ func (s *Store) Notify(ctx context.Context) error {
 }
 
 // Notices implements [storage.Notifier]. A notice takes a millisecond or two
-// soon after another, and up to half a second after a quiet spell.
+// soon after another, and up to a second after a quiet spell.
 func (s *Store) Notices() <-chan struct{} { return s.bell.listen() }
 
 // Close implements [storage.Store].
 func (s *Store) Close() (err error) {
+	defer s.checkpoints.Wait()
 	s.turn <- struct{}{}
 	defer func() { <-s.turn }()
 	if s.table == nil {

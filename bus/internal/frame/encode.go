@@ -3,21 +3,28 @@ package frame
 import (
 	"encoding/json"
 	"strconv"
+	"sync"
 )
 
 // Encode returns f as it travels. It checks nothing.
 func (f *Frame) Encode() []byte {
-	data, _ := f.encode(f.Body)
+	data, _ := f.encode(make([]byte, 0, f.size(f.Body)), f.Body)
 	return data
 }
 
 // EncodeChecked returns the frame of h whose body is the parts joined, or why a
-// host could not parse it.
+// host could not parse it. Once it has been sent, it may be given to [Recycle].
 func (h *Header) EncodeChecked(parts ...[]byte) ([]byte, error) {
 	if err := h.Check(); err != nil {
 		return nil, err
 	}
-	data, body := h.encode(parts...)
+	var room []byte
+	if size := h.size(parts...); size > spareBytes {
+		room = make([]byte, 0, size)
+	} else {
+		room = spares.Get().(*[spareBytes]byte)[:0]
+	}
+	data, body := h.encode(room, parts...)
 	if len(body) > 0 {
 		if err := CheckBody(body); err != nil {
 			return nil, err
@@ -26,15 +33,32 @@ func (h *Header) EncodeChecked(parts ...[]byte) ([]byte, error) {
 	return data, nil
 }
 
-// encode writes the header itself, since a JSON library's encoder takes more
-// stack than the rest of a call, and each call in flight has a stack of its own.
-func (h *Header) encode(parts ...[]byte) (data, body []byte) {
-	const keyBytes = 160 // a usual header, without its names
+// spareBytes is room for most frames.
+const spareBytes = 2048
+
+var spares = sync.Pool{New: func() any { return new([spareBytes]byte) }}
+
+// Recycle takes back a frame that nobody refers to any more.
+func Recycle(data []byte) {
+	if cap(data) == spareBytes {
+		spares.Put((*[spareBytes]byte)(data[:spareBytes]))
+	}
+}
+
+// size is enough for a usual frame.
+func (h *Header) size(parts ...[]byte) int {
+	const keyBytes = 160
 	size := keyBytes + len(h.Sender) + len(h.ExpectedResponder) + len(h.Destination) + len(h.Path) + len(h.Interface) + len(h.Member)
 	for _, part := range parts {
 		size += len(part)
 	}
-	data = appendText(make([]byte, 0, size), `{"header":{"kind":`, string(h.Kind))
+	return size
+}
+
+// encode writes the header itself, since a JSON library's encoder takes more
+// stack than the rest of a call, and each call in flight has a stack of its own.
+func (h *Header) encode(room []byte, parts ...[]byte) (data, body []byte) {
+	data = appendText(room, `{"header":{"kind":`, string(h.Kind))
 	data = strconv.AppendUint(append(data, `,"serial":`...), h.Serial, 10)
 	if h.ReplySerial != 0 {
 		data = strconv.AppendUint(append(data, `,"reply_serial":`...), h.ReplySerial, 10)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
@@ -32,8 +33,14 @@ type callbacks struct{ peer *bus.Peer }
 
 var _ pipeline.Classifier = callbacks{}
 
+// arguments has room for the usual turn. The heap is small, so the collector runs
+// often, and a turn's JSON would be a good part of its work.
+var arguments = sync.Pool{New: func() any { return new([2048]byte) }}
+
 func (c callbacks) Deliver(ctx context.Context, turn event.Turn) (event.Answer, error) {
-	reply, err := c.call(ctx, "Deliver", append(eventjson.AppendTurn([]byte(`{"turn":`), &turn), '}'))
+	room := arguments.Get().(*[2048]byte)
+	defer arguments.Put(room)
+	reply, err := c.call(ctx, "Deliver", append(eventjson.AppendTurn(append(room[:0], `{"turn":`...), &turn), '}'))
 	if err != nil {
 		return event.Answer{}, err
 	}

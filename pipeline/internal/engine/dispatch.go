@@ -33,19 +33,23 @@ type dispatcher struct {
 func (d *dispatcher) hurry() { d.pausedUntil = 0 }
 
 // dispatch starts the calls that the lanes have room for, the most urgent first.
-func (s *State) dispatch(insist bool) {
+func (s *State) dispatch(in Input) {
 	s.lanes.Promote(s.clock.Now)
-	if s.clock.Now < s.dispatcher.pausedUntil && !insist {
+	if s.clock.Now < s.dispatcher.pausedUntil && !in.Insist {
 		return
 	}
-	for _, slot := range []work.Lane{work.Interrupts, work.Interactive, work.Actionable, work.Background, work.DigestLane} {
+	slots := []work.Lane{work.Interrupts, work.Interactive, work.Actionable, work.Background, work.DigestLane}
+	if in.Urgent {
+		slots = slots[:2]
+	}
+	for _, slot := range slots {
 		if s.lanes.Next(slot) == nil {
 			continue
 		}
 		if _, quiet := s.policy.Quiet(slot, s.clock.Wall); quiet {
 			continue
 		}
-		s.stage(func() bool {
+		s.within(dispatchBytes, func() bool {
 			b := s.lanes.Next(slot)
 			if b == nil || s.lanes.Running(slot) >= s.policy.Lane(slot).Concurrency {
 				return false

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"strings"
@@ -172,4 +173,23 @@ func TestExplainSaysWhereAnEventWaits(t *testing.T) {
 	r.advance(60_000)
 	waits("dm", event.PlaceLane, 3_600_000, event.Deferred)
 	r.want("an unknown event", r.explain("nothing").Outcome == nil, true)
+}
+
+func TestAPersonsTurnWaitsForNoGatheringAndNoLongStep(t *testing.T) {
+	r := newRig(t, func(c *config.Config) {
+		unlimited(c)
+		lane := &c.Pipeline.Lanes.Background
+		lane.Cadence, lane.Budget, lane.Concurrency, lane.MaxBacklog = nil, nil, 1024, 5000
+	})
+	alerts := make([]event.Event, 2000)
+	for i := range alerts {
+		alerts[i] = alert(fmt.Sprint(i), fmt.Sprint(i), "")
+	}
+	r.ingest(stagesOnly, alerts...)
+	r.ingest(Input{Stages: true, Dispatch: true, Urgent: true}, direct("dm", "c", ""))
+	r.want("turns while gathering", len(r.calls), 1)
+	r.want("its events", ids(r.calls[0].Turn.Events), "[dm]")
+
+	effects, err := r.Step(context.Background(), r.wall, everything)
+	r.want("one step", []any{err, len(effects.Calls) > 100, len(effects.Calls) < 500, effects.More}, "[<nil> true true true]")
 }

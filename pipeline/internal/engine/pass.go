@@ -14,6 +14,9 @@ const (
 	intakeBytes = 768 << 10 // for the tasks
 	shareBytes  = 256 << 10 // for each stage, so that a flood in one starves no other
 	stepBytes   = 2 << 20
+	// A step that starts a few hundred calls is short enough for a person's message
+	// to get in soon, however deep the backlog.
+	dispatchBytes = 32 << 10 // for each lane
 )
 
 // step is the part of the state that lasts for one step, or until the next commit.
@@ -59,14 +62,16 @@ func (s *State) pass(in Input) (ran []*Task) {
 		s.stage(s.digestNext) // digest
 	}
 	if in.Dispatch {
-		s.dispatch(in.Insist)
+		s.dispatch(in)
 	}
 	return ran
 }
 
 // stage calls next until it has nothing to do or its share of the step is used.
-func (s *State) stage(next func() bool) {
-	s.allow(shareBytes)
+func (s *State) stage(next func() bool) { s.within(shareBytes, next) }
+
+func (s *State) within(bytes int, next func() bool) {
+	s.allow(bytes)
 	for more := true; more; {
 		more = s.room() && next()
 	}

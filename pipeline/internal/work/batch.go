@@ -56,11 +56,11 @@ type Batch struct {
 	Lane         Lane
 	Slot         Lane // the lane whose concurrency a turn uses
 	Flags        BatchFlags
+	position     int32 // in a Queue; here it fills what would be padding
 	extra        *Extra
 
 	id, first, last table.ID
 	events          uint32 // items, less the absorbed edits
-	position        int32  // in a Queue
 	before, after   *Batch // in a line
 }
 
