@@ -6,23 +6,31 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
-// checkpointPages is the size at which the log is copied into the file. SQLite
-// would do that inside the commit that reaches it, and keep that caller waiting for
-// two more syncs. So it is done behind the commit, and SQLite's own threshold is
-// only for when the estimate falls short.
-const checkpointPages = 1000
+// At either of these sizes the log is copied into the file, and then starts again
+// from its beginning. SQLite would do that inside a commit, and keep that caller
+// waiting for two more syncs. Here it is done behind the commit, and SQLite's own
+// threshold is only for when the estimate falls short.
+const (
+	checkpointPages = 1000
+	// A small commit takes twice as long if it extends the log, which is empty after
+	// every lull. So those keep it short.
+	checkpointCommits = 100
+)
 
-// noteLogged estimates what a commit has added to the log, and starts a checkpoint
-// if one is due. The caller has the turn.
+// A logSize is an estimate of what this handle has logged since its last checkpoint.
+type logSize struct{ pages, commits int }
+
+// noteLogged starts a checkpoint if a commit has made one due. The caller has the turn.
 func (s *Store) noteLogged(batch storage.Batch) {
 	bytes := 0
 	for _, w := range batch.Writes {
 		bytes += pageBytes + len(w.Value)
 	}
-	if s.loggedPages += 1 + bytes/pageBytes; s.loggedPages < checkpointPages {
+	s.logged = logSize{s.logged.pages + 1 + bytes/pageBytes, s.logged.commits + 1}
+	if s.logged.pages < checkpointPages && s.logged.commits < checkpointCommits {
 		return
 	}
-	s.loggedPages = 0
+	s.logged = logSize{}
 	s.checkpoints.Go(func() {
 		// Commits meet any lasting fault themselves.
 		_ = s.use(context.Background(), "checkpoint", func(t *table) error { return t.exec("PRAGMA wal_checkpoint(PASSIVE)") })

@@ -57,11 +57,21 @@ func (c *connection) statement(sql string) (statement, error) {
 }
 
 func (c *connection) exec(sql string, args ...driver.Value) error {
-	s, err := c.statement(sql)
-	if err == nil {
-		_, err = s.ExecContext(context.Background(), numbered(args))
-	}
+	_, err := c.change(sql, args...)
 	return err
+}
+
+// change is exec that counts the rows changed.
+func (c *connection) change(sql string, args ...driver.Value) (rows int64, err error) {
+	s, err := c.statement(sql)
+	if err != nil {
+		return 0, err
+	}
+	result, err := s.ExecContext(context.Background(), numbered(args))
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
 // query calls each for every row until it returns false. The values are its to keep.

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
-	"path/filepath"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -119,16 +119,22 @@ func TestStrayCopiesLeaveTheDisk(t *testing.T) {
 	})
 }
 
+// Neither load reaches SQLite's own threshold.
 func TestTheLogIsCopiedBehindACommitAndNotInOne(t *testing.T) {
-	s := open(t, scratch(t))
-	for i := range 100 { // 2,500 pages, which is short of SQLite's own threshold
-		must(t, write(t, s, "body/"+strconv.Itoa(i), make([]byte, 25*pageBytes)))
-		s.checkpoints.Wait()
-	}
-	log, err := os.Stat(s.path + "-wal")
-	must(t, err)
-	if pages := log.Size() / pageBytes; pages < checkpointPages/2 || pages > checkpointPages*5/4 {
-		t.Errorf("the log has grown to %d pages, want about %d", pages, checkpointPages)
+	for _, load := range []struct{ commits, bytes, maxPages int }{
+		{100, 25 * pageBytes, checkpointPages * 5 / 4},
+		{900, 10, checkpointCommits * 5 / 4},
+	} {
+		s := open(t, scratch(t))
+		for i := range load.commits {
+			must(t, write(t, s, "body/1", bytes.Repeat([]byte{byte(i)}, load.bytes)))
+			s.checkpoints.Wait()
+		}
+		log, err := os.Stat(s.path + "-wal")
+		must(t, err)
+		if pages := int(log.Size() / pageBytes); pages > load.maxPages {
+			t.Errorf("after %+v the log has %d pages", load, pages)
+		}
 	}
 }
 

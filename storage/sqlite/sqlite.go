@@ -39,11 +39,11 @@ type Store struct {
 	checkpoints sync.WaitGroup
 
 	// turn is a mutex that a context can give up on. It guards the fields below.
-	turn        chan struct{}
-	table       *table // nil once closed
-	knock       *token
-	scrub       scrubSchedule
-	loggedPages int
+	turn   chan struct{}
+	table  *table // nil once closed
+	knock  *token
+	scrub  scrubSchedule
+	logged logSize
 }
 
 // Open opens "sqlite:PATH" or "sqlite:PATH?namespace=NAME", and creates the file

@@ -3,6 +3,7 @@ package sqlite
 import (
 	"bytes"
 	"database/sql/driver"
+	"slices"
 
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/paging"
@@ -20,6 +21,7 @@ const (
 	getSQL    = `SELECT value FROM records WHERE namespace = ? AND key = ?`
 	pageSQL   = `SELECT key, value FROM records WHERE namespace = ? AND key > ? AND key < ? ORDER BY key`
 	putSQL    = `INSERT INTO records VALUES (?, ?, ?) ON CONFLICT (namespace, key) DO UPDATE SET value = excluded.value`
+	swapSQL   = `UPDATE records SET value = ? WHERE namespace = ? AND key = ? AND value = ?`
 	deleteSQL = `DELETE FROM records WHERE namespace = ? AND key = ?`
 )
 
@@ -51,14 +53,9 @@ func (t *table) fill(page *paging.Page) error {
 
 func (t *table) apply(batch storage.Batch) error {
 	return t.transact(func() error {
-		for _, c := range batch.Conditions {
-			value, err := t.get(c.Key)
-			if err != nil {
-				return err
-			}
-			if !bytes.Equal(value, c.Value) {
-				return storage.ErrConflict
-			}
+		written, err := t.require(batch)
+		if err != nil {
+			return err
 		}
 		// Deletes go first so that the puts reuse their pages, which are then
 		// written once instead of being zeroed now and filled later.
@@ -70,7 +67,7 @@ func (t *table) apply(batch storage.Batch) error {
 			}
 		}
 		for _, w := range batch.Writes {
-			if w.Value != nil {
+			if w.Value != nil && w.Key != written {
 				if err := t.exec(putSQL, t.namespace, w.Key, w.Value); err != nil {
 					return err
 				}
@@ -78,4 +75,30 @@ func (t *table) apply(batch storage.Batch) error {
 		}
 		return nil
 	})
+}
+
+// require checks a batch's conditions. Most batches have one, on a value that they
+// replace. A single statement then does both, and require returns the key written.
+func (t *table) require(batch storage.Batch) (written string, err error) {
+	if len(batch.Conditions) == 1 {
+		c := batch.Conditions[0]
+		w := batch.Writes[slices.IndexFunc(batch.Writes, func(w storage.Write) bool { return w.Key == c.Key })]
+		if c.Value != nil && w.Value != nil {
+			rows, err := t.change(swapSQL, w.Value, t.namespace, c.Key, c.Value)
+			if err == nil && rows == 0 {
+				err = storage.ErrConflict
+			}
+			return c.Key, err
+		}
+	}
+	for _, c := range batch.Conditions {
+		value, err := t.get(c.Key)
+		if err != nil {
+			return "", err
+		}
+		if !bytes.Equal(value, c.Value) {
+			return "", storage.ErrConflict
+		}
+	}
+	return "", nil
 }
