@@ -51,7 +51,8 @@ func (c *Crew[Job]) summon() {
 
 func (c *Crew[Job]) work() {
 	call := make(chan bool, 1)
-	for c.shift(call) && <-call {
+	for called := true; called; {
+		called = c.shift(call) && <-call
 	}
 }
 

@@ -52,10 +52,13 @@ func TestWorkersAreUsedAgainUntilDismissed(t *testing.T) {
 
 func TestAClosedCrewStillRunsItsJobs(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c := New(1, func(done chan struct{}) { close(done) })
+		done := 0
+		c := New(1, func(n int) { done += n })
 		c.Close()
-		done := make(chan struct{})
-		c.Add(done)
-		<-done
+		c.Add(1)
+		c.Add(2)
+		if synctest.Wait(); done != 3 {
+			t.Errorf("the jobs add up to %d, want 3", done)
+		}
 	})
 }
