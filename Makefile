@@ -56,11 +56,12 @@ run: library
 
 # The tests run in three groups, one after another.
 #
-# SERIAL has nothing for the race detector, which costs several times the CPU: the
-# stages start no goroutine, and test/reliability tests the library in another
-# process. SERIAL_FLAGS=-race adds it all the same, as .ci/run does.
+# The race detector costs several times the CPU, so here only OTHER has it, and
+# .ci/run adds it to the rest with ALSO=-race.
+ALSO ?= -trimpath
+# SERIAL has nothing for it to find: the stages start no goroutine, and
+# test/reliability tests the library in another process.
 SERIAL = $(filter-out %/inbox,$(shell $(GO) list ./test/reliability ./pipeline/internal/... ./pipeline/config ./pipeline/event ./pipeline/normalize))
-SERIAL_FLAGS ?= -trimpath
 # SERVED runs real servers, which beside busy tests use far more CPU and miss deadlines.
 SERVED = $(shell $(GO) list ./test/failover ./storage/nats ./test/backends ./storage/mongodb)
 OTHER = $(filter-out $(SERIAL) $(SERVED),$(shell $(GO) list ./pipeline ./storage/... ./...))
@@ -73,9 +74,9 @@ test: export GORACE = atexit_sleep_ms=0
 test: export TINYEVENTQUEUES_TEST_LIBRARY = $(abspath build/test/$(LIBRARY))
 test:
 	@$(MAKE) --silent library OUT=build/test VERSION=0.0.0-dev TINYBUS_SERIES=0.3
-	@$(call test-group,SERIAL,$(SERIAL_FLAGS) -p 3)
+	@$(call test-group,SERIAL,$(ALSO) -p 3)
 	@$(call test-group,OTHER,-race -p 3 -parallel 3)
-	@$(call test-group,SERVED,-race -p 2 -parallel 3)
+	@$(call test-group,SERVED,$(ALSO) -p 2 -parallel 3)
 
 cover:
 	@mkdir -p build
