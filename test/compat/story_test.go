@@ -49,6 +49,7 @@ func amends(kind event.Kind, target string) trait {
 }
 
 func unaddressed(e *event.Event) { e.Kind = event.KindMessage }
+func addressed(e *event.Event)   { e.Addressed = true }
 func byBot(e *event.Event)       { e.Sender.Bot = true }
 func byAgent(e *event.Event) {
 	e.Sender, e.Kind = event.Sender{ID: "agent", Self: true}, event.KindMessage
@@ -109,6 +110,7 @@ var middle = []role{
 var ending = []role{
 	cast("buffered", "buffer edited", "delivered edited"),
 	cast("edit", "buffer absorbed", "delivered absorbed", amends(event.KindEdit, "buffered")),
+	cast("successor", "buffer ingested", "delivered edited", amends(event.KindEdit, "done"), addressed),
 	cast("photo1", "buffer ingested", "delivered album", inAlbum, unaddressed),
 	cast("photo2", "buffer ingested", "delivered album", inAlbum),
 }
@@ -120,6 +122,7 @@ var lastWord = cast("stored", "ingress ingested", delivered)
 var sequel = []role{
 	cast("room", "", delivered),
 	cast("late", "", "delivered edited"),
+	cast("second-edit", "", "delivered absorbed", amends(event.KindEdit, "done"), addressed),
 	cast("token4", "", "digest rate_limited", with("talker")),
 	cast("bot-again", "", "dropped bot_turns", with("bot"), byBot),
 	cast("habit-again", "", "delivered repeats", from("habit", "the disk is at 82%")),
