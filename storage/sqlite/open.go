@@ -61,10 +61,14 @@ func openTable(path, namespace string) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := prepareFile(c); err != nil {
+	t := &table{connection: c, namespace: namespace}
+	if err = prepareFile(c); err == nil {
+		err = t.verifyIfSmall()
+	}
+	if err != nil {
 		return nil, errors.Join(err, c.close())
 	}
-	return &table{connection: c, namespace: namespace}, nil
+	return t, nil
 }
 
 // inspect refuses a file that is neither empty nor ours. It comes before the

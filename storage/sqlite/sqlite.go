@@ -48,7 +48,8 @@ type Store struct {
 
 // Open opens "sqlite:PATH" or "sqlite:PATH?namespace=NAME", and creates the file
 // and its folders if need be. The path is literal, not percent-encoded. A file
-// that is not one of this package's stores is refused and left as it is.
+// that is not one of this package's stores is refused and left as it is, and so is
+// one of up to 16 MiB that fails [Store.Verify].
 func Open(ctx context.Context, url string) (*Store, error) {
 	path, namespace, err := location.Path(url, "sqlite")
 	if err != nil {

@@ -1,40 +1,44 @@
 package sqlite
 
 import (
+	"bytes"
 	"errors"
 	"os"
-	"path/filepath"
+	"strconv"
 	"testing"
-
-	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
-func TestVerifyFindsWhatReadsDoNot(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "store.db")
-	s, err := Open(t.Context(), "sqlite:"+path)
-	if err != nil {
-		t.Fatal(err)
+// spoilt returns the path and bytes of a file with some filler in it, and with
+// damage that reads do not meet.
+func spoilt(t *testing.T, fillerMiB int) (path string, file []byte) {
+	path = scratch(t)
+	s := open(t, path)
+	for i := range fillerMiB {
+		must(t, write(t, s, "filler/"+strconv.Itoa(i), make([]byte, 1<<20)))
 	}
-	put := storage.Batch{Writes: []storage.Write{{Key: "a", Value: []byte("1")}}}
-	if err := errors.Join(s.Commit(t.Context(), put), s.Verify(t.Context()), s.Close()); err != nil {
-		t.Fatal(err)
-	}
+	must(t, errors.Join(write(t, s, "a", []byte("1")), s.Verify(t.Context()), s.Close()))
+	file, err := os.ReadFile(s.path)
+	must(t, err)
+	file[2*pageBytes+7]++ // the index page's count of fragmented bytes
+	must(t, os.WriteFile(s.path, file, 0o600))
+	return path, file
+}
 
-	file, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
+func TestOpenRefusesASmallFileThatACommitCouldHarmFurther(t *testing.T) {
+	path, before := spoilt(t, 0)
+	if _, err := Open(t.Context(), "sqlite:"+path); !errors.Is(err, errDamaged) {
+		t.Errorf("got %v; want %v", err, errDamaged)
 	}
-	file[pageBytes+1] ^= 0x20 // where the table's page has its first free block
-	if err := os.WriteFile(path, file, 0o600); err != nil {
-		t.Fatal(err)
+	if after, err := os.ReadFile(path); err != nil || !bytes.Equal(after, before) {
+		t.Errorf("the file has changed, or: %v", err)
 	}
-	if s, err = Open(t.Context(), "sqlite:"+path); err != nil {
-		t.Fatal(err)
-	}
-	defer s.Close()
-	if _, err := s.Get(t.Context(), "a"); err != nil {
-		t.Fatal(err)
-	}
+}
+
+func TestVerifyFindsWhatReadsDoNot(t *testing.T) {
+	path, _ := spoilt(t, verifyMaxBytes>>20)
+	s := open(t, path)
+	_, err := s.Get(t.Context(), "a")
+	must(t, err)
 	if err := s.Verify(t.Context()); !errors.Is(err, errDamaged) {
 		t.Errorf("got %v; want %v", err, errDamaged)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/head"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/record"
@@ -168,7 +169,12 @@ func (e *Engine) readHead(ctx context.Context) (head.Head, error) {
 // since starting afresh would overwrite what is there.
 func (e *Engine) checkEmpty(ctx context.Context) error {
 	orphaned := fmt.Errorf("%w: there is state but no %s", record.ErrDamaged, head.Key)
-	err := (&reader{engine: e, ctx: ctx}).Scan("state/", func(string, []byte) error { return orphaned })
+	err := (&reader{engine: e, ctx: ctx}).Scan("", func(key string, _ []byte) error {
+		if strings.HasPrefix(key, "inbox/") {
+			return nil
+		}
+		return orphaned
+	})
 	if errors.Is(err, orphaned) {
 		if h, err := e.readHead(ctx); err == nil && h.Exists() {
 			return storage.ErrConflict // another instance was quicker

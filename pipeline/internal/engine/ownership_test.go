@@ -154,3 +154,14 @@ func TestPanicVoidsTheStepAndTellsNoText(t *testing.T) {
 	_, err := r.Step(context.Background(), r.wall, Input{Tasks: []*Task{{Run: func(*State) (bool, error) { panic("a secret") }}}})
 	r.want("error", []any{err, r.state == nil}, "[internal fault: a panic of type string true]")
 }
+
+func TestAMissingBodyIsNotGivenUpOnAnUnsoundStore(t *testing.T) {
+	r := newRig(t, nil)
+	r.ingest(Input{}, direct("1", "c", ""))
+	r.lose("body/0")
+	r.memory.Close()
+	r = r.rival(unsoundStore{r.memory.Reopen()}, false)
+	r.acquire(Look, Owner)
+	_, err := r.Step(context.Background(), r.wall, everything)
+	r.want("the step", err, "damaged record")
+}

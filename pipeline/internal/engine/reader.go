@@ -16,6 +16,7 @@ type reader struct {
 	engine    *Engine
 	ctx       context.Context // of the step or load under way
 	renewedAt time.Time       // zero unless a claimed namespace is being loaded
+	vouched   bool
 }
 
 func (r *reader) Get(key string) ([]byte, error) {
@@ -26,9 +27,21 @@ func (r *reader) Get(key string) ([]byte, error) {
 	defer cancel()
 	value, err := r.engine.store.Get(ctx, key)
 	if errors.Is(err, storage.ErrNotFound) {
-		return nil, nil
+		return nil, r.vouch()
 	}
 	return value, err
+}
+
+// vouch comes before a record is given up for lost. If the store itself is damaged
+// the record may be there, and a commit could spread the damage.
+func (r *reader) vouch() error {
+	verifier, ok := r.engine.store.(storage.Verifier)
+	if !ok || r.vouched {
+		return nil
+	}
+	err := verifier.Verify(r.ctx)
+	r.vouched = err == nil
+	return err
 }
 
 // Scan bounds the wait for each record, and not the time for them all.

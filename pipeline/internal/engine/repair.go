@@ -12,7 +12,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/keyindex"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/record"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
-	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
 // A dead letter of strays is closed at either of these, so that it can be shown
@@ -171,15 +170,12 @@ func (s *State) buryStrays(traces map[uint64]trace) {
 // saveRepair writes the whole of a repaired state, in as many commits as it takes.
 // If that is cut short, the next load repairs what it finds.
 func (e *Engine) saveRepair(ctx context.Context) error {
-	// Where the store itself is damaged, a record that seems lost may be there.
-	if verifier, ok := e.store.(storage.Verifier); ok {
-		if err := verifier.Verify(ctx); err != nil {
-			return err
-		}
+	s := e.state
+	if err := s.reader.vouch(); err != nil {
+		return err
 	}
 	// A turn that is with the host may no longer be what was sent.
 	maps.DeleteFunc(e.flights.byCall, func(_ uint64, f *flight) bool { return f.database == e.database })
-	s := e.state
 	s.effects.Repair = s.repaired
 	for s.log.Rewrite(); s.log.Busy(); {
 		if err := e.commit(ctx, e.head, false); err != nil {

@@ -194,7 +194,7 @@ type unsoundStore struct{ *memory.Store }
 func (unsoundStore) Verify(context.Context) error { return record.ErrDamaged }
 
 func TestWhatCannotBeRepairedIsLeftAsItIs(t *testing.T) {
-	for name, lost := range map[string][]string{"no head": {"head"}, "no trace": {"state/0", "body/0"}, "an unsound store": {"state/0"}} {
+	for name, lost := range map[string][]string{"no head": {"head"}, "only a body": {"head", "state/0"}, "no trace": {"state/0", "body/0"}, "an unsound store": {"state/0"}} {
 		r := newRig(t, nil)
 		r.ingest(Input{}, direct("1", "c", ""))
 		for _, key := range lost {
