@@ -34,7 +34,7 @@ func newWitness(options Options) *witness {
 
 func (w *witness) record(effects engine.Effects, now time.Time) {
 	if r := effects.Repair; r != nil {
-		w.logger.Error("the store was damaged, and has been repaired", "damage", r.Damage, "dead_events", r.Strays)
+		w.logger.Error("the store was damaged, and has been repaired", "damage", r.Damage, "dead_events", r.Dead)
 	}
 	for _, a := range effects.Arrived {
 		// A duplicate has the explanation of the event that it repeats.

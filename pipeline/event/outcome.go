@@ -86,7 +86,7 @@ const (
 	RuleQuietHours Rule = "quiet_hours" // quiet hours held its lane
 	RuleSilenced   Rule = "silenced"    // a silence sent it to the digest
 	RuleRedriven   Rule = "redriven"    // it was dead, and was redriven
-	RuleUnreadable Rule = "unreadable"  // its stored body is damaged
+	RuleUnreadable Rule = "unreadable"  // what was stored of it is damaged
 )
 
 // An Explanation tells the story of one event.

@@ -38,7 +38,7 @@ func (e *Engine) check(ctx context.Context) (stats event.Stats, problems []strin
 		return stats, nil, err
 	}
 	if r := s.repaired; r != nil {
-		problems = append(problems, fmt.Sprintf("%s; the next start will repair that, and make dead letters of %d events", r.Damage, r.Strays))
+		problems = append(problems, fmt.Sprintf("%s; the next start will repair that, and %d events will be dead", r.Damage, r.Dead))
 	}
 	damaged, err := s.bodies.Verify()
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/keyindex"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/ledger"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/record"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
 )
@@ -24,7 +25,7 @@ const (
 // A Repair is what a load made of a damaged log.
 type Repair struct {
 	Damage string
-	Strays int // events that became dead letters
+	Dead   int // events that it could not place
 }
 
 // A trace is what a stored body tells of its event.
@@ -35,6 +36,12 @@ type trace struct {
 	unacked              bool
 }
 
+func (s *State) traceOf(e *event.Event) trace {
+	size, _ := eventjson.Check(e) // It passed at ingest.
+	n := s.root.seed.Names(e)
+	return trace{s.root.seed.Key(e.Ref()), uint32(size), n.Conversation, n.Thread, s.policy.Source(e.Source).AckLater}
+}
+
 // repair stands in for restore when the log is damaged. The bodies and the ledger
 // are stored apart from the log, so they can vouch for its rows. A batch that
 // agrees with them goes on, and any other event that has not ended is a stray.
@@ -43,15 +50,10 @@ func (s *State) repair() error {
 	s.repaired = &Repair{Damage: strings.Join(s.log.Damage(), "; ")}
 	s.clock = work.Clock{Now: s.root.now, Wall: s.root.now - s.root.skew}
 	traces := map[uint64]trace{}
-	err := s.bodies.Rebuild(func(number uint64, e *event.Event) {
-		size, _ := eventjson.Check(e) // It passed at ingest.
-		n := s.root.seed.Names(e)
-		traces[number] = trace{s.root.seed.Key(e.Ref()), uint32(size), n.Conversation, n.Thread, s.policy.Source(e.Source).AckLater}
-	})
-	if err != nil {
+	if err := s.bodies.Rebuild(func(number uint64, e *event.Event) { traces[number] = s.traceOf(e) }); err != nil {
 		return err
 	}
-	s.set.Salvage(s.examiner(traces))
+	deleted := s.set.Salvage(s.examiner(traces))
 	if err := s.restore(maps.Keys(traces)); err != nil {
 		return err
 	}
@@ -62,6 +64,9 @@ func (s *State) repair() error {
 		return s.err
 	}
 
+	if accounted(s.Stats()) < s.root.accepted {
+		s.writeOff(deleted)
+	}
 	counted := accounted(s.Stats())
 	if counted < s.root.accepted {
 		return fmt.Errorf("%w: %s, and %d events are in no other record", record.ErrDamaged, s.repaired.Damage, s.root.accepted-counted)
@@ -115,21 +120,27 @@ func berthOf(b *work.Batch) (name uint64, sole bool) {
 // belongs reports whether the stages could have put an item in a batch. Above all,
 // no event may skip the gate, or reach the host in another's conversation.
 func belongs(it *work.Item, t trace, b *work.Batch) bool {
+	place := b.Place
+	if place == work.Dead && b.Peek().Origin == work.Turn {
+		place = work.Turn // where a redrive would put it
+	}
 	switch {
+	case it.Rules.Has(work.Unreadable) && b.Place != work.Dead:
+		return false // It may be a stray of a repair that was cut short.
 	case it.Rules.Has(work.Absorbed):
-		return b.Place != work.Ingress
-	case b.Place == work.Early:
+		return place != work.Ingress
+	case place == work.Early:
 		return it.Is(work.Copy)
-	case b.Place == work.Ambient, b.Place == work.Context:
+	case place == work.Ambient, place == work.Context:
 		return it.Is(work.Settled) && t.conversation == b.Conversation
 	case it.Is(work.Settled):
 		return false
-	case b.Place == work.Ingress, b.Place == work.Dead:
+	case place == work.Ingress, place == work.Dead:
 		return true
-	case b.Place == work.Digest, b.Place == work.Turn && b.Lane == work.DigestLane:
+	case place == work.Digest, place == work.Turn && b.Lane == work.DigestLane:
 		return len(it.Deferred()) > 0
 	default:
-		return t.thread == b.Thread && (b.Place == work.Buffer || it.Score() >= 0)
+		return t.thread == b.Thread && (place == work.Buffer || it.Score() >= 0)
 	}
 }
 
@@ -148,8 +159,8 @@ func (s *State) buryStrays(traces map[uint64]trace) {
 			s.bodies.Release(number, s.clock.Now)
 			continue
 		}
-		it := &work.Item{Key: t.key, Body: number, Size: t.size, At: s.clock.Now}
-		if it.Rules = work.Unreadable; t.unacked {
+		it := &work.Item{Key: t.key, Body: number, Size: t.size, At: s.clock.Now, Verdict: work.Verdict{Rules: work.Unreadable}}
+		if t.unacked {
 			it.Flags = work.Unacked
 		}
 		if b == nil {
@@ -157,13 +168,26 @@ func (s *State) buryStrays(traces map[uint64]trace) {
 		}
 		s.set.Add(it)
 		s.set.Append(b, it)
-		s.repaired.Strays++
+		s.repaired.Dead++
 		if bytes += int(t.size); b.Len() == strayEvents || bytes >= strayBytes {
 			closeLetter()
 		}
 	}
 	if b != nil {
 		closeLetter()
+	}
+}
+
+// writeOff ends as dead the events of which only a deleted item is left, because
+// their bodies are damaged too. With nothing to redrive, they get no dead letter.
+func (s *State) writeOff(deleted []*work.Item) {
+	fate := ledger.Fate{Disposition: event.Dead, Reason: event.ReasonMaxAttempts, AtMS: uint64(s.clock.Wall)}
+	fate.Verdict.Rules = work.Unreadable
+	for _, it := range deleted {
+		if !it.Is(work.Settled) && !s.known(it.Key) {
+			s.ledger.Add(it.Key, s.ledger.Source(""), fate, s.clock.Now)
+			s.repaired.Dead++
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/record"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
@@ -23,6 +25,7 @@ func TestRepair(t *testing.T) {
 		s := newSimulation(seed)
 		err := caught(func() {
 			before := s.runUntilStopped()
+			requireAllPass(s.engine.state)
 			s.damageLog()
 			pending, strays = pending+len(before), strays+s.recoverFromDamage(before)
 		})
@@ -53,6 +56,20 @@ func (s *simulation) runUntilStopped() (unended []event.Ref) {
 		}
 	}
 	return unended
+}
+
+// requireAllPass checks that a repair would break up no batch of a sound state.
+func requireAllPass(s *State) {
+	traces := map[uint64]trace{}
+	for number := range s.set.Bodies {
+		e, err := s.bodies.Get(number)
+		require(err == nil && e != nil, "body %d: %v", number, err)
+		traces[number] = s.traceOf(e)
+	}
+	passes := s.examiner(traces)
+	for _, b := range s.set.Batches() {
+		require(passes(b, slices.Collect(s.set.Items(b))), "a sound batch in place %d fails its examination", b.Place)
+	}
 }
 
 // damageLog spoils a record, most often one of the last, whose rows are current.
@@ -159,7 +176,7 @@ func TestALostRecordOfTheLogBlocksNothingElse(t *testing.T) {
 		r.ingest(stagesOnly, e)
 	}
 	r.lose("state/1")
-	r.want("check", r.problems(), "2 of the 3 records under state/ are readable; the next start will repair that, and make dead letters of 1 events")
+	r.want("check", r.problems(), "2 of the 3 records under state/ are readable; the next start will repair that, and 1 events will be dead")
 	r.restart()
 	r.want("check after the repair", r.problems(), "")
 	r.advance(0)
@@ -219,5 +236,71 @@ func TestWhatCannotBeRepairedIsLeftAsItIs(t *testing.T) {
 		before := records()
 		_, err := r.rival(store, false).Acquire(context.Background(), Look)
 		r.want(name, []bool{errors.Is(err, record.ErrDamaged), r.problems() != "", slices.Equal(records(), before)}, "[true true true]")
+	}
+}
+
+func TestAnUnreadableBodyDoesNotStopALaterRepair(t *testing.T) {
+	for name, in := range map[string]Input{"pending": {}, "dead": everything} {
+		r := newRig(t, nil)
+		r.ingest(Input{}, direct("bad", "a", "spoilt"))
+		r.spoil("body/", func(_ string, value []byte) []byte {
+			return bytes.ReplaceAll(value, []byte("spoilt"), []byte("sp0ilt"))
+		})
+		r.restart()
+		_ = r.run(in, nil)
+		r.ingest(Input{}, direct("victim", "b", ""))
+		r.lose(fmt.Sprint("state/", r.state.root.log.Next-1))
+		r.restart()
+
+		stats := r.state.Stats()
+		r.want(name+": accepted and dead", []uint64{stats.Accepted, stats.Outcomes.Dead}, "[2 2]")
+		r.want(name+": the outcome", r.explain("bad").Outcome.Rules, []event.Rule{event.RuleUnreadable})
+		r.want(name+": check", r.problems(), "")
+		_ = r.run(everything, func(s *State) (bool, error) { return s.Redrive(&Selection{All: true}) })
+		r.want(name+": redriven", ids(r.answer(event.StatusAccepted)[0].Events), "[victim]")
+	}
+}
+
+// A failingStore takes a number of commits, and no more.
+type failingStore struct {
+	*memory.Store
+	commits int
+}
+
+func (s *failingStore) Commit(ctx context.Context, batch storage.Batch) error {
+	if s.commits--; s.commits < 0 {
+		return errors.New("the disk is full")
+	}
+	return s.Store.Commit(ctx, batch)
+}
+
+// A repair stores its items before its batches. Cut short between them, it leaves
+// a batch that is out of date, and whose first item is now a stray.
+func TestAnOutdatedBatchTakesNoStraysPastTheGate(t *testing.T) {
+	for name, debounceMS := range map[string]uint64{"a rejected turn": 0, "a buffer": 1000} {
+		r := newRig(t, func(c *config.Config) { c.Pipeline.Coalesce.DebounceMS = debounceMS })
+		first := direct("first", "c", "")
+		first.Raw = []byte(`"` + strings.Repeat("x", 4000) + `"`) // a pack of its own
+		r.ingest(everything, first)
+		r.answer(event.StatusRejected)
+		echoes := make([]event.Event, 3000)
+		for i := range echoes {
+			echoes[i] = direct(fmt.Sprint(i), "c", "")
+			echoes[i].Sender.Self = true
+		}
+		intake := r.state.root.log.Next
+		r.ingest(Input{}, echoes...)
+		r.lose(fmt.Sprint("state/", intake))
+		r.lose("body/0")
+		r.memory.Close()
+		r.memory = r.memory.Reopen()
+		_, err := r.rival(&failingStore{r.memory, 2}, false).Acquire(context.Background(), Look)
+		r.want(name+": the first repair", err, "the disk is full")
+
+		r.restart()
+		_ = r.run(everything, func(s *State) (bool, error) { return s.Redrive(&Selection{All: true}) })
+		r.advance(60_000)
+		r.want(name+": turns", len(r.calls), 0)
+		r.want(name+": echoes dropped", r.state.Stats().ByReason[event.ReasonSelfEcho], len(echoes))
 	}
 }

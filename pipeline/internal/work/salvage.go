@@ -6,8 +6,8 @@ import (
 
 // Salvage comes before Restore if the rows were loaded from a damaged log. It
 // keeps the batches that hold together and that fits accepts, and deletes the
-// others, and every item that is in none of those kept.
-func (s *Set) Salvage(fits func(*Batch, []*Item) bool) {
+// others. It also deletes, and returns, every item that is in none of those kept.
+func (s *Set) Salvage(fits func(*Batch, []*Item) bool) (deleted []*Item) {
 	// A row that is out of date may lead to an ID that has since been used again.
 	// Nothing tells which of the two references is the true one.
 	references := map[table.ID]int{}
@@ -34,11 +34,13 @@ func (s *Set) Salvage(fits func(*Batch, []*Item) bool) {
 			kept[next] = true
 		}
 	}
-	for id := range s.items.All() {
+	for id, it := range s.items.All() {
 		if !kept[id] {
 			s.items.Delete(id)
+			deleted = append(deleted, it)
 		}
 	}
+	return deleted
 }
 
 // list returns the items of a batch that is not yet linked, or nil if any is
