@@ -224,3 +224,21 @@ func TestDamagedFatesStillRefuseDuplicates(t *testing.T) {
 	_, verifyErr := s.Verify()
 	st.Equal(t, "the errors", []error{fateErr, verifyErr, New(&s.head, s.disk).Load()}, []error{unplugged, unplugged, unplugged})
 }
+
+func TestOutcomesOfALostSourceAreNotCountedForAnother(t *testing.T) {
+	s := newStored(t)
+	delivered := Fate{Disposition: event.Delivered, Reason: event.ReasonTurn}
+	lost := s.Source("lost")
+	s.Add(st.Key(0), lost, delivered, 0)
+	s.sources.Delete(table.ID(lost))
+	s.commit()
+	s.restart()
+
+	s.Add(st.Key(1), s.Source("new"), delivered, 10)
+	s.commit()
+	s.restart()
+	st.Equal(t, "counts", s.stats().BySource, map[string]event.OutcomeCounts{"*": {Delivered: 1}, "new": {Delivered: 1}})
+	s.Expire(Retention{OutcomeMS: 5, Limit: 10}, 10)
+	st.Equal(t, "counts once it has expired", s.stats().BySource, map[string]event.OutcomeCounts{"new": {Delivered: 1}})
+	st.Equal(t, "sources", s.sources.Len(), 1)
+}

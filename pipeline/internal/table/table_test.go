@@ -217,3 +217,37 @@ func FuzzSegment(f *testing.F) {
 		}
 	})
 }
+
+func TestASuppliedRowIsSavedAndKeepsItsID(t *testing.T) {
+	s := open(t, st.NewDisk())
+	s.slab.Supply(2, &row{"supplied"})
+	s.slab.Add(&row{"first"})
+	s.slab.Add(&row{"second"})
+	s.commit(t)
+	slab, _ := open(t, s.Disk).contents(0)
+	st.Equal(t, "rows", slab, map[table.ID]string{1: "first", 2: "supplied", 3: "second"})
+}
+
+func TestRewriteEndsDamageOnlyWhenItHasFinished(t *testing.T) {
+	s := open(t, st.NewDisk())
+	for range 3 {
+		for range 20 {
+			s.slab.Add(&row{"text"})
+		}
+		s.commit(t)
+	}
+	delete(s.Records, "state/1")
+	s = open(t, s.Disk)
+	s.slab.Delete(1)
+	want, _ := s.contents(0)
+	commits := 0
+	for s.log.Rewrite(); s.log.Busy(); commits++ {
+		st.Equal(t, "damage before the last commit", len(open(t, s.Disk).log.Damage()), 1)
+		s.commit(t)
+	}
+	s = open(t, s.Disk)
+	got, _ := s.contents(0)
+	st.Equal(t, "rows", got, want)
+	st.Equal(t, "damage", s.log.Damage(), nil)
+	st.Equal(t, "it took several commits", commits > 1, true)
+}
