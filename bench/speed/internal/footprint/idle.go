@@ -16,8 +16,6 @@ func measureIdle(ctx context.Context, s Setup) ([]Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Linux counts processor time in hundredths of a second, and the limit is
-	// three of those in this time.
 	length := s.time(30 * time.Second)
 	r, err := s.spawn(ctx, "idle", job{Probe: "idle", Build: build, Length: length})
 	return []Finding{

@@ -1,7 +1,9 @@
 package footprint
 
 import (
+	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"sync"
 	"time"
@@ -36,7 +38,24 @@ func (m *meter) resident() (float64, error) {
 	return float64(info.RSS) / mib, nil
 }
 
-func (m *meter) cpuSeconds() (float64, error) {
+// cpuSeconds prefers Linux's count for each thread, which is in nanoseconds. The
+// usual one is in hundredths of a second, too coarse for a process that is idle.
+func (m *meter) cpuSeconds() (seconds float64, err error) {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", m.process.Pid)) // the pattern is valid
+	for _, path := range threads {
+		var nanoseconds float64
+		text, err := os.ReadFile(path)
+		if err == nil {
+			_, err = fmt.Sscan(string(text), &nanoseconds)
+		}
+		if err != nil {
+			return 0, err
+		}
+		seconds += nanoseconds / 1e9
+	}
+	if seconds > 0 {
+		return seconds, nil
+	}
 	times, err := m.process.Times()
 	if err != nil {
 		return 0, err
