@@ -44,8 +44,8 @@ func from(source, text string) trait {
 	return func(e *event.Event) { e.Source, e.Kind, e.Text = source, event.KindNotification, text }
 }
 
-func amends(kind event.Kind, target string) trait {
-	return func(e *event.Event) { with(target)(e); e.Kind, e.Target = kind, target }
+func edits(target string) trait {
+	return func(e *event.Event) { with(target)(e); e.Kind, e.Target = event.KindEdit, target }
 }
 
 func unaddressed(e *event.Event) { e.Kind = event.KindMessage }
@@ -87,7 +87,7 @@ func opening() (roles []role) {
 		cast("noise", "digest noise", digested, from("noise", "a heartbeat")),
 		cast("habit", "cadence scheduled_cadence", delivered, from("habit", "the disk is at 81%")),
 		cast("aside", "context unaddressed", "context unaddressed", with("room"), unaddressed),
-		cast("early-edit", "context unaddressed", "context unaddressed", amends(event.KindEdit, "late")),
+		cast("early-edit", "context unaddressed", "context unaddressed", edits("late")),
 		cast("token1", delivered, delivered, with("talker")),
 		cast("token2", delivered, delivered, with("talker")),
 		cast("token3", delivered, delivered, with("talker")),
@@ -109,8 +109,8 @@ var middle = []role{
 // ending has passed the gate, and no more.
 var ending = []role{
 	cast("buffered", "buffer edited", "delivered edited"),
-	cast("edit", "buffer absorbed", "delivered absorbed", amends(event.KindEdit, "buffered")),
-	cast("successor", "buffer ingested", "delivered edited", amends(event.KindEdit, "done"), addressed),
+	cast("edit", "buffer absorbed", "delivered absorbed", edits("buffered")),
+	cast("successor", "buffer ingested", "delivered edited", edits("done"), addressed),
 	cast("photo1", "buffer ingested", "delivered album", inAlbum, unaddressed),
 	cast("photo2", "buffer ingested", "delivered album", inAlbum),
 }
@@ -122,7 +122,7 @@ var lastWord = cast("stored", "ingress ingested", delivered)
 var sequel = []role{
 	cast("room", "", delivered),
 	cast("late", "", "delivered edited"),
-	cast("second-edit", "", "delivered absorbed", amends(event.KindEdit, "done"), addressed),
+	cast("second-edit", "", "delivered absorbed", edits("done"), addressed),
 	cast("token4", "", "digest rate_limited", with("talker")),
 	cast("bot-again", "", "dropped bot_turns", with("bot"), byBot),
 	cast("habit-again", "", "delivered repeats", from("habit", "the disk is at 82%")),
