@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"time"
 
@@ -18,6 +19,8 @@ const (
 	// person waits for those. Otherwise each few would cost a commit.
 	busyCalls  = 16
 	gatherTime = 4 * time.Millisecond
+	// With crowdCalls open, giving way would queue the loop behind them all.
+	crowdCalls = 64
 	// restAfter is the lull after which no goroutine is kept for the next call.
 	restAfter = time.Second
 )
@@ -76,6 +79,7 @@ func (l *loop) run(ctx context.Context) (err error) {
 		timer.Reset(wait)
 		select {
 		case <-l.p.mailbox.signal:
+			l.giveWay()
 		case <-timer.C:
 			if wait >= restAfter {
 				l.caller.crew.Dismiss()
@@ -84,6 +88,14 @@ func (l *loop) run(ctx context.Context) (err error) {
 		case <-notices:
 			l.notice()
 		}
+	}
+}
+
+// giveWay lets the goroutines that the last step woke add their inputs to the
+// next. The scheduler would run the loop as soon as the first of them had rung.
+func (l *loop) giveWay() {
+	if l.caller.deliveries < crowdCalls {
+		runtime.Gosched()
 	}
 }
 
