@@ -9,14 +9,14 @@ type workload struct {
 	// rate, in events a second, makes it a test of latency. Without one the callers
 	// go as fast as they are answered.
 	rate float64
-	// Each system runs so many times, for about so long. The disk bounds single
-	// events for everyone, so those gaps are narrow and take more rounds.
+	// Each system runs so many times, for about so long. A row whose ratio is near
+	// its target takes more rounds.
 	rounds int
 	length time.Duration
 }
 
 var workloads = []workload{
-	{name: "batch100", title: "Batches of 100", callers: 1, batch: 100, rounds: 5, length: 1500 * time.Millisecond},
+	{name: "batch100", title: "Batches of 100", callers: 1, batch: 100, rounds: 11, length: 1500 * time.Millisecond},
 	{name: "producers16", title: "16 callers with single events", callers: 16, batch: 1, rounds: 5, length: 1500 * time.Millisecond},
 	{name: "serial", title: "One caller with single events", callers: 1, batch: 1, rounds: 13, length: time.Second},
 	{name: "p99", title: "Enqueue to handler at 200 events/s", batch: 1, rate: 200, rounds: 11, length: 2 * time.Second},
