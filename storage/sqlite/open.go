@@ -62,20 +62,40 @@ func openTable(path, namespace string) (*table, error) {
 		return nil, err
 	}
 	t := &table{connection: c, namespace: namespace}
+	if hasLog(path) {
+		t.inherited = path
+	}
 	if err = prepareFile(c); err == nil {
 		err = t.verifyIfSmall()
 	}
 	if err != nil {
-		return nil, errors.Join(err, c.close())
+		return nil, errors.Join(err, t.close())
 	}
 	return t, nil
+}
+
+func hasLog(path string) bool {
+	log, err := os.Stat(path + "-wal")
+	return err == nil && log.Size() > 0
+}
+
+// close leaves an inherited log as it is, so that refusing or reading a crashed
+// store changes nothing. The last connection to close would move the log into
+// the file, unless it is read-only.
+func (t *table) close() error {
+	if t.inherited != "" {
+		if last, err := connect(t.inherited, "mode=ro"); err == nil {
+			defer last.close()
+			_, _ = first[int64](last, "PRAGMA user_version") // Even a read that fails joins the log.
+		}
+	}
+	return t.connection.close()
 }
 
 // inspect refuses a file that is neither empty nor ours. It comes before the
 // real connection, which would replay or delete the file's journals.
 func inspect(path string) error {
-	log, err := os.Stat(path + "-wal")
-	logged := err == nil && log.Size() > 0
+	logged := hasLog(path)
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -83,7 +103,7 @@ func inspect(path string) error {
 	case !info.Mode().IsRegular():
 		return errors.New("the path is a folder or a device, not a file")
 	case info.Size() == 0 && logged:
-		return fmt.Errorf("%w: it is empty, yet %s holds commits; restore the file or remove both", errDamaged, log.Name())
+		return fmt.Errorf("%w: it is empty, yet %s-wal holds commits; restore the file or remove both", errDamaged, filepath.Base(path))
 	case info.Size() == 0:
 		return os.Chmod(path, 0o600)
 	}

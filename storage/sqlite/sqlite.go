@@ -5,7 +5,8 @@
 // replaced values are overwritten in the file, and leave the log within ten
 // minutes. Later commits reuse their space. SQLite can leave a stray copy of a
 // row that it has moved, so a file with under 16 MiB in use is also rewritten,
-// and shrunk, half an hour after a commit.
+// and shrunk, half an hour after a commit. After a crash both wait for the next
+// commit: a handle that only reads changes neither the file nor the log.
 //
 // Beside the file at PATH are SQLite's own PATH-wal and PATH-shm, and a folder
 // PATH-locks for locks and notices. Everything that the package creates is
@@ -89,14 +90,8 @@ func (s *Store) open(ctx context.Context, namespace string) error {
 	if s.bell, err = openBell(filepath.Join(folder, "bell."+namespace)); err != nil {
 		return err
 	}
-	if s.knock, err = openToken(filepath.Join(folder, "knock")); err != nil {
-		return err
-	}
-	// A process that was killed may have left deleted values in the log.
-	return s.use(ctx, "open", func(*table) error {
-		s.scheduleScrub()
-		return nil
-	})
+	s.knock, err = openToken(filepath.Join(folder, "knock"))
+	return err
 }
 
 // Get implements [storage.Store].

@@ -29,6 +29,9 @@ const (
 type table struct {
 	*connection
 	namespace string
+	// inherited is the path of a file whose log held commits when it was opened,
+	// until this table writes to it.
+	inherited string
 }
 
 // get returns nil for an absent key.
@@ -52,6 +55,7 @@ func (t *table) fill(page *paging.Page) error {
 }
 
 func (t *table) apply(batch storage.Batch) error {
+	t.inherited = ""
 	return t.transact(func() error {
 		written, err := t.require(batch)
 		if err != nil {
