@@ -176,7 +176,9 @@ func (e *Engine) checkEmpty(ctx context.Context) error {
 		return orphaned
 	})
 	if errors.Is(err, orphaned) {
-		if h, err := e.readHead(ctx); err == nil && h.Exists() {
+		if h, err := e.readHead(ctx); err != nil {
+			return err
+		} else if h.Exists() {
 			return storage.ErrConflict // another instance was quicker
 		}
 	}

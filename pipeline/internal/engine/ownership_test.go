@@ -165,3 +165,27 @@ func TestAMissingBodyIsNotGivenUpOnAnUnsoundStore(t *testing.T) {
 	_, err := r.Step(context.Background(), r.wall, everything)
 	r.want("the step", err, "damaged record")
 }
+
+// A laggingStore answers its first reads as told, whatever it holds.
+type laggingStore struct {
+	storage.Store
+	answers []error
+}
+
+func (s *laggingStore) Get(ctx context.Context, key string) ([]byte, error) {
+	if len(s.answers) == 0 {
+		return s.Store.Get(ctx, key)
+	}
+	err := s.answers[0]
+	s.answers = s.answers[1:]
+	return nil, err
+}
+
+func TestAHeadThatArrivesLateIsNoDamage(t *testing.T) {
+	r := newRig(t, nil)
+	r.ingest(Input{}, direct("1", "c", ""))
+	r.state, r.store = nil, &laggingStore{r.memory, []error{storage.ErrNotFound, errInjected, storage.ErrNotFound}}
+	_, err := r.Acquire(context.Background(), Look)
+	r.want("when the second look fails", err, "injected fault")
+	r.acquire(Look, Owner)
+}
