@@ -122,6 +122,44 @@ func TestTurnsAreCutToFitAFrame(t *testing.T) {
 	equal(t, "the first dead letter's events", len(call[event.DeadLetter](h, "GetDead", object{"id": page.Dead[0].ID}).Turn.Events), len(h.turns[0].Events))
 }
 
+func TestTheLimitOnNames(t *testing.T) {
+	h := capped(t, onStore(storePath(t)))
+	for bytes, want := range map[int]event.Disposition{512: event.Accepted, 513: event.Dropped, 400 << 10: event.Dropped} {
+		for field := range 5 {
+			e := message(fmt.Sprint(bytes, "-", field))
+			e.Thread = new("t")
+			*[]*string{&e.ID, &e.Source, &e.Conversation, &e.Sender.ID, e.Thread}[field] = strings.Repeat("x", bytes)
+			h.ingest(want, e)
+		}
+	}
+	equal(t, "events delivered", h.settle().Outcomes.Delivered, 5)
+}
+
+// Events gather for a distant tick, until an urgent one releases them all.
+func TestTheLimitOnEventsInATurn(t *testing.T) {
+	h := capped(t, onStore(storePath(t)).
+		with("pipeline.lanes.background.cadence", "every(8000h)").
+		with("pipeline.salience.thresholds", object{"interactive": 70, "actionable": 69, "background": 0}))
+	events := messages("m", 30_001, 0)
+	for i := range events {
+		events[i].Conversation = "one"
+		if i < 30_000 {
+			events[i].Kind, events[i].Direct = event.KindNotification, false
+		}
+	}
+	for part := range slices.Chunk(events, 10_000) {
+		h.ingest(event.Accepted, part...)
+	}
+	h.settle()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	var sizes []int
+	for _, turn := range h.turns {
+		sizes = append(sizes, len(turn.Events))
+	}
+	equal(t, "the events in each turn", fmt.Sprint(sizes), "[10000 10000 10000 1]")
+}
+
 func TestTheLimitOnPendingEvents(t *testing.T) {
 	h := capped(t, onStore(storePath(t)).paused().with("attention.limits.backlog_events", *backlog))
 	for left := *backlog - 1; left > 0; left -= 10_000 {
