@@ -65,7 +65,11 @@ func TestAReplayAccountsForEveryInputOnAClockThatNeverGoesBack(t *testing.T) {
 }
 
 func TestAReplayThatCannotEndFails(t *testing.T) {
-	events := slices.Values(series("t", 300, trigger))
+	events := slices.Values(series("t", 300, func(id string) event.Event {
+		e := trigger(id)
+		e.ReceivedAtMS = 1000 // The real clock would date some a millisecond apart.
+		return e
+	}))
 	endless := config.Default() // It releases one turn in the longest period.
 	endless.Pipeline.Gate.RateLimits = config.RateLimits{}
 	endless.Pipeline.Lanes.Background.Cadence = new(config.Cadence("every(18446744073709551615ms)"))
