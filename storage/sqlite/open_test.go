@@ -150,15 +150,14 @@ func TestWrongPathsAreRefused(t *testing.T) {
 // A checkpoint writes the header first, so a crash can leave a file that is
 // shorter than its header says, with the rest in the log.
 func TestUnfinishedCheckpointOpens(t *testing.T) {
-	path, crashed := scratch(t), scratch(t)
+	path := scratch(t)
 	s := open(t, path)
 	must(t, write(t, s, "a", make([]byte, 50_000)))
 	_, err := first[int64](s.table.connection, "PRAGMA wal_checkpoint(PASSIVE)")
 	must(t, err)
 	state := files(t, filepath.Dir(path))
-	must(t, os.WriteFile(crashed, []byte(state["store.db"][:3*pageBytes+100]), 0o600))
-	must(t, os.WriteFile(crashed+"-wal", []byte(state["store.db-wal"]), 0o600))
-	if value, err := open(t, crashed).Get(t.Context(), "a"); err != nil || len(value) != 50_000 {
+	path = restore(t, state["store.db"][:3*pageBytes+100], state["store.db-wal"])
+	if value, err := open(t, path).Get(t.Context(), "a"); err != nil || len(value) != 50_000 {
 		t.Errorf("Get = %d bytes, %v", len(value), err)
 	}
 }
