@@ -172,7 +172,7 @@ func (s *Store) Close() (err error) {
 	t := s.table
 	s.table = nil
 	if s.scrub.stop() {
-		_ = t.emptyLog() // If another handle is in the way, that one empties it.
+		_ = t.emptyLog() // If another handle is in the way, this waits for one that commits.
 	}
 	if s.bell != nil {
 		err = s.bell.close()
