@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -52,9 +53,12 @@ func under(path string, roots ...string) bool {
 	return slices.ContainsFunc(roots, func(root string) bool { return path == root || strings.HasPrefix(path, root+"/") })
 }
 
-// pure lists the stages and the structures that they keep their state in.
-var pure = strings.Fields(`ambient bodies bucket cadence coalesce digest followup gate keyindex keywords kinds lanes ledger
-	policy record salience schedule shelf silence table words work`)
+// isPure reports whether a package is a stage, or something that stages compute with.
+func isPure(path string) bool {
+	const root = "pipeline/internal/"
+	return under(path, root+"stage", root+"state", root+"text", root+"policy") &&
+		!under(path, root+"state/head", root+"state/stagetest")
+}
 
 func TestImportsRunOneWay(t *testing.T) {
 	g := loadGraph(t)
@@ -66,7 +70,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		forbids    func(dep string) bool
 	}{
 		{"the bus knows nothing of events", "bus", ownBut("bus", "internal/crew")},
-		{"storage knows nothing of the pipeline", "storage", ownBut("storage", "bus", "internal/crew", "internal/location", "internal/testserver")},
+		{"storage knows nothing of the pipeline", "storage", ownBut("storage", "bus", "internal/crew", "internal/location", "internal/testkit/testserver")},
 		{"the payload types need only the standard library", "pipeline/event", func(dep string) bool { return !g[dep].standard }},
 		{"the pipeline knows nothing above it", "pipeline", ownBut("pipeline", "storage", "internal")},
 		{"the pipeline needs no cgo", "pipeline", func(dep string) bool { return dep == "runtime/cgo" }},
@@ -84,10 +88,9 @@ func TestImportsRunOneWay(t *testing.T) {
 		}
 	}
 
-	for _, name := range pure {
-		path := "pipeline/internal/" + name
-		for _, dep := range g[path].imports {
-			if under(dep, "pipeline/internal/engine", "pipeline/internal/head", "pipeline/internal/inbox",
+	for path, p := range g {
+		for _, dep := range p.imports {
+			if isPure(path) && under(dep, "pipeline/internal/engine", "pipeline/internal/state/head", "pipeline/internal/owner",
 				"context", "crypto/rand", "database", "io/fs", "log", "math/rand", "net", "os", "sync", "syscall") {
 				t.Errorf("stages have no I/O, locks or chance, and do not know the engine, but %s imports %s", path, dep)
 			}
@@ -97,11 +100,12 @@ func TestImportsRunOneWay(t *testing.T) {
 
 func TestStagesStartNoGoroutineAndReadNoClock(t *testing.T) {
 	clocks := strings.Fields("Now Since Until Sleep After AfterFunc NewTimer NewTicker Tick")
-	for _, name := range pure {
-		paths, _ := filepath.Glob(filepath.Join("pipeline", "internal", name, "*.go"))
-		if len(paths) == 0 {
-			t.Errorf("there is no stage %s", name)
-		}
+	packages := slices.DeleteFunc(slices.Collect(maps.Keys(loadGraph(t))), func(path string) bool { return !isPure(path) })
+	if len(packages) == 0 {
+		t.Fatal("there are no stages")
+	}
+	for _, folder := range packages {
+		paths, _ := filepath.Glob(filepath.Join(folder, "*.go"))
 		for _, path := range slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
 			file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
 			if err != nil {

@@ -3,7 +3,7 @@
 ACTIONLINT_VERSION := v1.7.12
 ACTIONLINT := build/tools/actionlint-$(ACTIONLINT_VERSION)/actionlint$(EXE)
 GH ?= gh
-RELEASE = GO='$(GO)' TINYBUS_SERIES=$(TINYBUS_SERIES) $(GO) run -trimpath ./internal/release
+RELEASE = GO='$(GO)' TINYBUS_SERIES=$(TINYBUS_SERIES) $(GO) run -trimpath ./tools/release
 
 .PHONY: version dist verify-dist tag publish verify-published lint-workflows
 

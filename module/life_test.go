@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus/bustest"
-	"github.com/tinyhumansai/tinyeventqueues/internal/hoststore"
+	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/hoststore"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues"
 	"github.com/tinyhumansai/tinyeventqueues/bus"
-	"github.com/tinyhumansai/tinyeventqueues/internal/hoststore"
+	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/hoststore"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 

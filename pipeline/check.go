@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/head"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/head"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/head"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/record"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/head"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
 	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/inbox"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/inbox"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 

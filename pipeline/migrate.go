@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/head"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/record"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/head"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 

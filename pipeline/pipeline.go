@@ -23,8 +23,8 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/head"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/head"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 

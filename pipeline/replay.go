@@ -10,7 +10,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
 )
 

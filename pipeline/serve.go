@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/inbox"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/inbox"
 )
 
 const sweepEvery = inbox.Lifetime / 2

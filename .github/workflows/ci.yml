@@ -52,5 +52,5 @@ jobs:
           name: cross
           path: dist
       # This is "make verify-dist", for a runner without make.
-      - run: go run ./internal/release verify - dist/*.zip
+      - run: go run ./tools/release verify - dist/*.zip
         shell: bash

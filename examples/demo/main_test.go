@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/testlibrary"
+	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/testlibrary"
 )
 
 func TestMain(m *testing.M) { testlibrary.Main(m) }

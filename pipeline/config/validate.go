@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/schedule"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy/schedule"
 )
 
 // Validate holds c to the rules of the three files, and checks that the queues

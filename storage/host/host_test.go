@@ -13,7 +13,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 	"github.com/tinyhumansai/tinyeventqueues/bus/bustest"
-	"github.com/tinyhumansai/tinyeventqueues/internal/hoststore"
+	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/hoststore"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/host"
 	"github.com/tinyhumansai/tinyeventqueues/storage/storagetest"

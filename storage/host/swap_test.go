@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/hoststore"
+	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/hoststore"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/host"
 )

@@ -13,8 +13,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.uber.org/goleak"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/remotetest"
-	"github.com/tinyhumansai/tinyeventqueues/internal/testserver"
+	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/remotetest"
+	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/testserver"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 

@@ -10,7 +10,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/event"
 	"go.mongodb.org/mongo-driver/v2/mongo/address"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/testserver"
+	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/testserver"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"go.uber.org/goleak"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/remotetest"
-	"github.com/tinyhumansai/tinyeventqueues/internal/testserver"
+	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/remotetest"
+	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/testserver"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 

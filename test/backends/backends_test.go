@@ -9,8 +9,8 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus/bustest"
-	"github.com/tinyhumansai/tinyeventqueues/internal/hoststore"
-	"github.com/tinyhumansai/tinyeventqueues/internal/testserver"
+	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/hoststore"
+	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/testserver"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/backends"
 	"github.com/tinyhumansai/tinyeventqueues/storage/host"

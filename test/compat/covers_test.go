@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/testlibrary"
+	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/testlibrary"
 )
 
 func TestMain(m *testing.M) { testlibrary.Main(m) }

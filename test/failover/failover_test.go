@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/testserver"
+	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/testserver"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/backends"

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/testserver"
+	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/testserver"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/storage/backends"

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 	"github.com/tinyhumansai/tinyeventqueues/bus/bustest"
-	"github.com/tinyhumansai/tinyeventqueues/internal/testlibrary"
+	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/testlibrary"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 

@@ -17,7 +17,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 	"github.com/tinyhumansai/tinyeventqueues/bus/bustest"
-	"github.com/tinyhumansai/tinyeventqueues/internal/hoststore"
+	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/hoststore"
 	"github.com/tinyhumansai/tinyeventqueues/module/internal/service"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )

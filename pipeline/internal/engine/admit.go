@@ -2,10 +2,10 @@ package engine
 
 import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/coalesce"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/gate"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/coalesce"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/gate"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
 // gateNext takes the oldest stored event through the gate.

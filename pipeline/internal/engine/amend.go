@@ -2,9 +2,9 @@ package engine
 
 import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/keyindex"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/keyindex"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
 // These bound the state of edits and deletes. One past them is an ordinary event.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/record"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
 )
 
 // Check reads the whole namespace without owning or changing it, and lists

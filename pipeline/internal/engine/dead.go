@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
 // pageBytes bounds a page of dead letters as JSON, taking each byte of text for

@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/head"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/record"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/head"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 

@@ -4,9 +4,9 @@ import (
 	"errors"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/ledger"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/record"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/ledger"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
 // Settled is an event that has ended.

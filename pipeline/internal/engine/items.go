@@ -2,8 +2,8 @@ package engine
 
 import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/ledger"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/ledger"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
 // body returns an item's event, or nil if it cannot be read. If that is the

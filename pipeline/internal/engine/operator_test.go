@@ -8,7 +8,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/silence"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/silence"
 )
 
 func TestDeadLettersArePagedReadRedrivenAndPurged(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/head"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/record"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/head"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 

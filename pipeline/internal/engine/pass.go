@@ -3,8 +3,8 @@ package engine
 import (
 	"context"
 
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/ledger"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/ledger"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 

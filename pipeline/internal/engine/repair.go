@@ -9,10 +9,10 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/keyindex"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/ledger"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/record"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/keyindex"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/ledger"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
 // A dead letter of strays is closed at either of these, so that it can be shown

@@ -2,9 +2,9 @@ package engine
 
 import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/cadence"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/salience"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/cadence"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/salience"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
 // flushNext scores and routes the next buffer that is due.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/silence"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/silence"
 )
 
 // ErrInvalid is the answer for an argument that is malformed or past a limit.

@@ -2,7 +2,7 @@ package engine
 
 import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
 // Stats counts everything. It walks the backlog, and keeps no counters that

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
 const (

@@ -8,9 +8,9 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/keywords"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/schedule"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy/schedule"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/keywords"
 )
 
 // A Policy never changes. Configure replaces it whole.

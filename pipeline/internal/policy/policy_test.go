@@ -8,8 +8,8 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
-	st "github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stagetest"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/work"
+	st "github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/stagetest"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
 func TestAnInvalidConfigurationIsRefused(t *testing.T) {

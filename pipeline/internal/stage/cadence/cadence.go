@@ -1,0 +1,169 @@
+// Package cadence holds scored batches back: until a tick, until a budget has
+// room, or until quiet hours end. What waits from one thread is joined into one entry.
+package cadence
+
+import (
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/bucket"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+)
+
+// A Result is what becomes of a batch.
+type Result uint8
+
+// The results. After Release or Spill the batch is the caller's again.
+const (
+	Wait    Result = iota
+	Release        // to its lane
+	Spill          // to the digest, as over budget
+)
+
+// A tick is the latest that a cadence has served.
+type tick struct {
+	at       int64
+	released uint32
+}
+
+func (t *tick) Fields(c *record.Coder) {
+	record.Int(c, &t.at)
+	record.Uint(c, &t.released)
+}
+
+// Entries holds the waiting entries, and the state of each cadence.
+type Entries struct {
+	set      *work.Set
+	ticks    *table.Map[tick, *tick]
+	budgets  bucket.Buckets
+	byThread map[uint64]*work.Batch
+	byDue    work.Queue
+	counts   map[uint64]uint64 // by cadence
+}
+
+// New returns no entries.
+func New(set *work.Set) *Entries {
+	return &Entries{
+		set: set, ticks: table.NewMap[tick](48), budgets: bucket.New(),
+		byThread: map[uint64]*work.Batch{}, counts: map[uint64]uint64{},
+	}
+}
+
+// Tables returns the tables to save.
+func (s *Entries) Tables() (ticks, budgets table.Table) { return s.ticks, s.budgets.Table() }
+
+// Restore takes an entry that was loaded.
+func (s *Entries) Restore(b *work.Batch) {
+	s.byThread[b.Thread] = b
+	s.counts[b.Extra().Key]++
+	s.byDue.Put(b)
+}
+
+// Remove gives up an entry.
+func (s *Entries) Remove(b *work.Batch) {
+	delete(s.byThread, b.Thread)
+	s.counts[b.Extra().Key]--
+	s.byDue.Remove(b)
+}
+
+// Has reports whether a thread has an entry.
+func (s *Entries) Has(thread uint64) bool { return s.byThread[thread] != nil }
+
+// Reconsider makes due at once, for Serve to put right, each entry whose
+// schedule p has changed, or whose quiet hours it has ended.
+func (s *Entries) Reconsider(p *policy.Policy, clock work.Clock) {
+	for _, b := range s.byThread {
+		c := p.Cadence(b.Extra().Key)
+		if c != nil && c.Version != b.Extra().Schedule || b.Is(work.Hushed) && !hushedUntil(p, b, clock) {
+			b.Due = min(b.Due, clock.Now)
+			s.byDue.Put(b)
+		}
+	}
+}
+
+func hushedUntil(p *policy.Policy, b *work.Batch, clock work.Clock) bool {
+	until, quiet := p.Quiet(b.Lane, clock.Wall)
+	return quiet && clock.FromWall(until) == b.Due
+}
+
+// Offer takes a batch that has its lane, and returns what to release, or nil.
+// An urgent batch skips ticks, and takes its thread's entry with it. A batch
+// that is exempt also skips an instant budget. Nothing skips quiet hours.
+func (s *Entries) Offer(p *policy.Policy, c *policy.Cadence, b *work.Batch, urgent, exempt bool, clock work.Clock) *work.Batch {
+	if entry := s.byThread[b.Thread]; entry != nil {
+		return s.join(p, entry, b, urgent || exempt && c.Instant(), clock)
+	}
+	tick, scheduled := p.Tick(c, clock.Wall)
+	until, quiet := p.Quiet(b.Lane, clock.Wall)
+	switch {
+	case scheduled && !urgent:
+		s.enter(c, b, clock.FromWall(tick))
+		s.set.Defer(b, event.ReasonScheduledCadence)
+	case quiet:
+		s.enter(c, b, clock.Now)
+		s.hush(b, clock.FromWall(until))
+	case c.Instant() && !exempt && !s.takeToken(c, clock.Now):
+		s.enter(c, b, clock.Now+work.Wait(c.Budget.DegradeDebounceMS))
+		s.set.Defer(b, event.ReasonOverBudget)
+	default:
+		return b
+	}
+	return nil
+}
+
+func (s *Entries) join(p *policy.Policy, entry, b *work.Batch, urgent bool, clock work.Clock) *work.Batch {
+	raised := b.Lane < entry.Lane
+	entry.Lane = min(entry.Lane, b.Lane)
+	s.set.Touch(entry)
+	if _, quiet := p.Quiet(entry.Lane, clock.Wall); urgent && !quiet {
+		s.set.Join(entry, b)
+		s.Remove(entry)
+		return entry
+	}
+	if entry.Is(work.Hushed) {
+		s.set.Mark(b, work.QuietHours)
+	}
+	if entry.Is(work.Hushed) || entry.Extra().Schedule != 0 {
+		s.set.Defer(b, event.ReasonScheduledCadence)
+	} else {
+		s.set.Defer(b, event.ReasonOverBudget)
+	}
+	s.set.Join(entry, b)
+	if raised && entry.Is(work.Hushed) {
+		s.putOff(entry, clock.Now) // its new lane may not be quiet
+	}
+	return nil
+}
+
+func (s *Entries) enter(c *policy.Cadence, b *work.Batch, due int64) {
+	s.set.Move(b, work.Cadence)
+	b.Due, *b.Extra() = due, work.Extra{Key: c.Key, Schedule: c.Version}
+	s.Restore(b)
+}
+
+func (s *Entries) putOff(b *work.Batch, due int64) {
+	b.Due = due
+	s.byDue.Put(b)
+	s.set.Touch(b)
+}
+
+// hush holds an entry until quiet hours end. A large one stays due until all of
+// its events have been marked.
+func (s *Entries) hush(b *work.Batch, until int64) {
+	if b.Is(work.Hushed) || s.set.Update(b, eventsAtOnce, func(v *work.Verdict) {
+		v.Rules |= work.QuietHours
+		v.Defer(event.ReasonScheduledCadence)
+	}) {
+		b.Flags |= work.Hushed
+		s.putOff(b, until)
+	}
+}
+
+func (s *Entries) takeToken(c *policy.Cadence, now int64) bool {
+	return c.Budget == nil ||
+		s.budgets.Take(c.Key, bucket.Rate{Capacity: c.Budget.MaxTurns, PerHour: 3600 * uint64(c.Budget.MaxTurns)}, now)
+}
+
+// Wake returns when the next entry is due.
+func (s *Entries) Wake() int64 { return s.byDue.Wake() }

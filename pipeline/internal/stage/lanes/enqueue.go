@@ -1,0 +1,99 @@
+package lanes
+
+import "github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+
+// An urgent turn takes along at most this many earlier turns and items of
+// their context, so that the move fits one commit. Past that it joins them.
+const maxOvertaken = 10_000
+
+// Enqueue makes a turn of a batch that has its lane, and returns the turn.
+//
+// A thread's turns all wait on the most urgent lane that any of them asks for.
+// So this one may rise, or bring the earlier ones up in front of it: those never
+// attempted become part of it, and the others borrow its lane's slot.
+func (l *Lanes) Enqueue(b *work.Batch) *work.Batch {
+	lane := b.Lane
+	for slot := range b.Lane {
+		if l.hasThread(slot, b) {
+			lane = slot
+			break
+		}
+	}
+	earlier, ok := l.overtaken(lane, b)
+	if !ok {
+		lane, earlier = earlier[0].Slot, nil
+	}
+
+	var turn *work.Batch
+	var contexts []*work.Batch
+	for _, old := range append(earlier, b) {
+		if old != b {
+			l.Remove(old)
+		}
+		if old.Is(work.Attempted) {
+			old.Slot, old.Due = lane, 0
+			l.set.Renumber(old)
+			l.Restore(old)
+			continue
+		}
+		if context := l.set.TakeContext(old); context != nil {
+			contexts = append(contexts, context)
+		}
+		if turn == nil {
+			turn = old
+		} else {
+			l.set.Join(turn, old)
+		}
+	}
+	l.set.Move(turn, work.Turn)
+	for _, context := range contexts {
+		l.set.AddContext(turn, context)
+	}
+	turn.Lane, turn.Slot = lane, lane
+	l.Restore(turn)
+	return turn
+}
+
+// Alone makes a turn that waits for no conversation: a digest or an interrupt.
+// Those given the same line go one at a time, and line zero is a new one.
+func (l *Lanes) Alone(b *work.Batch, slot work.Lane, line uint64) {
+	l.set.Move(b, work.Turn)
+	if line == 0 {
+		line = b.Order
+	}
+	b.Conversation, b.Lane, b.Slot = work.Pair(line, uint64(slot)), slot, slot
+	if slot == work.Interrupts {
+		b.Lane = work.Interactive
+	}
+	l.Restore(b)
+}
+
+func (l *Lanes) hasThread(slot work.Lane, b *work.Batch) bool {
+	for other := range l.lines[slot].All(b.Conversation) {
+		if other.Thread == b.Thread {
+			return true
+		}
+	}
+	return false
+}
+
+// overtaken lists the turns of b's thread on the lanes less urgent than lane,
+// and reports whether that is all of them.
+func (l *Lanes) overtaken(lane work.Lane, b *work.Batch) (earlier []*work.Batch, all bool) {
+	size := 0
+	for slot := lane + 1; slot < work.DigestLane; slot++ {
+		for other := range l.lines[slot].All(b.Conversation) {
+			if other.Thread != b.Thread {
+				continue
+			}
+			earlier = append(earlier, other)
+			if context := l.set.Context(other); context != nil {
+				size += context.Len()
+			}
+			if size++; size > maxOvertaken {
+				return earlier, false
+			}
+		}
+	}
+	return earlier, true
+}

@@ -1,0 +1,151 @@
+// Package lanes orders the turns that wait for the host.
+//
+// Each conversation has a line on each lane, and only the head of a line can
+// go. A conversation has one call in flight across its lines. All the turns of
+// one thread stand in one line, which is what keeps them in order.
+package lanes
+
+import (
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+)
+
+// Lanes holds every turn. A turn that is ready has a Due of zero.
+type Lanes struct {
+	set     *work.Set
+	lines   [work.Slots]work.Lines
+	ready   [work.Slots]work.Queue // heads that may go, unless their conversation is busy
+	delayed work.Queue             // heads that wait to be tried again
+	busy    map[uint64]bool
+	running [work.Slots]int
+	waiting [work.Slots]uint64 // by Lane
+}
+
+// New returns empty lanes.
+func New(set *work.Set) *Lanes {
+	l := &Lanes{set: set, busy: map[uint64]bool{}}
+	for slot := range l.lines {
+		l.lines[slot] = work.Lines{}
+	}
+	return l
+}
+
+// Backlog counts the turns of a lane that are not with the host.
+func (l *Lanes) Backlog(lane work.Lane) uint64 { return l.waiting[lane] }
+
+// Running counts the calls in flight in a slot.
+func (l *Lanes) Running(slot work.Lane) int { return l.running[slot] }
+
+// Has reports whether a conversation has a turn, waiting or with the host.
+func (l *Lanes) Has(conversation uint64) bool {
+	for slot := range work.DigestLane {
+		if l.lines[slot][conversation] != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// Restore puts a turn at the back of its line.
+func (l *Lanes) Restore(b *work.Batch) {
+	l.lines[b.Slot].Append(b.Conversation, b)
+	if !b.Is(work.Flying) {
+		l.waiting[b.Lane]++
+	}
+	l.offer(b.Slot, b.Conversation)
+}
+
+// Remove takes a turn off the lanes.
+func (l *Lanes) Remove(b *work.Batch) {
+	l.withdraw(b)
+	l.lines[b.Slot].Remove(b.Conversation, b)
+	if !b.Is(work.Flying) {
+		l.waiting[b.Lane]--
+	}
+	l.offer(b.Slot, b.Conversation)
+}
+
+func (l *Lanes) withdraw(b *work.Batch) {
+	l.ready[b.Slot].Remove(b)
+	l.delayed.Remove(b)
+}
+
+// offer queues the head of a line, if it is not with the host.
+func (l *Lanes) offer(slot work.Lane, conversation uint64) {
+	switch b := l.lines[slot][conversation]; {
+	case b == nil || b.Is(work.Flying) || l.delayed.Has(b) || l.ready[slot].Has(b):
+	case b.Due == 0:
+		l.ready[slot].Put(b)
+	default:
+		l.delayed.Put(b)
+	}
+}
+
+// Promote makes ready the turns whose wait is over.
+func (l *Lanes) Promote(now int64) {
+	for b := l.delayed.Due(now); b != nil; b = l.delayed.Due(now) {
+		l.delayed.Remove(b)
+		b.Due = 0
+		l.ready[b.Slot].Put(b)
+	}
+}
+
+// Wake returns when the next wait is over.
+func (l *Lanes) Wake() int64 { return l.delayed.Wake() }
+
+// Next returns the oldest turn of a slot that may go now, or nil.
+func (l *Lanes) Next(slot work.Lane) *work.Batch {
+	for {
+		b := l.ready[slot].Due(0)
+		if b == nil || !l.busy[b.Conversation] {
+			return b
+		}
+		l.ready[slot].Remove(b) // Land offers it again
+	}
+}
+
+// Delay keeps a turn that is not with the host from going before due.
+func (l *Lanes) Delay(b *work.Batch, due int64) {
+	l.withdraw(b)
+	b.Due = due
+	l.offer(b.Slot, b.Conversation)
+}
+
+// Cut makes a turn of the first n events of one that Next returned, and leaves
+// the rest right behind it.
+func (l *Lanes) Cut(b *work.Batch, n int) *work.Batch {
+	front := l.set.Cut(b, n)
+	front.Order = b.Order
+	if context := l.set.TakeContext(b); context != nil {
+		l.set.AddContext(front, context)
+	}
+	l.withdraw(b)
+	l.lines[b.Slot].Prepend(b.Conversation, front)
+	l.waiting[b.Lane]++
+	return front
+}
+
+// WasCut reports whether the rest of a cut turn stands behind b.
+func (l *Lanes) WasCut(b *work.Batch) bool {
+	behind := l.lines[b.Slot].Behind(b.Conversation, b)
+	return behind != nil && behind.Order == b.Order
+}
+
+// Fly notes that a turn is with the host, in a call that uses slot.
+func (l *Lanes) Fly(b *work.Batch, slot work.Lane) {
+	l.withdraw(b)
+	b.Flags |= work.Flying
+	l.waiting[b.Lane]--
+	l.running[slot]++
+	l.busy[b.Conversation] = true
+}
+
+// Land undoes Fly. The turn may have changed slots since.
+func (l *Lanes) Land(b *work.Batch, slot work.Lane) {
+	b.Flags &^= work.Flying
+	l.waiting[b.Lane]++
+	l.running[slot]--
+	delete(l.busy, b.Conversation)
+	for slot := range work.Slots {
+		l.offer(slot, b.Conversation)
+	}
+}

@@ -1,0 +1,109 @@
+// Package head is the one record that every commit of a namespace replaces.
+// Replacing it only while it is unchanged is the fence, which stops both a
+// deposed owner and a commit that was delayed on its way.
+package head
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+)
+
+// Key is where the head is stored.
+const Key = "head"
+
+// Format is the version of everything stored, which this release writes.
+const Format = 1
+
+// A Head says who owns a namespace, and where its state is.
+type Head struct {
+	Owner   string // an instance's id, or "" after a clean stop
+	Passive bool   // the owner has no host, and gives way to one that has
+	Moving  bool   // a migration has begun, so nothing may run here
+	Count   uint64 // of commits, so that no two heads are alike
+	Root    []byte // the engine's; empty until its first commit
+
+	stored []byte // nil if there is no head yet
+}
+
+// format is the head's first entry. Its form is the same in every release.
+type format struct{ version int }
+
+func (f *format) Fields(c *record.Coder) { record.Int(c, &f.version) }
+
+// Fields implements [record.Value].
+func (h *Head) Fields(c *record.Coder) {
+	record.String(c, &h.Owner)
+	record.Bool(c, &h.Passive)
+	record.Bool(c, &h.Moving)
+	record.Uint(c, &h.Count)
+	record.Bytes(c, &h.Root)
+}
+
+// Read returns the head of a namespace, which is zero if it has none.
+func Read(ctx context.Context, store storage.Store) (Head, error) {
+	value, err := store.Get(ctx, Key)
+	if errors.Is(err, storage.ErrNotFound) {
+		return Head{}, nil
+	} else if err != nil {
+		return Head{}, err
+	}
+	var c record.Coder
+	var f format
+	h := Head{stored: value}
+	rest, err := c.Next(value, &f)
+	if err == nil && f.version != Format {
+		return Head{}, fmt.Errorf("it has format %d, and this release reads format %d: upgrade tinyeventqueues", f.version, Format)
+	}
+	if err == nil {
+		_, err = c.Next(rest, &h)
+	}
+	if err != nil {
+		return Head{}, fmt.Errorf("%w: %s", err, Key)
+	}
+	return h, nil
+}
+
+// Exists reports whether h was read from a store, or made by Replace.
+func (h Head) Exists() bool { return h.stored != nil }
+
+// Same reports whether h and other are the head of the same commit.
+func (h Head) Same(other Head) bool { return string(h.stored) == string(other.stored) }
+
+// Replace returns a batch that applies writes and stores h, with whatever was
+// changed in it, provided that the store still has the head that h came from.
+// It also returns the head that the store has afterwards.
+func (h Head) Replace(c *record.Coder, writes []storage.Write) (storage.Batch, Head) {
+	before := h.stored
+	h.Count++
+	h.stored = c.Append(c.Append(make([]byte, 0, len(before)+16), &format{Format}), &h)
+	return storage.Batch{
+		Conditions: []storage.Condition{{Key: Key, Value: before}},
+		Writes:     append(writes, storage.Write{Key: Key, Value: h.stored}),
+	}, h
+}
+
+// Delete returns a batch that deletes the head, provided that it is still h.
+func (h Head) Delete() storage.Batch {
+	return storage.Batch{
+		Conditions: []storage.Condition{{Key: Key, Value: h.stored}},
+		Writes:     []storage.Write{{Key: Key}},
+	}
+}
+
+// OwnerDied reports whether the store's locks show that the owner is gone. Of
+// a store without locks, nothing is known.
+func (h Head) OwnerDied(store storage.Store) bool {
+	locker, ok := store.(storage.Locker)
+	if !ok {
+		return false
+	}
+	unlock, err := locker.TryLock(h.Owner)
+	if err == nil {
+		unlock()
+	}
+	return err == nil
+}

@@ -1,0 +1,170 @@
+package ledger
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+)
+
+const (
+	keysPrefix  = "keys/"
+	fatesPrefix = "fates/"
+	entryBytes  = 23
+)
+
+// A keysRecord is the entries of a block. They have a fixed width, because
+// reading them is most of the time that a start takes.
+type keysRecord struct {
+	block  uint64
+	packed []byte
+}
+
+func (r *keysRecord) Fields(c *record.Coder) {
+	record.Uint(c, &r.block)
+	record.Bytes(c, &r.packed)
+	c.Require(len(r.packed) == blockEntries*entryBytes)
+}
+
+func pack(entries []entry) []byte {
+	le, packed := binary.LittleEndian, make([]byte, 0, len(entries)*entryBytes)
+	for _, e := range entries {
+		packed = le.AppendUint64(packed, uint64(e.at))
+		for _, word := range e.key {
+			packed = le.AppendUint32(packed, word)
+		}
+		packed = append(le.AppendUint16(packed, e.source), e.ending)
+	}
+	return packed
+}
+
+func unpack(packed []byte) []entry {
+	le, entries := binary.LittleEndian, make([]entry, blockEntries)
+	for i := range entries {
+		if p := packed[i*entryBytes:]; int(p[22]) < len(endings) {
+			key := [3]uint32{le.Uint32(p[8:]), le.Uint32(p[12:]), le.Uint32(p[16:])}
+			entries[i] = entry{int64(le.Uint64(p)), key, le.Uint16(p[20:]), p[22]}
+		}
+	}
+	return entries
+}
+
+// A fatesRecord is the fates of a block. The events of one turn settle
+// together, so its id is stored for the first of them only.
+type fatesRecord struct {
+	block uint64
+	fates []Fate
+}
+
+func (r *fatesRecord) Fields(c *record.Coder) {
+	record.Uint(c, &r.block)
+	var turnID string
+	record.Slice(c, &r.fates, func(f *Fate) {
+		same := f.TurnID == turnID
+		if record.Bool(c, &same); same {
+			f.TurnID = ""
+		}
+		if f.Fields(c); same {
+			f.TurnID = turnID
+		}
+		turnID = f.TurnID
+	})
+	c.Require(len(r.fates) == blockEntries)
+}
+
+func (l *Ledger) storeBlock(writes []storage.Write, b *block, number uint64) []storage.Write {
+	b.slot = l.shelf.Take()
+	writes = append(writes,
+		storage.Write{Key: l.shelf.Key(b.slot), Value: l.coder.Append(nil, &keysRecord{number, pack(b.entries)})},
+		storage.Write{Key: fatesKey(b.slot), Value: l.coder.Append(nil, &fatesRecord{number, b.fates})},
+	)
+	clear(b.fates)
+	b.stored, b.fates, l.spare = true, nil, b.fates[:0]
+	return writes
+}
+
+func (l *Ledger) readFates(b *block, number uint64) ([]Fate, error) {
+	value, err := l.store.Get(fatesKey(b.slot))
+	if err != nil {
+		return nil, err
+	}
+	var r fatesRecord
+	if _, err := l.coder.Next(value, &r); err != nil || r.block != number {
+		return nil, fmt.Errorf("%w: %s", record.ErrDamaged, fatesKey(b.slot))
+	}
+	return r.fates, nil
+}
+
+// Load reads the keys of every block, and builds the index and the tally. The
+// outcomes of a damaged block are forgotten, which blocks nothing.
+func (l *Ledger) Load() error {
+	m := l.marks
+	first, full := m.Keys/blockEntries, m.Next/blockEntries
+	l.blocks = make([]*block, (m.Next+blockEntries-1)/blockEntries-first)
+	err := l.store.Scan(keysPrefix, func(key string, value []byte) error {
+		slot, ok := l.shelf.Slot(key)
+		if !ok {
+			return nil
+		}
+		l.shelf.Found(slot)
+		var r keysRecord
+		// A damaged record is left as it is, and its slot is not used again.
+		if _, err := l.coder.Next(value, &r); err == nil && r.block >= first && r.block < full {
+			l.blocks[r.block-first] = &block{entries: unpack(r.packed), slot: slot, stored: true}
+		} else if err == nil {
+			l.shelf.Retire(slot)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for i, b := range l.blocks {
+		if b == nil {
+			l.blocks[i] = l.fromRows(first + uint64(i))
+		}
+	}
+	l.restoreSources()
+	for number := m.Keys; number < m.Next; number++ {
+		e := l.entry(number)
+		if e.ending != lost {
+			l.index.Put(e.key, uint32(number))
+		}
+		if number >= m.Outcomes {
+			l.count(e.source, e.ending, 1)
+		}
+	}
+	return nil
+}
+
+// fromRows builds a block that has no record from whatever rows it has.
+func (l *Ledger) fromRows(number uint64) *block {
+	size := min(blockEntries, l.marks.Next-number*blockEntries)
+	b := &block{entries: make([]entry, size), fates: make([]Fate, size)}
+	for i := range size {
+		if row := l.open.Get(i, 0); row != nil && row.number == number*blockEntries+i {
+			b.entries[i], b.fates[i] = row.entry, row.fate
+		}
+	}
+	return b
+}
+
+// Verify reads every record of fates, and lists what is damaged.
+func (l *Ledger) Verify() (problems []string, err error) {
+	if l.lost > 0 {
+		problems = append(problems, fmt.Sprintf("%d outcomes under %s are damaged, so their events are no longer known as duplicates", l.lost, keysPrefix))
+	}
+	for i, b := range l.blocks {
+		if !b.stored {
+			continue
+		}
+		if _, err := l.readFates(b, l.marks.Keys/blockEntries+uint64(i)); errors.Is(err, record.ErrDamaged) {
+			problems = append(problems, fatesKey(b.slot)+" is damaged, so its events cannot be explained")
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return problems, nil
+}

@@ -1,0 +1,105 @@
+package ledger
+
+import (
+	"slices"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/keyindex"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+)
+
+// An ending is a final disposition with the reason that it is counted under.
+type ending struct {
+	disposition event.Disposition
+	reason      event.Reason
+}
+
+// endings lists every way to end. Positions are stored, so add only at the
+// end. The first stands for an entry that was lost with a damaged record.
+var endings = [...]ending{
+	{},
+	{event.Delivered, event.ReasonTurn},
+	{event.Context, event.ReasonUnaddressed},
+	{event.Digest, event.ReasonRateLimited},
+	{event.Digest, event.ReasonHabituated},
+	{event.Digest, event.ReasonNoise},
+	{event.Digest, event.ReasonLaneOverflow},
+	{event.Digest, event.ReasonOverBudget},
+	{event.Dead, event.ReasonHostRejected},
+	{event.Dead, event.ReasonMaxAttempts},
+	{event.Dropped, event.ReasonSelfEcho},
+	{event.Dropped, event.ReasonSenderDenied},
+	{event.Dropped, event.ReasonSenderNotAllowed},
+	{event.Dropped, event.ReasonDirectDisabled},
+	{event.Dropped, event.ReasonGroupsDisabled},
+	{event.Dropped, event.ReasonBotLoop},
+	{event.Dropped, event.ReasonRetracted},
+}
+
+const lost = 0
+
+// A Fate is all that is remembered of an event, but for its identity.
+type Fate struct {
+	Disposition event.Disposition
+	Reason      event.Reason
+	AtMS        uint64
+	Verdict     work.Verdict
+	TurnID      string // empty if it was in no turn
+	Lane        work.Lane
+	Attempts    uint32
+}
+
+func (f *Fate) ending() uint8 {
+	e := ending{f.Disposition, f.Reason}
+	if f.Disposition == event.Digest {
+		e.reason = f.Verdict.Spilled()
+	}
+	return uint8(slices.Index(endings[:], e))
+}
+
+func (f *Fate) setEnding(position uint8) {
+	e := endings[position]
+	if f.Disposition, f.Reason = e.disposition, e.reason; e.disposition == event.Digest {
+		f.Reason = event.ReasonTurn
+	}
+}
+
+// Fields implements [record.Value]. The ending is in the entry.
+func (f *Fate) Fields(c *record.Coder) {
+	record.Uint(c, &f.AtMS)
+	record.String(c, &f.TurnID)
+	record.Uint(c, &f.Lane)
+	record.Uint(c, &f.Attempts)
+	c.Require(f.Lane <= work.DigestLane)
+	f.Verdict.Fields(c)
+}
+
+// An entry is the part of an outcome that stays in memory.
+type entry struct {
+	at     int64
+	key    keyindex.Key
+	source uint16
+	ending uint8
+}
+
+func (e *entry) Fields(c *record.Coder) {
+	record.Int(c, &e.at)
+	e.key.Fields(c)
+	record.Uint(c, &e.source)
+	record.Uint(c, &e.ending)
+	c.Require(int(e.ending) < len(endings))
+}
+
+// An openRow is an outcome whose block is not yet full.
+type openRow struct {
+	number uint64
+	entry  entry
+	fate   Fate
+}
+
+func (r *openRow) Fields(c *record.Coder) {
+	record.Uint(c, &r.number)
+	r.entry.Fields(c)
+	r.fate.Fields(c)
+}

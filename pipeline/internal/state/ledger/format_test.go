@@ -1,0 +1,81 @@
+package ledger
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/keyindex"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
+	st "github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/stagetest"
+)
+
+// Stores hold these positions, so none of them may ever change.
+func TestStoredEndings(t *testing.T) {
+	for i, want := range []string{
+		"{ }", "{delivered turn}", "{context unaddressed}",
+		"{digest rate_limited}", "{digest habituated}", "{digest noise}", "{digest lane_overflow}", "{digest over_budget}",
+		"{dead host_rejected}", "{dead max_attempts}",
+		"{dropped self_echo}", "{dropped sender_denied}", "{dropped sender_not_allowed}", "{dropped direct_messages_disabled}",
+		"{dropped groups_disabled}", "{dropped bot_loop}", "{dropped retracted_by_sender}",
+	} {
+		st.Equal(t, fmt.Sprint("ending ", i), fmt.Sprint(endings[i]), want)
+	}
+}
+
+func TestStoredRecords(t *testing.T) {
+	var c record.Coder
+	e, fate := entry{1, keyindex.Key{2, 3, 4}, 5, 6}, Fate{AtMS: 7, TurnID: "t", Lane: 2, Attempts: 8}
+	st.Equal(t, "entries in a block", blockEntries, 256)
+	st.Format(t, c.Encode(&keysRecord{9, pack([]entry{e})}), "09 c417 0100000000000000 02000000 03000000 04000000 0500 06")
+	st.Format(t, c.Encode(&fatesRecord{9, []Fate{fate, fate}}), "09 92  c2 07 a174 02 08 000000  c3 07 a0 02 08 000000")
+	st.Format(t, c.Encode(&openRow{9, e, fate}), "09  01 020304 05 06  07 a174 02 08 000000")
+	st.Format(t, c.Encode(&Marks{Keys: 2, Outcomes: 3, Next: 4, Forgotten: 1}), "02 03 04 01")
+	for _, impossible := range []Marks{{Keys: 1}, {Outcomes: 1}, {Next: 1 << 40}} {
+		_, err := c.Next(c.Append(nil, &impossible), new(Marks))
+		st.Equal(t, "the error", err, record.ErrDamaged)
+	}
+}
+
+// exercise loads a ledger of a block and two rows, and uses all that it holds.
+func exercise(t *testing.T, l *Ledger) {
+	st.Must(t, l.Load())
+	for _, n := range []uint64{0, 255, 256, 257} {
+		_, err := l.Fate(l.entry(n).key)
+		st.Sound(t, err)
+	}
+	_, err := l.Verify()
+	st.Must(t, err)
+	s := stored{Ledger: l}
+	for _, r := range []Retention{{OutcomeMS: 1 << 50, KeyMS: 1 << 50, Limit: 300}, {}} {
+		l.Expire(r, 0)
+		stats := s.stats()
+		st.Equal(t, "outcomes accounted for", stats.Outcomes.Total()+stats.Expired+stats.Forgotten, 258)
+	}
+}
+
+func FuzzBlock(f *testing.F) {
+	s := newStored(f)
+	s.add(258, 0)
+	s.commit()
+	keys, _, _ := record.Next(s.disk.Records["keys/0"])
+	fates, _, _ := record.Next(s.disk.Records["fates/0"])
+	f.Add(keys, fates)
+	f.Fuzz(func(t *testing.T, keys, fates []byte) {
+		s.disk.Records["keys/0"], s.disk.Records["fates/0"] = record.Append(nil, keys), record.Append(nil, fates)
+		l := New(&Marks{Next: 258}, s.disk)
+		s.disk.Load(t, st.Tables(l.Tables())...)
+		st.Bounded(t, 16<<20, fates, func() { exercise(t, l) })
+	})
+}
+
+func FuzzRows(f *testing.F) {
+	s := newStored(f)
+	s.add(258, 0)
+	s.disk.Commit(f, s.Seal(nil))
+	f.Add(st.Rows(f, st.Tables(s.Tables())...))
+	f.Fuzz(func(t *testing.T, plain []byte) {
+		if l := New(&Marks{Next: 258}, s.disk); st.LoadRows(t, plain, st.Tables(l.Tables())...) {
+			exercise(t, l)
+		}
+	})
+}

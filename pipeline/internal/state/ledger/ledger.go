@@ -1,0 +1,219 @@
+// Package ledger remembers how each event ended, to refuse it if it comes
+// again and to explain it.
+//
+// Outcomes are numbered in the order in which they settle, and expire in that
+// order. A full block of them is stored as two records: the keys, which are
+// loaded at start, and the fates, which are read only to explain one. Until
+// its block is full, an outcome is a row of a table.
+package ledger
+
+import (
+	"fmt"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/keyindex"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/shelf"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+)
+
+const (
+	blockEntries = 256
+	sweepLimit   = 64 // blocks deleted in one commit
+	// ExpireLimit is the most outcomes that one call of Expire forgets.
+	ExpireLimit = sweepLimit * blockEntries
+	// maxRemembered keeps the numbers apart in their low 32 bits, which are all
+	// that the index holds.
+	maxRemembered = 1 << 31
+)
+
+// Marks are positions in the sequence of outcomes. They are kept in the head record.
+type Marks struct {
+	Keys      uint64 // the oldest whose event is still a duplicate
+	Outcomes  uint64 // the oldest that is still counted and explained
+	Next      uint64
+	Forgotten uint64 // how many of those before Outcomes went early
+}
+
+// Fields implements [record.Value].
+func (m *Marks) Fields(c *record.Coder) {
+	record.Uint(c, &m.Keys)
+	record.Uint(c, &m.Outcomes)
+	record.Uint(c, &m.Next)
+	record.Uint(c, &m.Forgotten)
+	c.Require(m.Keys <= m.Outcomes && m.Outcomes <= m.Next && m.Next-m.Keys <= 2*maxRemembered)
+}
+
+type block struct {
+	entries []entry
+	fates   []Fate // nil once stored
+	slot    shelf.Slot
+	stored  bool
+}
+
+// A Ledger holds the outcomes.
+type Ledger struct {
+	Tally
+
+	marks   *Marks
+	store   record.Reader
+	blocks  []*block // from the one that has marks.Keys
+	index   *keyindex.Index
+	open    *table.Map[openRow, *openRow] // by position in the block
+	saved   uint64                        // the outcomes before it are stored
+	pending int
+	spare   []Fate // room that a stored block has given up
+	shelf   *shelf.Shelf
+	coder   record.Coder
+}
+
+// New returns an empty ledger. After loading its tables, call Load.
+func New(marks *Marks, store record.Reader) *Ledger {
+	l := &Ledger{
+		Tally: newTally(), marks: marks, store: store,
+		open: table.NewMap[openRow](640), shelf: shelf.New(keysPrefix), saved: marks.Next,
+	}
+	l.index = keyindex.New(int(marks.Next-marks.Keys), func(low uint32) keyindex.Key { return l.entry(l.widen(low)).key })
+	return l
+}
+
+// Tables returns the tables to save.
+func (l *Ledger) Tables() (open, sources table.Table) { return l.open, l.sources }
+
+func (l *Ledger) widen(low uint32) uint64 { return l.marks.Keys + uint64(low-uint32(l.marks.Keys)) }
+
+func (l *Ledger) block(number uint64) *block {
+	return l.blocks[number/blockEntries-l.marks.Keys/blockEntries]
+}
+
+func (l *Ledger) entry(number uint64) *entry { return &l.block(number).entries[number%blockEntries] }
+
+// Add records the fate of an event of a source that [Tally.Source] numbered.
+func (l *Ledger) Add(key keyindex.Key, source uint16, fate Fate, now int64) {
+	number := l.marks.Next
+	if number%blockEntries == 0 {
+		l.blocks = append(l.blocks, &block{entries: make([]entry, 0, blockEntries), fates: l.spare})
+		l.spare = nil
+	}
+	b, e := l.block(number), entry{now, key, source, fate.ending()}
+	b.entries, b.fates = append(b.entries, e), append(b.fates, fate)
+	l.marks.Next++
+	l.index.Put(key, uint32(number))
+	l.count(source, e.ending, 1)
+	if l.pending += 80; len(b.fates) == 1 || b.fates[len(b.fates)-2].TurnID != fate.TurnID {
+		l.pending += len(fate.TurnID)
+	}
+}
+
+// Has reports whether an event is remembered.
+func (l *Ledger) Has(key keyindex.Key) bool {
+	_, ok := l.index.Get(key)
+	return ok
+}
+
+func (l *Ledger) endingOf(key keyindex.Key) ending {
+	if low, ok := l.index.Get(key); ok {
+		return endings[l.entry(l.widen(low)).ending]
+	}
+	return ending{}
+}
+
+// Retracted reports whether an event is remembered as deleted by its sender.
+func (l *Ledger) Retracted(key keyindex.Key) bool {
+	return l.endingOf(key).reason == event.ReasonRetracted
+}
+
+// Disposition returns how an event is remembered to have ended, or "".
+func (l *Ledger) Disposition(key keyindex.Key) event.Disposition { return l.endingOf(key).disposition }
+
+// Fate returns the fate of an event, or nil if it is not kept.
+func (l *Ledger) Fate(key keyindex.Key) (*Fate, error) {
+	low, ok := l.index.Get(key)
+	number := l.widen(low)
+	if !ok || number < l.marks.Outcomes {
+		return nil, nil
+	}
+	b := l.block(number)
+	fates := b.fates
+	if b.stored {
+		var err error
+		if fates, err = l.readFates(b, number/blockEntries); err != nil {
+			return nil, err
+		}
+	}
+	fate := fates[number%blockEntries]
+	fate.setEnding(l.entry(number).ending)
+	return &fate, nil
+}
+
+// Retention says how long outcomes and keys are kept, and how many at most.
+type Retention struct {
+	OutcomeMS, KeyMS int64
+	Limit            uint64
+}
+
+// Expire forgets what is too old or too many, as far as one commit allows. It
+// counts the outcomes that went, and reports whether anything did.
+func (l *Ledger) Expire(r Retention, now int64) (outcomes uint64, changed bool) {
+	m, before := l.marks, *l.marks
+	excess := func(number uint64) bool { return m.Next-number > min(r.Limit, maxRemembered) }
+	for ; m.Outcomes < m.Next && m.Outcomes-before.Outcomes < ExpireLimit; m.Outcomes++ {
+		e := l.entry(m.Outcomes)
+		young := now-e.at < r.OutcomeMS
+		if young && e.ending != lost && !excess(m.Outcomes) {
+			break
+		}
+		if young || e.ending == lost {
+			m.Forgotten++
+		}
+		l.count(e.source, e.ending, -1)
+	}
+	for m.Keys < m.Outcomes && m.Keys-before.Keys < ExpireLimit {
+		e := l.entry(m.Keys)
+		if now-e.at < r.KeyMS && e.ending != lost && !excess(m.Keys) {
+			break
+		}
+		l.index.Delete(e.key, uint32(m.Keys))
+		if m.Keys++; m.Keys%blockEntries == 0 {
+			if l.blocks[0].stored {
+				l.shelf.Retire(l.blocks[0].slot)
+			}
+			l.blocks[0], l.blocks = nil, l.blocks[1:]
+		}
+	}
+	return m.Outcomes - before.Outcomes, *m != before
+}
+
+// Expired counts the outcomes that went at the end of their time, and
+// Forgotten those that went early or were lost to damage.
+func (l *Ledger) Expired() (expired, forgotten uint64) {
+	return l.marks.Outcomes - l.marks.Forgotten, l.marks.Forgotten + l.lost
+}
+
+// Pending estimates the bytes that Seal would write.
+func (l *Ledger) Pending() int { return l.pending }
+
+// Busy reports whether there are records to delete.
+func (l *Ledger) Busy() bool { return l.shelf.Stale() > 0 }
+
+// Seal appends the writes that store the new outcomes and delete expired
+// blocks. It changes the tables, so it comes before the log is sealed.
+func (l *Ledger) Seal(writes []storage.Write) []storage.Write {
+	for number := max(l.saved, l.marks.Keys); number < l.marks.Next; number++ {
+		b, i := l.block(number), number%blockEntries
+		if len(b.entries) < blockEntries {
+			// A row of an earlier block is overwritten, so none is ever deleted.
+			l.open.Put(i, openRow{number, b.entries[i], b.fates[i]}, table.Never)
+		} else if !b.stored {
+			writes = l.storeBlock(writes, b, number/blockEntries)
+		}
+	}
+	l.saved, l.pending = l.marks.Next, 0
+	l.shelf.Sweep(sweepLimit, func(slot shelf.Slot) {
+		writes = append(writes, storage.Write{Key: l.shelf.Key(slot)}, storage.Write{Key: fatesKey(slot)})
+	})
+	return writes
+}
+
+func fatesKey(slot shelf.Slot) string { return fmt.Sprint(fatesPrefix, slot) }
