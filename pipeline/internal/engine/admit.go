@@ -143,7 +143,7 @@ func (s *State) interrupt(it *work.Item, e *event.Event, n work.Names, open *wor
 		s.flush(s.buffers.Add(p, it, e, n, s.clock.Now))
 		return
 	}
-	s.scorer.Score(p, &it.Verdict, e, n.Source, s.clock)
+	s.scorer.Score(p, &it.History, e, n.Source, s.clock)
 	b := s.set.New(work.Turn, n.Conversation, n.Thread)
 	s.set.Append(b, it)
 	s.lanes.Alone(b, work.Interrupts, n.Conversation)

@@ -62,15 +62,15 @@ func (s *State) foundNoHost(f *flight) {
 
 func (s *State) deliver(f *flight) {
 	b := f.turn
-	fate := ledger.Fate{
+	outcome := ledger.Outcome{
 		Disposition: event.Delivered, Reason: event.ReasonTurn, TurnID: f.turnID, Lane: b.Lane, Attempts: b.Extra().Attempts,
 	}
 	if b.Lane == work.DigestLane {
-		fate.Disposition = event.Digest
+		outcome.Disposition = event.Digest
 	}
 	refs := f.refs
 	for it := range s.set.Items(b) {
-		s.settle(it, refs[0], fate)
+		s.settle(it, refs[0], outcome)
 		refs = refs[1:]
 	}
 	s.lanes.Remove(b)

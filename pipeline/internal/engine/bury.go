@@ -77,28 +77,28 @@ func (s *State) bury(b *work.Batch, reason event.Reason, detail string) {
 			it.Source = s.ledger.Source(ref.Source)
 			s.set.TouchItem(it)
 			s.ledger.CountDead(it.Source, reason, 1)
-			s.effects.Settled = append(s.effects.Settled, Settled{Ref: ref, Fate: deadFate(b, it), DeadLetter: s.deadID(b)})
+			s.effects.Settled = append(s.effects.Settled, Settled{Ref: ref, Fate: deadOutcome(b, it), DeadLetter: s.deadID(b)})
 		}
 	}
 }
 
-func deadFate(b *work.Batch, it *work.Item) ledger.Fate {
+func deadOutcome(b *work.Batch, it *work.Item) ledger.Outcome {
 	x := b.Peek()
-	fate := ledger.Fate{
+	outcome := ledger.Outcome{
 		Disposition: event.Dead, Reason: event.ReasonMaxAttempts, AtMS: uint64(x.Since),
-		Verdict: it.Verdict, TurnID: x.TurnID, Lane: b.Lane, Attempts: x.Attempts,
+		History: it.History, TurnID: x.TurnID, Lane: b.Lane, Attempts: x.Attempts,
 	}
 	if b.Is(work.Rejected) {
-		fate.Reason = event.ReasonHostRejected
+		outcome.Reason = event.ReasonHostRejected
 	}
-	return fate
+	return outcome
 }
 
 // countDead adds the events of a dead letter to the counts, or takes them off.
 func (s *State) countDead(b *work.Batch, delta int) {
 	for it := range s.set.Items(b) {
 		if !it.Is(work.Settled) {
-			s.ledger.CountDead(it.Source, deadFate(b, it).Reason, delta)
+			s.ledger.CountDead(it.Source, deadOutcome(b, it).Reason, delta)
 		}
 	}
 }
@@ -136,7 +136,7 @@ func (s *State) redrive(b *work.Batch) {
 	for it := range s.set.Items(b) {
 		if !it.Is(work.Settled) {
 			s.set.Detach(it)
-			it.Verdict, it.Flags = work.Verdict{Rules: work.Redriven}, it.Flags&work.Unacked
+			it.History, it.Flags = work.History{Rules: work.Redriven}, it.Flags&work.Unacked
 			s.enterIngress(it)
 		}
 	}
@@ -147,7 +147,7 @@ func (s *State) redrive(b *work.Batch) {
 func (s *State) purge(b *work.Batch) {
 	for it := range s.set.Items(b) {
 		if !it.Is(work.Settled) {
-			s.ledger.Add(it.Key, it.Source, deadFate(b, it), s.clock.Now)
+			s.ledger.Add(it.Key, it.Source, deadOutcome(b, it), s.clock.Now)
 		}
 	}
 	s.countDead(b, -1)

@@ -12,13 +12,13 @@ import (
 // Settled is an event that has ended.
 type Settled struct {
 	Ref        event.Ref // empty if its body cannot be read
-	Fate       ledger.Fate
+	Fate       ledger.Outcome
 	DeadLetter string
 }
 
 // Outcome returns the event's outcome.
 func (s *Settled) Outcome() event.Outcome {
-	f, v := &s.Fate, &s.Fate.Verdict
+	f, v := &s.Fate, &s.Fate.History
 	o := event.Outcome{
 		Event: s.Ref, Disposition: f.Disposition, Reason: f.Reason, AtMS: f.AtMS, TurnID: f.TurnID,
 		Repeats: uint32(v.Repeats()), Deferred: v.Deferred(), Rules: v.Rules.Names(),
@@ -34,7 +34,7 @@ func (s *Settled) Outcome() event.Outcome {
 
 // Explanation returns the event's story.
 func (s *Settled) Explanation() event.Explanation {
-	v := &s.Fate.Verdict
+	v := &s.Fate.History
 	x := event.Explanation{Outcome: new(s.Outcome()), Class: v.Class(), Attempts: s.Fate.Attempts, DeadLetter: s.DeadLetter}
 	if v.Score() >= 0 {
 		x.Terms = new(v.Terms())
@@ -45,8 +45,8 @@ func (s *Settled) Explanation() event.Explanation {
 
 // Refusal explains the result of an event that was not accepted.
 func Refusal(result event.IngestResult, atMS int64) event.Explanation {
-	fate := ledger.Fate{Disposition: result.Disposition, Reason: result.Reason, AtMS: uint64(atMS)}
-	return (&Settled{Ref: result.Event, Fate: fate}).Explanation()
+	outcome := ledger.Outcome{Disposition: result.Disposition, Reason: result.Reason, AtMS: uint64(atMS)}
+	return (&Settled{Ref: result.Event, Fate: outcome}).Explanation()
 }
 
 // Explain tells the story of an event, pending or settled.
@@ -55,34 +55,34 @@ func (s *State) Explain(ref event.Ref) (event.Explanation, error) {
 	if it := s.set.Find(key); it != nil && !it.Is(work.Settled) {
 		b := s.set.BatchOf(it)
 		if b.Place == work.Dead {
-			return (&Settled{ref, deadFate(b, it), s.deadID(b)}).Explanation(), nil
+			return (&Settled{ref, deadOutcome(b, it), s.deadID(b)}).Explanation(), nil
 		}
 		return s.explainPending(ref, it, b), nil
 	}
-	fate, err := s.ledger.Fate(key)
+	outcome, err := s.ledger.Outcome(key)
 	if err != nil && !errors.Is(err, record.ErrDamaged) {
 		s.err = err
 	}
-	if fate == nil {
+	if outcome == nil {
 		return event.Explanation{}, err
 	}
-	return (&Settled{Ref: ref, Fate: *fate}).Explanation(), nil
+	return (&Settled{Ref: ref, Fate: *outcome}).Explanation(), nil
 }
 
 func (s *State) explainPending(ref event.Ref, it *work.Item, b *work.Batch) event.Explanation {
-	fate := ledger.Fate{
+	outcome := ledger.Outcome{
 		Disposition: event.Accepted, Reason: event.ReasonIngested, AtMS: s.clock.ToWall(it.At),
-		Verdict: it.Verdict, Lane: b.Lane, Attempts: b.Peek().Attempts,
+		History: it.History, Lane: b.Lane, Attempts: b.Peek().Attempts,
 	}
 	if deferred := it.Deferred(); len(deferred) > 0 {
-		fate.Disposition, fate.Reason = event.Deferred, deferred[len(deferred)-1]
+		outcome.Disposition, outcome.Reason = event.Deferred, deferred[len(deferred)-1]
 	}
 	if b.Is(work.Attempted) {
 		if first := s.body(s.set.First(b)); first != nil {
-			fate.TurnID = turnID(b.Lane.Name(), first)
+			outcome.TurnID = turnID(b.Lane.Name(), first)
 		}
 	}
-	x := (&Settled{Ref: ref, Fate: fate}).Explanation()
+	x := (&Settled{Ref: ref, Fate: outcome}).Explanation()
 	if b.Place == work.Cadence || b.Place == work.Turn {
 		x.Outcome.Lane = b.Lane.Name()
 	}
@@ -107,7 +107,7 @@ func (s *State) waiting(b *work.Batch) (event.Place, int64) {
 		return event.PlaceCadence, b.Due
 	case b.Place == work.Digest:
 		return event.PlaceDigest, s.digest.Wake(s.policy, s.clock)
-	case b.Is(work.Flying):
+	case b.Is(work.InFlight):
 		return event.PlaceHost, 0
 	}
 	until := max(b.Due, s.dispatcher.pausedUntil)

@@ -83,20 +83,20 @@ func (s *State) ref(it *work.Item) event.Ref {
 
 // settle gives an item its outcome, unless it has one. The item stays, in case
 // it is context.
-func (s *State) settle(it *work.Item, ref event.Ref, fate ledger.Fate) {
+func (s *State) settle(it *work.Item, ref event.Ref, outcome ledger.Outcome) {
 	if it.Is(work.Settled) {
 		return
 	}
-	fate.AtMS, fate.Verdict = uint64(s.clock.Wall), it.Verdict
-	s.ledger.Add(it.Key, s.ledger.Source(ref.Source), fate, s.clock.Now)
-	s.effects.Settled = append(s.effects.Settled, Settled{Ref: ref, Fate: fate})
+	outcome.AtMS, outcome.History = uint64(s.clock.Wall), it.History
+	s.ledger.Add(it.Key, s.ledger.Source(ref.Source), outcome, s.clock.Now)
+	s.effects.Settled = append(s.effects.Settled, Settled{Ref: ref, Fate: outcome})
 	s.set.Settle(it)
 }
 
 // drop ends an item and its edits as dropped.
 func (s *State) drop(it *work.Item, reason event.Reason) {
 	for _, it := range s.withEdits(it) {
-		s.settle(it, s.ref(it), ledger.Fate{Disposition: event.Dropped, Reason: reason})
+		s.settle(it, s.ref(it), ledger.Outcome{Disposition: event.Dropped, Reason: reason})
 		s.forget(it)
 	}
 }
@@ -110,7 +110,7 @@ func (s *State) keepAsContext(it *work.Item, conversation uint64) {
 }
 
 func (s *State) settleAsContext(it *work.Item) {
-	s.settle(it, s.ref(it), ledger.Fate{Disposition: event.Context, Reason: event.ReasonUnaddressed})
+	s.settle(it, s.ref(it), ledger.Outcome{Disposition: event.Context, Reason: event.ReasonUnaddressed})
 }
 
 // forget removes one item, and gives up its body.

@@ -159,7 +159,7 @@ func (s *State) buryStrays(traces map[uint64]trace) {
 			s.bodies.Release(number, s.clock.Now)
 			continue
 		}
-		it := &work.Item{Key: t.key, Body: number, Size: t.size, At: s.clock.Now, Verdict: work.Verdict{Rules: work.Unreadable}}
+		it := &work.Item{Key: t.key, Body: number, Size: t.size, At: s.clock.Now, History: work.History{Rules: work.Unreadable}}
 		if t.unacked {
 			it.Flags = work.Unacked
 		}
@@ -181,11 +181,11 @@ func (s *State) buryStrays(traces map[uint64]trace) {
 // writeOff ends as dead the events of which only a deleted item is left, because
 // their bodies are damaged too. With nothing to redrive, they get no dead letter.
 func (s *State) writeOff(deleted []*work.Item) {
-	fate := ledger.Fate{Disposition: event.Dead, Reason: event.ReasonMaxAttempts, AtMS: uint64(s.clock.Wall)}
-	fate.Verdict.Rules = work.Unreadable
+	outcome := ledger.Outcome{Disposition: event.Dead, Reason: event.ReasonMaxAttempts, AtMS: uint64(s.clock.Wall)}
+	outcome.History.Rules = work.Unreadable
 	for _, it := range deleted {
 		if !it.Is(work.Settled) && !s.known(it.Key) {
-			s.ledger.Add(it.Key, s.ledger.Source(""), fate, s.clock.Now)
+			s.ledger.Add(it.Key, s.ledger.Source(""), outcome, s.clock.Now)
 			s.repaired.Dead++
 		}
 	}

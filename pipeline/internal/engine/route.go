@@ -26,7 +26,7 @@ func (s *State) flush(b *work.Batch) {
 		if !scored {
 			source, maxEvents, scored = s.root.seed.Source(e.Source), s.policy.Source(e.Source).MaxEvents, true
 		}
-		s.scorer.Score(s.policy, &it.Verdict, e, source, s.clock)
+		s.scorer.Score(s.policy, &it.History, e, source, s.clock)
 		s.set.TouchItem(it)
 		return true
 	})

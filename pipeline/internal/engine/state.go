@@ -176,8 +176,8 @@ func (s *State) restore(numbers iter.Seq[uint64]) error {
 		switch {
 		case b.Place == work.Ingress:
 			s.ingress = b
-		case b.Is(work.Flying):
-			b.Flags &^= work.Flying
+		case b.Is(work.InFlight):
+			b.Flags &^= work.InFlight
 			s.dispatcher.interrupted = append(s.dispatcher.interrupted, b)
 		case b.Place == work.Dead:
 			s.countDead(b, 1)

@@ -24,7 +24,7 @@ func (s *State) Stats() event.Stats {
 		case b.Place == work.Dead:
 			dead++
 		case b.Place != work.Turn:
-		case b.Is(work.Flying):
+		case b.Is(work.InFlight):
 			lanes[b.Lane].Leased++
 		case b.Due > s.clock.Now:
 			lanes[b.Lane].Delayed++

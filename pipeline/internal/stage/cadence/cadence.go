@@ -75,7 +75,7 @@ func (s *Entries) Has(thread uint64) bool { return s.byThread[thread] != nil }
 func (s *Entries) Reconsider(p *policy.Policy, clock work.Clock) {
 	for _, b := range s.byThread {
 		c := p.Cadence(b.Extra().Key)
-		if c != nil && c.Version != b.Extra().Schedule || b.Is(work.Hushed) && !hushedUntil(p, b, clock) {
+		if c != nil && c.Version != b.Extra().Schedule || b.Is(work.QuietHeld) && !hushedUntil(p, b, clock) {
 			b.Due = min(b.Due, clock.Now)
 			s.byDue.Put(b)
 		}
@@ -121,16 +121,16 @@ func (s *Entries) join(p *policy.Policy, entry, b *work.Batch, urgent bool, cloc
 		s.Remove(entry)
 		return entry
 	}
-	if entry.Is(work.Hushed) {
+	if entry.Is(work.QuietHeld) {
 		s.set.Mark(b, work.QuietHours)
 	}
-	if entry.Is(work.Hushed) || entry.Extra().Schedule != 0 {
+	if entry.Is(work.QuietHeld) || entry.Extra().Schedule != 0 {
 		s.set.Defer(b, event.ReasonScheduledCadence)
 	} else {
 		s.set.Defer(b, event.ReasonOverBudget)
 	}
 	s.set.Join(entry, b)
-	if raised && entry.Is(work.Hushed) {
+	if raised && entry.Is(work.QuietHeld) {
 		s.putOff(entry, clock.Now) // its new lane may not be quiet
 	}
 	return nil
@@ -151,11 +151,11 @@ func (s *Entries) putOff(b *work.Batch, due int64) {
 // hush holds an entry until quiet hours end. A large one stays due until all of
 // its events have been marked.
 func (s *Entries) hush(b *work.Batch, until int64) {
-	if b.Is(work.Hushed) || s.set.Update(b, eventsAtOnce, func(v *work.Verdict) {
+	if b.Is(work.QuietHeld) || s.set.Update(b, eventsAtOnce, func(v *work.History) {
 		v.Rules |= work.QuietHours
 		v.Defer(event.ReasonScheduledCadence)
 	}) {
-		b.Flags |= work.Hushed
+		b.Flags |= work.QuietHeld
 		s.putOff(b, until)
 	}
 }

@@ -31,7 +31,7 @@ func (s *Entries) decide(p *policy.Policy, b *work.Batch, clock work.Clock) Resu
 	c := p.Cadence(b.Extra().Key)
 	if c != nil && c.Version != b.Extra().Schedule {
 		b.Extra().Schedule = c.Version
-		b.Flags &^= work.Hushed
+		b.Flags &^= work.QuietHeld
 		tick, _ := p.Tick(c, clock.Wall)
 		s.putOff(b, clock.FromWall(tick))
 		return Wait
@@ -40,8 +40,8 @@ func (s *Entries) decide(p *policy.Policy, b *work.Batch, clock work.Clock) Resu
 		s.hush(b, clock.FromWall(until))
 		return Wait
 	}
-	if b.Is(work.Hushed) {
-		b.Flags &^= work.Hushed
+	if b.Is(work.QuietHeld) {
+		b.Flags &^= work.QuietHeld
 		s.set.Touch(b)
 	}
 	switch {

@@ -48,7 +48,7 @@ func (l *Lanes) Has(conversation uint64) bool {
 // Restore puts a turn at the back of its line.
 func (l *Lanes) Restore(b *work.Batch) {
 	l.lines[b.Slot].Append(b.Conversation, b)
-	if !b.Is(work.Flying) {
+	if !b.Is(work.InFlight) {
 		l.waiting[b.Lane]++
 	}
 	l.offer(b.Slot, b.Conversation)
@@ -58,7 +58,7 @@ func (l *Lanes) Restore(b *work.Batch) {
 func (l *Lanes) Remove(b *work.Batch) {
 	l.withdraw(b)
 	l.lines[b.Slot].Remove(b.Conversation, b)
-	if !b.Is(work.Flying) {
+	if !b.Is(work.InFlight) {
 		l.waiting[b.Lane]--
 	}
 	l.offer(b.Slot, b.Conversation)
@@ -72,7 +72,7 @@ func (l *Lanes) withdraw(b *work.Batch) {
 // offer queues the head of a line, if it is not with the host.
 func (l *Lanes) offer(slot work.Lane, conversation uint64) {
 	switch b := l.lines[slot][conversation]; {
-	case b == nil || b.Is(work.Flying) || l.delayed.Has(b) || l.ready[slot].Has(b):
+	case b == nil || b.Is(work.InFlight) || l.delayed.Has(b) || l.ready[slot].Has(b):
 	case b.Due == 0:
 		l.ready[slot].Put(b)
 	default:
@@ -133,7 +133,7 @@ func (l *Lanes) WasCut(b *work.Batch) bool {
 // Fly notes that a turn is with the host, in a call that uses slot.
 func (l *Lanes) Fly(b *work.Batch, slot work.Lane) {
 	l.withdraw(b)
-	b.Flags |= work.Flying
+	b.Flags |= work.InFlight
 	l.waiting[b.Lane]--
 	l.running[slot]++
 	l.busy[b.Conversation] = true
@@ -141,7 +141,7 @@ func (l *Lanes) Fly(b *work.Batch, slot work.Lane) {
 
 // Land undoes Fly. The turn may have changed slots since.
 func (l *Lanes) Land(b *work.Batch, slot work.Lane) {
-	b.Flags &^= work.Flying
+	b.Flags &^= work.InFlight
 	l.waiting[b.Lane]++
 	l.running[slot]--
 	delete(l.busy, b.Conversation)

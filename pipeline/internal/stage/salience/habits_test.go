@@ -82,7 +82,7 @@ func TestAgreesWithAModel(t *testing.T) {
 
 func TestFormat(t *testing.T) {
 	s := salience.New()
-	s.Score(window(t, 1, 100), new(work.Verdict), alert("disk full"), 9, work.Clock{Now: 5})
+	s.Score(window(t, 1, 100), new(work.History), alert("disk full"), 9, work.Clock{Now: 5})
 	kind, _ := kinds.Of("disk full")
 	st.Format(t, st.Rows(t, st.Tables(s.Tables())...), fmt.Sprintf("1b 0009c3 69 91 cf%016x cf%016x 01 91 05 01", kind.Print, kind.Key))
 }

@@ -25,7 +25,7 @@ func New() *Scorer { return &Scorer{habits{table.NewMap[page](1024)}, bucket.New
 func (s *Scorer) Tables() (habits, budget table.Table) { return s.habits.pages, s.budget.Table() }
 
 // Score scores e into v, and remembers its kind.
-func (s *Scorer) Score(p *policy.Policy, v *work.Verdict, e *event.Event, source uint64, clock work.Clock) {
+func (s *Scorer) Score(p *policy.Policy, v *work.History, e *event.Event, source uint64, clock work.Clock) {
 	w := p.Salience.Weights
 	t := event.Terms{Base: int(w.Base), Source: p.Source(e.Source).Weight}
 	addressed := policy.IsAddressed(e) || v.Rules.Has(work.FollowUp|work.Interrupt)

@@ -13,8 +13,8 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
-func score(s *salience.Scorer, p *policy.Policy, e *event.Event, rules work.Rules, wall int64) *work.Verdict {
-	v := &work.Verdict{Rules: rules}
+func score(s *salience.Scorer, p *policy.Policy, e *event.Event, rules work.Rules, wall int64) *work.History {
+	v := &work.History{Rules: rules}
 	s.Score(p, v, e, st.Seed.Source(e.Source), st.At(wall))
 	return v
 }

@@ -13,8 +13,8 @@ import (
 	"slices"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/keypool"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/shelf"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
 )
 
@@ -25,7 +25,7 @@ const (
 
 // A pack is one stored record of bodies.
 type pack struct {
-	slot    shelf.Slot
+	slot    keypool.Slot
 	first   uint64 // the lowest number that it may hold
 	holedAt int64  // when it was first left with a released body, or Never
 	id      table.ID
@@ -55,11 +55,11 @@ type Bodies struct {
 	next    *uint64 // the next number, kept in the head record
 	store   record.Reader
 	rows    *table.Slab[pack, *pack]
-	shelf   *shelf.Shelf
-	retired map[shelf.Slot]table.ID // the rows of packs that wait to be deleted
-	packs   []*pack                 // by first; may include empty ones
-	emptied int                     // in packs
-	holed   []*pack                 // by holedAt; may include empty ones
+	pool    *keypool.Pool
+	retired map[keypool.Slot]table.ID // the rows of packs that wait to be deleted
+	packs   []*pack                   // by first; may include empty ones
+	emptied int                       // in packs
+	holed   []*pack                   // by holedAt; may include empty ones
 
 	fresh      []body // not yet written, with consecutive numbers
 	freshBytes int
@@ -74,7 +74,7 @@ type Bodies struct {
 func New(next *uint64, store record.Reader) *Bodies {
 	return &Bodies{
 		next: next, store: store, rows: table.NewSlab[pack](40),
-		shelf: shelf.New(prefix), retired: map[shelf.Slot]table.ID{},
+		pool: keypool.New(prefix), retired: map[keypool.Slot]table.ID{},
 	}
 }
 
@@ -85,7 +85,7 @@ func (b *Bodies) Table() table.Table { return b.rows }
 func (b *Bodies) Restore(numbers iter.Seq[uint64]) error {
 	for id, p := range b.rows.All() {
 		p.id = id
-		b.shelf.Found(p.slot)
+		b.pool.Found(p.slot)
 		b.packs = append(b.packs, p)
 	}
 	slices.SortFunc(b.packs, func(x, y *pack) int { return cmp.Compare(x.first, y.first) })
@@ -148,7 +148,7 @@ func (b *Bodies) Get(number uint64) (*event.Event, error) {
 		return e, nil
 	}
 	p := b.find(number)
-	value, err := b.store.Get(b.shelf.Key(p.slot))
+	value, err := b.store.Get(b.pool.Key(p.slot))
 	if err != nil {
 		return nil, err
 	}
@@ -207,7 +207,7 @@ func (b *Bodies) Release(number uint64, now int64) {
 // retire queues an empty pack for deletion. Its row stays until then, since
 // nothing else would tell a successor that the record is there.
 func (b *Bodies) retire(p *pack) {
-	b.shelf.Retire(p.slot)
+	b.pool.Retire(p.slot)
 	b.retired[p.slot] = p.id
 	b.emptied++
 	if p == b.tail {

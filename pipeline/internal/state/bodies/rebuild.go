@@ -14,7 +14,7 @@ func (b *Bodies) Rebuild(visit func(number uint64, e *event.Event)) error {
 		b.rows.Delete(id)
 	}
 	return b.store.Scan(prefix, func(key string, value []byte) error {
-		slot, ok := b.shelf.Slot(key)
+		slot, ok := b.pool.Slot(key)
 		if !ok {
 			return nil
 		}
@@ -31,8 +31,8 @@ func (b *Bodies) Rebuild(visit func(number uint64, e *event.Event)) error {
 			visit(read.number, read.event)
 		}
 		if p == nil {
-			b.shelf.Found(slot)
-			b.shelf.Retire(slot)
+			b.pool.Found(slot)
+			b.pool.Retire(slot)
 		}
 		return nil
 	})

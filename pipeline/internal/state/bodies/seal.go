@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/keypool"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/shelf"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
@@ -25,7 +25,7 @@ const (
 
 // Busy reports whether there are records to delete or write again.
 func (b *Bodies) Busy(now int64) bool {
-	return b.shelf.Stale() > 0 || b.nextHoled(now) != nil
+	return b.pool.Stale() > 0 || b.nextHoled(now) != nil
 }
 
 // nextHoled returns a pack that is due to lose its released bodies.
@@ -47,8 +47,8 @@ func (b *Bodies) Seal(writes []storage.Write, now int64) ([]storage.Write, error
 		return nil, err
 	}
 	writes = b.packFresh(writes)
-	b.shelf.Sweep(sweepLimit, func(slot shelf.Slot) {
-		writes = append(writes, storage.Write{Key: b.shelf.Key(slot)})
+	b.pool.Sweep(sweepLimit, func(slot keypool.Slot) {
+		writes = append(writes, storage.Write{Key: b.pool.Key(slot)})
 		b.dropRetired(slot)
 	})
 	if b.emptied > len(b.packs)/2 {
@@ -61,7 +61,7 @@ func (b *Bodies) Seal(writes []storage.Write, now int64) ([]storage.Write, error
 	return writes, nil
 }
 
-func (b *Bodies) dropRetired(slot shelf.Slot) {
+func (b *Bodies) dropRetired(slot keypool.Slot) {
 	if id, ok := b.retired[slot]; ok {
 		b.rows.Delete(id)
 		delete(b.retired, slot)
@@ -77,7 +77,7 @@ func (b *Bodies) rewriteHoled(writes []storage.Write, now int64) ([]storage.Writ
 		if p == b.tail {
 			b.tail, b.tailValue = nil, nil
 		}
-		key := b.shelf.Key(p.slot)
+		key := b.pool.Key(p.slot)
 		value, err := b.store.Get(key)
 		if err != nil {
 			return nil, err
@@ -101,7 +101,7 @@ func (b *Bodies) packFresh(writes []storage.Write) []storage.Write {
 	var p *pack
 	closePack := func() {
 		value := bytes.Clone(b.scratch)
-		writes = append(writes, storage.Write{Key: b.shelf.Key(p.slot), Value: value})
+		writes = append(writes, storage.Write{Key: b.pool.Key(p.slot), Value: value})
 		b.tail, b.tailValue = nil, nil
 		if len(value) < tailBytes {
 			b.tail, b.tailValue = p, value
@@ -134,7 +134,7 @@ func (b *Bodies) packFresh(writes []storage.Write) []storage.Write {
 }
 
 func (b *Bodies) newPack(first uint64) *pack {
-	p := &pack{slot: b.shelf.Take(), first: first, holedAt: table.Never}
+	p := &pack{slot: b.pool.Take(), first: first, holedAt: table.Never}
 	b.dropRetired(p.slot)
 	p.id = b.rows.Add(p)
 	b.packs = append(b.packs, p)

@@ -13,7 +13,7 @@ func (b *Bodies) Verify() (problems []string, err error) {
 		if p.empty() {
 			continue
 		}
-		key := b.shelf.Key(p.slot)
+		key := b.pool.Key(p.slot)
 		value, err := b.store.Get(key)
 		if err != nil {
 			return nil, err

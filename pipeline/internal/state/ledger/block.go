@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	keysPrefix  = "keys/"
-	fatesPrefix = "fates/"
-	entryBytes  = 23
+	keysPrefix     = "keys/"
+	outcomesPrefix = "fates/"
+	entryBytes     = 23
 )
 
 // A keysRecord is the entries of a block. They have a fixed width, because
@@ -51,17 +51,17 @@ func unpack(packed []byte) []entry {
 	return entries
 }
 
-// A fatesRecord is the fates of a block. The events of one turn settle
+// An outcomesRecord is the outcomes of a block. The events of one turn settle
 // together, so its id is stored for the first of them only.
-type fatesRecord struct {
-	block uint64
-	fates []Fate
+type outcomesRecord struct {
+	block    uint64
+	outcomes []Outcome
 }
 
-func (r *fatesRecord) Fields(c *record.Coder) {
+func (r *outcomesRecord) Fields(c *record.Coder) {
 	record.Uint(c, &r.block)
 	var turnID string
-	record.Slice(c, &r.fates, func(f *Fate) {
+	record.Slice(c, &r.outcomes, func(f *Outcome) {
 		same := f.TurnID == turnID
 		if record.Bool(c, &same); same {
 			f.TurnID = ""
@@ -71,30 +71,30 @@ func (r *fatesRecord) Fields(c *record.Coder) {
 		}
 		turnID = f.TurnID
 	})
-	c.Require(len(r.fates) == blockEntries)
+	c.Require(len(r.outcomes) == blockEntries)
 }
 
 func (l *Ledger) storeBlock(writes []storage.Write, b *block, number uint64) []storage.Write {
-	b.slot = l.shelf.Take()
+	b.slot = l.pool.Take()
 	writes = append(writes,
-		storage.Write{Key: l.shelf.Key(b.slot), Value: l.coder.Append(nil, &keysRecord{number, pack(b.entries)})},
-		storage.Write{Key: fatesKey(b.slot), Value: l.coder.Append(nil, &fatesRecord{number, b.fates})},
+		storage.Write{Key: l.pool.Key(b.slot), Value: l.coder.Append(nil, &keysRecord{number, pack(b.entries)})},
+		storage.Write{Key: outcomesKey(b.slot), Value: l.coder.Append(nil, &outcomesRecord{number, b.outcomes})},
 	)
-	clear(b.fates)
-	b.stored, b.fates, l.spare = true, nil, b.fates[:0]
+	clear(b.outcomes)
+	b.stored, b.outcomes, l.spare = true, nil, b.outcomes[:0]
 	return writes
 }
 
-func (l *Ledger) readFates(b *block, number uint64) ([]Fate, error) {
-	value, err := l.store.Get(fatesKey(b.slot))
+func (l *Ledger) readOutcomes(b *block, number uint64) ([]Outcome, error) {
+	value, err := l.store.Get(outcomesKey(b.slot))
 	if err != nil {
 		return nil, err
 	}
-	var r fatesRecord
+	var r outcomesRecord
 	if _, err := l.coder.Next(value, &r); err != nil || r.block != number {
-		return nil, fmt.Errorf("%w: %s", record.ErrDamaged, fatesKey(b.slot))
+		return nil, fmt.Errorf("%w: %s", record.ErrDamaged, outcomesKey(b.slot))
 	}
-	return r.fates, nil
+	return r.outcomes, nil
 }
 
 // Load reads the keys of every block, and builds the index and the tally. The
@@ -104,17 +104,17 @@ func (l *Ledger) Load() error {
 	first, full := m.Keys/blockEntries, m.Next/blockEntries
 	l.blocks = make([]*block, (m.Next+blockEntries-1)/blockEntries-first)
 	err := l.store.Scan(keysPrefix, func(key string, value []byte) error {
-		slot, ok := l.shelf.Slot(key)
+		slot, ok := l.pool.Slot(key)
 		if !ok {
 			return nil
 		}
-		l.shelf.Found(slot)
+		l.pool.Found(slot)
 		var r keysRecord
 		// A damaged record is left as it is, and its slot is not used again.
 		if _, err := l.coder.Next(value, &r); err == nil && r.block >= first && r.block < full {
 			l.blocks[r.block-first] = &block{entries: unpack(r.packed), slot: slot, stored: true}
 		} else if err == nil {
-			l.shelf.Retire(slot)
+			l.pool.Retire(slot)
 		}
 		return nil
 	})
@@ -142,16 +142,16 @@ func (l *Ledger) Load() error {
 // fromRows builds a block that has no record from whatever rows it has.
 func (l *Ledger) fromRows(number uint64) *block {
 	size := min(blockEntries, l.marks.Next-number*blockEntries)
-	b := &block{entries: make([]entry, size), fates: make([]Fate, size)}
+	b := &block{entries: make([]entry, size), outcomes: make([]Outcome, size)}
 	for i := range size {
 		if row := l.open.Get(i, 0); row != nil && row.number == number*blockEntries+i {
-			b.entries[i], b.fates[i] = row.entry, row.fate
+			b.entries[i], b.outcomes[i] = row.entry, row.outcome
 		}
 	}
 	return b
 }
 
-// Verify reads every record of fates, and lists what is damaged.
+// Verify reads every record of outcomes, and lists what is damaged.
 func (l *Ledger) Verify() (problems []string, err error) {
 	if l.lost > 0 {
 		problems = append(problems, fmt.Sprintf("%d outcomes under %s are damaged, so their events are no longer known as duplicates", l.lost, keysPrefix))
@@ -160,8 +160,8 @@ func (l *Ledger) Verify() (problems []string, err error) {
 		if !b.stored {
 			continue
 		}
-		if _, err := l.readFates(b, l.marks.Keys/blockEntries+uint64(i)); errors.Is(err, record.ErrDamaged) {
-			problems = append(problems, fatesKey(b.slot)+" is damaged, so its events cannot be explained")
+		if _, err := l.readOutcomes(b, l.marks.Keys/blockEntries+uint64(i)); errors.Is(err, record.ErrDamaged) {
+			problems = append(problems, outcomesKey(b.slot)+" is damaged, so its events cannot be explained")
 		} else if err != nil {
 			return nil, err
 		}

@@ -39,26 +39,26 @@ var endings = [...]ending{
 
 const lost = 0
 
-// A Fate is all that is remembered of an event, but for its identity.
-type Fate struct {
+// An Outcome is all that is remembered of an event, but for its identity.
+type Outcome struct {
 	Disposition event.Disposition
 	Reason      event.Reason
 	AtMS        uint64
-	Verdict     work.Verdict
+	History     work.History
 	TurnID      string // empty if it was in no turn
 	Lane        work.Lane
 	Attempts    uint32
 }
 
-func (f *Fate) ending() uint8 {
+func (f *Outcome) ending() uint8 {
 	e := ending{f.Disposition, f.Reason}
 	if f.Disposition == event.Digest {
-		e.reason = f.Verdict.Spilled()
+		e.reason = f.History.Spilled()
 	}
 	return uint8(slices.Index(endings[:], e))
 }
 
-func (f *Fate) setEnding(position uint8) {
+func (f *Outcome) setEnding(position uint8) {
 	e := endings[position]
 	if f.Disposition, f.Reason = e.disposition, e.reason; e.disposition == event.Digest {
 		f.Reason = event.ReasonTurn
@@ -66,13 +66,13 @@ func (f *Fate) setEnding(position uint8) {
 }
 
 // Fields implements [record.Value]. The ending is in the entry.
-func (f *Fate) Fields(c *record.Coder) {
+func (f *Outcome) Fields(c *record.Coder) {
 	record.Uint(c, &f.AtMS)
 	record.String(c, &f.TurnID)
 	record.Uint(c, &f.Lane)
 	record.Uint(c, &f.Attempts)
 	c.Require(f.Lane <= work.DigestLane)
-	f.Verdict.Fields(c)
+	f.History.Fields(c)
 }
 
 // An entry is the part of an outcome that stays in memory.
@@ -93,13 +93,13 @@ func (e *entry) Fields(c *record.Coder) {
 
 // An openRow is an outcome whose block is not yet full.
 type openRow struct {
-	number uint64
-	entry  entry
-	fate   Fate
+	number  uint64
+	entry   entry
+	outcome Outcome
 }
 
 func (r *openRow) Fields(c *record.Coder) {
 	record.Uint(c, &r.number)
 	r.entry.Fields(c)
-	r.fate.Fields(c)
+	r.outcome.Fields(c)
 }

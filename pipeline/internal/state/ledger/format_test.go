@@ -24,11 +24,11 @@ func TestStoredEndings(t *testing.T) {
 
 func TestStoredRecords(t *testing.T) {
 	var c record.Coder
-	e, fate := entry{1, keyindex.Key{2, 3, 4}, 5, 6}, Fate{AtMS: 7, TurnID: "t", Lane: 2, Attempts: 8}
+	e, outcome := entry{1, keyindex.Key{2, 3, 4}, 5, 6}, Outcome{AtMS: 7, TurnID: "t", Lane: 2, Attempts: 8}
 	st.Equal(t, "entries in a block", blockEntries, 256)
 	st.Format(t, c.Encode(&keysRecord{9, pack([]entry{e})}), "09 c417 0100000000000000 02000000 03000000 04000000 0500 06")
-	st.Format(t, c.Encode(&fatesRecord{9, []Fate{fate, fate}}), "09 92  c2 07 a174 02 08 000000  c3 07 a0 02 08 000000")
-	st.Format(t, c.Encode(&openRow{9, e, fate}), "09  01 020304 05 06  07 a174 02 08 000000")
+	st.Format(t, c.Encode(&outcomesRecord{9, []Outcome{outcome, outcome}}), "09 92  c2 07 a174 02 08 000000  c3 07 a0 02 08 000000")
+	st.Format(t, c.Encode(&openRow{9, e, outcome}), "09  01 020304 05 06  07 a174 02 08 000000")
 	st.Format(t, c.Encode(&Marks{Keys: 2, Outcomes: 3, Next: 4, Forgotten: 1}), "02 03 04 01")
 	for _, impossible := range []Marks{{Keys: 1}, {Outcomes: 1}, {Next: 1 << 40}} {
 		_, err := c.Next(c.Append(nil, &impossible), new(Marks))
@@ -40,7 +40,7 @@ func TestStoredRecords(t *testing.T) {
 func exercise(t *testing.T, l *Ledger) {
 	st.Must(t, l.Load())
 	for _, n := range []uint64{0, 255, 256, 257} {
-		_, err := l.Fate(l.entry(n).key)
+		_, err := l.Outcome(l.entry(n).key)
 		st.Sound(t, err)
 	}
 	_, err := l.Verify()
@@ -58,13 +58,13 @@ func FuzzBlock(f *testing.F) {
 	s.add(258, 0)
 	s.commit()
 	keys, _, _ := record.Next(s.disk.Records["keys/0"])
-	fates, _, _ := record.Next(s.disk.Records["fates/0"])
-	f.Add(keys, fates)
-	f.Fuzz(func(t *testing.T, keys, fates []byte) {
-		s.disk.Records["keys/0"], s.disk.Records["fates/0"] = record.Append(nil, keys), record.Append(nil, fates)
+	outcomes, _, _ := record.Next(s.disk.Records["fates/0"])
+	f.Add(keys, outcomes)
+	f.Fuzz(func(t *testing.T, keys, outcomes []byte) {
+		s.disk.Records["keys/0"], s.disk.Records["fates/0"] = record.Append(nil, keys), record.Append(nil, outcomes)
 		l := New(&Marks{Next: 258}, s.disk)
 		s.disk.Load(t, st.Tables(l.Tables())...)
-		st.Bounded(t, 16<<20, fates, func() { exercise(t, l) })
+		st.Bounded(t, 16<<20, outcomes, func() { exercise(t, l) })
 	})
 }
 

@@ -3,7 +3,7 @@
 //
 // Outcomes are numbered in the order in which they settle, and expire in that
 // order. A full block of them is stored as two records: the keys, which are
-// loaded at start, and the fates, which are read only to explain one. Until
+// loaded at start, and the outcomes, which are read only to explain one. Until
 // its block is full, an outcome is a row of a table.
 package ledger
 
@@ -12,8 +12,8 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/keyindex"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/keypool"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/shelf"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
@@ -46,10 +46,10 @@ func (m *Marks) Fields(c *record.Coder) {
 }
 
 type block struct {
-	entries []entry
-	fates   []Fate // nil once stored
-	slot    shelf.Slot
-	stored  bool
+	entries  []entry
+	outcomes []Outcome // nil once stored
+	slot     keypool.Slot
+	stored   bool
 }
 
 // A Ledger holds the outcomes.
@@ -63,8 +63,8 @@ type Ledger struct {
 	open    *table.Map[openRow, *openRow] // by position in the block
 	saved   uint64                        // the outcomes before it are stored
 	pending int
-	spare   []Fate // room that a stored block has given up
-	shelf   *shelf.Shelf
+	spare   []Outcome // room that a stored block has given up
+	pool    *keypool.Pool
 	coder   record.Coder
 }
 
@@ -72,7 +72,7 @@ type Ledger struct {
 func New(marks *Marks, store record.Reader) *Ledger {
 	l := &Ledger{
 		Tally: newTally(), marks: marks, store: store,
-		open: table.NewMap[openRow](640), shelf: shelf.New(keysPrefix), saved: marks.Next,
+		open: table.NewMap[openRow](640), pool: keypool.New(keysPrefix), saved: marks.Next,
 	}
 	l.index = keyindex.New(int(marks.Next-marks.Keys), func(low uint32) keyindex.Key { return l.entry(l.widen(low)).key })
 	return l
@@ -89,20 +89,20 @@ func (l *Ledger) block(number uint64) *block {
 
 func (l *Ledger) entry(number uint64) *entry { return &l.block(number).entries[number%blockEntries] }
 
-// Add records the fate of an event of a source that [Tally.Source] numbered.
-func (l *Ledger) Add(key keyindex.Key, source uint16, fate Fate, now int64) {
+// Add records the outcome of an event of a source that [Tally.Source] numbered.
+func (l *Ledger) Add(key keyindex.Key, source uint16, outcome Outcome, now int64) {
 	number := l.marks.Next
 	if number%blockEntries == 0 {
-		l.blocks = append(l.blocks, &block{entries: make([]entry, 0, blockEntries), fates: l.spare})
+		l.blocks = append(l.blocks, &block{entries: make([]entry, 0, blockEntries), outcomes: l.spare})
 		l.spare = nil
 	}
-	b, e := l.block(number), entry{now, key, source, fate.ending()}
-	b.entries, b.fates = append(b.entries, e), append(b.fates, fate)
+	b, e := l.block(number), entry{now, key, source, outcome.ending()}
+	b.entries, b.outcomes = append(b.entries, e), append(b.outcomes, outcome)
 	l.marks.Next++
 	l.index.Put(key, uint32(number))
 	l.count(source, e.ending, 1)
-	if l.pending += 80; len(b.fates) == 1 || b.fates[len(b.fates)-2].TurnID != fate.TurnID {
-		l.pending += len(fate.TurnID)
+	if l.pending += 80; len(b.outcomes) == 1 || b.outcomes[len(b.outcomes)-2].TurnID != outcome.TurnID {
+		l.pending += len(outcome.TurnID)
 	}
 }
 
@@ -127,24 +127,24 @@ func (l *Ledger) Retracted(key keyindex.Key) bool {
 // Disposition returns how an event is remembered to have ended, or "".
 func (l *Ledger) Disposition(key keyindex.Key) event.Disposition { return l.endingOf(key).disposition }
 
-// Fate returns the fate of an event, or nil if it is not kept.
-func (l *Ledger) Fate(key keyindex.Key) (*Fate, error) {
+// Outcome returns the outcome of an event, or nil if it is not kept.
+func (l *Ledger) Outcome(key keyindex.Key) (*Outcome, error) {
 	low, ok := l.index.Get(key)
 	number := l.widen(low)
 	if !ok || number < l.marks.Outcomes {
 		return nil, nil
 	}
 	b := l.block(number)
-	fates := b.fates
+	outcomes := b.outcomes
 	if b.stored {
 		var err error
-		if fates, err = l.readFates(b, number/blockEntries); err != nil {
+		if outcomes, err = l.readOutcomes(b, number/blockEntries); err != nil {
 			return nil, err
 		}
 	}
-	fate := fates[number%blockEntries]
-	fate.setEnding(l.entry(number).ending)
-	return &fate, nil
+	outcome := outcomes[number%blockEntries]
+	outcome.setEnding(l.entry(number).ending)
+	return &outcome, nil
 }
 
 // Retention says how long outcomes and keys are kept, and how many at most.
@@ -177,7 +177,7 @@ func (l *Ledger) Expire(r Retention, now int64) (outcomes uint64, changed bool) 
 		l.index.Delete(e.key, uint32(m.Keys))
 		if m.Keys++; m.Keys%blockEntries == 0 {
 			if l.blocks[0].stored {
-				l.shelf.Retire(l.blocks[0].slot)
+				l.pool.Retire(l.blocks[0].slot)
 			}
 			l.blocks[0], l.blocks = nil, l.blocks[1:]
 		}
@@ -195,7 +195,7 @@ func (l *Ledger) Expired() (expired, forgotten uint64) {
 func (l *Ledger) Pending() int { return l.pending }
 
 // Busy reports whether there are records to delete.
-func (l *Ledger) Busy() bool { return l.shelf.Stale() > 0 }
+func (l *Ledger) Busy() bool { return l.pool.Stale() > 0 }
 
 // Seal appends the writes that store the new outcomes and delete expired
 // blocks. It changes the tables, so it comes before the log is sealed.
@@ -204,16 +204,16 @@ func (l *Ledger) Seal(writes []storage.Write) []storage.Write {
 		b, i := l.block(number), number%blockEntries
 		if len(b.entries) < blockEntries {
 			// A row of an earlier block is overwritten, so none is ever deleted.
-			l.open.Put(i, openRow{number, b.entries[i], b.fates[i]}, table.Never)
+			l.open.Put(i, openRow{number, b.entries[i], b.outcomes[i]}, table.Never)
 		} else if !b.stored {
 			writes = l.storeBlock(writes, b, number/blockEntries)
 		}
 	}
 	l.saved, l.pending = l.marks.Next, 0
-	l.shelf.Sweep(sweepLimit, func(slot shelf.Slot) {
-		writes = append(writes, storage.Write{Key: l.shelf.Key(slot)}, storage.Write{Key: fatesKey(slot)})
+	l.pool.Sweep(sweepLimit, func(slot keypool.Slot) {
+		writes = append(writes, storage.Write{Key: l.pool.Key(slot)}, storage.Write{Key: outcomesKey(slot)})
 	})
 	return writes
 }
 
-func fatesKey(slot shelf.Slot) string { return fmt.Sprint(fatesPrefix, slot) }
+func outcomesKey(slot keypool.Slot) string { return fmt.Sprint(outcomesPrefix, slot) }

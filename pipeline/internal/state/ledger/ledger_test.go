@@ -37,16 +37,16 @@ func (s *stored) restart() {
 func (s *stored) commit() { s.disk.Commit(s.t, s.log.Seal(s.Seal(nil), false)) }
 
 // fateOf and sourceOf give outcome n its particulars. Runs of three share a turn.
-func fateOf(n uint64) Fate {
-	f := Fate{AtMS: n, Lane: work.Lane(n % 4), Attempts: uint32(n % 5)}
+func fateOf(n uint64) Outcome {
+	f := Outcome{AtMS: n, Lane: work.Lane(n % 4), Attempts: uint32(n % 5)}
 	ending := endings[1+n%uint64(len(endings)-1)]
 	if f.Disposition, f.Reason = ending.disposition, ending.reason; f.Disposition == event.Digest {
-		f.Verdict.Defer(f.Reason)
+		f.History.Defer(f.Reason)
 		f.Reason = event.ReasonTurn
 	}
 	if n%7 > 0 {
 		f.TurnID = fmt.Sprint("turn/", n/3)
-		f.Verdict.SetScore(int(n%101), event.Terms{Base: 25}, 1)
+		f.History.SetScore(int(n%101), event.Terms{Base: 25}, 1)
 	}
 	return f
 }
@@ -62,11 +62,11 @@ func (s *stored) add(count int, now int64) {
 
 func (s *stored) check(n uint64, duplicate, explained bool) {
 	s.t.Helper()
-	var want *Fate
+	var want *Outcome
 	if explained {
 		want = new(fateOf(n))
 	}
-	got, err := s.Fate(st.Key(n))
+	got, err := s.Outcome(st.Key(n))
 	st.Must(s.t, err)
 	st.Equal(s.t, fmt.Sprint("outcome ", n), []any{s.Has(st.Key(n)), s.Retracted(st.Key(n)), got},
 		[]any{duplicate, duplicate && fateOf(n).Reason == event.ReasonRetracted, want})
@@ -148,7 +148,7 @@ func TestAnEventThatEndsAgainOutlivesItsFirstOutcome(t *testing.T) {
 func TestExpiryIsSpreadOverCommitsAndRestarts(t *testing.T) {
 	s := newStored(t)
 	for n := range uint64(ExpireLimit + blockEntries) {
-		s.Add(st.Key(n), 0, Fate{Disposition: event.Delivered, Reason: event.ReasonTurn}, 0)
+		s.Add(st.Key(n), 0, Outcome{Disposition: event.Delivered, Reason: event.ReasonTurn}, 0)
 	}
 	s.commit()
 	for _, want := range []uint64{ExpireLimit, blockEntries, 0} {
@@ -214,20 +214,20 @@ func TestDamagedFatesStillRefuseDuplicates(t *testing.T) {
 	s.disk.Records["fates/0"] = s.disk.Records["fates/1"]
 	s.restart()
 	s.problem("fates/0 is damaged")
-	if _, err := s.Fate(st.Key(0)); !errors.Is(err, record.ErrDamaged) || !s.Has(st.Key(0)) {
-		t.Errorf("Fate: %v; Has: %t", err, s.Has(st.Key(0)))
+	if _, err := s.Outcome(st.Key(0)); !errors.Is(err, record.ErrDamaged) || !s.Has(st.Key(0)) {
+		t.Errorf("Stored: %v; Has: %t", err, s.Has(st.Key(0)))
 	}
 
 	unplugged := errors.New("unplugged")
 	s.disk.GetErr, s.disk.ScanErr = unplugged, unplugged
-	_, fateErr := s.Fate(st.Key(300))
+	_, fateErr := s.Outcome(st.Key(300))
 	_, verifyErr := s.Verify()
 	st.Equal(t, "the errors", []error{fateErr, verifyErr, New(&s.head, s.disk).Load()}, []error{unplugged, unplugged, unplugged})
 }
 
 func TestOutcomesOfALostSourceAreNotCountedForAnother(t *testing.T) {
 	s := newStored(t)
-	delivered := Fate{Disposition: event.Delivered, Reason: event.ReasonTurn}
+	delivered := Outcome{Disposition: event.Delivered, Reason: event.ReasonTurn}
 	lost := s.Source("lost")
 	s.Add(st.Key(0), lost, delivered, 0)
 	s.sources.Delete(table.ID(lost))

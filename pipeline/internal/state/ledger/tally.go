@@ -50,8 +50,8 @@ func (t *Tally) Source(name string) uint16 {
 // CountDead adds to the count of dead events that are not in the ledger, since
 // their dead letter may yet be redriven.
 func (t *Tally) CountDead(source uint16, reason event.Reason, delta int) {
-	fate := Fate{Disposition: event.Dead, Reason: reason}
-	t.count(source, fate.ending(), delta)
+	outcome := Outcome{Disposition: event.Dead, Reason: reason}
+	t.count(source, outcome.ending(), delta)
 }
 
 func (t *Tally) count(number uint16, ending uint8, delta int) {

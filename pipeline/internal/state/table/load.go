@@ -19,11 +19,11 @@ func (l *Log) Load(store record.Reader) error {
 	held, room := map[uint64][]byte{}, heldBytes
 	found := map[uint64]bool{}
 	err := store.Scan(prefix, func(key string, value []byte) error {
-		slot, ok := l.shelf.Slot(key)
+		slot, ok := l.pool.Slot(key)
 		if !ok {
 			return nil
 		}
-		l.shelf.Found(slot)
+		l.pool.Found(slot)
 		s := segment{slot: slot, bytes: len(value)}
 		if _, err := l.coder.Next(value, &s); err != nil || s.number < l.span.First || s.number >= l.span.Next || found[s.number] {
 			l.retire(s)
@@ -46,12 +46,12 @@ func (l *Log) Load(store record.Reader) error {
 		value, ok := held[s.number]
 		delete(held, s.number)
 		if !ok {
-			if value, err = store.Get(l.shelf.Key(s.slot)); err != nil {
+			if value, err = store.Get(l.pool.Key(s.slot)); err != nil {
 				return err
 			}
 		}
 		if err := l.apply(s, value); err != nil {
-			return fmt.Errorf("%w: %s", err, l.shelf.Key(s.slot))
+			return fmt.Errorf("%w: %s", err, l.pool.Key(s.slot))
 		}
 	}
 	return nil
@@ -71,7 +71,7 @@ func (l *Log) apply(s segment, value []byte) error {
 		applied++
 	}
 	if applied != s.entries {
-		l.damage = append(l.damage, fmt.Sprintf("%d of the %d rows in %s are readable", applied, s.entries, l.shelf.Key(s.slot)))
+		l.damage = append(l.damage, fmt.Sprintf("%d of the %d rows in %s are readable", applied, s.entries, l.pool.Key(s.slot)))
 	}
 	l.entries += s.entries
 	return nil

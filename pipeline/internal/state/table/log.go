@@ -3,8 +3,8 @@ package table
 import (
 	"slices"
 
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/keypool"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/shelf"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
@@ -36,9 +36,9 @@ func (s *Span) Fields(c *record.Coder) {
 type Log struct {
 	span     *Span
 	tables   []Table // a table's position is part of the stored format
-	shelf    *shelf.Shelf
+	pool     *keypool.Pool
 	segments []segment // those of span
-	spare    []shelf.Slot
+	spare    []keypool.Slot
 	entries  int // in segments
 	pending  int
 	coder    record.Coder
@@ -51,7 +51,7 @@ type Log struct {
 type segment struct {
 	number  uint64
 	entries int
-	slot    shelf.Slot
+	slot    keypool.Slot
 	bytes   int
 }
 
@@ -99,7 +99,7 @@ func (ch *change) Fields(c *record.Coder) {
 
 // NewLog returns the log of tables. Unless span is empty, call Load next.
 func NewLog(span *Span, tables ...Table) *Log {
-	l := &Log{span: span, tables: tables, shelf: shelf.New(prefix)}
+	l := &Log{span: span, tables: tables, pool: keypool.New(prefix)}
 	for _, t := range tables {
 		t.meter(&l.pending)
 	}
@@ -110,7 +110,7 @@ func NewLog(span *Span, tables ...Table) *Log {
 func (l *Log) Pending() int { return l.pending }
 
 // Busy reports whether the log has upkeep left for another commit.
-func (l *Log) Busy() bool { return l.checkpoint != nil || l.shelf.Stale() > 0 }
+func (l *Log) Busy() bool { return l.checkpoint != nil || l.pool.Stale() > 0 }
 
 // Prune frees the memory of expired rows.
 func (l *Log) Prune(now int64) {
@@ -133,7 +133,7 @@ func (l *Log) Seal(writes []storage.Write, awaited bool) []storage.Write {
 	closeSegment := func() {
 		s := segment{number: l.span.Next, entries: entries, slot: l.takeSlot(), bytes: len(l.scratch)}
 		value := append(l.coder.Append(make([]byte, 0, len(l.scratch)+24), &s), l.scratch...)
-		writes = append(writes, storage.Write{Key: l.shelf.Key(s.slot), Value: value})
+		writes = append(writes, storage.Write{Key: l.pool.Key(s.slot), Value: value})
 		l.segments = append(l.segments, s)
 		l.span.Next++
 		l.entries += entries
@@ -159,8 +159,8 @@ func (l *Log) Seal(writes []storage.Write, awaited bool) []storage.Write {
 		l.dropBefore(l.checkpoint.first)
 		l.checkpoint = nil
 	}
-	l.shelf.Sweep(sweepLimit, func(slot shelf.Slot) {
-		writes = append(writes, storage.Write{Key: l.shelf.Key(slot)})
+	l.pool.Sweep(sweepLimit, func(slot keypool.Slot) {
+		writes = append(writes, storage.Write{Key: l.pool.Key(slot)})
 	})
 	return writes
 }
@@ -209,13 +209,13 @@ func (l *Log) retire(s segment) {
 	if s.bytes <= spareBytes && len(l.spare) < spareSegments {
 		l.spare = append(l.spare, s.slot)
 	} else {
-		l.shelf.Retire(s.slot)
+		l.pool.Retire(s.slot)
 	}
 }
 
-func (l *Log) takeSlot() shelf.Slot {
+func (l *Log) takeSlot() keypool.Slot {
 	if len(l.spare) == 0 {
-		return l.shelf.Take()
+		return l.pool.Take()
 	}
 	slot := l.spare[0]
 	l.spare = l.spare[1:]

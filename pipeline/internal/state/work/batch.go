@@ -76,12 +76,12 @@ const (
 	Addressed
 	// Gathering marks a buffer that waits for the rest of an album.
 	Gathering
-	// Hushed marks a cadence entry that waits for quiet hours to end.
-	Hushed
+	// QuietHeld marks a cadence entry that waits for quiet hours to end.
+	QuietHeld
 	// Attempted marks a turn, and its context, that may never change again.
 	Attempted
-	// Flying marks a turn that is with the host.
-	Flying
+	// InFlight marks a turn that is with the host.
+	InFlight
 	// Rejected marks a dead letter that the host refused.
 	Rejected
 )

@@ -20,7 +20,7 @@ func TestStoredNumbers(t *testing.T) {
 	st.Equal(t, "lanes", []work.Lane{work.Interactive, work.Actionable, work.Background, work.DigestLane, work.Interrupts},
 		[]work.Lane{0, 1, 2, 3, 4})
 	st.Equal(t, "batch flags", []work.BatchFlags{
-		work.Closed, work.Swept, work.Addressed, work.Gathering, work.Hushed, work.Attempted, work.Flying, work.Rejected,
+		work.Closed, work.Swept, work.Addressed, work.Gathering, work.QuietHeld, work.Attempted, work.InFlight, work.Rejected,
 	}, []work.BatchFlags{1, 2, 4, 8, 16, 32, 64, 128})
 	st.Equal(t, "item flags", []work.ItemFlags{work.Settled, work.Copy, work.Unacked, work.Ungated, work.Heard},
 		[]work.ItemFlags{1, 2, 4, 8, 16})
@@ -43,15 +43,15 @@ func TestStoredNumbers(t *testing.T) {
 
 var deferrals = []event.Reason{"rate_limited", "habituated", "noise", "lane_overflow", "scheduled_cadence", "over_budget", "retry_requested"}
 
-func TestStoredVerdicts(t *testing.T) {
+func TestStoredHistories(t *testing.T) {
 	var c record.Coder
 	for i, reason := range deferrals {
-		var v work.Verdict
+		var v work.History
 		v.Defer(reason)
 		st.Format(t, c.Encode(&v), fmt.Sprintf("%02x 00 00", i+1))
 	}
 	for i, class := range []event.Class{"", "noise", "fyi", "actionable", "urgent"} {
-		v := work.Verdict{Rules: work.Keyword}
+		v := work.History{Rules: work.Keyword}
 		v.Defer("noise")
 		v.Defer("rate_limited")
 		v.SetScore(9, event.Terms{Base: 1, Source: -2, Addressed: 3, Direct: 4, KnownContact: 5, Keyword: 6, Age: -7}, 8)
@@ -73,8 +73,8 @@ func TestStoredRows(t *testing.T) {
 	for _, outOfRange := range [][]byte{{10}, {0, 4}, {0, 0, 5}} {
 		st.Equal(t, "the error", c.Decode(outOfRange, new(work.Batch)), record.ErrDamaged)
 	}
-	st.Equal(t, "an unknown class", c.Decode([]byte{0, 0, 1, 0, 5}, new(work.Verdict)), record.ErrDamaged)
-	st.Equal(t, "a gap among the reasons", c.Decode([]byte{7 << 3}, new(work.Verdict)), record.ErrDamaged)
+	st.Equal(t, "an unknown class", c.Decode([]byte{0, 0, 1, 0, 5}, new(work.History)), record.ErrDamaged)
+	st.Equal(t, "a gap among the reasons", c.Decode([]byte{7 << 3}, new(work.History)), record.ErrDamaged)
 }
 
 func TestStoredHashes(t *testing.T) {

@@ -17,7 +17,7 @@ type Item struct {
 	At   int64  // when it was accepted, or became context
 	Key  keyindex.Key
 	Size uint32 // of the event as JSON
-	Verdict
+	History
 	Source uint16 // the ledger's number for its source, while it is dead
 	Flags  ItemFlags
 
@@ -55,5 +55,5 @@ func (it *Item) Fields(c *record.Coder) {
 	record.Uint(c, &it.Source)
 	record.Uint(c, &it.Flags)
 	record.Uint(c, &it.next)
-	it.Verdict.Fields(c)
+	it.History.Fields(c)
 }

@@ -154,34 +154,34 @@ func (s *Set) Cut(b *Batch, n int) *Batch {
 
 // Defer notes on every item of a batch a reason for which it was put off.
 func (s *Set) Defer(b *Batch, reason event.Reason) {
-	s.update(b, func(v *Verdict) { v.Defer(reason) })
+	s.update(b, func(v *History) { v.Defer(reason) })
 }
 
 // Mark notes a rule on every item of a batch.
 func (s *Set) Mark(b *Batch, rule Rules) {
-	s.update(b, func(v *Verdict) { v.Rules |= rule })
+	s.update(b, func(v *History) { v.Rules |= rule })
 }
 
 // Classify notes the host's class on every scored item of a batch.
 func (s *Set) Classify(b *Batch, class event.Class) {
-	s.update(b, func(v *Verdict) {
+	s.update(b, func(v *History) {
 		if v.Score() >= 0 {
 			v.SetClass(class)
 		}
 	})
 }
 
-func (s *Set) update(b *Batch, change func(*Verdict)) { s.Update(b, math.MaxInt, change) }
+func (s *Set) update(b *Batch, change func(*History)) { s.Update(b, math.MaxInt, change) }
 
 // Update applies change to the items of a batch until it has changed limit of
 // them, and reports whether it got to the end.
-func (s *Set) Update(b *Batch, limit int, change func(*Verdict)) (done bool) {
+func (s *Set) Update(b *Batch, limit int, change func(*History)) (done bool) {
 	for it := range s.Items(b) {
 		if limit == 0 {
 			return false
 		}
-		before := it.Verdict
-		if change(&it.Verdict); it.Verdict != before {
+		before := it.History
+		if change(&it.History); it.History != before {
 			s.TouchItem(it)
 			limit--
 		}

@@ -10,9 +10,9 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
-func TestAVerdictKeepsEachReasonOnceAndInOrder(t *testing.T) {
+func TestAHistoryKeepsEachReasonOnceAndInOrder(t *testing.T) {
 	for seed := range uint64(50) {
-		var v, loaded work.Verdict
+		var v, loaded work.History
 		var want []event.Reason
 		for _, i := range st.Random(seed).Perm(len(deferrals)) {
 			want = append(want, deferrals[i])
@@ -25,7 +25,7 @@ func TestAVerdictKeepsEachReasonOnceAndInOrder(t *testing.T) {
 }
 
 func TestSpilledIsTheLastReasonThatLeadsToTheDigest(t *testing.T) {
-	var v work.Verdict
+	var v work.History
 	for _, step := range [][2]event.Reason{
 		{"scheduled_cadence", "noise"}, {"rate_limited", "rate_limited"}, {"over_budget", "over_budget"}, {"retry_requested", "over_budget"},
 	} {
@@ -34,13 +34,13 @@ func TestSpilledIsTheLastReasonThatLeadsToTheDigest(t *testing.T) {
 	}
 }
 
-func TestAVerdictHoldsTheExtremes(t *testing.T) {
-	var v work.Verdict
+func TestAHistoryHoldsTheExtremes(t *testing.T) {
+	var v work.History
 	st.Equal(t, "the score before scoring", v.Score(), -1)
 	terms := event.Terms{Base: 100, Source: -100, Addressed: 99, Direct: 98, KnownContact: 97, Keyword: 96, Age: -99}
 	v.SetScore(0, terms, 1<<20)
 	v.SetClass("not the contract's")
-	st.Equal(t, "the verdict", []any{v.Score(), v.Terms(), v.Repeats(), v.Class()}, []any{0, terms, math.MaxUint16, event.Class("")})
+	st.Equal(t, "the history", []any{v.Score(), v.Terms(), v.Repeats(), v.Class()}, []any{0, terms, math.MaxUint16, event.Class("")})
 }
 
 func TestTimesDoNotOverflow(t *testing.T) {

@@ -56,9 +56,9 @@ func (r Rules) Names() []event.Rule {
 	return names
 }
 
-// A Verdict is what the stages have decided about an event so far. It is
+// A History is what the stages have decided about an event so far. It is
 // packed, since one is in memory for each event of the backlog.
-type Verdict struct {
+type History struct {
 	deferred [3]uint8 // positions in deferrals, three bits each, the first lowest
 	class    uint8
 	Rules    Rules
@@ -68,7 +68,7 @@ type Verdict struct {
 }
 
 // Fields implements [record.Value].
-func (v *Verdict) Fields(c *record.Coder) {
+func (v *History) Fields(c *record.Coder) {
 	deferred := v.deferredBits()
 	record.Uint(c, &deferred)
 	v.setDeferredBits(deferred)
@@ -88,16 +88,16 @@ func (v *Verdict) Fields(c *record.Coder) {
 	}
 }
 
-func (v *Verdict) deferredBits() uint32 {
+func (v *History) deferredBits() uint32 {
 	return uint32(v.deferred[0]) | uint32(v.deferred[1])<<8 | uint32(v.deferred[2])<<16
 }
 
-func (v *Verdict) setDeferredBits(bits uint32) {
+func (v *History) setDeferredBits(bits uint32) {
 	v.deferred = [3]uint8{uint8(bits), uint8(bits >> 8), uint8(bits >> 16)}
 }
 
 // Defer notes a reason for which the event was put off, unless it has it.
-func (v *Verdict) Defer(reason event.Reason) {
+func (v *History) Defer(reason event.Reason) {
 	code, bits, shift := uint32(slices.Index(deferrals, reason)), v.deferredBits(), 0
 	for ; bits>>shift != 0; shift += 3 {
 		if bits>>shift&7 == code {
@@ -108,7 +108,7 @@ func (v *Verdict) Defer(reason event.Reason) {
 }
 
 // Deferred lists the reasons given to Defer, in order.
-func (v *Verdict) Deferred() []event.Reason {
+func (v *History) Deferred() []event.Reason {
 	var reasons []event.Reason
 	for bits := v.deferredBits(); bits != 0; bits >>= 3 {
 		reasons = append(reasons, deferrals[bits&7])
@@ -117,7 +117,7 @@ func (v *Verdict) Deferred() []event.Reason {
 }
 
 // Spilled returns the reason for which an event of a digest went there.
-func (v *Verdict) Spilled() event.Reason {
+func (v *History) Spilled() event.Reason {
 	for _, reason := range slices.Backward(v.Deferred()) {
 		if reason != event.ReasonRetryRequested && reason != event.ReasonScheduledCadence {
 			return reason
@@ -127,7 +127,7 @@ func (v *Verdict) Spilled() event.Reason {
 }
 
 // SetScore records a score, its terms, and the repeats that lowered it.
-func (v *Verdict) SetScore(score int, t event.Terms, repeats int) {
+func (v *History) SetScore(score int, t event.Terms, repeats int) {
 	v.score, v.repeats = uint8(score+1), uint16(min(repeats, math.MaxUint16))
 	v.terms = [7]int8{
 		int8(t.Base), int8(t.Source), int8(t.Addressed), int8(t.Direct), int8(t.KnownContact), int8(t.Keyword), int8(t.Age),
@@ -135,13 +135,13 @@ func (v *Verdict) SetScore(score int, t event.Terms, repeats int) {
 }
 
 // Score returns the score, or -1 before scoring.
-func (v *Verdict) Score() int { return int(v.score) - 1 }
+func (v *History) Score() int { return int(v.score) - 1 }
 
 // Repeats returns the number of habituation matches.
-func (v *Verdict) Repeats() int { return int(v.repeats) }
+func (v *History) Repeats() int { return int(v.repeats) }
 
 // Terms returns the terms of the score.
-func (v *Verdict) Terms() event.Terms {
+func (v *History) Terms() event.Terms {
 	t := v.terms
 	return event.Terms{
 		Base: int(t[0]), Source: int(t[1]), Addressed: int(t[2]), Direct: int(t[3]),
@@ -150,7 +150,7 @@ func (v *Verdict) Terms() event.Terms {
 }
 
 // SetClass records the host's class. One that is not the contract's is none.
-func (v *Verdict) SetClass(class event.Class) { v.class = uint8(max(0, slices.Index(classes, class))) }
+func (v *History) SetClass(class event.Class) { v.class = uint8(max(0, slices.Index(classes, class))) }
 
 // Class returns the host's class, or "".
-func (v *Verdict) Class() event.Class { return classes[v.class] }
+func (v *History) Class() event.Class { return classes[v.class] }

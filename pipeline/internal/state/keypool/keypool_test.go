@@ -1,14 +1,14 @@
-package shelf_test
+package keypool_test
 
 import (
 	"testing"
 
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/shelf"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/keypool"
 	st "github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/stagetest"
 )
 
 func TestOnlyItsOwnKeysHaveSlots(t *testing.T) {
-	s := shelf.New("body/")
+	s := keypool.New("body/")
 	st.Equal(t, "Key", s.Key(12), "body/12")
 	for key, want := range map[string]bool{
 		"body/0": true, "body/4294967295": true,
@@ -23,9 +23,9 @@ func TestOnlyItsOwnKeysHaveSlots(t *testing.T) {
 
 func TestSlotsAreNeverSharedAndNeverDrift(t *testing.T) {
 	for seed := range uint64(20) {
-		random, s := st.Random(seed), shelf.New("x/")
-		live, stale := []shelf.Slot{1, 4, 5}, map[shelf.Slot]bool{}
-		taken := map[shelf.Slot]bool{}
+		random, s := st.Random(seed), keypool.New("x/")
+		live, stale := []keypool.Slot{1, 4, 5}, map[keypool.Slot]bool{}
+		taken := map[keypool.Slot]bool{}
 		for _, slot := range live {
 			s.Found(slot)
 			taken[slot] = true
@@ -45,7 +45,7 @@ func TestSlotsAreNeverSharedAndNeverDrift(t *testing.T) {
 				stale[live[0]], taken[live[0]], live = true, false, live[1:]
 			default:
 				left := max(0, len(stale)-2)
-				s.Sweep(2, func(slot shelf.Slot) { delete(stale, slot) })
+				s.Sweep(2, func(slot keypool.Slot) { delete(stale, slot) })
 				st.Equal(t, "stale slots after a sweep", len(stale), left)
 			}
 			st.Equal(t, "Stale", s.Stale(), len(stale))
