@@ -61,10 +61,10 @@ run: library
 ALSO ?= -trimpath
 # SERIAL has nothing for it to find: the stages start no goroutine, and
 # test/reliability tests the library in another process.
-SERIAL = $(filter-out %/inbox,$(shell $(GO) list ./test/reliability ./pipeline/internal/... ./pipeline/config ./pipeline/event ./pipeline/normalize))
+SERIAL = $(filter-out %/owner %/inbox,$(shell $(GO) list ./test/reliability ./pipeline/internal/... ./pipeline/config ./pipeline/event ./pipeline/normalize))
 # SERVED runs real servers, which beside busy tests use far more CPU and miss deadlines.
 SERVED = $(shell $(GO) list ./test/failover ./storage/nats ./test/backends ./storage/mongodb)
-OTHER = $(filter-out $(SERIAL) $(SERVED),$(shell $(GO) list ./pipeline ./storage/... ./...))
+OTHER = $(filter-out $(SERIAL) $(SERVED),$(shell $(GO) list ./pipeline/internal/owner ./storage/... ./...))
 
 # The lint target vets. PROFILES names a folder for each group's coverage profile.
 test-group = $(GO) test -vet=off $(2) $(if $(PROFILES),-coverprofile='$(PROFILES)/$(1).out') $(TESTFLAGS) $($(1))

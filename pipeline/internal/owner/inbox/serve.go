@@ -72,8 +72,8 @@ func (s sweep) run(ctx context.Context) error {
 
 func (s sweep) serveClient(ctx context.Context, queue []call) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("handling a request panicked: %v", cause)
+		if cause := recover(); cause != nil { // Its value might hold an event's text.
+			err = fmt.Errorf("handling a request panicked with a %T", cause)
 		}
 	}()
 	for i, c := range queue {

@@ -1,0 +1,35 @@
+package owner
+
+import (
+	"errors"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+)
+
+// These errors are public in package pipeline, which says when each occurs.
+var (
+	ErrInvalid     = engine.ErrInvalid
+	ErrBacklogFull = engine.ErrBacklogFull
+	ErrUnknownID   = engine.ErrUnknownID
+	ErrClosed      = errors.New("the pipeline is closed")
+	ErrNoHost      = errors.New("no host is there")
+)
+
+// errStandby tells a caller to send its request to the owner, through the inbox.
+var errStandby = errors.New("another instance owns the namespace")
+
+var errDisplaced = storageError(errors.New("a later instance has taken over, and only Ingest claims the namespace back"))
+
+// A storeError is a failure of the store, as opposed to a request's own answer.
+type storeError struct{ err error }
+
+func storageError(err error) error { return &storeError{err} }
+
+func (e *storeError) Error() string { return "storage: " + e.err.Error() }
+func (e *storeError) Unwrap() error { return e.err }
+
+// A retryError tells a caller that nothing was done, because the owner or the
+// database had changed, and that it may ask again.
+type retryError struct{ cause error }
+
+func (e *retryError) Error() string { return e.cause.Error() }

@@ -1,0 +1,235 @@
+package owner
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+)
+
+const (
+	// lingerTime is how long the host's answers wait to share a commit with other work.
+	lingerTime = time.Millisecond
+	// After a step that starts busyCalls deliveries, their answers arrive a few at a
+	// time. The loop gathers them for gatherTime, so that they share one commit, and
+	// meanwhile starts only the turns that a person waits for.
+	busyCalls  = 16
+	gatherTime = 4 * time.Millisecond
+	// With noYieldCalls deliveries in flight, yielding would queue the loop behind
+	// all of their goroutines.
+	noYieldCalls = 64
+)
+
+// A loop is the one goroutine that uses the engine. It never waits for the host.
+type loop struct {
+	instance *Instance
+	engine   *engine.Engine
+	options  Options
+	calls    *hostCalls
+	observer *observer
+	ownership
+
+	pending     []*request // tasks that are not done
+	tasks       []*engine.Task
+	drains      drains
+	lingerUntil time.Time // zero unless there are changes to commit
+	busyUntil   time.Time
+	awaitsCall  bool // the busy step answered a caller, who is likely to call again
+	closing     bool
+	abandoned   context.Context // ends when Close waits for the host no longer
+	sweeps      chan struct{}   // asks for a sweep of the inbox
+	ended       chan struct{}   // closed when the loop has returned
+}
+
+func newLoop(inst *Instance, e *engine.Engine, options Options) *loop {
+	return &loop{
+		instance: inst, engine: e, options: options, calls: newHostCalls(options, inst.mailbox), observer: newObserver(options),
+		sweeps: make(chan struct{}, 1), ended: make(chan struct{}),
+	}
+}
+
+func (l *loop) run(ctx context.Context) (err error) {
+	defer close(l.ended)
+	defer l.observer.close()
+	defer l.calls.cancel()
+	defer func() {
+		l.instance.mailbox.close()
+		l.collect()
+		l.failAll(ErrClosed)
+	}()
+	defer failOnPanic(&err) // The engine, the host and the callbacks each recover from their own panics.
+
+	var notices <-chan struct{}
+	if notifier, ok := l.instance.store.(storage.Notifier); ok {
+		notices = notifier.Notices()
+	}
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for {
+		l.collect()
+		wait := l.step(ctx)
+		if l.closing && l.finished(wait) {
+			return l.release(ctx)
+		}
+		timer.Reset(wait)
+		select {
+		case <-l.instance.mailbox.signal:
+			l.yield()
+		case <-timer.C:
+		case <-l.abandoned.Done():
+		case <-notices:
+			l.handleNotice()
+		}
+	}
+}
+
+// yield lets the goroutines that the last step woke add their inputs to the
+// next. The scheduler would run the loop as soon as the first of them had woken it.
+func (l *loop) yield() {
+	if l.calls.deliveries < noYieldCalls {
+		runtime.Gosched()
+	}
+}
+
+// finished reports whether a loop that is closing has nothing left to wait for.
+func (l *loop) finished(wait time.Duration) bool {
+	return l.role != engine.Owner || l.abandoned.Err() != nil ||
+		wait > 0 && len(l.pending) == 0 && l.calls.deliveries == 0
+}
+
+// collect takes what the mailbox has.
+func (l *loop) collect() {
+	requests, replies, closed := l.instance.mailbox.take()
+	l.closing = closed
+	for _, r := range replies {
+		l.drains.ended(r.id)
+		if r.delivery {
+			l.calls.deliveries--
+			l.engine.Answered(r.id, r.reply)
+		} else {
+			l.engine.Classified(r.id, r.class)
+		}
+	}
+	// What is new goes first, so that a large call does not hold up a small one.
+	var fresh []*request
+	for _, r := range requests {
+		switch {
+		case r.policy != nil:
+			l.engine.Configure(r.policy)
+			r.done <- nil
+		case r.report != nil:
+			l.drains.add(r)
+		default:
+			fresh = append(fresh, r)
+		}
+	}
+	split := slices.IndexFunc(l.pending, func(r *request) bool { return r.task.Begun })
+	if split < 0 {
+		split = len(l.pending)
+	}
+	l.pending = slices.DeleteFunc(slices.Insert(l.pending, split, fresh...), func(r *request) bool {
+		err := r.ctx.Err()
+		if err != nil {
+			r.done <- err
+		}
+		return err != nil
+	})
+}
+
+// step does what there is to do, and returns how long the loop may sleep.
+func (l *loop) step(ctx context.Context) time.Duration {
+	if l.role != engine.Owner {
+		l.tryToOwn(ctx)
+	}
+	if l.role != engine.Owner {
+		return time.Until(l.acquireAt)
+	}
+	now := time.Now()
+	in := l.input(now)
+	effects, err := l.engine.Step(ctx, now.UnixMilli(), in)
+	if err != nil {
+		l.stepFailed(err)
+		return time.Until(l.acquireAt)
+	}
+	if effects.Lingering {
+		if l.lingerUntil.IsZero() {
+			l.lingerUntil = now.Add(lingerTime)
+		}
+		return l.untilDue(in, effects, now)
+	}
+	l.lingerUntil = time.Time{}
+	l.stepSucceeded(effects)
+	if len(effects.Calls) >= busyCalls {
+		l.busyUntil, l.awaitsCall = time.Now().Add(gatherTime), len(in.Tasks) > 0
+	}
+
+	l.observer.record(effects, now)
+	l.pending = slices.DeleteFunc(l.pending, func(r *request) bool {
+		if r.task.Done {
+			r.done <- r.task.Err
+		}
+		return r.task.Done
+	})
+	l.calls.start(effects) // last, so that callers can be sending more meanwhile
+	if again := l.drains.advance(effects); again || effects.More {
+		return 0
+	}
+	return l.untilDue(in, effects, now)
+}
+
+// untilDue returns the time until there is work, or the head is to be looked at.
+// A sleep does not count the time for which the machine is suspended, so none is long.
+func (l *loop) untilDue(in engine.Input, effects engine.Effects, stepped time.Time) time.Duration {
+	wait := min(l.options.Timer.MaxInterval, l.untilCheck())
+	if in.Urgent {
+		wait = min(wait, time.Until(l.busyUntil))
+	} else if effects.Lingering {
+		wait = min(wait, time.Until(l.lingerUntil))
+	}
+	if l.automatic() && effects.WakeInMS < wait.Milliseconds() {
+		wait = time.Duration(effects.WakeInMS)*time.Millisecond - time.Since(stepped)
+	}
+	return wait
+}
+
+// automatic reports whether work moves without a Drain.
+func (l *loop) automatic() bool {
+	return l.options.Host != nil && !l.options.Timer.Disabled && !l.closing
+}
+
+func (l *loop) input(now time.Time) engine.Input {
+	clear(l.tasks)
+	l.tasks = l.tasks[:0]
+	for _, r := range l.pending {
+		l.tasks = append(l.tasks, &r.task)
+	}
+	in := engine.Input{
+		Tasks: l.tasks, Stages: l.automatic(), Dispatch: l.automatic(),
+		Verify: l.untilCheck() <= 0, Renew: l.mustRenew(),
+	}
+	gathering := now.Before(l.busyUntil) && (l.awaitsCall || l.calls.deliveries > 0)
+	in.Linger = !l.closing && (gathering || l.lingerUntil.IsZero() || now.Before(l.lingerUntil))
+	if l.closing {
+		l.drains.fail(ErrClosed)
+	}
+	l.drains.prepare(&in, l.options.Host != nil)
+	in.Urgent = gathering && in.Linger && len(in.Tasks) == 0
+	return in
+}
+
+// failAll answers every request that waits.
+func (l *loop) failAll(err error) {
+	for _, r := range l.pending {
+		if retry, ok := errors.AsType[*retryError](err); ok && r.task.Begun {
+			r.done <- retry.cause // a part of it is stored where it began
+		} else {
+			r.done <- err
+		}
+	}
+	l.pending = nil
+	l.drains.fail(err)
+}

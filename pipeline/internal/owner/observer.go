@@ -1,0 +1,76 @@
+package owner
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+)
+
+// An observer tells the journal, the log and the outcome sink what was committed.
+type observer struct {
+	journal   *journal.Writer // nil records nothing
+	logger    *slog.Logger
+	onOutcome func(event.Outcome)
+}
+
+func newObserver(options Options) *observer {
+	o := &observer{logger: options.Logger, onOutcome: options.OnOutcome}
+	if options.Journal == "" {
+		return o
+	}
+	writer, err := journal.Open(options.Journal)
+	if err != nil {
+		o.logger.Warn("the journal cannot be kept", "error", err.Error())
+		return o
+	}
+	writer.SetLogger(o.logger)
+	o.journal = writer
+	return o
+}
+
+func (o *observer) record(effects engine.Effects, now time.Time) {
+	if r := effects.Repair; r != nil {
+		o.logger.Error("the store was damaged, and has been repaired", "damage", r.Damage, "dead_events", r.Dead)
+	}
+	for _, a := range effects.Arrived {
+		o.journal.Event(a.Event, now.UnixMilli())
+		// A duplicate has the explanation of the event that it repeats.
+		if a.Result.Disposition == event.Dropped {
+			o.journal.Explanation(engine.Refusal(a.Result, now.UnixMilli()))
+			// Its ids may be of any length.
+			o.logger.Debug("event ended", "source", fmt.Sprintf("%.128s", a.Event.Source), "event_id", fmt.Sprintf("%.128s", a.Event.ID),
+				"disposition", a.Result.Disposition, "reason", a.Result.Reason)
+		}
+	}
+	if len(effects.Settled) == 0 {
+		return
+	}
+	logs := o.logger.Enabled(context.Background(), slog.LevelDebug)
+	for i := range effects.Settled {
+		o.settled(&effects.Settled[i], logs)
+	}
+}
+
+func (o *observer) settled(s *engine.Settled, logs bool) {
+	defer logPanic(o.logger, "OnOutcome")
+	if o.journal != nil {
+		o.journal.Explanation(s.Explanation())
+	}
+	if logs && s.Fate.Disposition != event.Delivered {
+		outcome := s.Outcome()
+		o.logger.Debug("event ended", "source", outcome.Event.Source, "event_id", outcome.Event.ID,
+			"disposition", outcome.Disposition, "reason", outcome.Reason, "deferred", outcome.Deferred, "rules", outcome.Rules)
+	}
+	if o.onOutcome != nil {
+		o.onOutcome(s.Outcome())
+	}
+}
+
+func (o *observer) close() {
+	_ = o.journal.Close() // It has logged any failure.
+}

@@ -1,0 +1,202 @@
+package owner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+)
+
+// The lease is renewed on demand. A standby notifies the owner every probeEvery,
+// the owner answers by replacing the head, and a head that stays the same for
+// [engine.LeaseProbes] probes is taken over. So no clocks are compared, and an
+// owner with no standby writes nothing while it is idle.
+const (
+	probeEvery = 1500 * time.Millisecond
+	renewAfter = probeEvery / 3
+	// Each call through the inbox sends two notices, so a standby that gets them looks
+	// at the head at most this often.
+	lookEvery = 50 * time.Millisecond
+	// An idle owner of a shared store looks this often whether it still is one.
+	checkEvery = time.Minute
+)
+
+// ownership is what the loop knows of who owns the namespace.
+type ownership struct {
+	role      engine.Role
+	displaced bool      // when the store last answered
+	acquireAt time.Time // when to try next to become the owner
+	lookedAt  time.Time
+	probedAt  time.Time
+	backoff   time.Duration // since the store last worked
+	touchedAt time.Time     // when the store last confirmed the owner
+	renewedAt time.Time
+	notified  bool // another instance has sent a notice since the last step
+}
+
+// handleNotice handles the store's notice from another instance.
+func (l *loop) handleNotice() {
+	l.instance.clients.wake()
+	switch l.role {
+	case engine.Owner:
+		l.notified = true
+		signal(l.sweeps)
+	case engine.Standby:
+		l.acquireAt = l.lookedAt.Add(lookEvery) // the owner may have left
+	}
+}
+
+// tryToOwn tries to become the owner, if it is time to or a request needs it. If
+// it does not, it answers the requests.
+func (l *loop) tryToOwn(ctx context.Context) {
+	asked := len(l.pending) > 0 || l.drains.any()
+	switch {
+	case l.closing && !asked:
+		return
+	case asked && l.role != engine.Standby, !time.Now().Before(l.acquireAt):
+		l.acquire(ctx)
+	}
+	_, locks := l.instance.store.(storage.Locker)
+	switch {
+	case l.role == engine.Displaced:
+		l.failAll(errDisplaced)
+	case l.role != engine.Standby:
+	case l.instance.clients != nil:
+		l.failAll(errStandby)
+	case locks:
+		l.failAll(storageError(storage.ErrLocked))
+	}
+	// On a store with neither an inbox nor locks, requests wait out the lease.
+}
+
+func (l *loop) acquire(ctx context.Context) {
+	notifier, shared := l.instance.store.(storage.Notifier)
+	_, locks := l.instance.store.(storage.Locker)
+	claim, probing := engine.Look, time.Since(l.probedAt) >= probeEvery
+	switch {
+	case probing && l.role == engine.Standby && (shared || !locks):
+		claim = engine.Probe
+	case slices.ContainsFunc(l.pending, func(r *request) bool { return r.ingests }):
+		claim = engine.Ingest
+	case l.displaced:
+		claim = engine.Wait
+	}
+	role, err := l.engine.Acquire(ctx, claim)
+	l.lookedAt = time.Now()
+	if err != nil {
+		l.storeFailed(err)
+		return
+	}
+	l.role, l.displaced = role, role == engine.Displaced
+	switch role {
+	case engine.Owner:
+		l.touchedAt, l.renewedAt = time.Now(), time.Now()
+		signal(l.sweeps)
+	case engine.Displaced:
+		l.acquireAt = time.Now().Add(l.options.Timer.MaxInterval)
+	default:
+		if probing {
+			l.probedAt = time.Now()
+			if shared {
+				notify(ctx, notifier)
+			}
+		}
+		l.acquireAt = l.probedAt.Add(probeEvery)
+	}
+}
+
+// notify wakes the other instances. A notice that is lost is made up for by the next.
+func notify(ctx context.Context, notifier storage.Notifier) {
+	ctx, cancel := context.WithTimeout(ctx, probeEvery)
+	defer cancel()
+	_ = notifier.Notify(ctx)
+}
+
+// stepFailed handles a step that failed, after which the engine is not the owner.
+func (l *loop) stepFailed(err error) {
+	l.lingerUntil = time.Time{}
+	if !errors.Is(err, storage.ErrConflict) && !errors.Is(err, storage.ErrSwitched) {
+		l.storeFailed(err)
+		return
+	}
+	l.options.Logger.Info("the namespace has another owner, or the database was switched")
+	l.role, l.acquireAt = engine.Nobody, time.Now()
+	l.failAll(&retryError{storageError(err)})
+}
+
+// storeFailed handles a failure of the store, which is tried again less and less often.
+func (l *loop) storeFailed(err error) {
+	if fault, ok := errors.AsType[*engine.Panic](err); ok {
+		l.options.Logger.Error(fault.Error(), "stack", string(fault.Stack))
+	} else if l.backoff == 0 {
+		l.options.Logger.Warn("storage failed, and will be tried again", "error", err.Error())
+	}
+	timer := l.options.Timer
+	l.backoff = max(timer.MinInterval, min(l.backoff, timer.MaxInterval/2)*2)
+	l.role, l.acquireAt = engine.Nobody, time.Now().Add(l.backoff)
+	l.failAll(storageError(err))
+}
+
+// stepSucceeded notes a step that succeeded.
+func (l *loop) stepSucceeded(effects engine.Effects) {
+	l.notified = false
+	if !effects.Touched {
+		return
+	}
+	l.touchedAt = time.Now()
+	if effects.Committed {
+		l.renewedAt = l.touchedAt
+	}
+	if l.backoff != 0 {
+		l.options.Logger.Info("storage works again")
+		l.backoff = 0
+	}
+}
+
+// mustRenew reports whether the owner has to show signs of life.
+func (l *loop) mustRenew() bool {
+	return (l.notified || l.unreachable()) && time.Since(l.renewedAt) >= renewAfter
+}
+
+// unreachable reports whether the store gives others no way to tell that the
+// owner lives, so that it has to renew its lease unasked.
+func (l *loop) unreachable() bool {
+	switch l.instance.store.(type) {
+	case storage.Notifier, storage.Locker, storage.Binder:
+		return false
+	}
+	return true
+}
+
+// untilCheck returns the time until an idle owner looks at the head.
+func (l *loop) untilCheck() time.Duration {
+	every := checkEvery
+	if _, switches := l.instance.store.(storage.Binder); switches && l.automatic() {
+		every = l.options.Timer.MaxInterval
+	} else if switches {
+		return math.MaxInt64
+	} else if l.unreachable() {
+		every = probeEvery
+	}
+	return every - time.Since(l.touchedAt)
+}
+
+// release gives up the namespace, and tells the standbys.
+func (l *loop) release(ctx context.Context) error {
+	settled, err := l.engine.Release(ctx)
+	l.observer.record(engine.Effects{Settled: settled}, time.Now())
+	if errors.Is(err, storage.ErrConflict) || errors.Is(err, storage.ErrSwitched) {
+		return nil // it was no longer ours to give
+	} else if err != nil {
+		return storageError(fmt.Errorf("releasing the namespace: %w", err))
+	}
+	if notifier, ok := l.instance.store.(storage.Notifier); ok && l.role == engine.Owner {
+		notify(ctx, notifier)
+	}
+	return nil
+}

@@ -1,0 +1,34 @@
+package pipeline
+
+import (
+	"context"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner"
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+)
+
+// A Health is the result of a [Check].
+type Health struct {
+	Format   int      `json:"format"` // zero for an empty namespace
+	Records  int      `json:"records"`
+	Pending  uint64   `json:"pending"` // events
+	Settled  uint64   `json:"settled"` // events that are remembered
+	Problems []string `json:"problems,omitempty"`
+}
+
+// Check reads a whole namespace, changes nothing, and reports what is damaged.
+// It works beside a running instance only while that is mostly idle.
+func Check(ctx context.Context, store storage.Store) (Health, error) {
+	health, err := owner.Check(ctx, store)
+	return Health(health), err
+}
+
+// Migrate moves a namespace that no instance is running on to an empty one,
+// pending work and dedupe history included, and returns the number of records
+// moved. The source is empty afterwards.
+//
+// At no moment can both run, and one of them always has everything. If Migrate
+// fails or is killed, call it again with the same stores.
+func Migrate(ctx context.Context, from, to storage.Store) (int, error) {
+	return owner.Migrate(ctx, from, to)
+}
