@@ -40,8 +40,6 @@ func TestARestartSendsTheSameTurnAgain(t *testing.T) {
 
 func TestAFailedStartSaysWhy(t *testing.T) {
 	h := newHost(t)
-	endpoint, err := hoststore.New(hoststore.Options{NoAtomicBatch: true}).Attach(t.Context(), h.broker, moduleName)
-	check(t, err)
 	for _, c := range []struct {
 		blob  string
 		err   error
@@ -50,8 +48,6 @@ func TestAFailedStartSaysWhy(t *testing.T) {
 		{`{"timers":{}}`, bustest.StatusBadArgument, "pipeline config: timers: unknown key"},
 		{`{"storage":"postgres://user:hunter2@db"}`, bustest.ErrFaulted, "storage: unknown URL scheme"},
 		{`{"storage_callback":":1.999"}`, bustest.ErrFaulted, "storage: "},
-		{`{"storage_callback":` + quote(endpoint.Host) + `}`, bustest.ErrFaulted, "cannot commit atomically"},
-		{`{}`, bustest.ErrFaulted, "cannot commit atomically"},
 	} {
 		_, err := h.broker.Load(t.Context(), h.options, []byte(c.blob))
 		wantError(t, err, c.err, c.words)

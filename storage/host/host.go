@@ -7,14 +7,15 @@
 // checks the anchor. A record that comes back shows by its id where it is from,
 // and no absence is believed until the bound database has confirmed it.
 //
-// A steady commit is one call, and so is a Get of a key that exists. A key's
-// document keeps its id, because deleting one frees no row on the host.
+// On a host with transactions, a steady commit is one call, and so is a Get of a
+// key that exists. Other hosts change only one document at a time, so a commit
+// goes through a write-ahead log, which wal.go describes.
+//
+// A key's document keeps its id, because deleting one frees no row on the host.
 package host
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -23,9 +24,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/check"
 )
 
-var errNotAtomic = errors.New("the host's storage cannot commit atomically; " +
-	"the host must use SQLite, or MongoDB as a replica set")
-
 // A Store is a handle on the host's storage. It is a [storage.Store] and a
 // [storage.Binder].
 type Store struct {
@@ -33,7 +31,7 @@ type Store struct {
 	bound   atomic.Pointer[database]
 }
 
-// Open checks, with one call, that the storage at route can commit atomically.
+// Open asks the storage at route, with one call, whether it has transactions.
 // It reads and writes no document. The peer stays the caller's to close.
 func Open(ctx context.Context, peer *bus.Peer, route Route) (*Store, error) {
 	s := &service{peer: peer, object: route.object()}
@@ -43,11 +41,7 @@ func Open(ctx context.Context, peer *bus.Peer, route Route) (*Store, error) {
 	if err := s.call(ctx, "Capabilities", nil, &reply); err != nil {
 		return nil, err
 	}
-	for _, needed := range []string{"transactions", "validated_batch"} {
-		if !slices.Contains(reply.Capabilities, needed) {
-			return nil, fmt.Errorf("%w (it lacks the capability %q)", errNotAtomic, needed)
-		}
-	}
+	s.transactions = slices.Contains(reply.Capabilities, "transactions") && slices.Contains(reply.Capabilities, "validated_batch")
 	return &Store{service: s}, nil
 }
 
@@ -83,7 +77,7 @@ func (s *Store) Get(ctx context.Context, key string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := db.read(ctx, key)
+	found, err := db.protocol.read(ctx, key)
 	if err == nil && found.value == nil {
 		err = storage.ErrNotFound
 	}
@@ -99,10 +93,10 @@ func (s *Store) Scan(ctx context.Context, prefix string, visit func(key string, 
 	if err != nil {
 		return err
 	}
-	if err := db.scan(ctx, collectionOf(prefix), prefix, visit); err != nil || prefix != "" {
+	if err := db.protocol.scan(ctx, collectionOf(prefix), prefix, visit); err != nil || prefix != "" {
 		return err
 	}
-	return db.scan(ctx, bulkCollection, prefix, visit)
+	return db.protocol.scan(ctx, bulkCollection, prefix, visit)
 }
 
 // Commit implements [storage.Store].
@@ -114,7 +108,7 @@ func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 	if err != nil {
 		return err
 	}
-	return db.commit(ctx, batch)
+	return db.protocol.commit(ctx, batch)
 }
 
 // Limits implements [storage.Store]. The host takes 1,000 checks, one of which

@@ -92,23 +92,31 @@ func (r rig) find(filter string) []hoststore.Document {
 
 const everything = `{"op":"all"}`
 
+// onBothHosts runs a test on a host with transactions, and on one without.
+func onBothHosts(t *testing.T, test func(t *testing.T, options hoststore.Options)) {
+	t.Run("transactions", func(t *testing.T) { test(t, hoststore.Options{}) })
+	t.Run("write-ahead log", func(t *testing.T) { test(t, hoststore.Options{NoAtomicBatch: true}) })
+}
+
 func TestConformance(t *testing.T) {
-	var r rig
-	storagetest.Run(t, storagetest.Backend{
-		OneNamespace: true,
-		Swap:         func(database int) { r.SwitchUser(strconv.Itoa(database)) },
-		New: func(t *testing.T) storagetest.Opener {
-			r = newRig(t, hoststore.Options{})
-			r.SwitchUser("0")
-			r.SeedUpstream()
-			return func(string) (storage.Store, error) { return r.tryOpen() }
-		},
+	onBothHosts(t, func(t *testing.T, options hoststore.Options) {
+		var r rig
+		storagetest.Run(t, storagetest.Backend{
+			OneNamespace: true,
+			Swap:         func(database int) { r.SwitchUser(strconv.Itoa(database)) },
+			New: func(t *testing.T) storagetest.Opener {
+				r = newRig(t, options)
+				r.SwitchUser("0")
+				r.SeedUpstream()
+				return func(string) (storage.Store, error) { return r.tryOpen() }
+			},
+		})
 	})
 }
 
 func TestRoutesAndDialects(t *testing.T) {
-	for _, older := range []bool{false, true} {
-		r := newRig(t, hoststore.Options{OlderDialect: older})
+	for _, options := range []hoststore.Options{{}, {OlderDialect: true}, {NoAtomicBatch: true}, {OlderDialect: true, NoAtomicBatch: true}} {
+		r := newRig(t, options)
 		scoped, err1 := host.Callback(r.endpoint.Host)
 		named, err2 := host.Callback(host.Name)
 		addressed, err3 := host.Address(r.endpoint.Host, r.endpoint.ObjectRoot)
@@ -121,7 +129,7 @@ func TestRoutesAndDialects(t *testing.T) {
 			_, err = s.Get(t.Context(), "absent")
 			r.is(err, storage.ErrNotFound)
 			if keys, err := r.keys(s, "state/"); err != nil || len(keys) != n+1 {
-				t.Errorf("older %v, route %d: Scan = %v, %v", older, n, keys, err)
+				t.Errorf("%+v, route %d: Scan = %v, %v", options, n, keys, err)
 			}
 		}
 	}
@@ -139,14 +147,10 @@ func TestWrongRoutes(t *testing.T) {
 	}
 }
 
-func TestOpenNeedsAtomicBatches(t *testing.T) {
-	r := newRig(t, hoststore.Options{NoAtomicBatch: true})
-	_, err := r.tryOpen()
-	if err == nil || !strings.Contains(err.Error(), "cannot commit atomically") {
-		t.Errorf("Open = %v", err)
-	}
+func TestOpenNeedsTheHost(t *testing.T) {
+	r := newRig(t, hoststore.Options{})
 	r.endpoint.Close()
-	_, err = r.tryOpen()
+	_, err := r.tryOpen()
 	r.is(err, bus.NameHasNoOwner)
 }
 
@@ -223,7 +227,7 @@ func TestDamagedDocuments(t *testing.T) {
 		t.Errorf("Scan past a damaged record = %v, %v", keys, err)
 	}
 	for body, want := range map[string]string{
-		`{"teq_layout":2}`:                   "newer release",
+		`{"teq_layout":3}`:                   "newer release",
 		`{"teq_layout":1,"teq_database":""}`: "damaged",
 		`{"teq_layout":1,"teq_database":"` + strings.Repeat("a", 26) + `"}`: "anchor",
 	} {

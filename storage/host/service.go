@@ -2,12 +2,13 @@ package host
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
+
+	"github.com/goccy/go-json"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
@@ -25,6 +26,8 @@ type service struct {
 	peer   *bus.Peer
 	object bus.Object
 	closed atomic.Bool
+
+	transactions bool // the host serves AtomicBatchChecked
 }
 
 func (s *service) call(ctx context.Context, member string, request, reply any) error {
@@ -62,10 +65,10 @@ func (s *service) get(ctx context.Context, collection, id string) (found *record
 	return found, err
 }
 
-// list returns the first documents in a range of ids, in order. The page may be
+// list returns the first documents that match, in order of id. The page may be
 // short of limit though there are more, but is empty only if there are none.
-func (s *service) list(ctx context.Context, collection string, ids idRange, limit int) (page, error) {
-	request := newQuery(collection, ids, limit)
+func (s *service) list(ctx context.Context, collection string, matching filter, limit int) (page, error) {
+	request := newQuery(collection, matching, limit)
 	for {
 		var reply page
 		if err := s.call(ctx, "Query", request, &reply); err != nil {
@@ -81,6 +84,26 @@ func (s *service) list(ctx context.Context, collection string, ids idRange, limi
 	}
 }
 
+// put replaces the given version of a document, or creates the document if
+// version is 0. It returns the new version, or 0 if the precondition failed.
+func (s *service) put(ctx context.Context, collection, id string, doc []byte, version uint64) (next uint64, err error) {
+	err = s.call(ctx, "Put", putRequest{collection, id, string(doc), atVersion(version)}, &next)
+	switch {
+	case says(err, "conflict", "already_exists", "not_found"):
+		return 0, nil
+	case err == nil && next == 0:
+		return 0, failed("Put", errReply)
+	}
+	return next, err
+}
+
+// patch merges changes into a document, provided that it passes a test of its
+// contents. It returns the new document, or nil if there is none that passes.
+func (s *service) patch(ctx context.Context, collection, id string, test filter, changes string) (patched *record, err error) {
+	err = s.call(ctx, "Claim", claimRequest{collection, allOf(equals(idField, id), test), changes}, &patched)
+	return patched, err
+}
+
 // apply commits a batch, and returns one result for each op. It returns neither
 // results nor an error if a check failed; the host does not say which.
 func (s *service) apply(ctx context.Context, checks []versionCheck, ops []op) (results []opResult, err error) {
@@ -89,8 +112,6 @@ func (s *service) apply(ctx context.Context, checks []versionCheck, ops []op) (r
 	switch {
 	case says(err, "conflict"):
 		return nil, nil
-	case says(err, "unsupported"):
-		return nil, fmt.Errorf("%w: %w", errNotAtomic, err)
 	case err == nil && len(results) != len(ops):
 		return nil, failed(member, errReply)
 	}

@@ -57,8 +57,9 @@ var operations = map[string]operation{
 
 // twoUsers returns a handle on a database with three steps in it. The user
 // "other" has the same history, and so the same keys, values and versions.
-func twoUsers(t *testing.T) (rig, *host.Store) {
-	r := newRig(t, hoststore.Options{PageItems: 2})
+func twoUsers(t *testing.T, options hoststore.Options) (rig, *host.Store) {
+	options.PageItems = 2
+	r := newRig(t, options)
 	var s *host.Store
 	for _, user := range []string{"other", ""} {
 		r.SwitchUser(user)
@@ -73,11 +74,13 @@ func twoUsers(t *testing.T) (rig, *host.Store) {
 // Each operation meets every pattern of swaps over its first five calls. It
 // gives the bound database's own answer or ErrSwitched, and a commit that
 // gives ErrSwitched changes neither database.
-func TestEveryPatternOfSwaps(t *testing.T) {
+func TestEveryPatternOfSwaps(t *testing.T) { onBothHosts(t, everyPatternOfSwaps) }
+
+func everyPatternOfSwaps(t *testing.T, options hoststore.Options) {
 	for name, op := range operations {
 		t.Run(name, func(t *testing.T) {
 			for pattern := range 1 << 5 {
-				r, s := twoUsers(t)
+				r, s := twoUsers(t, options)
 				mine := r.find(everything)
 				r.SwitchUser("other")
 				theirs := r.find(everything)
@@ -106,10 +109,15 @@ func TestEveryPatternOfSwaps(t *testing.T) {
 }
 
 // An outage at any call of an operation is an error, and never an answer.
-func TestEveryOutage(t *testing.T) {
+func TestEveryOutage(t *testing.T) { onBothHosts(t, everyOutage) }
+
+func everyOutage(t *testing.T, options hoststore.Options) {
 	for name, op := range operations {
+		if name == "commit" && options.NoAtomicBatch {
+			continue // It succeeds once it is logged: see TestACommitIsWholeOrAbsentAfterAnyCrash.
+		}
 		for nth, reached := 1, true; reached; nth++ {
-			r, s := twoUsers(t)
+			r, s := twoUsers(t, options)
 			fatal := r.Calls() + nth
 			r.Before(func(string) { r.SetAway(r.Calls() == fatal) })
 			got, err := op.run(r, s)
@@ -122,9 +130,11 @@ func TestEveryOutage(t *testing.T) {
 
 // Binding under swaps between a known database and a new one finds the id of
 // one of them, and never gives the new one the other's.
-func TestBindingUnderSwaps(t *testing.T) {
+func TestBindingUnderSwaps(t *testing.T) { onBothHosts(t, bindingUnderSwaps) }
+
+func bindingUnderSwaps(t *testing.T, options hoststore.Options) {
 	for pattern := range 1 << 5 {
-		r, s := twoUsers(t)
+		r, s := twoUsers(t, options)
 		bind := func() string {
 			id, err := s.Bind(t.Context())
 			r.is(err, nil)

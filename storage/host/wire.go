@@ -1,10 +1,9 @@
 package host
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/base64"
-	"encoding/json"
+
+	"github.com/goccy/go-json"
 )
 
 // A dialect is a spelling of records and ops. Hosts do not announce theirs, so
@@ -19,6 +18,19 @@ const (
 type getRequest struct {
 	Collection string `json:"collection"`
 	ID         string `json:"document_id"`
+}
+
+type putRequest struct {
+	Collection   string       `json:"collection"`
+	ID           string       `json:"document_id"`
+	Doc          string       `json:"document_json"`
+	Precondition precondition `json:"precondition"`
+}
+
+type claimRequest struct {
+	Collection string `json:"collection"`
+	Filter     filter `json:"filter"`
+	Patch      string `json:"patch"`
 }
 
 // A record is a document in either dialect.
@@ -50,33 +62,30 @@ func (r *record) doc() []byte {
 // returned whole, so that the reader's checksum refuses that one record and a
 // scan still gives the others.
 func (r *record) value() []byte {
-	// Most hosts return the text as it was written, which needs no second parse.
-	if text, ok := bytes.CutPrefix(r.doc(), []byte(valueOpening)); ok && bytes.HasSuffix(text, []byte(valueClosing)) {
-		if value, err := base64.StdEncoding.AppendDecode(nil, text[:len(text)-len(valueClosing)]); err == nil && len(value) > 0 {
-			return value
-		}
-	}
-	var doc struct {
-		Value []byte `json:"teq_value"`
-	}
+	var doc valueDocument
 	if json.Unmarshal(r.doc(), &doc) != nil || len(doc.Value) == 0 {
 		return append([]byte("unreadable:"), r.doc()...)
 	}
 	return doc.Value
 }
 
-// valueDoc wraps a value in a field that no index or query of upstream's names.
-func valueDoc(value []byte) []byte {
-	doc := make([]byte, 0, len(valueOpening)+base64.StdEncoding.EncodedLen(len(value))+len(valueClosing))
-	return append(base64.StdEncoding.AppendEncode(append(doc, valueOpening...), value), valueClosing...)
+// A valueDocument holds a value in a field that no index or query of upstream's names.
+type valueDocument struct {
+	Value []byte `json:"teq_value"`
 }
 
-const valueOpening, valueClosing = `{"teq_value":"`, `"}`
+func valueDoc(value []byte) []byte { return encode(valueDocument{value}) }
+
+// encode returns a document's JSON.
+func encode[T valueDocument | marker | anchorDocument | tombstone](doc T) []byte {
+	data, _ := json.Marshal(doc) // These types hold only strings, bytes and numbers.
+	return data
+}
 
 // An idRange is the ids above After and below Before.
 type idRange struct {
-	After  string `json:"gt"`
-	Before string `json:"lt"`
+	After  string `json:"gt,omitempty"`
+	Before string `json:"lt,omitempty"`
 }
 
 type queryRequest struct {
@@ -89,21 +98,34 @@ type queryRequest struct {
 	} `json:"query"`
 }
 
+// A filter selects documents. Its Op decides which other fields it has.
 type filter struct {
-	Op    string `json:"op"`
-	Field string `json:"field"`
+	Op      string   `json:"op"`
+	Field   string   `json:"field,omitempty"`
+	Value   string   `json:"value,omitempty"`
+	Values  []string `json:"values,omitempty"`
+	Filters []filter `json:"filters,omitempty"`
 	idRange
 }
+
+// idField is the name that a filter or a sort uses for a document's id.
+const idField = "_id"
+
+func (r idRange) filter() filter { return filter{Op: "range", Field: idField, idRange: r} }
+
+func equals(field, value string) filter { return filter{Op: "eq", Field: field, Value: value} }
+
+func allOf(filters ...filter) filter { return filter{Op: "and", Filters: filters} }
 
 type order struct {
 	Field     string `json:"field"`
 	Direction string `json:"direction"`
 }
 
-func newQuery(collection string, ids idRange, limit int) queryRequest {
+func newQuery(collection string, matching filter, limit int) queryRequest {
 	request := queryRequest{Collection: collection}
-	request.Query.Filter = filter{Op: "range", Field: "_id", idRange: ids}
-	request.Query.Sort = []order{{Field: "_id", Direction: "asc"}}
+	request.Query.Filter = matching
+	request.Query.Sort = []order{{Field: idField, Direction: "asc"}}
 	request.Query.Limit = limit
 	return request
 }
@@ -129,12 +151,16 @@ type precondition struct {
 	Version uint64 `json:"version,omitempty"`
 }
 
-// expect checks a document's version, or that it is absent if version is 0.
-func expect(collection, id string, version uint64) versionCheck {
+// atVersion requires that version of a document, or its absence if version is 0.
+func atVersion(version uint64) precondition {
 	if version == 0 {
-		return versionCheck{collection, id, precondition{Kind: "absent"}}
+		return precondition{Kind: "absent"}
 	}
-	return versionCheck{collection, id, precondition{Kind: "version", Version: version}}
+	return precondition{Kind: "version", Version: version}
+}
+
+func expect(collection, id string, version uint64) versionCheck {
+	return versionCheck{collection, id, atVersion(version)}
 }
 
 type op struct {

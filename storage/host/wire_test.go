@@ -2,8 +2,9 @@ package host
 
 import (
 	"bytes"
-	"encoding/json"
 	"testing"
+
+	"github.com/goccy/go-json"
 )
 
 // Whatever the host sends, a record's value is never empty, which would read as

@@ -37,7 +37,8 @@ type backend struct {
 
 var all = []backend{
 	{name: "memory", seeds: 12, fakeClock: true, start: serverless(inMemory)},
-	{name: "host", seeds: 2, fakeClock: true, start: serverless(onHost)},
+	{name: "host", seeds: 2, fakeClock: true, start: serverless(onHost(hoststore.Options{PageItems: 3}))},
+	{name: "host without transactions", seeds: 2, fakeClock: true, start: serverless(onHost(hoststore.Options{PageItems: 3, NoAtomicBatch: true}))},
 	{name: "sqlite", seeds: 2, start: serverless(onDisk("sqlite:"))},
 	{name: "file", seeds: 2, start: serverless(onDisk("file:"))},
 	{name: "nats", seeds: 1, leased: true, start: func(t *testing.T) func(*testing.T, string) namespace {
@@ -89,11 +90,15 @@ func atURL(t *testing.T, url string) namespace {
 	return func() (storage.Store, error) { return backends.Open(t.Context(), url) }
 }
 
-func onHost(t *testing.T, _ string) namespace {
+func onHost(options hoststore.Options) func(*testing.T, string) namespace {
+	return func(t *testing.T, _ string) namespace { return attach(t, hoststore.New(options)) }
+}
+
+func attach(t *testing.T, service *hoststore.Service) namespace {
 	const module = "ai.example.Module"
 	broker := bustest.NewBroker()
 	t.Cleanup(broker.Close)
-	endpoint, err := hoststore.New(hoststore.Options{PageItems: 3}).Attach(t.Context(), broker, module)
+	endpoint, err := service.Attach(t.Context(), broker, module)
 	must(t, err)
 	peer, err := broker.Connect(t.Context())
 	must(t, err)

@@ -1,8 +1,8 @@
 package hoststore
 
 import (
-	"bytes"
 	"cmp"
+	"slices"
 
 	"github.com/goccy/go-json"
 )
@@ -57,6 +57,9 @@ func (s *Service) batch(request json.RawMessage) (any, error) {
 		for id, r := range rows {
 			s.db[collection][id] = r
 		}
+	}
+	if slices.ContainsFunc(results, opResult.changed) {
+		s.changes++
 	}
 	return results, nil
 }
@@ -114,7 +117,7 @@ func (s *Service) parseOp(data json.RawMessage) (st step, err error) {
 	if (op != "put" || st.doc == nil) && (op != "delete" || st.doc != nil) {
 		return st, errMalformed
 	}
-	if op == "put" && (!json.Valid(st.doc) || bytes.TrimSpace(st.doc)[0] != '{') {
+	if op == "put" && !isObject(st.doc) {
 		return st, errInvalid
 	}
 	st.writes = true

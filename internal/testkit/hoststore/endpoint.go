@@ -39,6 +39,7 @@ func (s *Service) Attach(ctx context.Context, broker *bustest.Broker, module str
 	methods := bus.Methods{}
 	for member, handle := range map[string]handler{
 		"Capabilities": s.capabilities, "Get": s.get, "Query": s.query, "AtomicBatchChecked": s.batch,
+		"Put": s.put, "Delete": s.delete, "Claim": s.claim,
 	} {
 		methods[member] = func(ctx context.Context, call *bus.Call) (any, error) {
 			if hook := s.arrive(); hook != nil {
@@ -94,8 +95,9 @@ func (s *Service) serve(ctx context.Context, call *bus.Call, handle handler) (re
 			err = failure("unavailable")
 			return
 		}
+		before := s.changes
 		reply, err = handle(args[0])
-		if results, ok := reply.([]opResult); !ok || !slices.ContainsFunc(results, opResult.changed) {
+		if s.changes == before {
 			return
 		}
 		if lost = s.lose > 0; lost {

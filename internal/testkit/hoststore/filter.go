@@ -2,6 +2,8 @@ package hoststore
 
 import (
 	"cmp"
+	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/goccy/go-json"
@@ -11,14 +13,28 @@ import (
 func parseFilter(data json.RawMessage) (func(row) bool, error) {
 	var op, field string
 	var value, gt, gte, lt, lte any
-	err := fields{"op": &op, "field": &field, "value": &value, "gt": &gt, "gte": &gte, "lt": &lt, "lte": &lte}.decode(data, "op")
+	var values []any
+	var filters []json.RawMessage
+	err := fields{
+		"op": &op, "field": &field, "value": &value, "values": &values, "filters": &filters,
+		"gt": &gt, "gte": &gte, "lt": &lt, "lte": &lte,
+	}.decode(data, "op")
 	switch {
 	case err != nil:
 		return nil, err
 	case op == "all":
 		return func(row) bool { return true }, nil
-	case op == "eq":
-		gt, gte, lt, lte = nil, value, nil, value
+	case op == "and":
+		return parseAnd(filters)
+	case field == "" && (op == "eq" || op == "ne" || op == "in"):
+		return nil, errInvalid
+	case op == "eq" || op == "ne":
+		return func(r row) bool { return reflect.DeepEqual(r.field(field), value) == (op == "eq") }, nil
+	case op == "in":
+		return func(r row) bool {
+			v := r.field(field)
+			return slices.ContainsFunc(values, func(value any) bool { return reflect.DeepEqual(v, value) })
+		}, nil
 	case op != "range":
 		return nil, errUnsupported
 	}
@@ -28,6 +44,19 @@ func parseFilter(data json.RawMessage) (func(row) bool, error) {
 	return func(r row) bool {
 		v := r.field(field)
 		return within(v, gt, 1, 1) && within(v, gte, 0, 1) && within(v, lt, -1, -1) && within(v, lte, -1, 0)
+	}, nil
+}
+
+func parseAnd(filters []json.RawMessage) (func(row) bool, error) {
+	tests := make([]func(row) bool, len(filters))
+	for i, filter := range filters {
+		var err error
+		if tests[i], err = parseFilter(filter); err != nil {
+			return nil, err
+		}
+	}
+	return func(r row) bool {
+		return !slices.ContainsFunc(tests, func(matches func(row) bool) bool { return !matches(r) })
 	}, nil
 }
 

@@ -4,8 +4,9 @@
 //
 // It is as strict as the real service about callers, collections, request
 // shapes and sizes, and answers with the same words. It serves Capabilities,
-// Get, Query and AtomicBatchChecked. A query sorts by id, and its filter is
-// "all", "eq" or "range". Queues and record expiry are left out.
+// Get, Put, Delete, Claim, Query and AtomicBatchChecked. A query sorts by id, and
+// a filter is "all", "eq", "ne", "in", "range" or "and". Queues and record expiry
+// are left out.
 package hoststore
 
 import (
@@ -16,7 +17,8 @@ import (
 
 // Options describe the host. The zero value is OpenHuman on SQLite.
 type Options struct {
-	// NoAtomicBatch leaves out transactions, as the host's file driver does.
+	// NoAtomicBatch leaves out transactions, as the host's file driver and
+	// standalone MongoDB do.
 	NoAtomicBatch bool
 	// OlderDialect spells records and ops as hosts did before drivers 2.0.
 	OlderDialect bool
@@ -29,14 +31,15 @@ type Options struct {
 type Service struct {
 	options Options
 
-	mu     sync.Mutex
-	users  map[string]database
-	db     database // the current user's
-	calls  int
-	away   bool
-	lose   int
-	spoil  int
-	before func(member string)
+	mu      sync.Mutex
+	users   map[string]database
+	db      database // the current user's
+	calls   int
+	changes int // calls that changed a document
+	away    bool
+	lose    int
+	spoil   int
+	before  func(member string)
 }
 
 // New returns a service on the empty database of the user "".
@@ -63,13 +66,17 @@ func (s *Service) SwitchUser(user string) {
 	})
 }
 
+// SetNoAtomicBatch takes transactions away or gives them back, as when the user
+// moves the same data between a MongoDB replica set and a standalone server.
+func (s *Service) SetNoAtomicBatch(none bool) { s.locked(func() { s.options.NoAtomicBatch = none }) }
+
 // SetAway makes every call fail with "unavailable", or ends that.
 func (s *Service) SetAway(away bool) { s.locked(func() { s.away = away }) }
 
-// LoseReplies makes the next n batches that change something get no reply.
+// LoseReplies makes the next n calls that change something get no reply.
 func (s *Service) LoseReplies(n int) { s.locked(func() { s.lose = n }) }
 
-// SpoilReplies makes the next n batches that change something answer "backend".
+// SpoilReplies makes the next n calls that change something answer "backend".
 // The caller is as unsure as after a lost reply, without waiting for a timeout.
 func (s *Service) SpoilReplies(n int) { s.locked(func() { s.spoil = n }) }
 

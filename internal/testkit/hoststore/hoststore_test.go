@@ -208,6 +208,23 @@ func TestFaults(t *testing.T) {
 	})
 }
 
+func TestSingleDocumentCalls(t *testing.T) {
+	withHost(t, hoststore.Options{NoAtomicBatch: true}, func(c caller) {
+		const a = `{"collection":"teq.digest","document_id":"a",`
+		const create = a + `"document_json":"{\"n\":1,\"old\":true}","precondition":{"kind":"absent"}}`
+		const claim = `{"collection":"teq.digest","patch":"{\"n\":2,\"old\":null}","filter":{"op":"and","filters":[` +
+			`{"op":"in","field":"_id","values":["a"]},{"op":"ne","field":"n","value":2}]}}`
+		c.expect("Put", create, "1")
+		c.expect("Put", create, "conflict")
+		c.expect("Claim", claim, `"version":2,"doc":{"n":2}`)
+		c.expect("Claim", claim, "null")
+		c.expect("Delete", a+`"precondition":{"kind":"version","version":1}}`, "conflict")
+		c.expect("Delete", a+`"precondition":{"kind":"version","version":2}}`, "true")
+		c.expect("Delete", a+`"precondition":{"kind":"none"}}`, "false")
+		c.expect("Put", create, "4")
+	})
+}
+
 func TestOtherHosts(t *testing.T) {
 	withHost(t, hoststore.Options{NoAtomicBatch: true}, func(c caller) {
 		if got := c.call("Capabilities", "null"); strings.Contains(got, "transactions") || !strings.Contains(got, "ttl") {

@@ -9,10 +9,63 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
+// transactions is the protocol for a host that commits a batch of documents
+// atomically, under checks of their versions.
+type transactions struct {
+	*database
+	dialect  dialect
+	anchored uint64 // the anchor's version, which never changes
+	versions versionCache
+}
+
+// fence is a check that holds in this database alone.
+func (db *transactions) fence() versionCheck {
+	return expect(mainCollection, db.documentID(anchorKey), db.anchored)
+}
+
+// present returns [storage.ErrSwitched] if another database answers.
+func (db *transactions) present(ctx context.Context) error {
+	anchor, err := db.get(ctx, mainCollection, db.documentID(anchorKey))
+	if err == nil && (anchor == nil || anchor.Version != db.anchored) {
+		return storage.ErrSwitched
+	}
+	return err
+}
+
+// read returns what this database holds under key.
+func (db *transactions) read(ctx context.Context, key string) (revision, error) {
+	collection, id := collectionOf(key), db.documentID(key)
+	for range attempts {
+		found, err := db.get(ctx, collection, id)
+		if err != nil {
+			return revision{}, err
+		}
+		if found != nil {
+			return revision{found.value(), found.Version}, nil
+		}
+		// Any database would have said so. Only a batch can test the absence and
+		// the anchor at one instant. Its op does nothing, in case one is required.
+		results, err := db.apply(ctx,
+			[]versionCheck{db.fence(), expect(collection, id, 0)},
+			[]op{db.dialect.write(mainCollection, db.documentID(anchorKey+"none"), nil)})
+		if err != nil || results != nil {
+			return revision{}, err
+		}
+		if err := db.present(ctx); err != nil {
+			return revision{}, err
+		}
+	}
+	return revision{}, failed("read", errUnsettled)
+}
+
+func (db *transactions) scan(ctx context.Context, collection, prefix string, visit func(string, []byte) error) error {
+	return db.scanRecords(ctx, collection, prefix, idRange.filter, visit)
+}
+
 // commit turns each condition on a value into a check of the version that had
 // that value. A refusal may mean a false condition, a version that has moved on
 // or another database, so it looks again to tell which.
-func (db *database) commit(ctx context.Context, batch storage.Batch) error {
+func (db *transactions) commit(ctx context.Context, batch storage.Batch) error {
 	if len(batch.Writes) == 0 {
 		return db.present(ctx)
 	}
@@ -45,15 +98,16 @@ func (db *database) commit(ctx context.Context, batch storage.Batch) error {
 }
 
 // checks returns the checks for a batch, or [storage.ErrConflict] if it reads a
-// value that breaks a condition. When hopeful, it reads only what it must.
-func (db *database) checks(ctx context.Context, conditions []storage.Condition, hopeful bool) ([]versionCheck, error) {
+// value that breaks a condition. With useCache, it reads only the keys whose
+// cached value is not the wanted one.
+func (db *transactions) checks(ctx context.Context, conditions []storage.Condition, useCache bool) ([]versionCheck, error) {
 	checks := []versionCheck{db.fence()}
 	for _, c := range conditions {
 		var known revision
 		if c.Value != nil {
 			known = db.versions.last(c.Key)
 		}
-		if !hopeful || !bytes.Equal(known.value, c.Value) {
+		if !useCache || !bytes.Equal(known.value, c.Value) {
 			var err error
 			if known, err = db.read(ctx, c.Key); err != nil {
 				return nil, err
