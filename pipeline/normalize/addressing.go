@@ -33,6 +33,28 @@ func mentions(text, handle string) bool {
 	return false
 }
 
+// markdownMentions is mentions for Markdown. It skips code, as GitHub and GitLab
+// do, and quotations, which repeat a mention that has been heard.
+func markdownMentions(markdown, handle string) bool {
+	fenced := false
+	for line := range strings.Lines(markdown) {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "~~~") || strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1 {
+			fenced = !fenced
+		}
+		if fenced || strings.HasPrefix(line, ">") {
+			continue
+		}
+		spans := strings.Split(line, "`")
+		for i, span := range spans {
+			if (i%2 == 0 || i == len(spans)-1) && mentions(span, handle) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // inHandle is false beyond ASCII, because some scripts put no space around a
 // mention.
 func inHandle(r rune) bool {

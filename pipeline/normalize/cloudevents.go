@@ -2,6 +2,7 @@ package normalize
 
 import (
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"net/url"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -36,13 +38,38 @@ func cloudEvent(ce gjson.Result) ([]event.Event, error) {
 	if err := lacks(ce, "specversion", "id", "source", "type"); err != nil {
 		return nil, err
 	}
-	origin := scalar(ce, "source")
+	origin, data := scalar(ce, "source"), ce.Get("data")
+	if encoded := ce.Get("data_base64"); encoded.Str != "" {
+		data = decodeData(encoded.Str, scalar(ce, "datacontenttype"))
+		// A credential must not be stored in Base64 either.
+		if stripped := redact.JSON([]byte(data.Raw), anyCredential); len(stripped) < len(data.Raw) {
+			ce = gjson.Parse(strings.Replace(ce.Raw, encoded.Raw, quoted(base64.StdEncoding.EncodeToString(stripped)), 1))
+		}
+	}
 	return from(ce, event.Event{
 		ID:   escapeOrigin.Replace(origin) + "#" + scalar(ce, "id"),
 		Kind: event.KindTrigger, Sender: event.Sender{ID: origin},
 		Conversation: origin, Thread: thread(scalar(ce, "subject", "partitionkey")),
-		Text: summarize(join(" ", scalar(ce, "type"), scalar(ce, "subject")), ce.Get("data")),
+		Text: summarize(join(" ", scalar(ce, "type"), scalar(ce, "subject")), data),
 	}), nil
+}
+
+// decodeData returns the JSON or the text in data_base64, and nothing for other types.
+func decodeData(encoded, mime string) gjson.Result {
+	decoded, err := base64.StdEncoding.DecodeString(encoded)
+	if err != nil {
+		return gjson.Result{}
+	}
+	mime, _, _ = strings.Cut(strings.ToLower(mime), ";")
+	mime = strings.TrimSpace(mime)
+	if mime == "" || strings.HasSuffix(mime, "/json") || strings.HasSuffix(mime, "+json") {
+		data, _ := parse(decoded) // Data that is not what it claims is left in raw.
+		return data
+	}
+	if strings.HasPrefix(mime, "text/") {
+		return gjson.Result{Type: gjson.String, Str: string(decoded)}
+	}
+	return gjson.Result{}
 }
 
 // structuredCloudEvent rewrites a binary-mode request in the JSON format, so

@@ -24,36 +24,58 @@ func readComposio(r *Request) ([]event.Event, error) {
 	if slug == "" || !data.Exists() && !strings.HasPrefix(slug, "composio.") {
 		return nil, errors.New("has no trigger and data")
 	}
-	e := event.Event{
-		ID:   cmp.Or(r.header("webhook-id"), scalar(body, "id"), hash(body.Raw)),
-		Kind: event.KindTrigger, Text: summarize(slug, data),
+	e := event.Event{ID: cmp.Or(r.header("webhook-id"), scalar(body, "id"))}
+	if e.ID == "" {
+		r.identifyByContent(&e, body, webhookCopyWindow)
 	}
-	// Triggers are unrelated until a mapping says otherwise, so none waits for
-	// another.
-	e.Conversation = r.Source + ":" + e.ID
 	// Composio's own notices, such as an expired account, are no trigger.
 	if kind := scalar(body, "type"); strings.HasPrefix(kind, "composio.") && kind != "composio.trigger.message" {
 		e.Kind, e.Text = event.KindNotification, summarize(kind, data)
-		return from(body, e), nil
+	} else {
+		e = r.trigger(e, slug, data)
 	}
-	for _, mapping := range r.Mapping {
-		prefix, open := strings.CutSuffix(strings.ToUpper(mapping.Match), "*")
-		if slug := strings.ToUpper(slug); slug == prefix || open && strings.HasPrefix(slug, prefix) {
-			return from(body, applyMapping(mapping, r, e, data)), nil
-		}
-	}
+	// Triggers are unrelated until a mapping says otherwise, so none waits for
+	// another.
+	e.Conversation = cmp.Or(e.Conversation, r.Source+":"+e.ID)
 	return from(body, e), nil
 }
 
-// applyMapping overlays an unmapped trigger with what m finds in its data.
-func applyMapping(m config.Mapping, r *Request, e event.Event, data gjson.Result) event.Event {
+// trigger reads a trigger's data into e, which has its delivery's id: first by
+// what is known of its toolkit, and then by the owner's mapping.
+func (r *Request) trigger(e event.Event, slug string, data gjson.Result) event.Event {
+	e.Kind, e.Text = event.KindTrigger, summarize(slug, data)
+	slug = strings.ToUpper(slug)
+	switch toolkit, name, _ := strings.Cut(slug, "_"); toolkit {
+	case "GMAIL":
+		e = gmailTrigger(r.Agent, e, name, data)
+	case "SLACK", "SLACKBOT":
+		e = slackTrigger(r.Agent, e, name, data)
+	case "GITHUB":
+		e = githubTrigger(r.Agent, e, name, data)
+	}
+	for _, mapping := range r.Mapping {
+		prefix, open := strings.CutSuffix(strings.ToUpper(mapping.Match), "*")
+		if slug == prefix || open && strings.HasPrefix(slug, prefix) {
+			return r.applyMapping(mapping, e, data)
+		}
+	}
+	return e
+}
+
+// applyMapping overlays a trigger with what m finds in its data.
+func (r *Request) applyMapping(m config.Mapping, e event.Event, data gjson.Result) event.Event {
 	e.ID = cmp.Or(scalar(data, m.ID), e.ID)
 	original := cmp.Or(scalar(data, m.EditOf), e.ID)
-	e.Conversation = cmp.Or(scalar(data, m.Conversation), r.Source+":"+original)
-	e.Thread, e.Target, e.Direct = thread(scalar(data, m.Thread)), scalar(data, m.ReplyTo), m.Direct
-	e.Sender = event.Sender{ID: scalar(data, m.Sender), Display: scalar(data, m.SenderName)}
-	// Anyone can choose a name, so only the id says who the agent is.
-	e.Sender.Self = r.Agent.is(e.Sender.ID, e.Sender.ID)
+	e.Conversation = cmp.Or(scalar(data, m.Conversation), e.Conversation, r.Source+":"+original)
+	e.Thread = cmp.Or(thread(scalar(data, m.Thread)), e.Thread)
+	e.Target = cmp.Or(scalar(data, m.ReplyTo), e.Target)
+	e.Direct = m.Direct
+	if sender := scalar(data, m.Sender); sender != "" {
+		e.Sender.ID = sender
+		// Anyone can choose a name, so only the id says who the agent is.
+		e.Sender.Self = e.Sender.Self || r.Agent.is(sender, sender)
+	}
+	e.Sender.Display = cmp.Or(scalar(data, m.SenderName), e.Sender.Display)
 	var lines []string
 	for _, path := range m.Text {
 		lines = append(lines, scalar(data, path))
@@ -61,12 +83,11 @@ func applyMapping(m config.Mapping, r *Request, e event.Event, data gjson.Result
 	e.Text = cmp.Or(join("\n", lines...), e.Text)
 
 	answered := scalar(data, m.ReplyToSender)
-	e.Addressed = r.Agent.is(answered, answered)
-	switch m.Kind {
-	case event.KindMessage, event.KindMention:
+	e.Addressed = e.Addressed || r.Agent.is(answered, answered)
+	if m.Kind == event.KindMessage || m.Kind == event.KindMention {
 		classify(&e, m.Kind == event.KindMention || mentions(e.Text, r.Agent.Name), e.Addressed)
-	case event.KindNotification:
-		e.Kind = event.KindNotification
+	} else {
+		e.Kind = cmp.Or(m.Kind, event.KindTrigger)
 	}
 	if original != e.ID {
 		e.Kind, e.Target = event.KindEdit, original

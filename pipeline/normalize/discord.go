@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -19,10 +20,13 @@ const (
 )
 
 // discord reads the gateway messages of one bot.
-type discord struct{ agent Agent }
+type discord struct {
+	request *Request
+	agent   Agent
+}
 
-// readDiscord takes a gateway message, or the bare message object that a client
-// library hands to its caller.
+// readDiscord takes a gateway message, the bare message object that a client
+// library hands to its caller, or the body of a request to an interactions endpoint.
 func readDiscord(r *Request) ([]event.Event, error) {
 	body, err := parse(r.Body)
 	if err != nil {
@@ -30,16 +34,21 @@ func readDiscord(r *Request) ([]event.Event, error) {
 	}
 	name, data := body.Get("t").Str, body.Get("d")
 	switch op := scalar(body, "op"); {
-	case op != "" && op != "0", name == "READY", name == "RESUMED":
-		return nil, nil // the connection's own business
+	case op != "" && op != "0", name == "READY", name == "RESUMED", name == "VOICE_SERVER_UPDATE", name == "VOICE_STATE_UPDATE":
+		return nil, nil // These manage a connection, and hold its credentials.
 	case name == "" && lacks(body, "id", "channel_id", "author.id") == nil:
 		name, data = "MESSAGE_CREATE", body
+	case name == "" && isBareInteraction(body):
+		name, data = "INTERACTION_CREATE", body
 	case name == "" || !data.Exists():
 		return nil, errors.New("has no t and d")
 	}
-	events, err := discord{r.Agent}.events(name, data, body)
+	events, err := discord{r, r.Agent}.events(name, data, body)
 	if err != nil {
 		return nil, fmt.Errorf("has a %s that %w", name, err)
+	}
+	if name != "INTERACTION_CREATE" {
+		body = gjson.ParseBytes(redact.JSON([]byte(body.Raw), anyCredential))
 	}
 	return from(body, events...), nil
 }
@@ -64,9 +73,11 @@ func (d discord) events(name string, data, body gjson.Result) ([]event.Event, er
 		deletes, err := deletesOf(discordChannel(data), ids, d.messageID)
 		return deletes, cmp.Or(err, lacks(data, "channel_id"))
 	case "MESSAGE_REACTION_ADD", "MESSAGE_REACTION_REMOVE":
-		return []event.Event{d.reaction(data, name == "MESSAGE_REACTION_ADD")}, lacks(data, "message_id", "channel_id")
+		return []event.Event{d.reaction(data, scalar(body, "s"), name == "MESSAGE_REACTION_ADD")}, lacks(data, "message_id", "channel_id")
 	case "INTERACTION_CREATE":
-		return []event.Event{d.interaction(data)}, lacks(data, "id")
+		return d.interaction(data)
+	case "GUILD_CREATE", "GUILD_UPDATE", "GUILD_ROLE_CREATE", "GUILD_ROLE_UPDATE":
+		d.request.Roles.learn(d.agent.ID, slices.Concat(data.Get("roles").Array(), data.Get("role").Array()))
 	}
 	// The gateway reports typing, presence and much else. It ends as context,
 	// outside any channel so that it pushes no real talk out.
@@ -98,6 +109,11 @@ func (d discord) isAgent(user gjson.Result) bool {
 	return d.agent.is("", scalar(user, "username"))
 }
 
+func (d discord) isAgentRole(role gjson.Result) bool {
+	id := scalarOf(role)
+	return slices.Contains(d.agent.Groups, id) || d.request.Roles.belongsTo(d.agent.ID, id)
+}
+
 func (d discord) sender(user, member gjson.Result) event.Sender {
 	return event.Sender{
 		ID: scalar(user, "id"), Display: cmp.Or(scalar(member, "nick"), scalar(user, "global_name", "username")),
@@ -121,31 +137,23 @@ func (d discord) message(m gjson.Result) event.Event {
 	listed := m.Get("mentions").Array()
 	at := slices.IndexFunc(listed, d.isAgent)
 	mentioned := typed(d.agent.ID) || at >= 0 && (e.Target == "" || typed(scalar(listed[at], "id")))
+	mentioned = mentioned || slices.ContainsFunc(m.Get("mention_roles").Array(), d.isAgentRole)
 	classify(&e, mentioned, e.Target != "" && (at >= 0 || d.isAgent(m.Get("referenced_message.author"))))
 
-	for _, file := range m.Get("attachments").Array() {
-		if url := scalar(file, "url"); url != "" {
-			e.Media = append(e.Media, attachment(url, scalar(file, "content_type")))
-		}
-	}
-	lines := []string{cmp.Or(e.Text, scalar(m, "message_snapshots.0.message.content"))}
-	for _, embed := range m.Get("embeds").Array() {
-		// Beside a link, an embed is its preview.
-		if e.Text == "" || e.Sender.Bot && !strings.Contains(e.Text, "://") {
-			lines = append(lines, scalar(embed, "title"), scalar(embed, "description"))
-		}
-	}
-	e.Text = join("\n", lines...)
-	if sticker := scalar(m, "sticker_items.0.name"); sticker != "" && e.Text == "" {
-		e.Text = placeholder("sticker", sticker)
+	e.Text, e.Media = discordContent(m, e.Sender.Bot)
+	// A forward's snapshot names no author, and its mentions address nobody.
+	if forward := m.Get("message_snapshots.0.message"); forward.Exists() {
+		text, media := discordContent(forward, true)
+		e.Text = join("\n", e.Text, quote("forwarded", "", text))
+		e.Media = append(e.Media, media...)
 	}
 	describeMedia(&e)
 	return e
 }
 
-// reaction has no time or id to go by, so one that is added, removed and added
-// again is a duplicate.
-func (d discord) reaction(data gjson.Result, added bool) event.Event {
+// reaction has no time or id of its own. The gateway's sequence number, which a
+// resumed connection repeats, tells one that is added again from a redelivery.
+func (d discord) reaction(data gjson.Result, sequence string, added bool) event.Event {
 	e := discordChannel(data)
 	e.Kind, e.Target = event.KindReaction, d.messageID(scalar(data, "message_id"))
 	e.Sender = d.sender(data.Get("member.user"), data.Get("member"))
@@ -153,28 +161,9 @@ func (d discord) reaction(data gjson.Result, added bool) event.Event {
 	e.Sender.Self = e.Sender.Self || d.agent.is(e.Sender.ID, "")
 	e.Addressed = added && d.agent.is(scalar(data, "message_author_id"), "")
 	e.Text = reactionText(scalar(data, "emoji.name"), added)
-	e.ID = e.Target + ":" + key("reaction", e.Sender.ID, hash(e.Text + scalar(data, "emoji.id"))[:8])
-	return e
-}
-
-// interaction reads a slash command or a press of a button, which Discord sends
-// only to the bot that it is for.
-func (d discord) interaction(data gjson.Result) event.Event {
-	user := data.Get("member.user")
-	if !user.Exists() {
-		user = data.Get("user")
+	e.ID = e.Target + ":" + key("reaction", e.Sender.ID, hash(e.Text + scalar(data, "emoji.id"))[:8], sequence)
+	if sequence == "" {
+		d.request.mayRecur(&e, chatCopyWindow)
 	}
-	e := discordChannel(data)
-	e.ID, e.Target = d.messageID(scalar(data, "id")), d.messageID(scalar(data, "message.id"))
-	e.Sender = d.sender(user, data.Get("member"))
-	e.Text = cmp.Or(scalar(data, "data.custom_id"), placeholder("interaction"))
-	if command := scalar(data, "data.name"); command != "" {
-		parts := []string{"/" + command}
-		for _, option := range data.Get("data.options").Array() {
-			parts = append(parts, join("=", scalar(option, "name"), option.Get("value").String()))
-		}
-		e.Text = join(" ", parts...)
-	}
-	classify(&e, false, true)
 	return e
 }

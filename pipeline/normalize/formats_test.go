@@ -16,7 +16,7 @@ import (
 var rewrite = flag.Bool("rewrite", false, "rewrite the expected events in testdata")
 
 var testAgents = map[string]Agent{
-	"telegram": {ID: "900", Name: "@Tiny_Bot"}, "slack": {ID: "UBOT"}, "discord": {ID: "900"},
+	"telegram": {ID: "900", Name: "@Tiny_Bot"}, "slack": {ID: "UBOT", Groups: []string{"S1"}}, "discord": {ID: "900", Groups: []string{"57"}},
 	"github": {Name: "tiny[bot]"}, "composio": {ID: "900", Name: "tiny"}, "json": {ID: "tiny", Name: "tiny"},
 }
 
@@ -37,7 +37,7 @@ func readCases(t testing.TB, format string) (cases []payloadCase) {
 	}
 	mapping := xMapping(t)
 	for paragraph := range strings.SplitSeq(strings.TrimSpace(string(data)), "\n\n") {
-		c := payloadCase{request: Request{Format: format, Source: "src", Headers: map[string]string{}, Agent: testAgents[format], Mapping: mapping}}
+		c := payloadCase{request: Request{Format: format, Source: "src", Headers: map[string]string{}, Agent: testAgents[format], Mapping: mapping, NowMS: 1800000000000}}
 		for line := range strings.Lines(paragraph + "\n") {
 			if strings.HasPrefix(line, "= ") {
 				c.want += line

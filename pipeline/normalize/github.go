@@ -1,10 +1,8 @@
 package normalize
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
-	"net/url"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -21,15 +19,7 @@ type github struct {
 
 // readGitHub takes a webhook of either content type, JSON or form.
 func readGitHub(r *Request) ([]event.Event, error) {
-	payload := r.Body
-	if bytes.HasPrefix(payload, []byte("payload=")) {
-		form, err := url.ParseQuery(string(payload))
-		if err != nil {
-			return nil, errors.New("is not a valid form")
-		}
-		payload = []byte(form.Get("payload"))
-	}
-	body, err := parse(payload)
+	body, err := parseJSONOrForm(r.Body)
 	if err != nil {
 		return nil, err
 	}
@@ -130,24 +120,4 @@ func (g github) noteMention(e *event.Event, markdown string) {
 	}
 }
 
-// mentioned skips code, as GitHub does, and quotations, which repeat a mention
-// that has been heard.
-func (g github) mentioned(markdown string) bool {
-	fenced := false
-	for line := range strings.Lines(markdown) {
-		line = strings.TrimSpace(line)
-		if strings.HasPrefix(line, "~~~") || strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1 {
-			fenced = !fenced
-		}
-		if fenced || strings.HasPrefix(line, ">") {
-			continue
-		}
-		spans := strings.Split(line, "`")
-		for i, span := range spans {
-			if (i%2 == 0 || i == len(spans)-1) && mentions(span, g.handle()) {
-				return true
-			}
-		}
-	}
-	return false
-}
+func (g github) mentioned(markdown string) bool { return markdownMentions(markdown, g.handle()) }

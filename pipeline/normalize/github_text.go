@@ -2,7 +2,6 @@ package normalize
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -138,15 +137,4 @@ func githubVerdict(state string) string {
 		return "failed"
 	}
 	return words(state)
-}
-
-func quoted(text string) string         { return unlessEmpty(`"%s"`, text) }
-func bracketed(text string) string      { return unlessEmpty("(%s)", text) }
-func labelled(word, text string) string { return unlessEmpty(word+" %s", text) }
-
-func unlessEmpty(format, text string) string {
-	if text == "" {
-		return ""
-	}
-	return fmt.Sprintf(format, text)
 }

@@ -3,6 +3,7 @@ package normalize
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -17,6 +18,18 @@ var (
 	senderKeys       = []string{"sender", "user", "from", "author", "sender_id", "user_id"}
 )
 
+// The headers in which senders name a delivery, the same on each retry, and the
+// type of its event. X-Request-Id is not one: proxies make it anew each time.
+var (
+	deliveryHeaders = []string{
+		"webhook-id", "svix-id", "Idempotency-Key", "X-Shopify-Webhook-Id", "X-GitHub-Delivery", "X-Gitea-Delivery", "Linear-Delivery",
+		"X-Atlassian-Webhook-Identifier", "X-Request-UUID", "Twitch-Eventsub-Message-Id", "I-Twilio-Idempotency-Token", "X-Delivery-Id",
+	}
+	typeHeaders = []string{
+		"X-Shopify-Topic", "X-GitHub-Event", "X-Gitea-Event", "X-Gitlab-Event", "Linear-Event", "Sentry-Hook-Resource", "X-Event-Key", "X-Event-Type",
+	}
+)
+
 // readJSON takes a message from a web chat, or else any webhook.
 func readJSON(r *Request) ([]event.Event, error) {
 	body, err := parse(r.Body)
@@ -26,24 +39,38 @@ func readJSON(r *Request) ([]event.Event, error) {
 	if body.Type != gjson.JSON {
 		return nil, errors.New("is a single value")
 	}
-	e := event.Event{
-		ID:           cmp.Or(r.header("webhook-id"), r.header("svix-id"), r.header("Idempotency-Key"), scalar(body, "event_id")),
-		Conversation: scalar(body, conversationKeys...), Thread: thread(scalar(body, threadKeys...)),
-	}
+	e := event.Event{Conversation: scalar(body, conversationKeys...), Thread: thread(scalar(body, threadKeys...))}
 	if isChat(r.Source, body) {
-		return from(body, chatMessage(r.Agent, e, body)), nil
+		return from(body, r.chatMessage(e, body)), nil
 	}
-	// A bare id may be that of an order or a job, which has many events.
-	e.ID = cmp.Or(e.ID, key(scalar(body, "id"), hash(body.Raw)))
+	r.identifyWebhook(&e, body)
 	e.Conversation = cmp.Or(e.Conversation, r.Source+":"+e.ID)
 	e.Kind = event.KindTrigger
-	label, data := scalar(body, "type", "event", "event_type"), body
+	label, data := join(" ", cmp.Or(scalar(body, "type", "event", "event_type"), r.firstHeader(typeHeaders...)), scalar(body, "action")), body
 	// Standard Webhooks put the details in data.
 	if inner := body.Get("data"); label != "" && inner.IsObject() && scalar(body, proseKeys...) == "" {
 		data = inner
 	}
 	e.Text = summarize(label, data)
 	return from(body, e), nil
+}
+
+// identifyWebhook gives e the best id that its sender offers.
+func (r *Request) identifyWebhook(e *event.Event, body gjson.Result) {
+	if delivery := r.firstHeader(deliveryHeaders...); delivery != "" {
+		e.ID = delivery
+		return
+	}
+	if id := scalar(body, "event_id"); id != "" {
+		e.ID = join(":", id, key(scalar(body, "action")))
+		return
+	}
+	// A bare id may be that of an order or a job, which has many events. Likewise
+	// X-Webhook-Id names a delivery for some senders, and the webhook for others.
+	e.ID = key(r.firstHeader(typeHeaders...), r.header("X-Webhook-Id"), scalar(body, "id"), hash(body.Raw))
+	if scalar(body, "id") == "" && !isDated(body) {
+		r.mayRecur(e, webhookCopyWindow)
+	}
 }
 
 // isChat is wary of "message", which alerts and logs have as well, and of a
@@ -69,15 +96,34 @@ func chatSender(body gjson.Result) event.Sender {
 	return event.Sender{}
 }
 
+// chatActions gives the kind of a chat message that has an action in place of one.
+var chatActions = map[string]event.Kind{
+	"edit": event.KindEdit, "edited": event.KindEdit, "update": event.KindEdit, "updated": event.KindEdit,
+	"delete": event.KindDelete, "deleted": event.KindDelete, "remove": event.KindDelete, "removed": event.KindDelete,
+}
+
+// counter matches an id that may have been counted within its conversation.
+var counter = regexp.MustCompile(`^\d{1,9}$`)
+
 // chatMessage reads a web chat's message, which is direct unless it says not.
-func chatMessage(agent Agent, e event.Event, body gjson.Result) event.Event {
+func (r *Request) chatMessage(e event.Event, body gjson.Result) event.Event {
+	agent, named := r.Agent, e.Conversation
+	unique := func(id string) string {
+		if counter.MatchString(id) && scalar(body, "event_id") == "" {
+			return key(named, id)
+		}
+		return id
+	}
 	// Later messages point at this one by its own id, not by its delivery's.
-	e.ID = cmp.Or(scalar(body, "event_id", "message_id", "id"), e.ID, hash(body.Raw))
+	e.ID = cmp.Or(unique(scalar(body, "event_id", "message_id", "id")), r.firstHeader(deliveryHeaders...))
+	if e.ID == "" {
+		r.identifyByContent(&e, body, chatCopyWindow)
+	}
 	e.Sender = chatSender(body)
 	e.Sender.Self = e.Sender.Self || agent.is(e.Sender.ID, "")
 	e.Conversation = cmp.Or(e.Conversation, e.Sender.ID)
 	e.Direct = body.Get("is_direct").Type != gjson.False
-	e.Text, e.Target = scalar(body, "text", "message", "content"), scalar(body, "target_event_id", "reply_to")
+	e.Text, e.Target = scalar(body, "text", "message", "content"), unique(scalar(body, "target_event_id", "reply_to"))
 	for _, file := range body.Get("media").Array() {
 		if uri := scalar(file, "uri", "url"); uri != "" {
 			m := attachment(uri, scalar(file, "mime"))
@@ -86,7 +132,7 @@ func chatMessage(agent Agent, e event.Event, body gjson.Result) event.Event {
 		}
 	}
 	describeMedia(&e)
-	kind := event.Kind(scalar(body, "kind"))
+	kind := cmp.Or(event.Kind(scalar(body, "kind")), chatActions[scalar(body, "action")])
 	classify(&e, kind == event.KindMention || mentions(e.Text, agent.Name), body.Get("addressed_to_agent").Bool())
 	switch kind {
 	case event.KindEdit, event.KindDelete, event.KindReaction:

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
+	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -21,11 +22,17 @@ const (
 	sharedRaw = 8 << 20
 )
 
-// finish completes events, and brings each within the pipeline's limits.
-func (r *Request) finish(events []event.Event) error {
+// finish completes events, removes their secrets, and brings each within the pipeline's limits.
+func (r *Request) finish(events []event.Event, secret func(redact.Member) bool) error {
 	room := len(r.Body) + sharedRaw
+	var payload, stripped, note []byte
 	for i := range events {
 		e := &events[i]
+		// The events of a bulk delete share one payload, which is searched once.
+		if !bytes.Equal(e.Raw, payload) {
+			payload, stripped, note = e.Raw, redact.JSON(e.Raw, secret), nil
+		}
+		e.Raw = stripped
 		e.Source = r.Source
 		e.ReceivedAtMS = uint64(max(r.NowMS, 0))
 		e.Conversation = cmp.Or(e.Conversation, r.Source)
@@ -33,7 +40,13 @@ func (r *Request) finish(events []event.Event) error {
 		repair(e)
 		if room -= len(e.Raw); room >= 0 && check(e) == nil {
 			e.Raw = bytes.Clone(e.Raw)
-		} else if err := cut(e); err != nil {
+			continue
+		}
+		if note == nil {
+			note = noteOf(stripped)
+		}
+		e.Raw = bytes.Clone(note)
+		if err := shorten(e); err != nil {
 			return fmt.Errorf("body: event %d: %w", i, err)
 		}
 	}
@@ -60,17 +73,20 @@ func repair(e *event.Event) {
 	}
 }
 
-// cut replaces the payload by a note of it. If the event is still too large,
-// its text or its media, whichever is larger, is halved until it fits.
-func cut(e *event.Event) (err error) {
-	e.Raw, err = json.Marshal(struct {
+// noteOf returns what stands in Raw for a payload that an event cannot hold.
+func noteOf(payload []byte) []byte {
+	// The head is a string, in which nothing could find a credential later.
+	head := redact.JSON(payload, anyCredential)
+	note, _ := json.Marshal(struct { // These types cannot fail.
 		Cut  bool   `json:"cut"`
 		Size int    `json:"size"`
 		Head string `json:"head"`
-	}{true, len(e.Raw), validUTF8(string(e.Raw[:min(len(e.Raw), headSize)]))})
-	if err != nil {
-		return err
-	}
+	}{true, len(payload), validUTF8(string(head[:min(len(head), headSize)]))})
+	return note
+}
+
+// shorten halves an event's text or its media, whichever is larger, until it fits.
+func shorten(e *event.Event) (err error) {
 	for err = check(e); err != nil; err = check(e) {
 		switch {
 		case mediaSize(e.Media) > len(e.Text):

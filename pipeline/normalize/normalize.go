@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
+	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
@@ -33,39 +34,48 @@ type Request struct {
 	NowMS int64
 	// Mapping is [config.Attention.Composio]. Other formats ignore it.
 	Mapping []config.Mapping
+	// Roles is shared by all requests of one Discord connection, so that a mention
+	// of the bot's role is recognised. It may be nil. Other formats ignore it.
+	Roles *Roles
 }
 
 // An Agent is the agent's account on a platform, by which its own messages,
-// mentions of it and replies to it are known. Either field may be empty.
+// mentions of it and replies to it are known. Any field may be empty.
 type Agent struct {
 	ID   string `json:"id,omitempty"`
 	Name string `json:"name,omitempty"` // the handle, with or without "@"
+	// Groups holds the ids of Slack user groups and Discord roles whose mention
+	// addresses the agent.
+	Groups []string `json:"groups,omitempty"`
 }
 
 // A format reads one platform's payloads. An event that read returns needs no
 // source or time, may exceed any limit, and has all of its payload in Raw.
 type format struct {
 	read func(*Request) ([]event.Event, error)
+	// secret says which members of a payload must not be stored.
+	secret func(redact.Member) bool
 	// expects completes "expected …" in an error.
 	expects string
 }
 
 var formats = map[string]format{
-	"cloudevents": {readCloudEvents, "a CloudEvent with specversion, id, source and type, in the body or in ce-* headers"},
-	"composio":    {readComposio, "a Composio webhook, an object with type and data, or trigger_name and payload"},
-	"discord":     {readDiscord, "a Discord gateway message, an object with op, t and d"},
-	"github":      {readGitHub, "a GitHub webhook, an object with sender or repository, or an X-GitHub-Event header"},
-	"json":        {readJSON, "a JSON object or list"},
-	"slack":       {readSlack, "a Slack Events API request, an object with type and event"},
-	"telegram":    {readTelegram, "a Telegram update, an object with update_id"},
+	"cloudevents": {readCloudEvents, freeFormCredential, "a CloudEvent with specversion, id, source and type, in the body or in ce-* headers"},
+	"composio":    {readComposio, freeFormCredential, "a Composio webhook, an object with type and data, or trigger_name and payload"},
+	"discord":     {readDiscord, discordCredential, "a Discord gateway message, an object with op, t and d, or an interaction"},
+	"github":      {readGitHub, anyCredential, "a GitHub webhook, an object with sender or repository, or an X-GitHub-Event header"},
+	"json":        {readJSON, freeFormCredential, "a JSON object or list"},
+	"slack":       {readSlack, slackCredential, "a Slack Events API request, an object with type and event, or a command or an interaction"},
+	"telegram":    {readTelegram, anyCredential, "a Telegram update, an object with update_id"},
 }
 
 // Formats returns the names of the formats, sorted.
 func Formats() []string { return slices.Sorted(maps.Keys(formats)) }
 
 // Events returns the events in a request. There are none in a handshake or in
-// an update that changes nothing, and several in a batch. The same request
-// always gives the same ids, so a redelivery is a duplicate.
+// an update that changes nothing, and several in a batch. A redelivery has
+// the same ids, so it is a duplicate. Credentials are removed, except that one
+// which the agent needs in order to answer stays in Raw.
 //
 // Each event is within the pipeline's limits. If its payload is not, Raw is
 // {"cut": true, "size": …, "head": "…"} instead.
@@ -94,13 +104,23 @@ func Events(r Request) ([]event.Event, error) {
 	if err != nil {
 		return nil, fmt.Errorf("body: %w; expected %s", err, f.expects)
 	}
-	if err := r.finish(events); err != nil {
+	if err := r.finish(events, f.secret); err != nil {
 		return nil, err
 	}
 	return events, nil
 }
 
 var errTooMany = fmt.Errorf("holds more than the limit of %d events", eventjson.MaxEvents)
+
+// firstHeader returns the value of the first of names that the request has.
+func (r *Request) firstHeader(names ...string) string {
+	for _, name := range names {
+		if value := r.header(name); value != "" {
+			return value
+		}
+	}
+	return ""
+}
 
 // header returns the value of a header, or "".
 func (r *Request) header(name string) (value string) {

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
+	"regexp"
 
 	"github.com/tidwall/gjson"
 
@@ -29,6 +31,29 @@ func parse(body []byte) (gjson.Result, error) {
 		offset = syntax.Offset
 	}
 	return gjson.Result{}, fmt.Errorf("is not valid JSON at byte %d of %d", offset, len(body))
+}
+
+var formStart = regexp.MustCompile(`^\w+=`)
+
+// parseJSONOrForm also takes a URL-encoded form. Its field "payload" holds the
+// JSON, or else its fields are read as the members of an object.
+func parseJSONOrForm(body []byte) (gjson.Result, error) {
+	if !formStart.Match(body) {
+		return parse(body)
+	}
+	form, err := url.ParseQuery(string(bytes.TrimSpace(body)))
+	if err != nil {
+		return gjson.Result{}, errors.New("is not a valid form")
+	}
+	if form.Has("payload") {
+		return parse([]byte(form.Get("payload")))
+	}
+	fields := map[string]string{}
+	for name := range form {
+		fields[name] = form.Get(name)
+	}
+	object, err := json.Marshal(fields)
+	return gjson.ParseBytes(object), err
 }
 
 // each reads a payload, or each one in a list of them.

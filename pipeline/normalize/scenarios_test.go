@@ -44,12 +44,98 @@ func github(atMS int64, action string) normalize.Request {
 	}
 }
 
+// mail is a Gmail trigger for the agent desk@firm.example.
+func mail(atMS int64, delivery, message, sender, labels string) normalize.Request {
+	return normalize.Request{
+		Format: "composio", Source: "composio:triggers", NowMS: start + atMS, Agent: normalize.Agent{ID: "desk@firm.example"},
+		Body: fmt.Appendf(nil, `{"id":%q,"type":"composio.trigger.message","metadata":{"trigger_slug":"GMAIL_NEW_GMAIL_MESSAGE"},`+
+			`"data":{"message_id":%q,"thread_id":"t1","sender":%q,"label_ids":[%s],"subject":"Order","message_text":"About %[2]s"}}`,
+			delivery, message, sender, labels),
+	}
+}
+
+func plain(atMS int64, source, body string) normalize.Request {
+	return normalize.Request{Format: "json", Source: source, NowMS: start + atMS, Body: []byte(body)}
+}
+
+// replay returns what becomes of requests with the shipped settings.
+func replay(t *testing.T, requests []normalize.Request) (fates []event.Disposition, replayed pipeline.Replayed) {
+	t.Helper()
+	var events []event.Event
+	var roles normalize.Roles
+	for _, r := range requests {
+		r.Roles = &roles
+		more, err := normalize.Events(r)
+		if err != nil {
+			t.Fatal(err)
+		}
+		events = append(events, more...)
+	}
+	replayed, err := pipeline.Replay(t.Context(), config.Default(), slices.Values(events))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, e := range replayed.Events {
+		fates = append(fates, e.Outcome.Disposition)
+	}
+	return fates, replayed
+}
+
+func TestRepeatsAndEchoes(t *testing.T) {
+	const (
+		hour     = 3600_000
+		backup   = `{"job":"nightly-backup","status":"failed"}`
+		dated    = `{"job":"nightly-backup","status":"failed","timestamp":1800000000}`
+		question = `{"session_id":"s1","user":"ana","text":"any news?"}`
+		customer = "Al <al@x.example>"
+		desk     = "Front Desk <desk@firm.example>"
+	)
+	type requests = []normalize.Request
+	type fates = []event.Disposition
+	for _, tt := range []struct {
+		name     string
+		requests requests
+		fates    fates
+		turns    int
+	}{
+		{"D4 a webhook with no id comes again at once, and a day later", requests{
+			plain(0, "webhook:ci", backup), plain(5000, "webhook:ci", backup), plain(24*hour, "webhook:ci", backup),
+		}, fates{event.Delivered, event.Duplicate, event.Delivered}, 2},
+		{"a webhook with a time is redelivered a day later", requests{
+			plain(0, "webhook:ci", dated), plain(24*hour, "webhook:ci", dated),
+		}, fates{event.Delivered, event.Duplicate}, 1},
+		{"D5 a person asks the same again", requests{
+			plain(0, "web:chat", question), plain(20*hour, "web:chat", question),
+		}, fates{event.Delivered, event.Delivered}, 2},
+		{"E1 the agent's answer comes back", requests{
+			mail(0, "msg_1", "a1", customer, `"INBOX","UNREAD"`), mail(30_000, "msg_2", "a2", desk, `"SENT"`),
+		}, fates{event.Delivered, event.Dropped}, 1},
+		{"E1 a mail to oneself", requests{mail(0, "msg_1", "a1", desk, `"SENT","INBOX"`)}, fates{event.Delivered}, 1},
+		{"E2 a draft", requests{mail(0, "msg_1", "a1", desk, `"DRAFT"`)}, fates{event.Dropped}, 0},
+		{"a draft is then sent to oneself", requests{
+			mail(0, "msg_1", "a1", desk, `"DRAFT"`), mail(9000, "msg_2", "a1", desk, `"SENT","INBOX"`),
+		}, fates{event.Dropped, event.Delivered}, 1},
+		{"E7 one mail in three deliveries, and another mail", requests{
+			mail(0, "msg_1", "a1", customer, `"INBOX"`), mail(3000, "msg_2", "a1", customer, `"INBOX"`),
+			mail(300_000, "msg_3", "a1", customer, `"INBOX"`), mail(2*hour, "msg_4", "a2", customer, `"INBOX"`),
+		}, fates{event.Delivered, event.Duplicate, event.Duplicate, event.Delivered}, 2},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			got, replayed := replay(t, tt.requests)
+			if !cmp.Equal(got, tt.fates) || len(replayed.Turns) != tt.turns {
+				t.Errorf("got %v in %d turns, want %v in %d", got, len(replayed.Turns), tt.fates, tt.turns)
+			}
+		})
+	}
+}
+
 func TestScenarios(t *testing.T) {
 	const (
 		private = `"message_id":5,"text":"hi","chat":{"type":"private","id":`
 		group   = `"chat":{"type":"supergroup","id":-1},`
 		named   = `"text":"@tiny_bot hi","entities":[{"type":"mention","offset":0,"length":9}]`
 		photo   = group + `"media_group_id":"g","photo":[{"file_id":"f"}],`
+		guild   = `"roles":[{"id":"55","tags":{"bot_id":"900"}},{"id":"56"},{"id":"58","tags":{"bot_id":"901"}}]`
 
 		mention = `"user":"U1","ts":"1.5","text":"<@UBOT> see <https://a.example>"`
 		own     = `"user":"UBOT","bot_id":"B1","ts":"2.5","text":"<https://b.example>"`
@@ -103,25 +189,20 @@ func TestScenarios(t *testing.T) {
 			slack(0, `"type":"message","thread_ts":"1.1",`+mention), slack(300, `"type":"message","subtype":"message_deleted","deleted_ts":"1.5"`),
 		}, fates{event.Dropped, event.Dropped}, nil},
 		{"a comment's delete finds it", requests{github(0, "created"), github(300, "deleted")}, fates{event.Dropped, event.Dropped}, nil},
+		{"F4 a mention of the bot's own role", requests{
+			discord(0, "GUILD_CREATE", guild), discord(9000, "MESSAGE_CREATE", `"author":{"id":"7"},"content":"<@&55> is it up?","mention_roles":["55"]`),
+		}, fates{event.Context, event.Delivered}, []int{1}},
+		{"F4 a mention of other roles", requests{
+			discord(0, "GUILD_CREATE", guild), discord(9000, "MESSAGE_CREATE", `"author":{"id":"7"},"content":"<@&56> <@&58> is it up?","mention_roles":["56","58"]`),
+		}, fates{event.Context, event.Context}, nil},
+		{"each ephemeral message is heard", requests{
+			telegram("A", 0, 1, "message", group+`"message_id":0,"ephemeral_message_id":3,"date":1,"text":"a"`),
+			telegram("A", 9000, 2, "message", group+`"message_id":0,"ephemeral_message_id":4,"date":10,"text":"b"`),
+		}, fates{event.Delivered, event.Delivered}, []int{1, 1}},
 		{"Discord's chatter is context", requests{discord(0, "TYPING_START", `"user_id":"7"`)}, fates{event.Context}, nil},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			var events []event.Event
-			for _, r := range tt.requests {
-				more, err := normalize.Events(r)
-				if err != nil {
-					t.Fatal(err)
-				}
-				events = append(events, more...)
-			}
-			replayed, err := pipeline.Replay(t.Context(), config.Default(), slices.Values(events))
-			if err != nil {
-				t.Fatal(err)
-			}
-			var got fates
-			for _, e := range replayed.Events {
-				got = append(got, e.Outcome.Disposition)
-			}
+			got, replayed := replay(t, tt.requests)
 			var turns []int
 			for _, turn := range replayed.Turns {
 				turns = append(turns, turn.Events)

@@ -12,26 +12,34 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
-// slack reads the event of one Events API request.
+// slack reads the event of one request.
 type slack struct {
-	team, app string
+	// team starts each id. It is empty in a channel that workspaces share.
+	team string
+	app  string
 	// agentIDs holds the agent's user and bot ids, as far as they are known.
 	agentIDs []string
+	groups   []string
 }
 
-// readSlack takes an Events API request, bare or in a Socket Mode envelope.
+// readSlack takes an Events API request, a command or an interaction, bare or
+// in a Socket Mode envelope.
 func readSlack(r *Request) ([]event.Event, error) {
-	body, err := parse(r.Body)
+	body, err := parseJSONOrForm(r.Body)
 	if err != nil {
 		return nil, err
 	}
 	request := body
-	if scalar(body, "type") == "events_api" {
+	if slices.Contains([]string{"events_api", "slash_commands", "interactive"}, scalar(body, "type")) {
 		request = body.Get("payload")
 	}
 	switch kind := scalar(request, "type"); {
-	case kind == "url_verification" || kind == "hello" || kind == "disconnect":
+	case kind == "url_verification" || kind == "hello" || kind == "disconnect" || scalar(request, "ssl_check") != "":
 		return nil, nil
+	case kind == "block_suggestion":
+		return nil, nil // A menu asks for its options at each key that is typed.
+	case isSlackInteraction(request):
+		return from(body, newSlack(r.Agent, request).interaction(request)), nil
 	case kind == "event_callback" || request.Get("event").IsObject():
 		if err := lacks(request, "event.type"); err != nil {
 			return nil, err
@@ -45,7 +53,11 @@ func readSlack(r *Request) ([]event.Event, error) {
 }
 
 func newSlack(agent Agent, request gjson.Result) slack {
-	s := slack{team: scalar(request, "team_id"), app: scalar(request, "api_app_id"), agentIDs: []string{agent.ID}}
+	s := slack{app: scalar(request, "api_app_id"), agentIDs: []string{agent.ID}, groups: agent.Groups}
+	// Slack Connect sends one message once for each workspace in its channel.
+	if !request.Get("is_ext_shared_channel").Bool() {
+		s.team = scalar(request, "team_id", "team.id")
+	}
 	// A request names the bot user that it is sent to.
 	s.agentIDs = append(s.agentIDs, scalar(request, "authorizations.#(is_bot==true).user_id"))
 	s.agentIDs = slices.DeleteFunc(s.agentIDs, func(id string) bool { return id == "" })
@@ -133,21 +145,14 @@ func (s slack) message(inner, m gjson.Result) event.Event {
 	if parent := scalar(m, "thread_ts"); parent != "" && parent != ts {
 		e.Thread, e.Target = thread(parent), key(s.team, channel, parent)
 	}
-	for _, file := range m.Get("files").Array() {
-		if id := scalar(file, "url_private", "permalink"); id != "" {
-			e.Media = append(e.Media, attachment(id, scalar(file, "mimetype")))
-		} else if id := scalar(file, "id"); id != "" {
-			e.Media = append(e.Media, attachment("slack:file/"+id, scalar(file, "mimetype")))
-		}
-	}
-	markup := slackMarkup(m, e.Sender.Bot)
+	markup := s.markup(m, e.Sender.Bot)
 	// Slack announces a new member, the agent too, in the form of a mention.
 	announces := strings.HasSuffix(scalar(m, "subtype"), "_join") || strings.HasSuffix(scalar(m, "subtype"), "_leave")
-	mentioned := !announces && slices.ContainsFunc(s.agentIDs, func(id string) bool {
-		return strings.Contains(markup, "<@"+id+">") || strings.Contains(markup, "<@"+id+"|")
-	})
-	classify(&e, mentioned, e.Target != "" && s.isAgent(scalar(m, "parent_user_id")))
-	e.Text = slackEscapes.Replace(markup)
+	classify(&e, !announces && s.mentioned(markup), e.Target != "" && s.isAgent(scalar(m, "parent_user_id")))
+	// The mentions in a forward address nobody.
+	forwards, forwardedFiles := slackForwards(m)
+	e.Text = slackEscapes.Replace(join("\n", markup, forwards))
+	e.Media = append(slackFiles(m), forwardedFiles...)
 	describeMedia(&e)
 	return e
 }

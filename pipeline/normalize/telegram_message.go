@@ -14,14 +14,14 @@ import (
 // message reads a Message. A guest message reaches a bot only if it is summoned.
 func (t telegram) message(m gjson.Result, guest bool) event.Event {
 	e := event.Event{
-		Conversation: telegramChat(m, guest),
-		Sender:       t.sender(m.Get("from"), m.Get("sender_chat")),
-		Direct:       scalar(m, "chat.type") == "private",
-		Text:         scalar(m, "text", "caption"),
-		Media:        telegramMedia(m),
-		Group:        scalar(m, "media_group_id"),
+		Sender: t.sender(m.Get("from"), m.Get("sender_chat")),
+		Text:   scalar(m, "text", "caption"),
+		Media:  telegramMedia(m),
+		Group:  scalar(m, "media_group_id"),
 	}
-	e.ID = t.messageID(e.Conversation, scalar(m, "message_id"))
+	chat := telegramChat(m, guest)
+	e.ID = t.idOf(chat, m)
+	e.Conversation, e.Direct = telegramConversation(chat, m)
 	e.Sender.ID = cmp.Or(e.Sender.ID, scalar(m, "chat.id")) // a channel post may have no author
 	e.Sender.Self = e.Sender.Self || t.isAgent(m.Get("sender_business_bot"))
 
@@ -32,17 +32,73 @@ func (t telegram) message(m gjson.Result, guest bool) event.Event {
 	e.Thread = thread(topic)
 	// In a topic, a message that answers nothing points at the topic's start.
 	parent := m.Get("reply_to_message")
-	if number := scalar(parent, "message_id"); number != topic && !parent.Get("forum_topic_created").Exists() {
-		e.Target = t.messageID(e.Conversation, number)
+	if scalar(parent, "message_id") != topic && !parent.Get("forum_topic_created").Exists() {
+		e.Target = t.idOf(chat, parent)
 	}
-	classify(&e, guest || t.mentioned(e.Text, m), e.Target != "" && t.isAgent(parent.Get("from")))
 
+	mentioned := t.mentioned(e.Text, m)
+	if blocks := m.Get("rich_message.blocks"); blocks.Exists() {
+		rich := richText{telegram: t}
+		rich.block(blocks, maxRichDepth)
+		mentioned = mentioned || rich.mentionsAgent
+		e.Text = cmp.Or(strings.TrimSpace(rich.text.String()), e.Text)
+		e.Media = append(e.Media, rich.media...)
+	}
 	if e.Text == "" && len(e.Media) == 0 {
 		e.Text = telegramOther(m)
 	}
+	// The mentions and commands in a forward address nobody.
+	if author, forwarded := telegramForward(m); forwarded {
+		e.Text, mentioned = quote("forwarded", author, e.Text), false
+	}
+	classify(&e, guest || mentioned, isEphemeral(m) || e.Target != "" && t.isAgent(parent.Get("from")))
 	e.Text = cmp.Or(e.Text, scalar(m, "sticker.emoji"))
 	describeMedia(&e)
 	return e
+}
+
+// isEphemeral reports whether only the bot and one member of a group see a message.
+func isEphemeral(m gjson.Result) bool { return scalar(m, "ephemeral_message_id") != "" }
+
+// idOf returns the id of a message's event. An ephemeral message has the number
+// 0, and a number of its own that is used again later. A message that Telegram
+// has yet to publish has only the number 0.
+func (t telegram) idOf(chat string, m gjson.Result) string {
+	number := scalar(m, "message_id")
+	switch {
+	case isEphemeral(m):
+		return t.messageID(chat, "ephemeral") + ":" + key(scalar(m, "ephemeral_message_id"), scalar(m, "from.id"), scalar(m, "date"))
+	case number == "0":
+		return t.messageID(chat, number) + ":" + hash(m.Raw)
+	}
+	return t.messageID(chat, number)
+}
+
+// telegramConversation keeps a talk between the bot and one person apart from
+// the group or channel in which it takes place.
+func telegramConversation(chat string, m gjson.Result) (conversation string, direct bool) {
+	switch {
+	case scalar(m, "chat.type") == "private":
+		return chat, true
+	case isEphemeral(m):
+		person := scalar(m, "from.id")
+		if m.Get("from.is_bot").Bool() {
+			person = scalar(m, "receiver_user.id")
+		}
+		return chat + ":" + key("ephemeral", person), true
+	case m.Get("chat.is_direct_messages").Bool():
+		return join(":", chat, key(scalar(m, "direct_messages_topic.topic_id"))), true
+	}
+	return chat, false
+}
+
+// telegramForward returns the first author of a forwarded message. A channel's
+// post that is copied to its own discussion group is not someone else's words.
+func telegramForward(m gjson.Result) (author string, forwarded bool) {
+	origin := m.Get("forward_origin")
+	person := join(" ", scalar(origin, "sender_user.first_name"), scalar(origin, "sender_user.last_name"))
+	author = cmp.Or(person, scalar(origin, "sender_user_name", "sender_chat.title", "chat.title"))
+	return author, origin.IsObject() && !m.Get("is_automatic_forward").Bool()
 }
 
 // mentioned reports whether the message names the bot, or starts with a command
@@ -88,6 +144,7 @@ func telegramMedia(m gjson.Result) []event.Media {
 var telegramEnvelope = []string{
 	"message_id", "message_thread_id", "from", "sender_chat", "sender_business_bot", "business_connection_id",
 	"date", "edit_date", "chat", "is_topic_message", "reply_to_message", "reply_markup", "via_bot", "author_signature",
+	"ephemeral_message_id", "receiver_user", "direct_messages_topic", "is_automatic_forward",
 }
 
 // telegramOther describes a poll, a place, a new member or any other message

@@ -1,12 +1,14 @@
 package normalize
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -49,14 +51,15 @@ func summarize(label string, data gjson.Result) string {
 	return clip(oneLine(join(": ", label, prose)), maxSummary-len(verdict)) + verdict
 }
 
-// flatten writes the values in data as name=value, until a summary is full.
+// flatten writes the values in data as name=value, until a summary is full. It
+// leaves out credentials.
 func flatten(out *strings.Builder, name string, data gjson.Result, depth int) {
 	if data.Type == gjson.JSON {
 		data.ForEach(func(key, value gjson.Result) bool {
 			if data.IsObject() {
 				name = key.Str
 			}
-			if depth > 0 {
+			if depth > 0 && (!redact.IsCredential(name) || isPlainWord(name, value.Str)) {
 				flatten(out, name, value, depth-1)
 			}
 			return out.Len() <= maxSummary
@@ -99,6 +102,26 @@ func words(name string) string { return strings.ToLower(strings.ReplaceAll(name,
 
 // placeholder stands for a message that has no text.
 func placeholder(what ...string) string { return "[" + join(" ", what...) + "]" }
+
+// quote sets off someone else's words, so that they are not taken for the
+// sender's own, or for a command. It returns "" if there are none.
+func quote(how, author, text string) string {
+	if text == "" {
+		return ""
+	}
+	return placeholder(how, labelled("from", oneLine(author))) + "\n> " + strings.ReplaceAll(text, "\n", "\n> ")
+}
+
+func quoted(text string) string         { return unlessEmpty(`"%s"`, text) }
+func bracketed(text string) string      { return unlessEmpty("(%s)", text) }
+func labelled(word, text string) string { return unlessEmpty(word+" %s", text) }
+
+func unlessEmpty(format, text string) string {
+	if text == "" {
+		return ""
+	}
+	return fmt.Sprintf(format, text)
+}
 
 // reactionText describes a reaction that was added or taken back.
 func reactionText(emoji string, added bool) string {

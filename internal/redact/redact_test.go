@@ -1,0 +1,54 @@
+package redact
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+func TestEvent(t *testing.T) {
+	for raw, want := range map[string]string{
+		`{"token":"a"}`:                                     `{}`,
+		`{"token":"a","n":1.50}`:                            `{"n":1.50}`,
+		`{"n":1,"token":"a"}`:                               `{"n":1}`,
+		`{"token":"a","secret":"b","n":1,"api-key":"c"}`:    `{"n":1}`,
+		`{ "token" : "a" , "n" : 1 }`:                       `{ "n" : 1 }`,
+		`[{"a":{"accessToken":"a"}},{"b":"token"}]`:         `[{"a":{}},{"b":"token"}]`,
+		`{"\u0074oken":"a","token":"b"}`:                    `{}`,
+		`{"interactivity":{"a":{"b":1}},"c":["token","d"]}`: `{"c":["token","d"]}`,
+		`{"response_urls":[{"response_url":"u"}],"a":"{"}`:  `{"a":"{"}`,
+		`{"token":null,"secret":true,"password":""}`:        `{"token":null,"secret":true,"password":""}`,
+		`{"next_page_token":"a","tokens":["b"]}`:            `{"next_page_token":"a","tokens":["b"]}`,
+		`"token"`:                                           `"token"`,
+		`{"token":"a"`:                                      ``,
+		`{"token":"a`:                                       ``,
+		`{"token":{"a"`:                                     ``,
+		``:                                                  ``,
+	} {
+		e := event.Event{Raw: json.RawMessage(raw)}
+		if got := Event(e).Raw; string(got) != want || string(e.Raw) != raw {
+			t.Errorf("%s became %s and left the original as %s, want %s", raw, got, e.Raw, want)
+		}
+	}
+}
+
+func TestTextThatRepeatsACredentialIsMasked(t *testing.T) {
+	e := Event(event.Event{Text: "yes, post to https://hooks.example/1", Raw: json.RawMessage(`{"response_url":"https:\/\/hooks.example\/1","token":"yes"}`)})
+	if want := "yes, post to [redacted]"; e.Text != want {
+		t.Errorf("got %q, want %q", e.Text, want)
+	}
+}
+
+func FuzzJSON(f *testing.F) {
+	f.Add([]byte(`{"token":"a", "b":[{"secret":{"c":1},"d":2}],"password":"e"}`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if !json.Valid(data) {
+			return
+		}
+		once := Event(event.Event{Raw: data}).Raw
+		if twice := Event(event.Event{Raw: once}).Raw; !json.Valid(once) || string(once) != string(twice) {
+			t.Errorf("%s became %s, and then %s", data, once, twice)
+		}
+	})
+}

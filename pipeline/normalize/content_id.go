@@ -1,0 +1,51 @@
+package normalize
+
+import (
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+// When a payload has neither an id nor a time, the same bytes may be a retry, or
+// the same thing happening again. Within these times they are taken for a retry.
+const (
+	webhookCopyWindow = time.Minute
+	chatCopyWindow    = 10 * time.Second
+)
+
+var (
+	timeName  = regexp.MustCompile(`(?i:(^|_)(ts|date|datetime|created|updated|at|at_ms)|time|timestamp)$|[a-z]At$`)
+	timeValue = regexp.MustCompile(`^\d{10}|\d\d:\d\d:\d\d`)
+)
+
+// identifyByContent gives an id to an event whose sender gave it none.
+func (r *Request) identifyByContent(e *event.Event, payload gjson.Result, window time.Duration) {
+	e.ID = hash(payload.Raw)
+	if !isDated(payload) {
+		r.mayRecur(e, window)
+	}
+}
+
+// isDated reports whether a payload differs each time that its event happens.
+func isDated(payload gjson.Result) bool {
+	return hasOwnTime(payload) || hasOwnTime(payload.Get("data")) || scalar(payload, "uuid", "log_id") != ""
+}
+
+// hasOwnTime reports whether an object says when it was sent, to the second.
+func hasOwnTime(object gjson.Result) (found bool) {
+	object.ForEach(func(name, value gjson.Result) bool {
+		found = timeName.MatchString(name.Str) && timeValue.MatchString(scalarOf(value))
+		return !found
+	})
+	return found
+}
+
+// mayRecur is for an event whose id, so far, would be the same if it happened
+// again. It makes a copy a duplicate within the window, and a new event after it.
+func (r *Request) mayRecur(e *event.Event, window time.Duration) {
+	e.ID += "@" + strconv.FormatInt(r.NowMS/window.Milliseconds(), 10)
+}

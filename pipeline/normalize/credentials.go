@@ -1,0 +1,32 @@
+package normalize
+
+import (
+	"strings"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
+)
+
+// Each format has one of these functions, which says what to remove from a
+// payload before it is stored. A credential stays only if the agent needs it to
+// answer that very event.
+
+func anyCredential(m redact.Member) bool { return redact.IsCredential(m.Name) }
+
+// slackCredential keeps the address to which a command or a button is answered.
+func slackCredential(m redact.Member) bool { return anyCredential(m) && !isResponseURL(m) }
+
+func isResponseURL(m redact.Member) bool {
+	return m.Name == "response_url" || m.Name == "response_urls"
+}
+
+// freeFormCredential is for payloads that anyone may have designed.
+func freeFormCredential(m redact.Member) bool {
+	return anyCredential(m) && !isResponseURL(m) && !isPlainWord(m.Name, m.Text)
+}
+
+// isPlainWord recognises a member such as "token": "ETH", in which the word
+// means something other than a credential.
+func isPlainWord(name, value string) bool {
+	const minTokenBytes = 8
+	return strings.EqualFold(name, "token") && value != "" && len(value) < minTokenBytes
+}

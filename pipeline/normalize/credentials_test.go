@@ -1,0 +1,55 @@
+package normalize
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
+)
+
+// In these payloads, a value with SECRET must be stored nowhere, and a value with
+// REPLY, which the agent answers with, must be in raw and nowhere else.
+func TestCredentials(t *testing.T) {
+	large := `"blob":"` + strings.Repeat("x", 600<<10) + `"`
+	for _, tt := range []struct {
+		name, format, body string
+		keepsReply         bool
+	}{
+		{"a message's envelope", "slack", `{"token":"SECRET","type":"event_callback","event":{"type":"message","channel":"C1","ts":"1.5"}}`, false},
+		{"a function", "slack", `{"type":"event_callback","event":{"type":"function_executed","bot_access_token":"xwfp-SECRET","inputs":{"interactivity":{"interactivity_pointer":"SECRET"}}}}`, false},
+		{"a command", "slack", `token=SECRET&command=%2Fask&user_id=U7&trigger_id=1&response_url=https%3A%2F%2Fhooks.example%2FREPLY`, true},
+		{"a form", "slack", `{"type":"view_submission","token":"SECRET","response_urls":[{"response_url":"REPLY"}]}`, true},
+		{"an interaction", "discord", `{"id":"5","type":2,"token":"REPLY","data":{"name":"task"}}`, true},
+		{"an interaction on the gateway", "discord", `{"op":0,"t":"INTERACTION_CREATE","d":{"id":"5","type":3,"token":"REPLY"}}`, true},
+		{"an unknown type", "discord", `{"op":0,"t":"STREAM_SERVER_UPDATE","d":{"token":"a-SECRET-token"}}`, false},
+		{"a passport", "telegram", `{"update_id":1,"message":{"message_id":5,"chat":{"id":7},"passport_data":{"credentials":{"data":"SECRET"}}}}`, false},
+		{"a clone token", "github", `{"action":"created","repository":{"temp_clone_token":"SECRET"}}`, false},
+		{"an expired account", "composio", `{"id":"1","type":"composio.connected_account.expired","data":{"state":{"access_token":"SECRET"}}}`, false},
+		{"an outgoing webhook", "json", `{"token":"a-SECRET-token","response_url":"REPLY","trigger_word":"deploy"}`, true},
+		{"a payload that is cut", "json", `{"api_key":"SECRET","response_url":"REPLY",` + large + `}`, false},
+		{"data", "cloudevents", `{"specversion":"1.0","id":"1","source":"/s","type":"t","data":{"password":"SECRET"}}`, false},
+	} {
+		t.Run(tt.format+"/"+tt.name, func(t *testing.T) {
+			e := mustEvents(t, Request{Format: tt.format, Source: "s", Body: []byte(tt.body)})[0]
+			stored, _ := json.Marshal(e)
+			if strings.Contains(string(stored), "SECRET") || strings.Contains(string(e.Raw), "REPLY") != tt.keepsReply {
+				t.Errorf("stored %.500s", stored)
+			}
+			if shown, _ := json.Marshal(redact.Event(e)); strings.Contains(string(shown), "REPLY") || strings.Contains(e.Text, "REPLY") {
+				t.Errorf("has the text %q, and is shown as %.500s", e.Text, shown)
+			}
+		})
+	}
+}
+
+func TestACredentialInBase64IsRemoved(t *testing.T) {
+	body := func(data string) string {
+		return `{"specversion":"1.0","id":"1","source":"/s","type":"t","data_base64":"` + base64.StdEncoding.EncodeToString([]byte(data)) + `"}`
+	}
+	e := mustEvents(t, Request{Format: "cloudevents", Source: "s", Body: []byte(body(`{"a":1,"password":"SECRET"}`))})[0]
+	if want := body(`{"a":1}`); string(e.Raw) != want || e.Text != "t: a=1" {
+		t.Errorf("got %q with raw %s, want raw %s", e.Text, e.Raw, want)
+	}
+}
