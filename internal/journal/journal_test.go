@@ -34,6 +34,19 @@ func must(t *testing.T, err error) {
 	}
 }
 
+func TestCredentialsAreNotRecorded(t *testing.T) {
+	dir := t.TempDir()
+	w, err := Open(dir)
+	must(t, err)
+	e := message(1)
+	e.Raw = []byte(`{"response_url":"https://hooks.example/1","n":1}`)
+	w.Event(e, 10)
+	must(t, w.Close())
+	if events, _, err := Traffic(dir); err != nil || len(events) != 1 || string(events[0].Raw) != `{"n":1}` {
+		t.Errorf("got %+v, %v", events, err)
+	}
+}
+
 func TestWritersShareAFolder(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "new")
 	a, err := Open(dir)

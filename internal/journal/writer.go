@@ -20,6 +20,7 @@ import (
 	"sync"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
+	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -77,11 +78,12 @@ func (w *Writer) SetLogger(logger *slog.Logger) {
 	}
 }
 
-// Event records that e arrived at atMS. It keeps no reference to e.
+// Event records that e arrived at atMS, without its credentials. It keeps no
+// reference to e.
 func (w *Writer) Event(e *event.Event, atMS int64) {
 	w.enqueue(func(line []byte) []byte {
 		line = strconv.AppendInt(append(line, `"at_ms":`...), atMS, 10)
-		return eventjson.AppendEvent(append(line, `,"event":`...), e)
+		return eventjson.AppendEvent(append(line, `,"event":`...), new(redact.Event(*e)))
 	})
 }
 

@@ -11,6 +11,9 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/normalize"
 )
 
+// discordRoles outlives any one pipeline, as the host's connection to Discord does.
+var discordRoles normalize.Roles
+
 func (r request) ingest(ctx context.Context) (any, error) {
 	events, err := eventjson.DecodeIngest(r.argument)
 	if err != nil {
@@ -27,9 +30,10 @@ func (r request) ingestRaw(ctx context.Context) (any, error) {
 		Source:  arg.String("source"),
 		Body:    []byte(arg.String("body")),
 		Headers: arg.StringMap("headers"),
-		Agent:   normalize.Agent{ID: agent.String("id"), Name: agent.String("name")},
+		Agent:   normalize.Agent{ID: agent.String("id"), Name: agent.String("name"), Groups: agent.Strings("groups")},
 		NowMS:   time.Now().UnixMilli(),
 		Mapping: r.Config.Attention.Composio,
+		Roles:   &discordRoles,
 	}
 	if err := arg.Err(); err != nil {
 		return nil, err

@@ -37,6 +37,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.headers, "header", nil, "an HTTP header of every payload, as `'Name: value'`; repeatable")
 	flags.StringVar(&f.agent.ID, "agent-id", "", "the agent's `ID` on the platform, to know its own messages and mentions of it")
 	flags.StringVar(&f.agent.Name, "agent-name", "", "the agent's `HANDLE` on the platform")
+	flags.StringSliceVar(&f.agent.Groups, "agent-group", nil, "the `ID` of a Slack user group or Discord role that addresses the agent; repeatable")
 	complete(cmd, "from", formats()...)
 }
 
@@ -44,8 +45,8 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 func (f *inputFlags) request() (normalize.Request, error) {
 	r := normalize.Request{Format: strings.ToLower(f.format), Agent: f.agent, Headers: map[string]string{}}
 	switch {
-	case f.format == "" && (f.source != "" || len(f.headers) > 0 || f.agent != normalize.Agent{}):
-		return r, usagef("--source, --header, --agent-id and --agent-name describe payloads, so they need --from")
+	case f.format == "" && (f.source != "" || len(f.headers) > 0 || f.agent.ID != "" || f.agent.Name != "" || len(f.agent.Groups) > 0):
+		return r, usagef("--source, --header, --agent-id, --agent-name and --agent-group describe payloads, so they need --from")
 	case f.format != "" && !slices.Contains(formats(), r.Format):
 		return r, usagef("--from must be one of %s", strings.Join(formats(), ", "))
 	}

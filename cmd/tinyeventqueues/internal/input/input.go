@@ -40,6 +40,8 @@ type Reader struct {
 	Now func() int64
 	// Warn is told of gaps in a journal.
 	Warn func(message string)
+
+	roles normalize.Roles
 }
 
 // Name returns what to call path in a message.

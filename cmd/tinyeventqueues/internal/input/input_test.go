@@ -76,6 +76,24 @@ func TestRequests(t *testing.T) {
 	}
 }
 
+func TestRecordedRequestsKeepTheirTimesAndRoles(t *testing.T) {
+	r := Reader{Request: normalize.Request{Format: Requests, Source: "s", Agent: normalize.Agent{ID: "900"}}, Now: func() int64 { return 7 }}
+	r.Stdin = strings.NewReader(`
+		{"format":"discord","received_at_ms":1800000000000,"body":{"t":"GUILD_CREATE","d":{"roles":[{"id":"55","tags":{"bot_id":"900"}}]}}}
+		{"format":"discord","received_at_ms":"1.9e12","body":{"t":"MESSAGE_CREATE","d":{"id":"5","channel_id":"2","mention_roles":["55"]}}}
+		{"format":"json","body":{}}
+		{"format":"json","received_at_ms":1.5,"body":{}}`)
+	var got []string
+	for e, err := range r.Events(t.Context(), []string{Stdin}) {
+		got = append(got, fmt.Sprint(e.ReceivedAtMS, e.Addressed, err))
+	}
+	want := "1800000000000 false <nil>|1900000000000 true <nil>|7 false <nil>|" +
+		"0 false (standard input):5: received_at_ms: must be a whole number of milliseconds since 1970"
+	if got := strings.Join(got, "|"); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
 func TestBatchesKeepWhatWasTakenFromAPipe(t *testing.T) {
 	const n = 3 * batchEvents
 	in, out := io.Pipe()

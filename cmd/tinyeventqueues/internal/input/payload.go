@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -18,6 +20,7 @@ const Requests = "requests"
 func (r *Reader) normalize(data []byte) ([]event.Event, error) {
 	request := r.Request
 	request.Body, request.NowMS = bytes.Clone(data), r.Now()
+	request.Roles = &r.roles
 	if request.Format == Requests {
 		if err := unwrap(&request); err != nil {
 			return nil, err
@@ -37,7 +40,11 @@ func unwrap(request *normalize.Request) error {
 		Body    json.RawMessage   `json:"body"`
 		Headers map[string]string `json:"headers"`
 		Agent   normalize.Agent   `json:"agent"`
+		// A recording says when each request came, so that it replays at its own pace.
+		ReceivedAtMS json.Number `json:"received_at_ms"`
 	}{Source: request.Source, Agent: request.Agent}
+	// Decoding would otherwise write into the list that every request shares.
+	inner.Agent.Groups = slices.Clone(inner.Agent.Groups)
 	var mistyped *json.UnmarshalTypeError
 	switch err := json.Unmarshal(request.Body, &inner); {
 	case errors.As(err, &mistyped):
@@ -53,6 +60,14 @@ func unwrap(request *normalize.Request) error {
 	}
 
 	request.Format, request.Source, request.Agent, request.Body = inner.Format, inner.Source, inner.Agent, inner.Body
+	if inner.ReceivedAtMS != "" {
+		ms, err := inner.ReceivedAtMS.Float64()
+		if err != nil || ms < 0 || ms > 1<<53 || ms != math.Trunc(ms) {
+			return errors.New("received_at_ms: must be a whole number of milliseconds since 1970")
+		}
+		// To normalize, a time of zero means now.
+		request.NowMS = max(int64(ms), 1)
+	}
 	if inner.Headers != nil {
 		request.Headers = inner.Headers
 	}

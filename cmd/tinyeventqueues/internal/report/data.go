@@ -6,6 +6,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/funnel"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
 	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
+	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
@@ -37,7 +38,7 @@ func newData(events []event.Event, replayed pipeline.Replayed) data {
 		d.StartMS = replayed.Events[0].ArrivedMS
 	}
 	for i, x := range replayed.Events {
-		e, o := &events[i], x.Outcome
+		e, o := redact.Event(events[i]), x.Outcome
 		fate := funnel.FateOf(o)
 		d.ArrivedMS = append(d.ArrivedMS, x.ArrivedMS-d.StartMS)
 		d.DelayMS = append(d.DelayMS, o.AtMS-min(o.AtMS, x.ArrivedMS))
