@@ -30,14 +30,14 @@ type database struct {
 	bolt *bbolt.DB
 	file *os.File
 
-	// wedged says that bbolt panicked while it held its own locks, so that any
+	// deadlocked says that bbolt panicked while it held its own locks, so that any
 	// further call into it would hang.
-	wedged bool
+	deadlocked bool
 }
 
 func connect(path string, mode access) (*database, error) {
 	db := new(database)
-	err := contained(func() (err error) {
+	err := recovering(func() (err error) {
 		db.bolt, err = bbolt.Open(path, 0o600, &bbolt.Options{
 			ReadOnly:     mode == reading,
 			Timeout:      time.Nanosecond, // Zero would wait for the lock for ever.
@@ -65,13 +65,13 @@ func connect(path string, mode access) (*database, error) {
 
 // transact runs f in a transaction, which it commits if f wrote and succeeded.
 func (db *database) transact(mode access, f func(*bbolt.Tx) error) error {
-	if db.wedged {
+	if db.deadlocked {
 		return errDamaged
 	}
-	return contained(func() error {
-		db.wedged = true
+	return recovering(func() error {
+		db.deadlocked = true
 		tx, err := db.bolt.Begin(mode == writing)
-		db.wedged = false
+		db.deadlocked = false
 		if err != nil {
 			return err
 		}
@@ -84,15 +84,15 @@ func (db *database) transact(mode access, f func(*bbolt.Tx) error) error {
 }
 
 func (db *database) close() error {
-	if db.wedged {
+	if db.deadlocked {
 		return db.file.Close()
 	}
-	return contained(db.bolt.Close)
+	return recovering(db.bolt.Close)
 }
 
-// contained leaves out the panic's own words, which may quote stored bytes.
+// recovering leaves out the panic's own words, which may quote stored bytes.
 // Panicking on faults is a setting of the calling goroutine alone.
-func contained(f func() error) (err error) {
+func recovering(f func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if recover() != nil {

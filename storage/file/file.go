@@ -28,9 +28,9 @@ type Store struct {
 	path  string
 	locks lockset.Set
 
-	// turn is a mutex that a context can give up on. It guards db.
-	turn chan struct{}
-	db   *database // nil once closed
+	// mutex guards db. It is a channel so that a context can end the wait for it.
+	mutex chan struct{}
+	db    *database // nil once closed
 }
 
 // Open opens "file:DIR" or "file:DIR?namespace=NAME", and creates the folder and
@@ -41,7 +41,7 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("file: %w", err)
 	}
-	s := &Store{path: filepath.Join(dir, namespace+".bolt"), turn: make(chan struct{}, 1)}
+	s := &Store{path: filepath.Join(dir, namespace+".bolt"), mutex: make(chan struct{}, 1)}
 	if err = ctx.Err(); err == nil {
 		err = os.MkdirAll(dir, 0o700)
 	}
@@ -111,8 +111,8 @@ func (s *Store) TryLock(name string) (unlock func(), err error) { return s.locks
 
 // Close implements [storage.Store].
 func (s *Store) Close() error {
-	s.turn <- struct{}{}
-	defer func() { <-s.turn }()
+	s.mutex <- struct{}{}
+	defer func() { <-s.mutex }()
 	db := s.db
 	if db == nil {
 		return nil
@@ -124,8 +124,8 @@ func (s *Store) Close() error {
 
 func (s *Store) use(ctx context.Context, mode access, f func(records *bbolt.Bucket) error) error {
 	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
+	case s.mutex <- struct{}{}:
+		defer func() { <-s.mutex }()
 	case <-ctx.Done():
 	}
 	if err := ctx.Err(); err != nil {

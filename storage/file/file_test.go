@@ -225,7 +225,7 @@ func TestWrongLinksAndLengthsAreSurvived(t *testing.T) {
 }
 
 // The checks on opening must pass every file that commits can produce.
-func TestEverySoundFileReopens(t *testing.T) {
+func TestEveryValidFileReopens(t *testing.T) {
 	dir, r := t.TempDir(), rand.New(rand.NewPCG(1, 2))
 	for round := range 12 {
 		s, err := file.Open(t.Context(), "file:"+dir)

@@ -22,9 +22,14 @@ const (
 
 var native = binary.NativeEndian
 
-// A tree checks the links, lengths and order of keys that bbolt trusts. One wrong byte there can
-// make it recurse or allocate until the process dies, which no recover prevents,
-// or hand out a page that is in use. bbolt's own Check trusts them too.
+// A tree checks the links, lengths and order of keys that bbolt trusts. One wrong
+// byte there can make bbolt recurse or allocate until the process dies, which no
+// recover prevents, or hand out a page that is in use.
+//
+// bbolt's own Tx.Check cannot take its place, because it trusts the same bytes. It
+// does not return on the files of TestWrongLinksAndLengthsAreSurvived. It also reads
+// the memory map on a goroutine of its own, where a fault cannot be turned into a
+// panic, so some files of FuzzPages make it end the process.
 type tree struct {
 	file      io.ReaderAt
 	pageBytes uint64
@@ -60,12 +65,12 @@ func verify(db *database, tx *bbolt.Tx) error {
 		return errDamaged
 	}
 	for pending := []link{{page: native.Uint64(meta[rootInMeta:])}}; len(pending) > 0; {
-		r, sound := t.open(pending[0].page)
-		if !sound {
+		r, valid := t.open(pending[0].page)
+		if !valid {
 			return errDamaged
 		}
-		children, sound := t.children(r, pending[0])
-		if !sound {
+		children, valid := t.children(r, pending[0])
+		if !valid {
 			return errDamaged
 		}
 		pending = append(pending[1:], children...)
@@ -101,7 +106,7 @@ func (t *tree) read(r run, at, n uint64) []byte {
 }
 
 // open claims the run that starts at a page.
-func (t *tree) open(id uint64) (r run, sound bool) {
+func (t *tree) open(id uint64) (r run, valid bool) {
 	r = run{start: id * t.pageBytes, bytes: t.pageBytes}
 	if r.first = t.read(r, 0, t.pageBytes); r.first == nil || native.Uint64(r.first) != id {
 		return r, false
@@ -119,7 +124,7 @@ func (t *tree) open(id uint64) (r run, sound bool) {
 
 // children returns the pages that a branch or a leaf leads to. bbolt finds a
 // record, and a page's place in its parent, by the order of the keys.
-func (t *tree) children(r run, from link) (links []link, sound bool) {
+func (t *tree) children(r run, from link) (links []link, valid bool) {
 	if r.kind != leafPage && r.kind != branchPage || r.count == 0 && (r.kind == branchPage || from.first != nil) {
 		return nil, false
 	}
@@ -133,7 +138,7 @@ func (t *tree) children(r run, from link) (links []link, sound bool) {
 		field := func(n int) uint64 { return uint64(native.Uint32(element[4*n:])) }
 		var key []byte
 		if r.kind == branchPage { // key offset, key size, child
-			key, sound = t.read(r, at+field(0), field(1)), true
+			key, valid = t.read(r, at+field(0), field(1)), true
 			if i > 0 {
 				links[i-1].limit = key
 			}
@@ -141,14 +146,14 @@ func (t *tree) children(r run, from link) (links []link, sound bool) {
 		} else { // flags, key offset, key size, value size
 			key = t.read(r, at+field(1), field(2))
 			value := at + field(1) + field(2)
-			if sound = value+field(3) <= r.bytes; sound && field(0)&bucketEntry != 0 {
+			if valid = value+field(3) <= r.bytes; valid && field(0)&bucketEntry != 0 {
 				if r.inline {
 					return nil, false
 				}
-				links, sound = t.bucket(links, t.read(r, value, field(3)))
+				links, valid = t.bucket(links, t.read(r, value, field(3)))
 			}
 		}
-		if !sound || bytes.Compare(key, previous) <= 0 || i == 0 && from.first != nil && !bytes.Equal(key, from.first) {
+		if !valid || bytes.Compare(key, previous) <= 0 || i == 0 && from.first != nil && !bytes.Equal(key, from.first) {
 			return nil, false
 		}
 		previous = key
@@ -157,7 +162,7 @@ func (t *tree) children(r run, from link) (links []link, sound bool) {
 }
 
 // bucket adds a bucket's root page to links. A small bucket has its one leaf inline.
-func (t *tree) bucket(links []link, value []byte) (_ []link, sound bool) {
+func (t *tree) bucket(links []link, value []byte) (_ []link, valid bool) {
 	if len(value) < headerBytes {
 		return nil, false
 	}
@@ -171,13 +176,13 @@ func (t *tree) bucket(links []link, value []byte) (_ []link, sound bool) {
 	if leaf.readHeader(); leaf.kind != leafPage {
 		return nil, false
 	}
-	_, sound = t.children(leaf, link{})
-	return links, sound
+	_, valid = t.children(leaf, link{})
+	return links, valid
 }
 
-func (t *tree) freelist(id uint64) (sound bool) {
-	r, sound := t.open(id)
-	if !sound || r.kind != freelistPage {
+func (t *tree) freelist(id uint64) (valid bool) {
+	r, valid := t.open(id)
+	if !valid || r.kind != freelistPage {
 		return false
 	}
 	at := uint64(headerBytes)
@@ -185,8 +190,8 @@ func (t *tree) freelist(id uint64) (sound bool) {
 		r.count, at = min(native.Uint64(r.first[at:]), r.bytes), at+8
 	}
 	entries := t.read(r, at, 8*r.count)
-	for i := 0; i < len(entries) && sound; i += 8 {
-		sound = t.claim(native.Uint64(entries[i:]))
+	for i := 0; i < len(entries) && valid; i += 8 {
+		valid = t.claim(native.Uint64(entries[i:]))
 	}
-	return sound && entries != nil
+	return valid && entries != nil
 }

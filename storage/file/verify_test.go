@@ -53,12 +53,12 @@ func allocated() uint64 {
 	return sample[0].Value.Uint64()
 }
 
-// FuzzPages changes bytes of a sound file, each given as page, offset and value.
+// FuzzPages changes bytes of a valid file, each given as page, offset and value.
 // The file is then refused untouched, or it fails as damaged, or it is a store:
 // what a scan sees can be read, and a commit changes that and nothing else.
 func FuzzPages(f *testing.F) {
-	sound := tinySample(f)
-	pages := len(bytes.TrimRight(sound, "\x00"))/tinyPage + 1
+	valid := tinySample(f)
+	pages := len(bytes.TrimRight(valid, "\x00"))/tinyPage + 1
 	f.Add([]byte{})
 	for page := range byte(pages) {
 		// The count, the first element's flags or key, a key, and an inline value's length.
@@ -67,7 +67,7 @@ func FuzzPages(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, changes []byte) {
-		content := bytes.Clone(sound)
+		content := bytes.Clone(valid)
 		for c := range slices.Chunk(changes[:len(changes)/3*3], 3) {
 			content[int(c[0])%pages*tinyPage+int(c[1])] = c[2]
 		}

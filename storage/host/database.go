@@ -36,7 +36,7 @@ const (
 // attempts bounds each loop that a rival or a swap can send round again.
 const attempts = 8
 
-var errUnsettled = errors.New("the database kept changing")
+var errKeptChanging = errors.New("the database kept changing")
 
 // A database is one of the host's databases, which may not be there now.
 type database struct {

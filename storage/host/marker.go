@@ -52,7 +52,7 @@ func identify(ctx context.Context, s *service) (*database, error) {
 			return db, err
 		}
 	}
-	return nil, failed("bind", fmt.Errorf("%w, or has lost its anchor document", errUnsettled))
+	return nil, failed("bind", fmt.Errorf("%w, or has lost its anchor document", errKeptChanging))
 }
 
 // recognise returns nil if the database was swapped after the marker was read.

@@ -55,7 +55,7 @@ func (db *transactions) read(ctx context.Context, key string) (revision, error) 
 			return revision{}, err
 		}
 	}
-	return revision{}, failed("read", errUnsettled)
+	return revision{}, failed("read", errKeptChanging)
 }
 
 func (db *transactions) scan(ctx context.Context, collection, prefix string, visit func(string, []byte) error) error {
@@ -94,7 +94,7 @@ func (db *transactions) commit(ctx context.Context, batch storage.Batch) error {
 			return err
 		}
 	}
-	return failed("commit", errUnsettled)
+	return failed("commit", errKeptChanging)
 }
 
 // checks returns the checks for a batch, or [storage.ErrConflict] if it reads a

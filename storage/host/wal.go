@@ -83,7 +83,7 @@ func (db *writeAheadLog) commit(ctx context.Context, batch storage.Batch) error 
 			return nil
 		}
 	}
-	return failed("commit", errUnsettled)
+	return failed("commit", errKeptChanging)
 }
 
 // prepare tests a batch's conditions, and returns its writes as the log holds
@@ -150,7 +150,7 @@ func (db *writeAheadLog) replay(ctx context.Context) (version uint64, err error)
 			return 0, err
 		}
 	}
-	return 0, failed("read", errUnsettled)
+	return 0, failed("read", errKeptChanging)
 }
 
 // finish copies a logged batch to its documents, and empties the log if the

@@ -102,7 +102,7 @@ func (db *writeAheadLog) reserve(ctx context.Context, key string, d document) (v
 			return 0, err
 		}
 	}
-	return 0, failed("commit", errUnsettled)
+	return 0, failed("commit", errKeptChanging)
 }
 
 // replace copies a logged write to its document, unless that has been done.
@@ -128,5 +128,5 @@ func (db *writeAheadLog) replace(ctx context.Context, w loggedWrite) error {
 			}
 		}
 	}
-	return failed("commit", errUnsettled)
+	return failed("commit", errKeptChanging)
 }

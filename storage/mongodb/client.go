@@ -16,8 +16,9 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remote"
 )
 
-// farewell bounds a courtesy to the server, which also cleans up by itself.
-const farewell = 500 * time.Millisecond
+// cleanupTimeout bounds a call that only frees something on the server. It is short,
+// because the server also cleans up by itself.
+const cleanupTimeout = 500 * time.Millisecond
 
 // A Client is one pool of connections and one change stream, shared by any
 // number of namespaces. It is safe for concurrent use.
@@ -67,7 +68,7 @@ func connect(ctx context.Context, s settings) (*Client, error) {
 		return nil, errors.Join(c.topology.explain(err), c.Close())
 	}
 	c.handles.Go(func(ctx context.Context) { c.listen(ctx, stream) })
-	c.handles.Go(c.announce)
+	c.handles.Go(c.sendOutbox)
 	return c, nil
 }
 
@@ -75,7 +76,7 @@ func connect(ctx context.Context, s settings) (*Client, error) {
 func (c *Client) Close() (err error) {
 	c.closing.Do(func() {
 		c.handles.Close()
-		ctx, cancel := context.WithTimeout(context.Background(), farewell)
+		ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
 		defer cancel()
 		err = c.mongo.Disconnect(ctx)
 	})

@@ -93,7 +93,7 @@ func (c *Client) transact(ctx context.Context, session *mongo.Session, p plan) e
 		return err
 	}
 	if err := c.apply(ctx, p); err != nil {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewell)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 		defer cancel()
 		_ = session.AbortTransaction(ctx) // If it is lost, the next commit evicts the transaction.
 		return err
@@ -102,7 +102,7 @@ func (c *Client) transact(ctx context.Context, session *mongo.Session, p plan) e
 	var backoff remote.Backoff
 	for {
 		err := session.CommitTransaction(ctx)
-		if settled(err) || !backoff.Wait(ctx) {
+		if isFinal(err) || !backoff.Wait(ctx) {
 			return err
 		}
 	}
@@ -121,9 +121,9 @@ func (c *Client) apply(ctx context.Context, p plan) error {
 	return nil
 }
 
-// settled reports whether the answer to a commit is final. The driver labels
+// isFinal reports whether the answer to a commit is final. The driver labels
 // only command errors as unknown, and not an unmet write concern.
-func settled(err error) bool {
+func isFinal(err error) bool {
 	_, refused := errors.AsType[mongo.CommandError](err)
 	return err == nil || refused && !hasLabel(err, labelUnknown)
 }

@@ -12,12 +12,13 @@ import (
 )
 
 const (
-	// patience is how long a commit waits before it looks for an obstacle.
-	patience = 250 * time.Millisecond
+	// evictionInterval is how long a commit waits before it looks for a stalled
+	// transaction, and the time between two looks.
+	evictionInterval = 250 * time.Millisecond
 
-	// stalled is how long a transaction must have gone without a command to be
+	// stalledAfter is how long a transaction must have gone without a command to be
 	// evicted. A live one pauses only to send its next command.
-	stalled = 2 * time.Second
+	stalledAfter = 2 * time.Second
 )
 
 // evictWhileWaiting clears the way for a commit that is slow, until it is stopped.
@@ -28,9 +29,9 @@ const (
 // that is told so, and tries again under the same conditions.
 func (c *Client) evictWhileWaiting() (stop func()) {
 	waiting, cancel := context.WithCancel(context.Background())
-	timer := time.AfterFunc(patience, func() {
+	timer := time.AfterFunc(evictionInterval, func() {
 		c.handles.Go(func(ctx context.Context) {
-			for c.evict(ctx); remote.Sleep(waiting, patience); {
+			for c.evict(ctx); remote.Sleep(waiting, evictionInterval); {
 				c.evict(ctx)
 			}
 		})
@@ -49,8 +50,8 @@ func (c *Client) evict(ctx context.Context) {
 	}
 	defer c.evicting.Store(false)
 	// Many namespaces can be slow at once, and one search serves them all.
-	defer remote.Sleep(ctx, patience)
-	ctx, cancel := context.WithTimeout(ctx, stalled)
+	defer remote.Sleep(ctx, evictionInterval)
+	ctx, cancel := context.WithTimeout(ctx, stalledAfter)
 	defer cancel()
 
 	admin := c.mongo.Database("admin", options.Database().SetReadConcern(readconcern.Local()))
@@ -59,7 +60,7 @@ func (c *Client) evict(ctx context.Context) {
 		{"$match": bson.M{
 			"type":                           "idleSession",
 			"appName":                        bson.Regex{Pattern: "^" + product + "( |$)"},
-			"transaction.timeInactiveMicros": bson.M{"$gte": stalled.Microseconds()},
+			"transaction.timeInactiveMicros": bson.M{"$gte": stalledAfter.Microseconds()},
 		}},
 		{"$project": bson.M{"id": "$lsid.id"}},
 	})

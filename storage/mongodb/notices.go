@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// quiet is how long the server holds a request for notices while there are none.
-	quiet = 2 * time.Second
+	// maxAwait is how long the server holds a request for notices while there are none.
+	maxAwait = 2 * time.Second
 
 	// Notices go out in bundles, each of which replaces one of a few documents.
 	slots = 16
@@ -46,12 +46,12 @@ func (n namespace) Notify(_ context.Context, sender string) error {
 	return nil
 }
 
-// announce sends the outbox until ctx ends, and then what is left: an owner's
+// sendOutbox sends the outbox until ctx ends, and then what is left: an owner's
 // last notice is what lets its successor start at once.
-func (c *Client) announce(ctx context.Context) {
-	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
+func (c *Client) sendOutbox(ctx context.Context) {
+	draining, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(farewell, cancel) })()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(cleanupTimeout, cancel) })()
 	for ctx.Err() == nil || len(c.outbox) > 0 {
 		select {
 		case first := <-c.outbox:
@@ -59,7 +59,7 @@ func (c *Client) announce(ctx context.Context) {
 			for range len(c.outbox) {
 				b.Notices = append(b.Notices, <-c.outbox)
 			}
-			c.send(lingering, b)
+			c.send(draining, b)
 			remote.Sleep(ctx, noticeGap)
 		case <-ctx.Done():
 		}
@@ -74,7 +74,7 @@ func (c *Client) send(ctx context.Context, b bundle) {
 }
 
 func (c *Client) watch(ctx context.Context) (*mongo.ChangeStream, error) {
-	return c.notices.Watch(ctx, mongo.Pipeline{}, options.ChangeStream().SetMaxAwaitTime(quiet))
+	return c.notices.Watch(ctx, mongo.Pipeline{}, options.ChangeStream().SetMaxAwaitTime(maxAwait))
 }
 
 // listen passes notices on until ctx ends, through any number of failures. It
@@ -84,11 +84,11 @@ func (c *Client) listen(ctx context.Context, stream *mongo.ChangeStream) {
 		if stream != nil {
 			for c.relay(ctx, stream) {
 			}
-			closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewell)
+			closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 			_ = stream.Close(closing) // The server also expires a cursor by itself.
 			cancel()
 		}
-		if !remote.Sleep(ctx, patience) {
+		if !remote.Sleep(ctx, evictionInterval) {
 			return
 		}
 		opening, cancel := context.WithTimeout(ctx, remote.CallTimeout)
@@ -98,9 +98,9 @@ func (c *Client) listen(ctx context.Context, stream *mongo.ChangeStream) {
 }
 
 // relay waits for one bundle, and reports whether the stream is still good. The
-// deadline finds out a server that has gone silent with the connection open.
+// deadline detects a server that has gone silent with the connection open.
 func (c *Client) relay(ctx context.Context, stream *mongo.ChangeStream) bool {
-	ctx, cancel := context.WithTimeout(ctx, quiet+remote.DialTimeout)
+	ctx, cancel := context.WithTimeout(ctx, maxAwait+remote.DialTimeout)
 	defer cancel()
 	if !stream.TryNext(ctx) {
 		return stream.Err() == nil && stream.ID() != 0 && ctx.Err() == nil
@@ -110,7 +110,7 @@ func (c *Client) relay(ctx context.Context, stream *mongo.ChangeStream) bool {
 	}
 	if stream.Decode(&change) == nil {
 		for _, n := range change.Bundle.Notices {
-			c.handles.Ring(n.Namespace, n.Sender)
+			c.handles.Wake(n.Namespace, n.Sender)
 		}
 	}
 	return true

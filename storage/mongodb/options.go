@@ -68,13 +68,13 @@ func parseURL(text string) (settings, error) {
 		SetReadPreference(readpref.Primary()).
 		SetReadConcern(readconcern.Majority()).
 		SetWriteConcern(&writeconcern.WriteConcern{W: "majority", Journal: new(true)}).
-		SetLoggerOptions(options.Logger().SetSink(silence{}))
+		SetLoggerOptions(options.Logger().SetSink(discardLog{}))
 	return s, nil
 }
 
-// silence takes the place of the driver's log, which a variable meant for the
+// discardLog takes the place of the driver's log, which a variable meant for the
 // host process would otherwise turn on, with users' text in it.
-type silence struct{}
+type discardLog struct{}
 
-func (silence) Info(int, string, ...any)    {}
-func (silence) Error(error, string, ...any) {}
+func (discardLog) Info(int, string, ...any)    {}
+func (discardLog) Error(error, string, ...any) {}

@@ -34,8 +34,8 @@ func (c *Client) find(ctx context.Context, id any, most int32) ([]document, erro
 	// With a negative limit the server sends one batch and keeps no cursor.
 	batch := options.Find().SetSort(bson.M{"_id": 1}).SetLimit(-int64(most)).SetBatchSize(most)
 	for {
-		reign, from := c.topology.current(), c.linearizable
-		if reign != nil && reign.settled.Load() {
+		term, from := c.topology.current(), c.linearizable
+		if term != nil && term.caughtUp.Load() {
 			from = c.records
 		}
 		cursor, err := from.Find(ctx, bson.M{"_id": id}, batch)
@@ -46,9 +46,9 @@ func (c *Client) find(ctx context.Context, id any, most int32) ([]document, erro
 		if err := cursor.All(ctx, &documents); err != nil {
 			return nil, err
 		}
-		if c.topology.current() == reign {
-			if reign != nil {
-				reign.settled.Store(true)
+		if c.topology.current() == term {
+			if term != nil {
+				term.caughtUp.Store(true)
 			}
 			return documents, nil
 		}

@@ -17,9 +17,9 @@ var (
 
 // A topology follows what the servers say of themselves.
 type topology struct {
-	mu    sync.Mutex
-	kind  string // of the server last heard from
-	reign *reign
+	mu   sync.Mutex
+	kind string // of the server last heard from
+	term *term
 }
 
 func (t *topology) monitor() *event.ServerMonitor {
@@ -42,12 +42,12 @@ func (t *topology) explain(err error) error {
 	return err
 }
 
-// A reign is one primary's time in office.
-type reign struct {
+// A term is the time from one election of a primary to the next.
+type term struct {
 	election bson.ObjectID
 
-	// settled says that its majority reads have caught up with its predecessor's.
-	settled atomic.Bool
+	// caughtUp says that its majority reads have caught up with its predecessor's.
+	caughtUp atomic.Bool
 }
 
 // observe hears of a primary before the driver sends it anything.
@@ -55,15 +55,15 @@ func (t *topology) observe(server event.ServerDescription) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.kind = server.Kind
-	if server.Kind == "RSPrimary" && (t.reign == nil || bytes.Compare(server.ElectionID[:], t.reign.election[:]) > 0) {
-		t.reign = &reign{election: server.ElectionID}
-		t.reign.settled.Store(len(server.Members) == 1) // It is its own predecessor.
+	if server.Kind == "RSPrimary" && (t.term == nil || bytes.Compare(server.ElectionID[:], t.term.election[:]) > 0) {
+		t.term = &term{election: server.ElectionID}
+		t.term.caughtUp.Store(len(server.Members) == 1) // A lone member has every earlier commit.
 	}
 }
 
-// current returns the latest reign, or nil if a router hides the primaries.
-func (t *topology) current() *reign {
+// current returns the latest term, or nil if a router hides the primaries.
+func (t *topology) current() *term {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.reign
+	return t.term
 }

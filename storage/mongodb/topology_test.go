@@ -44,7 +44,7 @@ func firstReadOfAReign(t *testing.T, server testserver.Server) {
 			Kind: test.kind, ElectionID: bson.ObjectID{test.election}, Members: make([]address.Address, 3),
 		})
 		for range 3 {
-			_, err := namespace{client, "reign"}.Get(t.Context(), "head")
+			_, err := namespace{client, "term"}.Get(t.Context(), "head")
 			is(t, "Get", err, storage.ErrNotFound)
 		}
 		if got := costly.Swap(0); got != test.want {

@@ -16,8 +16,8 @@ const (
 	// maxBatches stays under the 50 unfinished batches that a stream allows.
 	maxBatches = 32
 
-	// headroom is more than the headers of any message take.
-	headroom = 1 << 10
+	// headerBytes is more than the headers of any message take.
+	headerBytes = 1 << 10
 )
 
 // A Client is one connection and one subscription, shared by any number of
@@ -121,7 +121,7 @@ func (c *Client) prepare(ctx context.Context, replicas int) error {
 	}
 	root := noticeRoot(c.stream)
 	if _, err := c.conn.Subscribe(root+"*", func(m *nats.Msg) {
-		c.handles.Ring(strings.TrimPrefix(m.Subject, root), string(m.Data))
+		c.handles.Wake(strings.TrimPrefix(m.Subject, root), string(m.Data))
 	}); err != nil {
 		return err
 	}
@@ -133,7 +133,7 @@ func checkServer(version string, maxPayload int64) error {
 	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err == nil && (major < 2 || major == 2 && minor < 12) {
 		return fmt.Errorf("the server has version %s, and atomic batches need 2.12 or later", version)
 	}
-	if need := int64(limits.ValueBytes + headroom); maxPayload < need {
+	if need := int64(limits.ValueBytes + headerBytes); maxPayload < need {
 		return fmt.Errorf("the server's max_payload is %d bytes: raise it to at least %d", maxPayload, need)
 	}
 	return nil

@@ -43,10 +43,10 @@ type commit struct {
 }
 
 func (n *namespace) Commit(ctx context.Context, batch storage.Batch) error {
-	c := commit{namespace: n, Batch: batch, id: rand.Text(), expected: n.fences.recall(batch.Conditions)}
+	c := commit{namespace: n, Batch: batch, id: rand.Text(), expected: n.sequenceCache.lookup(batch.Conditions)}
 	var (
-		backoff remote.Backoff
-		doubt   bool // an attempt went unanswered, and may have been applied
+		backoff   remote.Backoff
+		uncertain bool // an attempt went unanswered, and may have been applied
 	)
 	for {
 		if c.expected == nil {
@@ -59,12 +59,12 @@ func (n *namespace) Commit(ctx context.Context, batch storage.Batch) error {
 			}
 		}
 		err := c.publish(ctx)
-		if doubt = doubt || unanswered(err); !turnedAway(err) && !unanswered(err) {
+		if uncertain = uncertain || unanswered(err); !refusedForNow(err) && !unanswered(err) {
 			return err
 		}
-		if !doubt {
+		if !uncertain {
 			c.expected = nil
-		} else if settled, err := c.settle(ctx); settled {
+		} else if resolved, err := c.resolve(ctx); resolved {
 			return err
 		}
 		if !backoff.Wait(ctx) {
@@ -97,9 +97,9 @@ func (c *commit) match(current []message) map[string]uint64 {
 	return expected
 }
 
-// settle looks for what became of an unanswered attempt. The commit stays
-// unsettled, to be sent again, only if at most one of its copies can apply.
-func (c *commit) settle(ctx context.Context) (settled bool, err error) {
+// resolve looks for what became of an unanswered attempt. The commit stays
+// unresolved, to be sent again, only if at most one of its copies can apply.
+func (c *commit) resolve(ctx context.Context) (resolved bool, err error) {
 	current, err := c.read(ctx)
 	switch {
 	case err != nil:
@@ -137,15 +137,15 @@ func (c *commit) publish(ctx context.Context) error {
 		}
 	}
 	// A commit that cannot be sent again has more reason to wait.
-	wait := patience + time.Duration(size)*time.Second>>20
+	wait := replyTimeout + time.Duration(size)*time.Second>>20
 	if !c.fenced() {
-		wait += patience
+		wait += replyTimeout
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
 	r, err := c.request(ctx, messages[last])
 	if err == nil {
-		c.fences.remember(c.Batch, r.Sequence)
+		c.sequenceCache.remember(c.Batch, r.Sequence)
 	}
 	return err
 }

@@ -41,7 +41,7 @@ func proxied(t *testing.T) (proxy *testserver.Proxy, s, rival *Store) {
 	return proxy, s, rival
 }
 
-func TestUnansweredCommitIsSettled(t *testing.T) {
+func TestUnansweredCommitIsResolved(t *testing.T) {
 	t.Parallel()
 	for name, loss := range map[string]struct {
 		mark string

@@ -64,8 +64,8 @@ type namespace struct {
 	name string
 	root string // starts the subject of each record
 
-	fences fences
-	floors floors
+	sequenceCache sequenceCache
+	scanStarts    scanStarts
 }
 
 func recordRoot(stream string) string { return stream + ".record." }

@@ -37,7 +37,7 @@ func (c *Client) load(ctx context.Context, q query) (message, error) {
 		return message{}, err
 	}
 	var r reply
-	err = persist(ctx, func(ctx context.Context) error {
+	err = retry(ctx, func(ctx context.Context) error {
 		r, err = c.request(ctx, &nats.Msg{Subject: jetstream.DefaultAPIPrefix + "STREAM.MSG.GET." + c.stream, Data: body})
 		return err
 	})
@@ -70,7 +70,7 @@ func (n *namespace) Scan(prefix string) remote.Pager {
 			if err != nil {
 				return nil, false, err
 			}
-			from, end = n.floors.get(prefix, last.Sequence), last.Sequence
+			from, end = n.scanStarts.get(prefix, last.Sequence), last.Sequence
 			return nil, from <= end, nil
 		}
 		m, err := n.load(ctx, query{Next: subjects, From: from})
@@ -80,7 +80,7 @@ func (n *namespace) Scan(prefix string) remote.Pager {
 		from = m.Sequence + 1
 		if len(m.Data) == 0 {
 			if !found {
-				n.floors.set(prefix, from)
+				n.scanStarts.set(prefix, from)
 			}
 			return nil, from <= end, nil
 		}

@@ -14,9 +14,9 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remote"
 )
 
-// patience is how long a request waits before it is first taken for lost. One
+// replyTimeout is how long a request waits before it is first taken for lost. One
 // that reaches a stream between two leaders is never answered.
-const patience = 2 * time.Second
+const replyTimeout = 2 * time.Second
 
 // The server's codes for a refusal that passes, and that has changed nothing.
 const (
@@ -92,8 +92,8 @@ func explain(err error) error {
 	return err
 }
 
-// turnedAway reports whether a request did nothing, and may succeed later.
-func turnedAway(err error) bool {
+// refusedForNow reports whether a request did nothing, and may succeed later.
+func refusedForNow(err error) bool {
 	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok {
 		switch refusal.ErrorCode {
 		case codeNoLeader, codeNotLeader, codeWrongSequence, codeStreamOffline,
@@ -109,17 +109,17 @@ func unanswered(err error) bool {
 	return errors.Is(err, context.DeadlineExceeded) || errors.Is(err, nats.ErrDisconnected)
 }
 
-// persist repeats a request that is safe to repeat until it is answered or ctx
+// retry repeats a request that is safe to repeat until it is answered or ctx
 // ends. It waits longer after each silence, so a slow link gets through too.
-func persist(ctx context.Context, request func(context.Context) error) error {
+func retry(ctx context.Context, request func(context.Context) error) error {
 	var backoff remote.Backoff
-	for wait := patience; ; {
+	for wait := replyTimeout; ; {
 		attempt, cancel := context.WithTimeout(ctx, wait)
 		err := request(attempt)
 		cancel()
 		if unanswered(err) {
-			wait += patience / 2
-		} else if !turnedAway(err) {
+			wait += replyTimeout / 2
+		} else if !refusedForNow(err) {
 			return err
 		}
 		if !backoff.Wait(ctx) {

@@ -33,7 +33,7 @@ func (c *Client) ensureStream(ctx context.Context, replicas int) error {
 		want.Replicas = 3
 	}
 	var stream jetstream.Stream
-	err = persist(ctx, func(ctx context.Context) (err error) {
+	err = retry(ctx, func(ctx context.Context) (err error) {
 		if stream, err = js.Stream(ctx, c.stream); errors.Is(err, jetstream.ErrStreamNotFound) {
 			stream, err = js.CreateStream(ctx, want)
 		}

@@ -8,9 +8,9 @@ import (
 )
 
 // SQLite keeps no queue of writers, so one that commits without a pause would
-// starve the rest. A writer that finds the file busy therefore knocks, and the
-// others wait this long before their next commit.
-const giveWay = time.Millisecond
+// starve the rest. A writer that finds the file busy therefore changes a signal
+// file, and the others wait this long before their next commit.
+const yieldTime = time.Millisecond
 
 // busyLimit bounds the wait for a process that has stalled in a transaction.
 const busyLimit = 10 * time.Second

@@ -13,14 +13,14 @@ import (
 const (
 	checkpointPages = 1000
 	// A small commit takes twice as long if it extends the log, which is empty after
-	// every lull. So those keep it short.
+	// every idle spell. So those keep it short.
 	checkpointCommits = 100
 )
 
 // A logSize is an estimate of what this handle has logged since its last checkpoint.
 type logSize struct{ pages, commits int }
 
-// noteLogged starts a checkpoint if a commit has made one due. The caller has the turn.
+// noteLogged starts a checkpoint if a commit has made one due. The caller holds the mutex.
 func (s *Store) noteLogged(batch storage.Batch) {
 	bytes := 0
 	for _, w := range batch.Writes {

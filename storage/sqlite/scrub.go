@@ -7,7 +7,7 @@ import (
 )
 
 // The write-ahead log keeps old pages, deleted values included, until it is
-// emptied. Commits are slower while it grows again, so that waits for a lull.
+// emptied. Commits are slower while it grows again, so that waits until the store is idle.
 const (
 	scrubLull    = 10 * time.Second
 	scrubMaxWait = 10 * time.Minute
@@ -38,7 +38,7 @@ func (s *scrubSchedule) stop() bool {
 	return !s.logged.IsZero()
 }
 
-// scheduleScrub notes a commit. The caller has the turn.
+// scheduleScrub notes a commit. The caller holds the mutex.
 func (s *Store) scheduleScrub() {
 	now := time.Now()
 	s.scrub.lastCommit = now

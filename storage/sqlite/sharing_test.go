@@ -56,7 +56,7 @@ func TestAKilledOwnerLeavesItsCommitsAndNoLock(t *testing.T) {
 		t.Errorf("Get = %q, %v", value, err)
 	}
 	if left := files(t, s.path+"-locks"); len(left) != 2 {
-		t.Errorf("want only the bell and the knock, found %q", left)
+		t.Errorf("want only the two signal files, found %q", left)
 	}
 }
 
@@ -136,7 +136,7 @@ func TestNoticesComeOnlyFromNotify(t *testing.T) {
 		if len(notices) != 0 {
 			t.Error("a commit or another namespace gave a notice")
 		}
-		for _, within := range []time.Duration{slowestLook, fastestLook, fastestLook} {
+		for _, within := range []time.Duration{maxPollInterval, minPollInterval, minPollInterval} {
 			start := time.Now()
 			must(t, owner.Notify(t.Context()))
 			if <-notices; time.Since(start) > within {

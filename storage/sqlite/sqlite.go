@@ -36,15 +36,16 @@ import (
 type Store struct {
 	path        string
 	locks       lockset.Set
-	bell        *bell
+	notifier    *notifier
 	checkpoints sync.WaitGroup
 
-	// turn is a mutex that a context can give up on. It guards the fields below.
-	turn   chan struct{}
-	table  *table // nil once closed
-	knock  *token
-	scrub  scrubSchedule
-	logged logSize
+	// mutex guards the fields below. It is a channel so that a context can end the
+	// wait for it.
+	mutex      chan struct{}
+	table      *table // nil once closed
+	busySignal *signalFile
+	scrub      scrubSchedule
+	logged     logSize
 }
 
 // Open opens "sqlite:PATH" or "sqlite:PATH?namespace=NAME", and creates the file
@@ -56,7 +57,7 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("sqlite: %w", err)
 	}
-	s := &Store{path: path, turn: make(chan struct{}, 1)}
+	s := &Store{path: path, mutex: make(chan struct{}, 1)}
 	if err := s.open(ctx, namespace); err != nil {
 		return nil, s.failed("open", errors.Join(err, s.Close()))
 	}
@@ -72,7 +73,7 @@ func (s *Store) open(ctx context.Context, namespace string) error {
 		return err
 	}
 	err = whileBusy(ctx, func() (err error) {
-		defer contain(&err)
+		defer recoverPanic(&err)
 		s.table, err = openTable(path, namespace)
 		return err
 	})
@@ -87,10 +88,10 @@ func (s *Store) open(ctx context.Context, namespace string) error {
 		release, err := lockFile(filepath.Join(folder, "lock."+namespace+"."+name))
 		return release, s.failed("lock", err)
 	}
-	if s.bell, err = openBell(filepath.Join(folder, "bell."+namespace)); err != nil {
+	if s.notifier, err = openNotifier(filepath.Join(folder, "notices."+namespace)); err != nil {
 		return err
 	}
-	s.knock, err = openToken(filepath.Join(folder, "knock"))
+	s.busySignal, err = openSignalFile(filepath.Join(folder, "busy"))
 	return err
 }
 
@@ -124,14 +125,14 @@ func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 	}
 	waiting := false
 	return s.use(ctx, "commit to", func(t *table) error {
-		if !waiting && s.knock.changed() {
-			time.Sleep(giveWay)
+		if !waiting && s.busySignal.changed() {
+			time.Sleep(yieldTime)
 		}
 		s.scheduleScrub()
 		err := t.apply(batch)
 		if waiting = code(err) == sqlite3.SQLITE_BUSY; waiting {
-			_ = s.knock.change() // Without it the wait is only longer.
-			s.knock.changed()
+			_ = s.busySignal.change() // Without it the wait is only longer.
+			s.busySignal.changed()
 		} else if err == nil {
 			s.noteLogged(batch)
 		}
@@ -152,33 +153,33 @@ func (s *Store) Notify(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return s.failed("notify", s.bell.ring())
+	return s.failed("notify", s.notifier.notify())
 }
 
 // Notices implements [storage.Notifier]. A notice takes a millisecond or two
 // soon after another, and up to a second after a quiet spell.
-func (s *Store) Notices() <-chan struct{} { return s.bell.listen() }
+func (s *Store) Notices() <-chan struct{} { return s.notifier.listen() }
 
 // Close implements [storage.Store].
 func (s *Store) Close() (err error) {
 	defer s.checkpoints.Wait()
-	s.turn <- struct{}{}
-	defer func() { <-s.turn }()
+	s.mutex <- struct{}{}
+	defer func() { <-s.mutex }()
 	if s.table == nil {
 		return nil
 	}
-	defer contain(&err)
+	defer recoverPanic(&err)
 	defer s.locks.Close()
 	t := s.table
 	s.table = nil
 	if s.scrub.stop() {
 		_ = t.emptyLog() // If another handle is in the way, this waits for one that commits.
 	}
-	if s.bell != nil {
-		err = s.bell.close()
+	if s.notifier != nil {
+		err = s.notifier.close()
 	}
-	if s.knock != nil {
-		err = errors.Join(err, s.knock.file.Close())
+	if s.busySignal != nil {
+		err = errors.Join(err, s.busySignal.file.Close())
 	}
 	return s.failed("close", errors.Join(err, t.close()))
 }
@@ -189,15 +190,15 @@ func (s *Store) Close() (err error) {
 func (s *Store) use(ctx context.Context, operation string, f func(*table) error) error {
 	return s.failed(operation, whileBusy(ctx, func() (err error) {
 		select {
-		case s.turn <- struct{}{}:
-			defer func() { <-s.turn }()
+		case s.mutex <- struct{}{}:
+			defer func() { <-s.mutex }()
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 		if s.table == nil {
 			return storage.ErrClosed
 		}
-		defer contain(&err)
+		defer recoverPanic(&err)
 		return f(s.table)
 	}))
 }

@@ -40,15 +40,15 @@ func (t *table) get(key string) ([]byte, error) {
 }
 
 func (t *table) fill(page *paging.Page) error {
-	sound := true
+	valid := true
 	err := t.query(pageSQL, func(row []driver.Value) bool {
 		key, _ := row[0].(string)
 		value, _ := row[1].([]byte)
 		// A damaged index could otherwise lead a scan round in circles.
-		sound = key > page.After && len(value) > 0
-		return sound && page.Add(key, value)
+		valid = key > page.After && len(value) > 0
+		return valid && page.Add(key, value)
 	}, t.namespace, page.After, page.Before)
-	if !sound {
+	if !valid {
 		return errDamaged
 	}
 	return err

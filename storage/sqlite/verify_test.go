@@ -8,9 +8,9 @@ import (
 	"testing"
 )
 
-// spoilt returns the path and bytes of a file with some filler in it, and with
+// damagedFile returns the path and bytes of a file with some filler in it, and with
 // damage that reads do not meet.
-func spoilt(t *testing.T, fillerMiB int) (path string, file []byte) {
+func damagedFile(t *testing.T, fillerMiB int) (path string, file []byte) {
 	path = scratch(t)
 	s := open(t, path)
 	for i := range fillerMiB {
@@ -25,7 +25,7 @@ func spoilt(t *testing.T, fillerMiB int) (path string, file []byte) {
 }
 
 func TestOpenRefusesASmallFileThatACommitCouldHarmFurther(t *testing.T) {
-	path, before := spoilt(t, 0)
+	path, before := damagedFile(t, 0)
 	if _, err := Open(t.Context(), "sqlite:"+path); !errors.Is(err, errDamaged) {
 		t.Errorf("got %v; want %v", err, errDamaged)
 	}
@@ -35,7 +35,7 @@ func TestOpenRefusesASmallFileThatACommitCouldHarmFurther(t *testing.T) {
 }
 
 func TestVerifyFindsWhatReadsDoNot(t *testing.T) {
-	path, _ := spoilt(t, verifyMaxBytes>>20)
+	path, _ := damagedFile(t, verifyMaxBytes>>20)
 	s := open(t, path)
 	_, err := s.Get(t.Context(), "a")
 	must(t, err)

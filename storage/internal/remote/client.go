@@ -76,8 +76,8 @@ func (c *Client) forget(h *Handle) {
 	}
 }
 
-// Ring gives a notice to every handle on the namespace but its sender.
-func (c *Client) Ring(namespace, sender string) {
+// Wake gives a notice to every handle on the namespace but its sender.
+func (c *Client) Wake(namespace, sender string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for h := range c.handles[namespace] {

@@ -17,7 +17,7 @@ type Driver interface {
 	Scan(prefix string) Pager
 	Commit(ctx context.Context, batch storage.Batch) error
 
-	// Notify leads to [Client.Ring] on every client, with the same sender.
+	// Notify leads to [Client.Wake] on every client, with the same sender.
 	Notify(ctx context.Context, sender string) error
 }
 

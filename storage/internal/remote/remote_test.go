@@ -44,7 +44,7 @@ func TestConformance(t *testing.T) {
 			if stores[name] == nil {
 				stores[name] = memory.New()
 			}
-			return client.Open(name, local{stores[name], func(sender string) { client.Ring(name, sender) }}, nil)
+			return client.Open(name, local{stores[name], func(sender string) { client.Wake(name, sender) }}, nil)
 		}
 	}})
 }
@@ -155,7 +155,7 @@ func TestNoticeSkipsItsSenderAndOtherNamespaces(t *testing.T) {
 		}
 		handles = append(handles, h)
 	}
-	client.Ring("a", handles[0].id)
+	client.Wake("a", handles[0].id)
 	for i, want := range []int{0, 1, 0} {
 		if got := len(handles[i].Notices()); got != want {
 			t.Errorf("handle %d has %d notices, want %d", i, got, want)

@@ -6,31 +6,31 @@ import (
 	"os"
 )
 
-// A token is a file of eight bytes that one process changes to signal to others.
+// A signalFile is a file of eight bytes that one process changes to signal to others.
 // Any goroutine may change it, and one at a time may ask whether it has changed.
-type token struct {
+type signalFile struct {
 	file *os.File
 	seen [8]byte
 }
 
-func openToken(path string) (*token, error) {
+func openSignalFile(path string) (*signalFile, error) {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	t := &token{file: file}
+	t := &signalFile{file: file}
 	t.changed()
 	return t, nil
 }
 
-func (t *token) change() error {
+func (t *signalFile) change() error {
 	_, err := t.file.WriteAt(binary.BigEndian.AppendUint64(nil, rand.Uint64()), 0)
 	return err
 }
 
 // changed reports a change since it was last called, whoever made it. A file that
 // is still empty or cannot be read has not changed.
-func (t *token) changed() bool {
+func (t *signalFile) changed() bool {
 	before := t.seen
 	_, _ = t.file.ReadAt(t.seen[:], 0)
 	return t.seen != before

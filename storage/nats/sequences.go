@@ -8,15 +8,15 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
-// fences remember the latest values that were put under a condition. An owner's
+// A sequenceCache holds the latest values that were put under a condition. An owner's
 // next commit expects exactly those, and so needs no read. If they are out of
 // date, the server turns the commit away and they are read.
-type fences struct {
+type sequenceCache struct {
 	latest atomic.Pointer[map[string]message]
 }
 
 // remember notes a batch whose last message has the given sequence number.
-func (f *fences) remember(batch storage.Batch, last uint64) {
+func (f *sequenceCache) remember(batch storage.Batch, last uint64) {
 	written := make(map[string]message, len(batch.Conditions))
 	for i, w := range batch.Writes {
 		if w.Value != nil && slices.ContainsFunc(batch.Conditions, func(c storage.Condition) bool { return c.Key == w.Key }) {
@@ -28,9 +28,9 @@ func (f *fences) remember(batch storage.Batch, last uint64) {
 	}
 }
 
-// recall returns the sequence number at which each condition held, or nil
+// lookup returns the sequence number at which each condition held, or nil
 // unless it knows them all.
-func (f *fences) recall(conditions []storage.Condition) map[string]uint64 {
+func (f *sequenceCache) lookup(conditions []storage.Condition) map[string]uint64 {
 	written := f.latest.Load()
 	if written == nil {
 		return nil
