@@ -5,9 +5,9 @@
 // The program calls [Register] from an init function, and defines its descriptor
 // with the macro in this package's descriptor.h.
 //
-// No panic in a call from the host, or in a bus method, reaches the host. Signal
-// handlers that the host installs without SA_ONSTACK are kept off Go's stacks,
-// unless they are for SIGURG or for a fault such as SIGSEGV.
+// No panic in a call from the host, or in a bus method, reaches the host. The host's
+// signal handlers are left as they are and kept off Go's stacks, unless they are
+// for SIGURG or for a fault such as SIGSEGV. Its limit on open files stays too.
 package abi
 
 import (

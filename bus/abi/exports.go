@@ -1,6 +1,6 @@
 package abi
 
-// #cgo linux LDFLAGS: -Wl,--wrap=pthread_create
+// #cgo linux LDFLAGS: -Wl,--wrap=pthread_create -Wl,--wrap=sigaction
 // #include "vtable.h"
 import "C"
 

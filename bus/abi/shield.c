@@ -1,19 +1,24 @@
 //go:build unix
 
 // A handler installed without SA_ONSTACK runs on whatever stack its thread is
-// using, and a goroutine's is too small for it. Go adds that flag to the handlers
-// that exist when it loads, but a Rust host installs more later. Its handlers are
-// not ours to change, so their signals are blocked wherever Go code runs: for good
-// on Go's threads, and on a host's thread for the length of a call. The kernel
-// then gives each signal to a thread that can take it.
+// using, and a goroutine's is too small for it. Go's own remedy is to add that flag
+// to the handlers that exist when it loads. That misses the ones that a host
+// installs later, and moves the others to the thread's alternate stack, which in a
+// Rust host is 8 KiB and overflows when three signals nest.
+//
+// So the host's handlers stay as they are, and their signals are blocked wherever
+// Go code runs: for good on Go's threads, and on a host's thread for the length of
+// a call. The kernel then gives each signal to a thread that can take it.
 //
 // Blocking is not enough by itself, because Go unblocks SIGCHLD and SIGPROF as it
 // adopts a thread, and has no hook there. But it unblocks SIGURG in the same
 // call, while still on the system stack, and the SIGURG handler is Go's own. So a
 // thread is left with a marked SIGURG pending, whose delivery blocks them again.
 //
-// That part is for Linux. macOS offers a process's signals to its threads oldest
-// first, so Go's get one only if every thread that the host had at load blocks it.
+// Only Linux lets the linker intercept Go's calls of sigaction and pthread_create.
+// On macOS Go adds its flag, and its threads are not shielded. That system offers a
+// process's signals to its threads oldest first, so Go's get one only if every
+// thread that the host had at load blocks it.
 #define _GNU_SOURCE
 #include "shield.h"
 
@@ -21,15 +26,20 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-// add_host_signals adds all but the signals that Go needs: faults, which belong
-// to the thread that causes them, and SIGURG, which preempts goroutines. It adds
-// them one at a time because the set in a signal's context is the kernel's,
-// shorter than a sigset_t.
+// Go needs the faults, which belong to the thread that causes them, and SIGURG,
+// which preempts goroutines. It does not need SIGPIPE: while that is blocked, a
+// write to a closed pipe or socket fails with EPIPE, as Go expects.
+static int go_needs(int sig) {
+	return sig == SIGSEGV || sig == SIGBUS || sig == SIGFPE || sig == SIGILL || sig == SIGTRAP || sig == SIGSYS ||
+	       sig == SIGABRT || sig == SIGURG;
+}
+
+// add_host_signals adds all but the signals that Go needs. It adds them one at a
+// time because the set in a signal's context is the kernel's, shorter than a sigset_t.
 static void add_host_signals(sigset_t *set) {
 	int saved = errno; // libc refuses the numbers that it keeps for itself
 	for (int sig = 1; sig < NSIG; sig++) {
-		if (sig != SIGSEGV && sig != SIGBUS && sig != SIGFPE && sig != SIGILL && sig != SIGTRAP &&
-		    sig != SIGSYS && sig != SIGABRT && sig != SIGURG)
+		if (!go_needs(sig))
 			sigaddset(set, sig);
 	}
 	errno = saved;
@@ -44,7 +54,22 @@ static pthread_once_t once = PTHREAD_ONCE_INIT;
 #include <sys/auxv.h>
 #include <ucontext.h>
 
-static int guest; // this code is in a library, and not in a program of Go's own
+// in_library reports whether this code is in a library, and not in a program of Go's own.
+static int in_library(void) {
+	extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
+	return (uintptr_t)&__ehdr_start + __ehdr_start.e_phoff != getauxval(AT_PHDR);
+}
+
+int __real_sigaction(int, const struct sigaction *, struct sigaction *);
+
+// The linker sends this library's calls of sigaction here, and nobody else's. Go
+// may read any handler, but changes only those of the signals that it needs.
+__attribute__((visibility("hidden"))) int __wrap_sigaction(int sig, const struct sigaction *action,
+                                                           struct sigaction *old) {
+	return __real_sigaction(sig, go_needs(sig) || !in_library() ? action : NULL, old);
+}
+
+static int guest; // on_sigurg is installed, which happens only in a library
 static struct sigaction go_sigurg;
 
 static void queue_marked(void) { pthread_sigqueue(pthread_self(), SIGURG, (union sigval){.sival_ptr = &guest}); }
@@ -67,9 +92,8 @@ static void on_sigurg(int sig, siginfo_t *info, void *context) {
 // set_up first runs as Go starts its first thread, which in a library is just
 // after it has installed its handlers.
 static void set_up(void) {
-	extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
 	add_host_signals(&host_signals);
-	if ((uintptr_t)&__ehdr_start + __ehdr_start.e_phoff == getauxval(AT_PHDR))
+	if (!in_library())
 		return;
 	if (sigaction(SIGURG, NULL, &go_sigurg) != 0 || !(go_sigurg.sa_flags & SA_SIGINFO))
 		return;

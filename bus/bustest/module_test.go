@@ -203,7 +203,20 @@ func TestTheHostsSignalHandlersStayOffGoStacks(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows has no such signals")
 	}
-	r := load(t, probeOptions(t))
+	callDuringSignals(t, probeOptions(t))
+}
+
+func TestLoadingLeavesTheHostsHandlersAndFileLimitAlone(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("Go changes the handlers on other systems")
+	}
+	o := probeOptions(t)
+	o.Established = true
+	callDuringSignals(t, o)
+}
+
+func callDuringSignals(t *testing.T, o bustest.Options) {
+	r := load(t, o)
 	stop, err := r.RaiseSignals()
 	check(t, err)
 	var calls sync.WaitGroup

@@ -33,6 +33,10 @@ type Options struct {
 	Env []string
 	// Series is the host's TinyBus series. The default is "0.3".
 	Series string
+	// Established has the loader prepare as a Rust host does before it loads the
+	// library: it installs the handlers of [Process.RaiseSignals], takes an alternate
+	// stack of 8 KiB, and lowers its soft limit on open files. It is for Linux.
+	Established bool
 	// Log gets the module's log, one line at a time. No frame moves meanwhile.
 	Log func(level slog.Level, text string)
 }
@@ -105,6 +109,9 @@ func (p *Process) start(ctx context.Context, o Options, library string) (err err
 		}
 	}
 	args := slices.Concat(o.Wrapper, []string{o.Loader, library, cmp.Or(o.Series, "0.3")})
+	if o.Established {
+		args = append(args, "established")
+	}
 	p.cmd = exec.Command(args[0], args[1:]...)
 	p.cmd.Env, p.cmd.Stderr, p.cmd.WaitDelay = append(os.Environ(), o.Env...), &p.output, outputWait
 	stdin, inErr := p.cmd.StdinPipe()
@@ -160,8 +167,9 @@ func (p *Process) BlockSend(blocked bool) error {
 
 // RaiseSignals installs handlers for SIGCHLD and others without SA_ONSTACK, and
 // raises them on every thread, thousands of times a second. Its stop function
-// says how many were handled, and fails if the module changed a handler or left
-// a signal blocked. On Windows it fails with [StatusUnsupported].
+// says how many were handled, and fails if the module changed a handler, left
+// a signal blocked, or changed the limit of [Options.Established]. On Windows it
+// fails with [StatusUnsupported].
 func (p *Process) RaiseSignals() (stop func() (handled int, err error), err error) {
 	_, err = p.ask(msgSignals, onOff(true))
 	return func() (int, error) { return p.ask(msgSignals, onOff(false)) }, err

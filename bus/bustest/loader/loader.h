@@ -73,6 +73,7 @@ void spawn(void *(*run)(void *), void *arg);
 _Noreturn void refuse(const char *format, ...);
 
 // signals.c
+void establish(void);
 int32_t storm(int on);
 
 #endif

@@ -1,4 +1,4 @@
-// The host's side of the ABI. Usage: loader LIBRARY SERIES
+// The host's side of the ABI. Usage: loader LIBRARY SERIES [established]
 #include "loader.h"
 
 #include <pthread.h>
@@ -137,11 +137,13 @@ static void *stop(void *arg) {
 }
 
 int main(int argc, char **argv) {
-	if (argc != 3) {
-		fputs("usage: loader LIBRARY SERIES\n", stderr);
+	if (argc != 3 && argc != 4) {
+		fputs("usage: loader LIBRARY SERIES [established]\n", stderr);
 		return 2;
 	}
 	pipe_open();
+	if (argc == 4)
+		establish();
 	init_function init = admit(argv[1], argv[2]);
 	for (instance *in = NULL;;) {
 		int type;

@@ -1,8 +1,10 @@
 // A storm does what a Rust host does, and much more often: it installs handlers
-// after the module has loaded, without SA_ONSTACK, and has them run.
+// without SA_ONSTACK, before or after the module has loaded, and has them run.
 #include "loader.h"
 
 #ifdef _WIN32
+
+void establish(void) {}
 
 int32_t storm(int on) {
 	(void)on;
@@ -15,22 +17,51 @@ int32_t storm(int on) {
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 static const int signals[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGWINCH, SIGPIPE, SIGPROF};
 enum { COUNT = sizeof signals / sizeof *signals };
 
+// The sizes are those of a Rust thread's alternate stack, and of macOS's usual limit.
+enum { ALTERNATE_STACK = 8 << 10, GUARD = 64 << 10, OPEN_FILES = 256 };
+
+static int established;
 static _Atomic int raging;
 static _Atomic int32_t handled;
 
-// The handler needs more stack than a goroutine has, so that running on one
-// does harm every time, and not just now and then.
+// The handler needs more room than a goroutine's stack or the alternate stack has,
+// so that running on either does harm every time, and not just now and then.
 static void handle(int sig) {
 	volatile char scratch[32 << 10];
 	for (size_t i = 0; i < sizeof scratch; i += 8)
 		scratch[i] = sig;
 	handled++;
+}
+
+static void install_handlers(void) {
+	struct sigaction action = {.sa_handler = handle, .sa_flags = SA_RESTART};
+	for (int i = 0; i < COUNT; i++)
+		sigaction(signals[i], &action, NULL);
+}
+
+// establish sets the process up as a host that has been running for a while before
+// it loads a module. The alternate stack has a guard below it, so an overflow is fatal.
+void establish(void) {
+	char *guard = mmap(NULL, GUARD + ALTERNATE_STACK, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0);
+	stack_t stack = {.ss_sp = guard + GUARD, .ss_size = ALTERNATE_STACK};
+	if (guard == MAP_FAILED || mprotect(stack.ss_sp, stack.ss_size, PROT_READ | PROT_WRITE) != 0 ||
+	    sigaltstack(&stack, NULL) != 0)
+		refuse("the loader cannot have an alternate stack of 8 KiB");
+	struct rlimit files;
+	getrlimit(RLIMIT_NOFILE, &files);
+	files.rlim_cur = OPEN_FILES;
+	if (setrlimit(RLIMIT_NOFILE, &files) != 0)
+		refuse("the loader cannot set its limit on open files");
+	install_handlers();
+	established = 1;
 }
 
 // The kernel favours the main thread, so on Linux every thread is aimed at too.
@@ -55,13 +86,13 @@ static void *rage(void *unused) {
 }
 
 // storm returns how many signals have been handled, or TB_CLOSED if a handler is
-// no longer as it was installed or its signal has been left blocked.
+// no longer as it was installed, its signal has been left blocked, or the limit
+// that establish set has changed.
 int32_t storm(int on) {
 	static pthread_t thread;
 	if (on && !raging) {
-		struct sigaction action = {.sa_handler = handle, .sa_flags = SA_RESTART};
-		for (int i = 0; i < COUNT; i++)
-			sigaction(signals[i], &action, NULL);
+		if (!established)
+			install_handlers();
 		raging = 1;
 		if (pthread_create(&thread, NULL, rage, NULL) != 0)
 			abort();
@@ -76,6 +107,10 @@ int32_t storm(int on) {
 			if (now.sa_handler != handle || (now.sa_flags & SA_ONSTACK) || sigismember(&blocked, signals[i]))
 				return TB_CLOSED;
 		}
+		struct rlimit files;
+		getrlimit(RLIMIT_NOFILE, &files);
+		if (established && files.rlim_cur != OPEN_FILES)
+			return TB_CLOSED;
 	}
 	return handled;
 }
