@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tinyhumansai/tinyeventqueues/bus"
 	"github.com/tinyhumansai/tinyeventqueues/bus/bustest"
 	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/hoststore"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -47,12 +48,25 @@ func TestAFailedStartSaysWhy(t *testing.T) {
 	}{
 		{`{"timers":{}}`, bustest.StatusBadArgument, "pipeline config: timers: unknown key"},
 		{`{"storage":"postgres://user:hunter2@db"}`, bustest.ErrFaulted, "storage: unknown URL scheme"},
-		{`{"storage_callback":":1.999"}`, bustest.ErrFaulted, "storage: "},
 	} {
 		_, err := h.broker.Load(t.Context(), h.options, []byte(c.blob))
 		wantError(t, err, c.err, c.words)
 	}
 	equal(t, strings.Contains(h.logged(), "hunter2"), false)
+	equal(t, h.privateStores(), 0)
+}
+
+func TestStorageThatIsAwayAtStartUpIsBoundWhenItIsBack(t *testing.T) {
+	h, databases := newHost(t), hoststore.New(hoststore.Options{})
+	endpoint, err := databases.Attach(t.Context(), h.broker, moduleName)
+	check(t, err)
+	databases.SetAway(true)
+	h.load(`{"storage_callback":` + quote(endpoint.Host) + `}`)
+	h.wantError("Ingest", batch(command("1")), bus.Failed, "storage: ", "unavailable")
+
+	databases.SetAway(false)
+	equal(t, h.send(command("1")), event.Accepted)
+	h.next().answer <- accepted
 	equal(t, h.privateStores(), 0)
 }
 
@@ -136,6 +150,7 @@ func TestTheHostsSignalsUnderLoad(t *testing.T) {
 		t.Skip("Windows has no such signals")
 	}
 	h := newHost(t)
+	h.options.Established = runtime.GOOS == "linux"
 	h.serve(acceptAll, nil)
 	stop, err := h.load(onSQLite(t)).RaiseSignals()
 	check(t, err)

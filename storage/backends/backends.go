@@ -22,30 +22,46 @@ const choices = "use memory:, sqlite:PATH, file:DIR, mongodb://HOST, mongodb+srv
 // Open opens the store that url names. Every URL takes "?namespace=NAME", which
 // is "default" if left out. No error repeats a password.
 func Open(ctx context.Context, url string) (storage.Store, error) {
+	if err := CheckScheme(url); err != nil {
+		return nil, err
+	}
+	scheme := location.Scheme(url)
+	return byScheme[scheme](ctx, scheme+url[len(scheme):])
+}
+
+// CheckScheme returns an error if no backend has the scheme of url. It opens nothing.
+func CheckScheme(url string) error {
 	switch scheme := location.Scheme(url); {
-	case scheme == "memory":
-		return opened(memory.Open(ctx, url))
-	case scheme == "sqlite":
-		return opened(sqlite.Open(ctx, url))
-	case scheme == "file":
-		return opened(file.Open(ctx, url))
-	case scheme == "mongodb" || scheme == "mongodb+srv":
-		return opened(mongodb.Open(ctx, scheme+url[len(scheme):]))
-	case scheme == "nats" || scheme == "tls":
-		return opened(nats.Open(ctx, scheme+url[len(scheme):]))
+	case byScheme[scheme] != nil:
+		return nil
 	case len(scheme) > 1 && strings.HasPrefix(url[len(scheme):], "://"):
-		return nil, fmt.Errorf("storage: unknown URL scheme %q; %s", scheme, choices)
+		return fmt.Errorf("storage: unknown URL scheme %q; %s", scheme, choices)
 	case len(scheme) > 1: // What precedes the colon may be a credential.
-		return nil, errors.New("storage: unknown URL scheme; " + choices)
+		return errors.New("storage: unknown URL scheme; " + choices)
 	default: // One letter is a Windows drive.
-		return nil, errors.New("storage: the URL has no scheme; " + choices)
+		return errors.New("storage: the URL has no scheme; " + choices)
 	}
 }
 
-// opened keeps a nil pointer from becoming a Store that is not nil.
-func opened[S storage.Store](s S, err error) (storage.Store, error) {
-	if err != nil {
-		return nil, err
+type opener func(ctx context.Context, url string) (storage.Store, error)
+
+var byScheme = map[string]opener{
+	"memory":      adapt(memory.Open),
+	"sqlite":      adapt(sqlite.Open),
+	"file":        adapt(file.Open),
+	"mongodb":     adapt(mongodb.Open),
+	"mongodb+srv": adapt(mongodb.Open),
+	"nats":        adapt(nats.Open),
+	"tls":         adapt(nats.Open),
+}
+
+// adapt keeps a backend's nil pointer from becoming a Store that is not nil.
+func adapt[S storage.Store](open func(context.Context, string) (S, error)) opener {
+	return func(ctx context.Context, url string) (storage.Store, error) {
+		store, err := open(ctx, url)
+		if err != nil {
+			return nil, err
+		}
+		return store, nil
 	}
-	return s, nil
 }

@@ -46,7 +46,11 @@ func (s *Service) methods() bus.Methods {
 				return nil, err
 			}
 			for {
-				r := request{s.current.Load(), s, args[0]}
+				now, err := s.opened()
+				if err != nil {
+					return nil, err
+				}
+				r := request{now, s, args[0]}
 				reply, err := m.serve(r, ctx)
 				if !errors.Is(err, pipeline.ErrClosed) {
 					return reply, nameError(err)

@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/singleflight"
+
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 	"github.com/tinyhumansai/tinyeventqueues/bus/abi"
 	"github.com/tinyhumansai/tinyeventqueues/module/internal/settings"
@@ -19,12 +21,8 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
-const (
-	// startTime leaves time to log the cause before a host gives up, at 5 s.
-	startTime = 4 * time.Second
-	// handOverTime is how long a replaced pipeline waits for its deliveries.
-	handOverTime = time.Second
-)
+// handOverTime is how long a replaced pipeline waits for its deliveries.
+const handOverTime = time.Second
 
 // A Service is one life of the module. It is an [abi.Service].
 type Service struct {
@@ -34,10 +32,15 @@ type Service struct {
 
 	changing sync.Mutex // held to replace current
 	current  atomic.Pointer[state]
-	stopped  bool
+
+	life       context.Context // ends when Stop begins
+	stop       context.CancelFunc
+	opening    singleflight.Group
+	background sync.WaitGroup
 }
 
 // A state is a pipeline and what it runs on. It is replaced, and never changed.
+// It has only its settings until the store has first opened.
 type state struct {
 	settings.Settings
 	store    storage.Store
@@ -55,15 +58,15 @@ func New(blob []byte, getenv func(string) string, log *slog.Logger) (*Service, e
 	return s, nil
 }
 
-// Start opens the storage and the pipeline, and serves the methods on peer. It
-// does not wait for what is stored to load.
-func (s *Service) Start(ctx context.Context, peer *bus.Peer) error {
-	ctx, cancel := context.WithTimeout(ctx, startTime)
-	defer cancel()
-	s.peer = peer
-	if err := s.open(ctx, s.current.Load().Settings); err != nil {
+// Start serves the methods on peer, and begins to open the storage. It fails only
+// for a storage URL that can never be opened.
+func (s *Service) Start(_ context.Context, peer *bus.Peer) error {
+	if err := s.current.Load().Storage.Check(); err != nil {
 		return err
 	}
+	s.peer = peer
+	s.life, s.stop = context.WithCancel(context.Background())
+	s.background.Go(s.openInBackground)
 	peer.Export(Path, Name, s.methods())
 	return nil
 }
@@ -104,6 +107,13 @@ func (s *Service) Reinitialize(ctx context.Context, blob []byte) error {
 	s.changing.Lock()
 	defer s.changing.Unlock()
 	switch old := s.current.Load(); {
+	case ctx.Err() != nil: // An attempt to open the store took all the time.
+		return ctx.Err()
+	case old.pipeline == nil && with.Storage == old.Storage:
+		s.current.Store(&state{Settings: with})
+		return nil
+	case old.pipeline == nil:
+		return s.open(ctx, with)
 	case with.Storage != old.Storage:
 		if err := s.open(ctx, with); err != nil {
 			return err
@@ -139,7 +149,7 @@ func (s *Service) awaitSuccessor(ctx context.Context, closed *pipeline.Pipeline)
 	s.changing.Lock()
 	defer s.changing.Unlock()
 	switch now := s.current.Load(); {
-	case s.stopped:
+	case s.life.Err() != nil:
 		return pipeline.ErrClosed
 	case now.pipeline == closed:
 		return s.openOn(ctx, now.store, now.Settings)
@@ -161,10 +171,14 @@ func (s *Service) reconfigure(ctx context.Context, with settings.Settings) error
 
 // Stop closes the pipeline and its store.
 func (s *Service) Stop(ctx context.Context) error {
+	s.stop()
+	s.background.Wait()
 	s.changing.Lock()
 	defer s.changing.Unlock()
-	s.stopped = true
 	last := s.current.Load()
+	if last.pipeline == nil {
+		return nil
+	}
 	err := last.pipeline.Close(ctx)
 	// The host's storage stops answering before shutdown, and nothing depends on a
 	// last commit: the next start takes over as it would after a crash.

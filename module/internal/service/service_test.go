@@ -3,6 +3,7 @@ package service_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"path/filepath"
 	"strconv"
@@ -150,7 +151,7 @@ func TestEveryOtherFailureCostsOne(t *testing.T) {
 	}
 }
 
-func TestStartGivesUpOnSilentStorageBeforeTheHostDoes(t *testing.T) {
+func TestSilentStorageDelaysNeitherStartNorStop(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t)
 		store, release := hoststore.New(hoststore.Options{}), make(chan struct{})
@@ -159,8 +160,38 @@ func TestStartGivesUpOnSilentStorageBeforeTheHostDoes(t *testing.T) {
 		_, err := store.Attach(t.Context(), r.broker, service.Name)
 		check(t, err)
 		start := time.Now()
-		if _, err := r.start(`{}`); err == nil || !strings.HasPrefix(err.Error(), "storage: ") || time.Since(start) >= 5*time.Second {
-			t.Errorf("got %v after %v", err, time.Since(start))
+		stop := r.mustStart(`{}`)
+		if _, err := r.call("Stats", "{}"); !errors.Is(err, bus.Failed) || !strings.Contains(err.Error(), "storage: ") {
+			t.Errorf("Stats: %v", err)
+		}
+		if stop(); time.Since(start) != 4*time.Second {
+			t.Errorf("took %v; want only the call's 4 s", time.Since(start))
+		}
+	})
+}
+
+func TestStoredWorkMovesUnaskedOnceStorageIsBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, store := newRig(t), hoststore.New(hoststore.Options{})
+		_, err := store.Attach(t.Context(), r.broker, service.Name)
+		check(t, err)
+		stop := r.mustStart(`{}`)
+		r.ingest("1")
+		stop()
+		synctest.Wait()
+
+		store.SetAway(true)
+		deliveries := r.serve(accept)
+		defer r.mustStart(`{"timer":{"enabled":false}}`)()
+		time.Sleep(time.Hour)
+		check(t, r.Reinitialize(t.Context(), []byte(`{}`)))
+		store.SetAway(false)
+		back := time.Now()
+		if d := <-deliveries; d.at.Sub(back) > 5*time.Second {
+			t.Errorf("the turn came %v after the storage", d.at.Sub(back))
+		}
+		if n := strings.Count(r.log.text.String(), "storage is unavailable"); n != 1 {
+			t.Errorf("warned %d times", n)
 		}
 	})
 }

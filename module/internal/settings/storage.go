@@ -54,6 +54,14 @@ func readStorage(root *fields.Object, getenv func(string) string) Storage {
 	return s
 }
 
+// Check returns an error for a URL that can never be opened.
+func (s Storage) Check() error {
+	if s.url == "" {
+		return nil
+	}
+	return backends.CheckScheme(s.url)
+}
+
 // Open opens the store. If the host's storage is chosen and fails, nothing takes
 // its place: a private store would mix the host's users.
 func (s Storage) Open(ctx context.Context, peer *bus.Peer, log *slog.Logger) (storage.Store, error) {
