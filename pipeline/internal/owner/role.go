@@ -30,6 +30,7 @@ const (
 type ownership struct {
 	role      engine.Role
 	displaced bool      // when the store last answered
+	stoodBy   bool      // the log last said that this instance stands by
 	acquireAt time.Time // when to try next to become the owner
 	lookedAt  time.Time
 	probedAt  time.Time
@@ -92,6 +93,7 @@ func (l *loop) acquire(ctx context.Context) {
 		l.storeFailed(err)
 		return
 	}
+	l.logStandby(role)
 	l.role, l.displaced = role, role == engine.Displaced
 	switch role {
 	case engine.Owner:
@@ -107,6 +109,20 @@ func (l *loop) acquire(ctx context.Context) {
 			}
 		}
 		l.acquireAt = l.probedAt.Add(probeEvery)
+	}
+}
+
+// logStandby says when an instance with a host starts or stops standing by, since its
+// host gets no turns meanwhile.
+func (l *loop) logStandby(role engine.Role) {
+	switch {
+	case l.options.Host == nil:
+	case role == engine.Standby && !l.stoodBy:
+		l.options.Logger.Info("standing by: another pipeline owns this store, and its agent gets the turns")
+		l.stoodBy = true
+	case role == engine.Owner && l.stoodBy:
+		l.options.Logger.Info("the other pipeline has gone, so this one now delivers the turns")
+		l.stoodBy = false
 	}
 }
 

@@ -3,15 +3,20 @@ package agent
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"reflect"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
+	"testing/synctest"
 	"time"
 
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/spool"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
@@ -38,14 +43,34 @@ type writerFunc func([]byte) (int, error)
 
 func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 
+// newProgram returns a program that echoes its turn to out and exits with code.
+func newProgram(t *testing.T, code string, out io.Writer) *Program {
+	return &Program{
+		Path: os.Args[0], Args: []string{"be-the-program", code},
+		Output:  NewOutput(t.Context(), out, func(err error) { t.Errorf("the host broke: %v", err) }, nil),
+		Stderr:  spool.New(io.Discard, spool.Options{}),
+		Refused: func(event.Turn, string) {},
+	}
+}
+
 func TestProgramAnswersByExitCode(t *testing.T) {
-	for code, want := range map[string]event.Status{"0": event.StatusAccepted, "65": event.StatusRejected, "1": event.StatusRetry} {
+	name := filepath.Base(os.Args[0])
+	for _, tt := range []struct {
+		code   string
+		answer event.Answer
+		err    string
+	}{
+		{"0", event.Answer{Status: event.StatusAccepted}, "<nil>"},
+		{"65", event.Answer{Status: event.StatusRejected, Detail: name + " rejected it (exit status 65)"}, "<nil>"},
+		{"75", event.Answer{Status: event.StatusRetry, AfterMS: new(uint64(1000))}, "<nil>"},
+		{"1", event.Answer{}, name + " failed (exit status 1)"},
+	} {
 		var out strings.Builder
-		var why string
-		p := Program{Path: os.Args[0], Args: []string{"be-the-program", code}, Stdout: &out, Refused: func(_ event.Turn, s string) { why = s }}
+		p := newProgram(t, tt.code, &out)
 		answer, err := p.Deliver(t.Context(), turn)
-		if err != nil || answer.Status != want || out.String() != turnLine || strings.Contains(why, "status "+code) == (code == "0") {
-			t.Errorf("exit code %s: %+v, %v, after the input %q and the note %q", code, answer, err, &out, why)
+		p.Output.Close()
+		if !reflect.DeepEqual(answer, tt.answer) || fmt.Sprint(err) != tt.err || out.String() != turnLine {
+			t.Errorf("exit code %s: %+v, %v, after the input %q", tt.code, answer, err, &out)
 		}
 	}
 }
@@ -56,8 +81,19 @@ func TestProgramIsStoppedWithItsContext(t *testing.T) {
 		cancel()
 		return len(p), nil
 	})
-	p := Program{Path: os.Args[0], Args: []string{"be-the-program", "hang"}, Stdout: started, Refused: func(event.Turn, string) {}}
-	if _, err := p.Deliver(ctx, turn); !errors.Is(err, context.Canceled) {
+	if _, err := newProgram(t, "hang", started).Deliver(ctx, turn); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAFailureDuringAStopCostsNoAttempt(t *testing.T) {
+	stopping, stop := context.WithCancel(t.Context())
+	p := newProgram(t, "1", writerFunc(func(p []byte) (int, error) { return len(p), nil }))
+	p.Output.stopping = stopping
+	cmd := exec.CommandContext(t.Context(), p.Path, p.Args...)
+	failure := cmd.Run()
+	stop()
+	if _, err := p.answer(t.Context(), turn, cmd, failure); !errors.Is(err, pipeline.ErrNoHost) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -65,10 +101,12 @@ func TestProgramIsStoppedWithItsContext(t *testing.T) {
 func TestABrokenHostCostsNoAttempt(t *testing.T) {
 	var cause error
 	broken := func(err error) { cause = err }
-	for _, host := range []pipeline.Host{
-		&Program{Path: filepath.Join(t.TempDir(), "gone"), Broken: broken},
-		&Printer{Out: writerFunc(func([]byte) (int, error) { return 0, io.ErrClosedPipe }), Broken: broken},
-	} {
+	closed := writerFunc(func([]byte) (int, error) { return 0, io.ErrClosedPipe })
+	missing, unheard := newProgram(t, "0", nil), newProgram(t, "0", nil)
+	missing.Path = filepath.Join(t.TempDir(), "gone")
+	missing.Output = NewOutput(t.Context(), io.Discard, broken, nil)
+	unheard.Output = NewOutput(t.Context(), closed, broken, nil)
+	for _, host := range []pipeline.Host{missing, unheard, &Printer{NewOutput(t.Context(), closed, broken, nil)}} {
 		cause = nil
 		if _, err := host.Deliver(t.Context(), turn); !errors.Is(err, pipeline.ErrNoHost) || cause == nil {
 			t.Errorf("%T: got %v, and the cause %v", host, err, cause)
@@ -76,9 +114,26 @@ func TestABrokenHostCostsNoAttempt(t *testing.T) {
 	}
 }
 
-func TestPrinter(t *testing.T) {
-	var out strings.Builder
-	if answer, err := (&Printer{Out: &out}).Deliver(t.Context(), turn); err != nil || answer.Status != event.StatusAccepted || out.String() != turnLine {
-		t.Errorf("%+v, %v, after printing %q", answer, err, &out)
-	}
+func TestAStalledReaderGetsATurnOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var out strings.Builder
+		resume, stalls := make(chan struct{}), make(chan struct{}, 1)
+		slow := writerFunc(func(p []byte) (int, error) {
+			<-resume
+			return out.Write(p)
+		})
+		printer := &Printer{NewOutput(t.Context(), slow, nil, func() { stalls <- struct{}{} })}
+		for range 3 {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			if _, err := printer.Deliver(ctx, turn); !errors.Is(err, pipeline.ErrNoHost) || ctx.Err() != nil {
+				t.Errorf("got %v, with the call's context at %v", err, ctx.Err())
+			}
+			cancel()
+		}
+		<-stalls
+		close(resume)
+		if answer, err := printer.Deliver(t.Context(), turn); err != nil || answer.Status != event.StatusAccepted || out.String() != turnLine {
+			t.Errorf("%+v, %v, after printing %q", answer, err, &out)
+		}
+	})
 }

@@ -1,40 +1,31 @@
 // Package agent holds the two hosts of the run command: one prints each turn,
 // and the other hands it to a program.
 //
-// A host that cannot reach its agent calls its Broken function, and answers
-// [pipeline.ErrNoHost], so that the turn keeps its attempts for the next run.
+// Trouble that is not the turn's fault, such as a closed pipe, a stalled reader or a
+// missing program, is answered with [pipeline.ErrNoHost], which costs no attempt.
 package agent
 
 import (
 	"context"
-	"fmt"
-	"io"
-	"sync"
 
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/spool"
 	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
-// A Printer accepts each turn once it has written it as a line of JSON.
-type Printer struct {
-	Out    io.Writer
-	Broken func(error)
-
-	mu sync.Mutex
-}
+// A Printer prints each turn as a line of JSON, and accepts it once it has been read.
+type Printer struct{ Output *Output }
 
 // Deliver implements [pipeline.Host].
-func (p *Printer) Deliver(_ context.Context, turn event.Turn) (event.Answer, error) {
-	text := line(&turn)
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if _, err := p.Out.Write(text); err != nil {
-		p.Broken(fmt.Errorf("print a turn: %w", err))
-		return event.Answer{}, pipeline.ErrNoHost
-	}
-	return event.Answer{Status: event.StatusAccepted}, nil
+func (p *Printer) Deliver(ctx context.Context, turn event.Turn) (event.Answer, error) {
+	return p.Output.deliver(ctx, &turn, func() (event.Answer, spool.Position, error) {
+		end, err := p.Output.spool.Append(ctx, line(&turn))
+		if err != nil {
+			return event.Answer{}, 0, errNotSent
+		}
+		return event.Answer{Status: event.StatusAccepted}, end, nil
+	})
 }
 
 func line(turn *event.Turn) []byte {

@@ -1,56 +1,109 @@
 package agent
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"fmt"
-	"io"
 	"os/exec"
 	"path/filepath"
 	"time"
 
-	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/child"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/spool"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
-// RejectCode is the exit code that rejects a turn: EX_DATAERR of sysexits.h. It
-// is not 1, because a program that merely crashes should get another try.
-const RejectCode = 65
+// The exit codes that have a meaning, from sysexits.h. Neither is 1, because a
+// program that merely crashes should get another try, and use one up.
+const (
+	RejectCode = 65 // EX_DATAERR
+	BusyCode   = 75 // EX_TEMPFAIL
+)
+
+// busyWaitMS is how long a turn waits after the program said that it is busy.
+const busyWaitMS = 1000
 
 // A Program runs once for each turn, with the turn on its standard input and
-// nowhere else. No shell is involved.
+// nowhere else. No shell sees its arguments or the turn.
 type Program struct {
-	Path           string
-	Args           []string
-	Stdout, Stderr io.Writer // written to concurrently
-	Broken         func(error)
-	// Refused is told why a turn was not accepted.
+	Path   string
+	Args   []string
+	Output *Output
+	Stderr *spool.Spool
+	// Refused is told why the program failed on a turn, or rejected it.
 	Refused func(turn event.Turn, why string)
 }
 
 // Deliver implements [pipeline.Host].
 func (p *Program) Deliver(ctx context.Context, turn event.Turn) (event.Answer, error) {
-	cmd := exec.CommandContext(ctx, p.Path, p.Args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(line(&turn)), p.Stdout, p.Stderr
-	cmd.WaitDelay = time.Second // a child that it leaves behind may hold its pipes
-	detach(cmd)
+	return p.Output.deliver(ctx, &turn, func() (event.Answer, spool.Position, error) {
+		// A reader of standard error who stalls is waited for. One who has left is not needed.
+		err := p.Output.wait(ctx, 0.1, p.Stderr.Flush)
+		if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
+			return event.Answer{}, 0, errNotSent
+		}
+		stdout, stderr := &relay{ctx: ctx, spool: p.Output.spool}, &relay{ctx: ctx, spool: p.Stderr}
+		cmd := exec.CommandContext(ctx, p.Path, p.Args...)
+		cmd.Stdout, cmd.Stderr = stdout, stderr
+		if p.Output.direct != nil {
+			cmd.Stdout = p.Output.direct
+		}
+		cmd.WaitDelay = time.Second // A process that it leaves behind may hold its pipes.
+		err = child.Run(cmd, line(&turn))
+		if stdout.lost {
+			return event.Answer{}, 0, errInterrupted
+		}
+		answer, err := p.answer(ctx, turn, cmd, err)
+		return answer, stdout.end, err
+	})
+}
 
-	err := cmd.Run()
+// answer turns the way in which the program ended into the host's answer.
+func (p *Program) answer(ctx context.Context, turn event.Turn, cmd *exec.Cmd, runErr error) (event.Answer, error) {
 	name, state := filepath.Base(p.Path), cmd.ProcessState
 	switch {
 	case state != nil && state.Success():
 		return event.Answer{Status: event.StatusAccepted}, nil
 	case ctx.Err() != nil:
 		p.Refused(turn, name+" was stopped before it answered")
-		return event.Answer{}, ctx.Err()
+		return event.Answer{}, fmt.Errorf("%s was stopped before it answered: %w", name, ctx.Err())
 	case state == nil:
-		p.Broken(fmt.Errorf("start %s: %w", name, err))
-		return event.Answer{}, pipeline.ErrNoHost
+		p.Output.broken(fmt.Errorf("start %s: %w", name, runErr))
+		return event.Answer{}, errNotSent
+	case state.ExitCode() == BusyCode:
+		return event.Answer{Status: event.StatusRetry, AfterMS: new(uint64(busyWaitMS))}, nil
 	case state.ExitCode() == RejectCode:
 		detail := fmt.Sprintf("%s rejected it (%v)", name, state)
 		p.Refused(turn, detail)
 		return event.Answer{Status: event.StatusRejected, Detail: detail}, nil
+	case p.Output.direct != nil && spool.HungUp(p.Output.direct):
+		p.Output.fail(errors.New("the terminal was closed"))
+		return event.Answer{}, errInterrupted
+	case p.Output.stopping.Err() != nil:
+		// Whatever is stopping the command, such as a shutdown, may have hit the program too.
+		return event.Answer{}, errInterrupted
 	}
-	p.Refused(turn, fmt.Sprintf("%s failed (%v)", name, state))
-	return event.Answer{Status: event.StatusRetry}, nil
+	// The error is stored and logged, so it leaves out the program's standard error,
+	// which may quote the turn.
+	err := fmt.Errorf("%s failed (%v)", name, state)
+	p.Refused(turn, err.Error())
+	return event.Answer{}, err
+}
+
+// A relay passes one run's output to a spool. It hides the spool's failure from the
+// program, which would otherwise die of a closed pipe in the middle of its turn.
+type relay struct {
+	ctx   context.Context
+	spool *spool.Spool
+	end   spool.Position // of its last write
+	lost  bool           // some of the output could not be passed on
+}
+
+func (r *relay) Write(p []byte) (int, error) {
+	if end, err := r.spool.Append(r.ctx, p); err == nil {
+		r.end = end
+	} else {
+		r.lost = true
+	}
+	return len(p), nil
 }

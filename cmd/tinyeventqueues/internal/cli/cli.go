@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/exit"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/spool"
 	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
 	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
 	"github.com/tinyhumansai/tinyeventqueues/internal/version"
@@ -21,7 +23,10 @@ import (
 type app struct {
 	stdin   io.Reader
 	stdout  io.Writer
+	stderr  io.Writer
 	console *show.Console
+	// messages is set if the console writes through a spool.
+	messages *spool.Spool
 
 	storageURL string
 	files      config.Files
@@ -30,7 +35,8 @@ type app struct {
 
 // Main runs the command that args name, and returns its exit code.
 func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, console: show.NewConsole(stderr)}
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, console: show.NewConsole(stderr)}
+	defer a.flushMessages(ctx)
 	root := a.root()
 	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
 	root.SetIn(stdin)
@@ -58,6 +64,19 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 		a.console.Say("Run '%s --help' for usage.", cmd.CommandPath())
 	}
 	return code
+}
+
+// spoolMessages keeps a stalled reader of standard error from blocking a command that
+// delivers turns. Such a command shows no progress line.
+func (a *app) spoolMessages() {
+	a.messages = spool.New(a.stderr, spool.Options{})
+	a.console = show.NewConsole(a.messages)
+}
+
+func (a *app) flushMessages(signalled context.Context) {
+	if a.messages != nil {
+		a.messages.Drain(signalled, time.Second)
+	}
 }
 
 func (a *app) root() *cobra.Command {

@@ -140,7 +140,7 @@ func TestHubForwardWarnsOfAJournalThatItCannotWrite(t *testing.T) {
 	inHome(t)
 	execute(t, io.Discard, hubIngest)
 	t.Setenv(environment.Journal, "events.jsonl")
-	teq(t, "", "hub notify --forward").want(0, "Forwarded: 1 alert", "WARN", "journal")
+	teq(t, "", "hub notify --forward").want(0, "Forwarded: 1 alert", "warning: the journal cannot be kept", "journal")
 }
 
 // An agent types what the skill says, so each command there must parse.

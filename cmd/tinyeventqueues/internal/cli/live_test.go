@@ -142,6 +142,7 @@ func TestCommandsWorkBesideALiveRun(t *testing.T) {
 	teq(t, line("2", event.KindMention, "/b"), "ingest").want(0, "1 accepted")
 	wantTurn("2")
 	teq(t, "", "stats").want(0, "2 events accepted")
+	teq(t, "", "run").want(0, "note: standing by: another pipeline owns this store")
 
 	signal()
 	if _, err := io.Copy(io.Discard, printed); err != nil || <-code != 0 {

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
-	"os/signal"
+	"log/slog"
 	"slices"
-	"syscall"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/agent"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/input"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
@@ -51,7 +51,8 @@ func (a *app) runCommand() *cobra.Command {
 input, and print each turn as a line of JSON.
 
 With --exec, start PROGRAM for each turn, with the turn on its standard input.
-Exit code 0 accepts the turn, 65 rejects it, and any other asks for a retry.
+Exit code 0 accepts the turn, and 65 rejects it. 75 says that the agent is busy:
+the turn waits, at no cost. Any other code is a failure, and the turn is retried.
 
 When the input ends, run finishes debounces, deliveries and retries. What waits
 for a cadence or a digest stays in the store, unless --until says otherwise. On
@@ -73,9 +74,15 @@ func (r *runner) run(signalled context.Context, paths []string) error {
 	if !slices.Contains([]string{untilIdle, untilEmpty, untilSignal}, r.until) {
 		return usagef("--until must be idle, empty or signal")
 	}
+	r.spoolMessages()
+	signalled, stopSignals := survivingHangUps(signalled)
+	defer stopSignals()
 	ctx, broken := context.WithCancelCause(signalled)
 	defer broken(nil)
-	host, err := r.host.build(r.app, broken)
+	output := agent.NewOutput(ctx, r.stdout, broken, sync.OnceFunc(func() {
+		r.console.Say("Standard output is not being read. Turns wait until it is.")
+	}))
+	host, err := r.host.build(r.app, output)
 	if err != nil {
 		return err
 	}
@@ -86,13 +93,9 @@ func (r *runner) run(signalled context.Context, paths []string) error {
 	if paths, err = r.liveInput(paths); err != nil {
 		return err
 	}
-	// A closed pipe is then an error to stop on, and not a crash in mid-turn.
-	closedPipe := make(chan os.Signal, 1)
-	signal.Notify(closedPipe, syscall.SIGPIPE)
-	defer signal.Stop(closedPipe)
 
 	bad := badLines{console: r.console, endless: slices.Contains(paths, input.Stdin)}
-	options := pipeline.Options{Config: &cfg, Host: host, Journal: r.journal}
+	options := pipeline.Options{Config: &cfg, Host: host, Journal: r.journal, Logger: r.console.Logger(slog.LevelInfo)}
 	err = r.withPipeline(ctx, open.MayCreate, options, func(p *pipeline.Pipeline) error {
 		err := reader.Batches(ctx, paths, func(events []event.Event) error { return r.store(ctx, p, events) }, bad.add)
 		if err == nil {
@@ -103,6 +106,7 @@ func (r *runner) run(signalled context.Context, paths []string) error {
 		}
 		return err
 	})
+	output.Close()
 	if signalled.Err() == nil {
 		err = cmp.Or(context.Cause(ctx), err)
 	} else if err == nil {

@@ -25,7 +25,9 @@ func (a *app) withPipeline(ctx context.Context, need open.Presence, options pipe
 		}
 		options.Config = &cfg
 	}
-	options.Logger = slog.New(slog.NewTextHandler(a.console, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	if options.Logger == nil {
+		options.Logger = a.console.Logger(slog.LevelWarn)
+	}
 	url, err := open.URL(a.storageURL)
 	if err != nil {
 		return err
