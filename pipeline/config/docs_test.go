@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/config/internal/strict"
+	"github.com/tinyhumansai/tinyeventqueues/internal/strict"
 )
 
 // The manual gives the keys that occur in several places once, under a name.

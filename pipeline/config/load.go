@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/tinyhumansai/tinyeventqueues"
+	"github.com/tinyhumansai/tinyeventqueues/internal/strict"
 	"github.com/tinyhumansai/tinyeventqueues/internal/textfile"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/config/internal/strict"
 )
 
 // A format is one of the three files. Its schema holds the keys, defaults and

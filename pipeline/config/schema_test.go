@@ -15,7 +15,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/tinyhumansai/tinyeventqueues"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/config/internal/strict"
+	"github.com/tinyhumansai/tinyeventqueues/internal/strict"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
