@@ -15,8 +15,11 @@ import (
 // Key is where the head is stored.
 const Key = "head"
 
-// Format is the version of everything stored, which this release writes.
-const Format = 1
+// Format is the version of everything stored, which this release writes. It
+// reads every earlier format as it is, since each record shows its own form, so
+// an upgrade rewrites nothing. The first commit raises the number in the head,
+// and from then on an earlier release refuses the namespace.
+const Format = 2
 
 // A Head says who owns a namespace, and where its state is.
 type Head struct {
@@ -32,7 +35,10 @@ type Head struct {
 // format is the head's first entry. Its form is the same in every release.
 type format struct{ version int }
 
-func (f *format) Fields(c *record.Coder) { record.Int(c, &f.version) }
+func (f *format) Fields(c *record.Coder) {
+	record.Int(c, &f.version)
+	c.Require(f.version >= 1)
+}
 
 // Fields implements [record.Value].
 func (h *Head) Fields(c *record.Coder) {
@@ -55,8 +61,8 @@ func Read(ctx context.Context, store storage.Store) (Head, error) {
 	var f format
 	h := Head{stored: value}
 	rest, err := c.Next(value, &f)
-	if err == nil && f.version != Format {
-		return Head{}, fmt.Errorf("it has format %d, and this release reads format %d: upgrade tinyeventqueues", f.version, Format)
+	if err == nil && f.version > Format {
+		return Head{}, fmt.Errorf("it has format %d, and this release reads up to format %d: upgrade tinyeventqueues", f.version, Format)
 	}
 	if err == nil {
 		_, err = c.Next(rest, &h)

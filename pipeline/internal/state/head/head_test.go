@@ -33,7 +33,17 @@ func stored(h head.Head) []byte {
 var sample = head.Head{Owner: "a", Passive: true, Count: 6, Root: []byte{9}}
 
 func TestFormat(t *testing.T) {
-	st.Format(t, st.Plain(t, stored(sample)), "01 01  08 a161 c3 c2 07 c40109")
+	st.Format(t, st.Plain(t, stored(sample)), "01 02  08 a161 c3 c2 07 c40109")
+}
+
+func TestAHeadOfFormat1IsReadAndThenReplacedByTheCurrentFormat(t *testing.T) {
+	old, _ := st.Frame(st.Hex(t, "01 01  08 a161 c3 c2 06 c40109"))
+	store := holding(t, old)
+	h := read(t, store)
+	st.Equal(t, "the head", []any{h.Owner, h.Passive, h.Count, h.Root}, []any{sample.Owner, sample.Passive, sample.Count, sample.Root})
+	batch, _ := h.Replace(new(record.Coder), nil)
+	st.Must(t, store.Commit(t.Context(), batch))
+	st.Equal(t, "the head stored next", batch.Writes[0].Value, stored(sample))
 }
 
 func TestOnlyTheLatestHeadCanCommit(t *testing.T) {
@@ -67,8 +77,8 @@ func TestAHeadThatCannotBeReadIsNeverTakenForNone(t *testing.T) {
 		st.Equal(t, "a head cut short is sound", st.Sound(t, err), false)
 	}
 
-	store := holding(t, append(record.Append(nil, []byte{2}), "in a form not yet invented"...))
-	if _, err := head.Read(t.Context(), store); err == nil || errors.Is(err, record.ErrDamaged) || !strings.Contains(err.Error(), "format 2") {
+	store := holding(t, append(record.Append(nil, []byte{3}), "in a form not yet invented"...))
+	if _, err := head.Read(t.Context(), store); err == nil || errors.Is(err, record.ErrDamaged) || !strings.Contains(err.Error(), "format 3") {
 		t.Errorf("a newer format: %v", err)
 	}
 	st.Must(t, store.Close())

@@ -50,29 +50,38 @@ type Outcome struct {
 	Attempts    uint32
 }
 
-func (f *Outcome) ending() uint8 {
-	e := ending{f.Disposition, f.Reason}
-	if f.Disposition == event.Digest {
-		e.reason = f.History.Spilled()
+func (o *Outcome) ending() uint8 {
+	e := ending{o.Disposition, o.Reason}
+	if o.Disposition == event.Digest {
+		e.reason = o.History.DigestReason()
 	}
 	return uint8(slices.Index(endings[:], e))
 }
 
-func (f *Outcome) setEnding(position uint8) {
+func (o *Outcome) setEnding(position uint8) {
 	e := endings[position]
-	if f.Disposition, f.Reason = e.disposition, e.reason; e.disposition == event.Digest {
-		f.Reason = event.ReasonTurn
+	o.Disposition, o.Reason = e.disposition, e.reason
+	if e.disposition == event.Digest {
+		o.Reason = event.ReasonTurn
 	}
 }
 
 // Fields implements [record.Value]. The ending is in the entry.
-func (f *Outcome) Fields(c *record.Coder) {
-	record.Uint(c, &f.AtMS)
-	record.String(c, &f.TurnID)
-	record.Uint(c, &f.Lane)
-	record.Uint(c, &f.Attempts)
-	c.Require(f.Lane <= work.DigestLane)
-	f.History.Fields(c)
+func (o *Outcome) Fields(c *record.Coder) {
+	if c.Ungrouped() {
+		o.format1Fields(c)
+		return
+	}
+	record.Group(c, o.format1Fields) // A new field goes into this group, after those.
+}
+
+func (o *Outcome) format1Fields(c *record.Coder) {
+	record.Uint(c, &o.AtMS)
+	record.String(c, &o.TurnID)
+	record.Uint(c, &o.Lane)
+	record.Uint(c, &o.Attempts)
+	c.Require(o.Lane <= work.DigestLane)
+	o.History.Fields(c)
 }
 
 // An entry is the part of an outcome that stays in memory.

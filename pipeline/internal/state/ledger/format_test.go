@@ -2,6 +2,8 @@ package ledger
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/keyindex"
@@ -27,8 +29,17 @@ func TestStoredRecords(t *testing.T) {
 	e, outcome := entry{1, keyindex.Key{2, 3, 4}, 5, 6}, Outcome{AtMS: 7, TurnID: "t", Lane: 2, Attempts: 8}
 	st.Equal(t, "entries in a block", blockEntries, 256)
 	st.Format(t, c.Encode(&keysRecord{9, pack([]entry{e})}), "09 c417 0100000000000000 02000000 03000000 04000000 0500 06")
-	st.Format(t, c.Encode(&outcomesRecord{9, []Outcome{outcome, outcome}}), "09 92  c2 07 a174 02 08 000000  c3 07 a0 02 08 000000")
-	st.Format(t, c.Encode(&openRow{9, e, outcome}), "09  01 020304 05 06  07 a174 02 08 000000")
+	st.Format(t, c.Encode(&outcomesRecord{9, []Outcome{outcome, outcome}}),
+		"09 92  c2 c40c 07 a174 02 08 c4050000000000  c3 c40b 07 a0 02 08 c4050000000000")
+	st.Format(t, c.Encode(&openRow{9, e, outcome}), "09  01 020304 05 06  c40c 07 a174 02 08 c4050000000000")
+
+	var row openRow
+	st.Must(t, c.Decode(st.Hex(t, "09  01 020304 05 06  07 a174 02 08 000000"), &row))
+	st.Equal(t, "a row of format 1", row, openRow{9, e, outcome})
+	var block outcomesRecord
+	st.Must(t, c.Decode(st.Hex(t, "09 dc0100  c2 07 a174 02 08 000000"+strings.Repeat("c3 07 a0 02 08 000000", 255)), &block))
+	st.Equal(t, "a block of format 1", block, outcomesRecord{9, slices.Repeat([]Outcome{outcome}, 256)})
+
 	st.Format(t, c.Encode(&Marks{Keys: 2, Outcomes: 3, Next: 4, Forgotten: 1}), "02 03 04 01")
 	for _, impossible := range []Marks{{Keys: 1}, {Outcomes: 1}, {Next: 1 << 40}} {
 		_, err := c.Next(c.Append(nil, &impossible), new(Marks))

@@ -15,8 +15,8 @@ var ErrDamaged = errors.New("damaged record")
 // A Value can be stored. Fields visits its fields in a fixed order, and serves
 // both to encode and to decode, so that the two cannot disagree.
 //
-// That order is the stored format. Add fields only at the end of a value that
-// ends its entry: one that an older entry lacks is left as it is.
+// That order is the stored format. Add fields only at the end of an entry or of
+// a [Group]: a field that an older record lacks is left as it is.
 type Value interface {
 	Fields(c *Coder)
 }
@@ -28,6 +28,7 @@ type Coder struct {
 	damaged  bool
 	out      buffer
 	in       bytes.Reader
+	beyond   int // how many bytes of in lie beyond the group being decoded
 	encoder  *msgpack.Encoder
 	decoder  *msgpack.Decoder
 }
@@ -52,7 +53,7 @@ func (c *Coder) Decode(data []byte, v Value) error {
 	if c.decoder == nil {
 		c.decoder = msgpack.NewDecoder(&c.in)
 	}
-	c.decoding, c.damaged = true, false
+	c.decoding, c.damaged, c.beyond = true, false, 0
 	v.Fields(c)
 	if c.damaged {
 		return ErrDamaged
@@ -66,7 +67,7 @@ func (c *Coder) Require(ok bool) {
 	c.damaged = c.damaged || !ok
 }
 
-func (c *Coder) more() bool { return !c.damaged && c.in.Len() > 0 }
+func (c *Coder) more() bool { return !c.damaged && c.in.Len() > c.beyond }
 
 // A buffer takes the encoder's bytes. It never fails, so the encoder's errors are
 // ignored below.

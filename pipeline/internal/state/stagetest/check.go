@@ -23,9 +23,17 @@ func Equal[T any](t testing.TB, what string, got, want T) {
 	}
 }
 
-// Format stops the test unless stored is the bytes that format 1 has, which are
-// given in hexadecimal with any spacing. Every later release has to read them.
-func Format(t testing.TB, stored []byte, format1 string) {
+// Hex returns the bytes given in hexadecimal, with any spacing.
+func Hex(t testing.TB, digits string) []byte {
 	t.Helper()
-	Equal(t, "the stored form", hex.EncodeToString(stored), strings.Join(strings.Fields(format1), ""))
+	data, err := hex.DecodeString(strings.Join(strings.Fields(digits), ""))
+	Must(t, err)
+	return data
+}
+
+// Format stops the test unless stored is the bytes given as for [Hex]. Once
+// released, those are bytes that every later release has to read.
+func Format(t testing.TB, stored []byte, digits string) {
+	t.Helper()
+	Equal(t, "the stored form", hex.EncodeToString(stored), hex.EncodeToString(Hex(t, digits)))
 }

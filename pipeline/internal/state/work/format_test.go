@@ -45,10 +45,19 @@ var deferrals = []event.Reason{"rate_limited", "habituated", "noise", "lane_over
 
 func TestStoredHistories(t *testing.T) {
 	var c record.Coder
+	check := func(h work.History, format1, format2 string) {
+		t.Helper()
+		st.Format(t, c.Encode(&h), format2)
+		for _, stored := range []string{format1, format2} {
+			var loaded work.History
+			st.Must(t, c.Decode(st.Hex(t, stored), &loaded))
+			st.Equal(t, stored, loaded, h)
+		}
+	}
 	for i, reason := range deferrals {
 		var v work.History
 		v.Defer(reason)
-		st.Format(t, c.Encode(&v), fmt.Sprintf("%02x 00 00", i+1))
+		check(v, fmt.Sprintf("%02x 00 00", i+1), fmt.Sprintf("c405 %02x 00 00 00 00", i+1))
 	}
 	for i, class := range []event.Class{"", "noise", "fyi", "actionable", "urgent"} {
 		v := work.History{Rules: work.Keyword}
@@ -56,14 +65,20 @@ func TestStoredHistories(t *testing.T) {
 		v.Defer("rate_limited")
 		v.SetScore(9, event.Terms{Base: 1, Source: -2, Addressed: 3, Direct: 4, KnownContact: 5, Keyword: 6, Age: -7}, 8)
 		v.SetClass(class)
-		st.Format(t, c.Encode(&v), fmt.Sprintf("0b 01 0a 08 %02x 01fe03040506f9", i))
+		check(v, fmt.Sprintf("0b 01 0a 08 %02x 01fe03040506f9", i), fmt.Sprintf("c40f 13 01 00 00 0a 08 %02x 07 01fe03040506f9", i))
 	}
+	var noted work.History
+	noted.NoteFigure("x", 5)
+	noted.Note("y")
+	noted.SetLane(work.Background)
+	const stored = "c40b 00 00 03 02 a178 05 a179 00 00"
+	check(noted, stored, stored)
 }
 
 func TestStoredRows(t *testing.T) {
 	var c record.Coder
 	st.Format(t, c.Encode(&work.Item{Body: 1, At: 2, Key: keyindex.Key{3, 4, 5}, Size: 6, Source: 7, Flags: 8}),
-		"01 02 030405 06 07 08 00 000000")
+		"01 02 030405 06 07 08 00 c405 0000000000")
 	b := &work.Batch{Place: 5, Lane: 2, Slot: 1, Flags: 32, Conversation: 6, Thread: 7, Order: 8, Due: 9}
 	st.Format(t, c.Encode(b), "05 02 01 20 06 07 08 09 00 c2")
 	*b.Extra() = work.Extra{
@@ -74,6 +89,8 @@ func TestStoredRows(t *testing.T) {
 		st.Equal(t, "the error", c.Decode(outOfRange, new(work.Batch)), record.ErrDamaged)
 	}
 	st.Equal(t, "an unknown class", c.Decode([]byte{0, 0, 1, 0, 5}, new(work.History)), record.ErrDamaged)
+	st.Equal(t, "an unknown reason", c.Decode(st.Hex(t, "c401 0f"), new(work.History)), record.ErrDamaged)
+	st.Equal(t, "an unknown lane", c.Decode(st.Hex(t, "c403 00 00 05"), new(work.History)), record.ErrDamaged)
 	st.Equal(t, "a gap among the reasons", c.Decode([]byte{7 << 3}, new(work.History)), record.ErrDamaged)
 }
 

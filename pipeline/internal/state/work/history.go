@@ -3,10 +3,25 @@ package work
 import (
 	"math"
 	"slices"
+	"unique"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
 )
+
+// A History is the record of what has been decided about an event so far: the
+// rules that acted, the reasons for which it was put off, and its score. It is
+// all that Explain prints. It is packed, since one is in memory for each event
+// of the backlog, and it can be copied and compared as a value.
+type History struct {
+	notes    unique.Handle[note] // the latest note, or zero
+	deferred uint32              // positions in deferrals, deferralBits each, the first lowest
+	Rules    Rules
+	repeats  uint16
+	score    uint8 // plus one, or zero before scoring
+	class    uint8 // a position in classes
+	lane     uint8 // plus one, or zero if no rule has named a lane
+	terms    [termCount]int8
+}
 
 // The positions in these lists are stored, so add only at their ends.
 var (
@@ -15,110 +30,51 @@ var (
 		event.ReasonScheduledCadence, event.ReasonOverBudget, event.ReasonRetryRequested,
 	}
 	classes = []event.Class{"", event.ClassNoise, event.ClassFYI, event.ClassActionable, event.ClassUrgent}
-	rules   = []event.Rule{
-		event.RuleKeyword, event.RuleBurst, event.RuleAlbum, event.RuleEdited, event.RuleAbsorbed,
-		event.RuleBotTurns, event.RuleReserve, event.RuleInterrupt, event.RuleFollowUp, event.RuleQuietHours,
-		event.RuleSilenced, event.RuleRedriven, event.RuleUnreadable,
-	}
 )
 
-// Rules is a set of [event.Rule].
-type Rules uint16
-
-// The rules, in the order of their names above.
 const (
-	Keyword Rules = 1 << iota
-	Burst
-	Album
-	Edited
-	Absorbed
-	BotTurns
-	Reserve
-	Interrupt
-	FollowUp
-	QuietHours
-	Silenced
-	Redriven
-	Unreadable
+	deferralBits = 4
+	deferralMask = 1<<deferralBits - 1
+	termCount    = 7
 )
 
-// Has reports whether any of other is in the set.
-func (r Rules) Has(other Rules) bool { return r&other != 0 }
+// termFields lists the terms of a score. Their positions are stored too.
+func termFields(t *event.Terms) [termCount]*int {
+	return [...]*int{&t.Base, &t.Source, &t.Addressed, &t.Direct, &t.KnownContact, &t.Keyword, &t.Age}
+}
 
-// Names lists the rules in the set.
-func (r Rules) Names() []event.Rule {
-	var names []event.Rule
-	for i, name := range rules {
-		if r.Has(1 << i) {
-			names = append(names, name)
-		}
+// Sum adds up the terms of a score, and clamps the result to between 0 and 100.
+func Sum(terms event.Terms) int {
+	sum := 0
+	for _, term := range termFields(&terms) {
+		sum += *term
 	}
-	return names
+	return min(100, max(0, sum))
 }
 
-// A History is what the stages have decided about an event so far. It is
-// packed, since one is in memory for each event of the backlog.
-type History struct {
-	deferred [3]uint8 // positions in deferrals, three bits each, the first lowest
-	class    uint8
-	Rules    Rules
-	repeats  uint16
-	score    uint8 // plus one, or zero before scoring
-	terms    [7]int8
-}
-
-// Fields implements [record.Value].
-func (v *History) Fields(c *record.Coder) {
-	deferred := v.deferredBits()
-	record.Uint(c, &deferred)
-	v.setDeferredBits(deferred)
-	for ; deferred != 0; deferred >>= 3 {
-		c.Require(deferred&7 != 0) // a gap would read as a reason with no name
-	}
-	record.Uint(c, &v.Rules)
-	record.Uint(c, &v.score)
-	if v.score == 0 {
-		return
-	}
-	record.Uint(c, &v.repeats)
-	record.Uint(c, &v.class)
-	c.Require(int(v.class) < len(classes))
-	for i := range v.terms {
-		record.Int(c, &v.terms[i])
-	}
-}
-
-func (v *History) deferredBits() uint32 {
-	return uint32(v.deferred[0]) | uint32(v.deferred[1])<<8 | uint32(v.deferred[2])<<16
-}
-
-func (v *History) setDeferredBits(bits uint32) {
-	v.deferred = [3]uint8{uint8(bits), uint8(bits >> 8), uint8(bits >> 16)}
-}
-
-// Defer notes a reason for which the event was put off, unless it has it.
-func (v *History) Defer(reason event.Reason) {
-	code, bits, shift := uint32(slices.Index(deferrals, reason)), v.deferredBits(), 0
-	for ; bits>>shift != 0; shift += 3 {
-		if bits>>shift&7 == code {
+// Defer notes a reason for which the event was put off, unless it is noted already.
+func (h *History) Defer(reason event.Reason) {
+	code, shift := uint32(slices.Index(deferrals, reason)), 0
+	for ; h.deferred>>shift != 0; shift += deferralBits {
+		if h.deferred>>shift&deferralMask == code {
 			return
 		}
 	}
-	v.setDeferredBits(bits | code<<shift)
+	h.deferred |= code << shift
 }
 
 // Deferred lists the reasons given to Defer, in order.
-func (v *History) Deferred() []event.Reason {
+func (h *History) Deferred() []event.Reason {
 	var reasons []event.Reason
-	for bits := v.deferredBits(); bits != 0; bits >>= 3 {
-		reasons = append(reasons, deferrals[bits&7])
+	for codes := h.deferred; codes != 0; codes >>= deferralBits {
+		reasons = append(reasons, deferrals[codes&deferralMask])
 	}
 	return reasons
 }
 
-// Spilled returns the reason for which an event of a digest went there.
-func (v *History) Spilled() event.Reason {
-	for _, reason := range slices.Backward(v.Deferred()) {
+// DigestReason returns the reason for which an event of a digest went there.
+func (h *History) DigestReason() event.Reason {
+	for _, reason := range slices.Backward(h.Deferred()) {
 		if reason != event.ReasonRetryRequested && reason != event.ReasonScheduledCadence {
 			return reason
 		}
@@ -126,31 +82,37 @@ func (v *History) Spilled() event.Reason {
 	return event.ReasonNoise
 }
 
-// SetScore records a score, its terms, and the repeats that lowered it.
-func (v *History) SetScore(score int, t event.Terms, repeats int) {
-	v.score, v.repeats = uint8(score+1), uint16(min(repeats, math.MaxUint16))
-	v.terms = [7]int8{
-		int8(t.Base), int8(t.Source), int8(t.Addressed), int8(t.Direct), int8(t.KnownContact), int8(t.Keyword), int8(t.Age),
+// SetScore records a score, its terms, and how many events like it came before.
+func (h *History) SetScore(score int, terms event.Terms, repeats int) {
+	h.score, h.repeats = uint8(score+1), uint16(min(repeats, math.MaxUint16))
+	for i, term := range termFields(&terms) {
+		h.terms[i] = int8(*term)
 	}
 }
 
 // Score returns the score, or -1 before scoring.
-func (v *History) Score() int { return int(v.score) - 1 }
+func (h *History) Score() int { return int(h.score) - 1 }
 
-// Repeats returns the number of habituation matches.
-func (v *History) Repeats() int { return int(v.repeats) }
+// Repeats returns how many events like this one came before it.
+func (h *History) Repeats() int { return int(h.repeats) }
 
 // Terms returns the terms of the score.
-func (v *History) Terms() event.Terms {
-	t := v.terms
-	return event.Terms{
-		Base: int(t[0]), Source: int(t[1]), Addressed: int(t[2]), Direct: int(t[3]),
-		KnownContact: int(t[4]), Keyword: int(t[5]), Age: int(t[6]),
+func (h *History) Terms() event.Terms {
+	var terms event.Terms
+	for i, term := range termFields(&terms) {
+		*term = int(h.terms[i])
 	}
+	return terms
 }
 
 // SetClass records the host's class. One that is not the contract's is none.
-func (v *History) SetClass(class event.Class) { v.class = uint8(max(0, slices.Index(classes, class))) }
+func (h *History) SetClass(class event.Class) { h.class = uint8(max(0, slices.Index(classes, class))) }
 
 // Class returns the host's class, or "".
-func (v *History) Class() event.Class { return classes[v.class] }
+func (h *History) Class() event.Class { return classes[h.class] }
+
+// SetLane records the lane that a rule has named, whatever the score will be.
+func (h *History) SetLane(lane Lane) { h.lane = uint8(lane) + 1 }
+
+// NamedLane returns the lane given to SetLane, if there is one.
+func (h *History) NamedLane() (lane Lane, named bool) { return Lane(h.lane - 1), h.lane != 0 }

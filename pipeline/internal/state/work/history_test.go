@@ -24,13 +24,13 @@ func TestAHistoryKeepsEachReasonOnceAndInOrder(t *testing.T) {
 	}
 }
 
-func TestSpilledIsTheLastReasonThatLeadsToTheDigest(t *testing.T) {
+func TestDigestReasonIsTheLastReasonThatLeadsToTheDigest(t *testing.T) {
 	var v work.History
 	for _, step := range [][2]event.Reason{
 		{"scheduled_cadence", "noise"}, {"rate_limited", "rate_limited"}, {"over_budget", "over_budget"}, {"retry_requested", "over_budget"},
 	} {
 		v.Defer(step[0])
-		st.Equal(t, "Spilled after "+string(step[0]), v.Spilled(), step[1])
+		st.Equal(t, "DigestReason after "+string(step[0]), v.DigestReason(), step[1])
 	}
 }
 
@@ -52,4 +52,36 @@ func TestTimesDoNotOverflow(t *testing.T) {
 	if far := c.FromWall(math.MaxInt64) + 2*work.Wait(math.MaxUint64); far < 1<<50 {
 		t.Errorf("the longest waits end at %d", far)
 	}
+}
+
+func TestAnyRuleCanBeNotedByName(t *testing.T) {
+	var h, same work.History
+	for _, history := range []*work.History{&h, &same} {
+		history.NoteFigure("learned", 12)
+		for _, rule := range []event.Rule{"rule:bots", "", "silenced", "learned", "rule:bots"} {
+			history.Note(rule)
+		}
+	}
+	st.Equal(t, "RuleNames", h.RuleNames(), []event.Rule{"silenced", "learned", "rule:bots"})
+	st.Equal(t, "equal histories compare equal", h == same, true)
+	copied := h
+	copied.Note("later")
+	st.Equal(t, "the original after a note on its copy", h, same)
+	figure, noted := copied.Figure("learned")
+	st.Equal(t, "Figure", []any{figure, noted}, []any{uint32(12), true})
+}
+
+func TestALaneIsNamedOnlyOnceItIsSet(t *testing.T) {
+	var h work.History
+	_, named := h.NamedLane()
+	st.Equal(t, "named at first", named, false)
+	h.SetLane(work.Interactive)
+	lane, named := h.NamedLane()
+	st.Equal(t, "NamedLane", []any{lane, named}, []any{work.Interactive, true})
+}
+
+func TestSumIsClamped(t *testing.T) {
+	st.Equal(t, "three sums", []int{
+		work.Sum(event.Terms{Base: 25, Keyword: 20, Age: -3}), work.Sum(event.Terms{Source: -1}), work.Sum(event.Terms{Base: 99, Direct: 2}),
+	}, []int{42, 0, 100})
 }

@@ -220,7 +220,7 @@ func FuzzItemsAndBatches(f *testing.F) {
 		for _, b := range s.Batches() {
 			_, _ = b.Slot.Name(), s.Context(b)
 			for it := range s.Items(b) {
-				if _, reason := it.Class(), it.Spilled(); !slices.Contains(deferrals, reason) {
+				if _, reason := it.Class(), it.DigestReason(); !slices.Contains(deferrals, reason) {
 					t.Fatalf("spilled for %q, which the ledger cannot count", reason)
 				}
 				s.Remove(it)
