@@ -68,27 +68,6 @@ const (
 	ReasonRetracted        Reason = "retracted_by_sender"
 )
 
-// Rule names a rule beyond contract 0.1 that acted on an event. Later releases
-// may add more.
-type Rule string
-
-// The rules.
-const (
-	RuleKeyword    Rule = "keyword"     // its text holds a keyword
-	RuleBurst      Rule = "burst"       // it joined its sender's open burst
-	RuleAlbum      Rule = "album"       // it went with the rest of its album
-	RuleEdited     Rule = "edited"      // an edit changed it while it waited
-	RuleAbsorbed   Rule = "absorbed"    // it is an edit or delete that was applied to its target
-	RuleBotTurns   Rule = "bot_turns"   // bots had too many turns since a person spoke
-	RuleReserve    Rule = "reserve"     // it passed a rate limit as the first of its kind
-	RuleInterrupt  Rule = "interrupt"   // it is an interrupt command
-	RuleFollowUp   Rule = "follow_up"   // its sender was talking with the agent
-	RuleQuietHours Rule = "quiet_hours" // quiet hours held its lane
-	RuleSilenced   Rule = "silenced"    // a silence sent it to the digest
-	RuleRedriven   Rule = "redriven"    // it was dead, and was redriven
-	RuleUnreadable Rule = "unreadable"  // what was stored of it is damaged
-)
-
 // An Explanation tells the story of one event.
 type Explanation struct {
 	// Outcome is nil if the event is unknown or has been forgotten. A pending

@@ -2,9 +2,8 @@ package engine
 
 import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/coalesce"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/gate"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
@@ -38,90 +37,38 @@ func (s *State) gateNext() bool {
 	return true
 }
 
-// admit applies the gate's rules in order, and buffers the event if it passes.
+// admit takes an event past the deciders of its arrival and admission, and puts
+// it in its sender's buffer if it gets that far.
 func (s *State) admit(it *work.Item, e *event.Event) {
-	p, n, now := s.policy, s.root.seed.Names(e), s.clock.Now
-	drop, followUp := s.gate.Screen(p, e, n, now)
-	if drop != "" {
-		s.drop(it, drop)
+	f := s.factsOf(it, e)
+	n, open := f.Names, s.buffers.Open(f.Names)
+	f.InBurst = open != nil && open.Is(work.Addressed)
+	if !s.carryOut(decide.First(s.deciders.Arrival, f), it, n.Conversation) {
 		return
 	}
-	open := s.buffers.Open(n)
-	bursting := open != nil && open.Is(work.Addressed)
-	heard := s.hears(it, e, n, followUp, bursting)
-
+	interrupts := it.Rules.Has(work.Interrupt)
 	switch {
-	case heard && !bursting && e.Sender.Bot && policy.IsChat(e) && !s.gate.BotTurn(p, n, now):
-		it.Rules |= work.BotTurns
-		s.drop(it, event.ReasonBotLoop)
-	case e.Group != "" && !it.Rules.Has(work.Interrupt):
-		// Any item of an album may be the one that names the agent.
-		if it.Flags |= work.Ungated; heard {
+	case e.Group != "" && !interrupts:
+		// Any item of an album may be the one that names the agent, so admission waits.
+		it.Flags |= work.Ungated
+		if f.Heard {
 			it.Flags |= work.Heard
 		}
 		s.buffer(it, e, n)
-	case !heard:
-		s.keepAsContext(it, n.Conversation)
+	case !s.carryOut(decide.First(s.deciders.Admission, f), it, n.Conversation):
+	case interrupts:
+		s.interrupt(it, e, n, open)
 	default:
-		if reason, rules := s.throttle(it, e, n); reason != "" {
-			s.spillItem(it, reason, rules)
-		} else if it.Rules.Has(work.Interrupt) {
-			s.interrupt(it, e, n, open)
-		} else {
-			s.buffer(it, e, n)
-		}
+		s.buffer(it, e, n)
 	}
-}
-
-// hears reports whether an event is meant for the agent, and notes the rule
-// that makes it so if that is not the contract's.
-func (s *State) hears(it *work.Item, e *event.Event, n work.Names, followUp, bursting bool) bool {
-	plainly := e.Direct || policy.IsAddressed(e) || !policy.IsChat(e)
-	switch {
-	case gate.IsInterrupt(s.policy, e) && (plainly || followUp || s.hasWork(n)):
-		it.Rules |= work.Interrupt
-	case plainly:
-	case followUp:
-		it.Rules |= work.FollowUp
-	case bursting && s.policy.Attention.Bursts.Enabled && (e.Kind == event.KindMessage || e.Kind == event.KindReply):
-		it.Rules |= work.Burst
-	default:
-		return false
-	}
-	return true
 }
 
 // hasWork reports whether there is anything for an interrupt to stop.
-func (s *State) hasWork(n work.Names) bool {
-	return s.lanes.Has(n.Conversation) || s.entries.Has(n.Thread) || s.undecided.has(n.Thread) || s.buffers.Addressed(n.Thread)
-}
+func (s *State) hasWork(n work.Names) bool { return s.hasScored(n) || s.buffers.Addressed(n.Thread) }
 
-// throttle returns the reason and the rule that send a heard event to the
-// digest, if a silence or a rate limit does.
-func (s *State) throttle(it *work.Item, e *event.Event, n work.Names) (event.Reason, work.Rules) {
-	p, now := s.policy, s.clock.Now
-	if s.silences.Catches(e, s.clock.Wall) {
-		return event.ReasonNoise, work.Silenced
-	}
-	limited := s.gate.Limited(p, n, now)
-	// An alarm that happens on the last token is in the same storm as one that
-	// finds none, and needs the reserve as much to get past what waits before it.
-	if limited && it.Rules.Has(work.Interrupt) && s.gate.Reserve(p, n.Sender, now) ||
-		s.gate.Exhausted(p, n, now) && s.scorer.FirstAlarm(p, e, n.Source, now, func() bool { return s.gate.Reserve(p, n.Source, now) }) {
-		it.Rules |= work.Reserve
-	} else if limited {
-		return event.ReasonRateLimited, 0
-	}
-	return "", 0
-}
-
-// spillItem sends one item, with its edits, to the digest.
-func (s *State) spillItem(it *work.Item, reason event.Reason, rules work.Rules) {
-	for _, it := range s.withEdits(it) {
-		it.Rules |= rules
-		it.Defer(reason)
-	}
-	s.set.Append(s.digest.Batch(s.clock.Now), it)
+// hasScored reports whether an event would have to wait behind scored work.
+func (s *State) hasScored(n work.Names) bool {
+	return s.lanes.Has(n.Conversation) || s.entries.Has(n.Thread) || s.undecided.Has(n.Thread)
 }
 
 func (s *State) buffer(it *work.Item, e *event.Event, n work.Names) {
@@ -137,26 +84,24 @@ func (s *State) interrupt(it *work.Item, e *event.Event, n work.Names, open *wor
 	p := s.policy
 	_, quiet := p.Quiet(work.Interactive, s.clock.Wall)
 	limit := p.Source(e.Source).MaxEvents
-	if open != nil && !quiet && (limit == 0 || open.Len() < limit) &&
-		!s.lanes.Has(n.Conversation) && !s.entries.Has(n.Thread) && !s.undecided.has(n.Thread) &&
-		s.lanes.Backlog(work.Interactive) == 0 && s.lanes.Running(work.Interactive) < p.Lane(work.Interactive).Concurrency {
+	fitsBuffer := open != nil && (limit == 0 || open.Len() < limit)
+	laneIsFree := !quiet && s.lanes.Backlog(work.Interactive) == 0 && s.lanes.Running(work.Interactive) < p.Lane(work.Interactive).Concurrency
+	if fitsBuffer && laneIsFree && !s.hasScored(n) {
 		s.flush(s.buffers.Add(p, it, e, n, s.clock.Now))
 		return
 	}
-	s.scorer.Score(p, &it.History, e, n.Source, s.clock)
+	if !s.score(it, e) {
+		return
+	}
 	b := s.set.New(work.Turn, n.Conversation, n.Thread)
 	s.set.Append(b, it)
 	s.lanes.Alone(b, work.Interrupts, n.Conversation)
 	s.dispatcher.hurry()
 }
 
-// gateAlbums applies the last rules of the gate to each album in a buffer as a
-// whole: if one item is heard all are, and together they take one token.
-func (s *State) gateAlbums(b *work.Batch) {
-	type verdict struct {
-		reason event.Reason
-		rules  work.Rules
-	}
+// admitAlbums admits each album in a buffer as a whole. Its first item that is
+// meant for the agent stands for them all, so together they take one token.
+func (s *State) admitAlbums(b *work.Batch) {
 	waiting := false
 	for it := range s.set.Items(b) {
 		waiting = waiting || it.Is(work.Ungated)
@@ -164,25 +109,23 @@ func (s *State) gateAlbums(b *work.Batch) {
 	if !waiting {
 		return
 	}
-	heard := map[string]verdict{}
-	s.eachSound(b, func(it *work.Item, e *event.Event) bool {
-		if _, decided := heard[e.Group]; it.Is(work.Heard) && !decided {
-			reason, rules := s.throttle(it, e, s.root.seed.Names(e))
-			heard[e.Group] = verdict{reason, rules}
-		}
-		return true
-	})
-	s.eachSound(b, func(it *work.Item, e *event.Event) bool {
-		if !it.Is(work.Ungated) {
+	decisions := map[string]decide.Decision{}
+	for _, heard := range []bool{true, false} {
+		s.eachSound(b, func(it *work.Item, e *event.Event) bool {
+			if _, decided := decisions[e.Group]; it.Is(work.Ungated) && it.Is(work.Heard) == heard && !decided {
+				f := s.factsOf(it, e)
+				f.Heard = heard
+				decisions[e.Group] = decide.First(s.deciders.Admission, f)
+			}
 			return true
-		}
-		it.Flags &^= work.Ungated | work.Heard
-		it.Rules |= work.Album
-		s.set.TouchItem(it)
-		if v, ok := heard[e.Group]; !ok {
-			s.keepAsContext(it, b.Conversation)
-		} else if v.reason != "" {
-			s.spillItem(it, v.reason, v.rules)
+		})
+	}
+	s.eachSound(b, func(it *work.Item, e *event.Event) bool {
+		if it.Is(work.Ungated) {
+			it.Flags &^= work.Ungated | work.Heard
+			it.Rules |= work.Album
+			s.set.TouchItem(it)
+			s.carryOut(decisions[e.Group], it, b.Conversation)
 		}
 		return true
 	})

@@ -21,7 +21,7 @@ func (s *Settled) Outcome() event.Outcome {
 	f, v := &s.Fate, &s.Fate.History
 	o := event.Outcome{
 		Event: s.Ref, Disposition: f.Disposition, Reason: f.Reason, AtMS: f.AtMS, TurnID: f.TurnID,
-		Repeats: uint32(v.Repeats()), Deferred: v.Deferred(), Rules: v.Rules.Names(),
+		Repeats: uint32(v.Repeats()), Deferred: v.Deferred(), Rules: v.RuleNames(),
 	}
 	if f.TurnID != "" {
 		o.Lane = f.Lane.Name()

@@ -1,9 +1,12 @@
 package engine
 
 import (
+	"cmp"
+	"math"
+
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/cadence"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/salience"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
@@ -19,59 +22,81 @@ func (s *State) flushNext() bool {
 func (s *State) flush(b *work.Batch) {
 	s.buffers.Remove(b)
 	s.effects.Report.Flushed++
-	s.gateAlbums(b)
-	var source uint64
-	maxEvents, scored := 0, false
+	s.admitAlbums(b)
+	maxEvents := 0
 	s.eachSound(b, func(it *work.Item, e *event.Event) bool {
-		if !scored {
-			source, maxEvents, scored = s.root.seed.Source(e.Source), s.policy.Source(e.Source).MaxEvents, true
-		}
-		s.scorer.Score(s.policy, &it.History, e, source, s.clock)
-		s.set.TouchItem(it)
+		maxEvents = s.policy.Source(e.Source).MaxEvents
+		s.score(it, e)
 		return true
 	})
-	if !scored {
+	if b.Empty() || s.err != nil {
 		s.discard(b)
 		return
 	}
 	for maxEvents > 0 && b.Len() > maxEvents {
-		s.judge(s.set.Cut(b, maxEvents))
+		s.classifyOrRoute(s.set.Cut(b, maxEvents))
 	}
-	s.judge(b)
+	s.classifyOrRoute(b)
 }
 
-// A standing is what the items of a scored batch come to.
-type standing struct {
-	best     *work.Item // the earliest with the highest score
-	rules    work.Rules
-	repeated bool
+// score takes an item past the deciders of scoring, and reports whether it goes
+// on towards a lane.
+func (s *State) score(it *work.Item, e *event.Event) (goesOn bool) {
+	f := s.factsOf(it, e)
+	f.Heard = true
+	decision := decide.Score(s.deciders.Scoring, f)
+	s.set.TouchItem(it)
+	return s.carryOut(decision, it, f.Names.Conversation)
 }
 
-func (s *State) standing(b *work.Batch) standing {
-	st := standing{best: s.set.First(b)}
-	for it := st.best; it != nil; it = s.set.Next(it) {
-		if it.Score() > st.best.Score() {
-			st.best = it
+// summarize returns what the items of a scored batch come to, and the item that
+// stands for them: the earliest with the highest score. Items whose lane a rule
+// has named come last, since their scores do not count.
+func (s *State) summarize(b *work.Batch) (best *work.Item, batch decide.Batch) {
+	batch.Lane = work.DigestLane
+	bestScore := 0
+	for it := s.set.First(b); it != nil; it = s.set.Next(it) {
+		score := it.Score()
+		if lane, named := it.NamedLane(); named {
+			batch.Lane, batch.Named, score = min(batch.Lane, lane), true, -1
 		}
-		st.rules |= it.Rules
-		st.repeated = st.repeated || it.Repeats() > 0
+		if best == nil || score > bestScore {
+			best, bestScore = it, score
+		}
+		batch.Rules |= it.Rules
+		batch.Repeated = batch.Repeated || it.Repeats() > 0
 	}
-	return st
+	return best, batch
 }
 
-// judge routes a scored batch, unless the host is to be asked about it or has
-// yet to answer about an earlier one of its thread.
-func (s *State) judge(b *work.Batch) {
-	st := s.standing(b)
-	ask := s.engine.options.Classifies && !st.rules.Has(work.Interrupt) && s.scorer.Ask(s.policy, st.best.Score(), s.clock.Now)
-	if !ask && !s.undecided.has(b.Thread) {
-		s.route(b, st)
+// A Question asks the host to classify an event. Answer it with [Engine.Classified].
+type Question struct {
+	ID    uint64
+	Event event.Event
+	Score uint32
+}
+
+// Classified gives the host's class, or "" if it gave none, for the next step.
+func (e *Engine) Classified(question uint64, class event.Class) {
+	if e.state != nil {
+		e.state.undecided.Answer(question, class)
+	}
+}
+
+// classifyOrRoute routes a scored batch, unless the host is to be asked about it
+// or has yet to answer about an earlier one of its thread.
+func (s *State) classifyOrRoute(b *work.Batch) {
+	best, batch := s.summarize(b)
+	open := !batch.Rules.Has(work.Interrupt) && !batch.Named // The class could still change the lane.
+	ask := open && s.engine.options.Classifies && s.undecided.ShouldAsk(s.policy, best.Score(), s.clock.Now)
+	if !ask && !s.undecided.Has(b.Thread) {
+		s.route(b, best, batch)
 		return
 	}
 	s.set.Move(b, work.Classify)
-	if e := s.edited(st.best); ask && e != nil {
-		q := Question{ID: s.engine.flights.number(), Event: clone(e), Score: uint32(st.best.Score())}
-		s.undecided.ask(q.ID, b)
+	if e := s.edited(best); ask && e != nil {
+		q := Question{ID: s.engine.flights.number(), Event: clone(e), Score: uint32(best.Score())}
+		s.undecided.Ask(q.ID, b)
 		s.effects.Questions = append(s.effects.Questions, q)
 	}
 	s.undecided.Restore(b)
@@ -79,39 +104,46 @@ func (s *State) judge(b *work.Batch) {
 
 // routeNext routes the next batch that no longer waits for a class.
 func (s *State) routeNext() bool {
-	b, class := s.undecided.next()
+	b, class := s.undecided.Next()
 	if b == nil {
 		return false
 	}
-	s.undecided.Remove(b)
 	s.set.Classify(b, class)
-	s.route(b, s.standing(b))
+	best, batch := s.summarize(b)
+	s.route(b, best, batch)
 	return true
 }
 
-// route sends a scored batch to the digest, to a cadence or to its lane.
-func (s *State) route(b *work.Batch, st standing) {
-	p, score := s.policy, st.best.Score()
-	b.Lane = salience.Lane(p, score, st.best.Class())
-	switch {
-	case st.rules.Has(work.Interrupt):
-		b.Lane = work.Interactive
+// route takes a scored batch past the deciders of routing, and sends it to the
+// digest, to a cadence or to its lane.
+func (s *State) route(b *work.Batch, best *work.Item, batch decide.Batch) {
+	e := s.edited(best)
+	if e == nil {
+		e = new(event.Event) // Dispatch makes a dead letter of an event that cannot be read.
+	}
+	f := s.factsOf(best, e)
+	f.Heard, f.Batch = true, batch
+	decision := decide.First(s.deciders.Routing, f)
+	b.Lane = f.Batch.Lane
+	if decision.Action != decide.None {
+		s.set.Update(b, math.MaxInt, decision.Record)
+	}
+	switch decision.Action {
+	case decide.ToDigest:
+		s.set.Join(s.digest.Batch(s.clock.Now), b)
+		return
+	case decide.ToLane:
+		b.Lane = decision.Lane
+	}
+	if batch.Rules.Has(work.Interrupt) {
 		s.enqueue(b)
-	case b.Lane == work.DigestLane && st.repeated:
-		s.spill(b, event.ReasonHabituated)
-	case b.Lane == work.DigestLane:
-		s.spill(b, event.ReasonNoise)
-	case s.lanes.Backlog(b.Lane) >= p.Lane(b.Lane).MaxBacklog:
-		s.spill(b, event.ReasonLaneOverflow)
-	default:
-		c := p.Source(s.ref(st.best).Source).Cadence
-		if c == nil {
-			c = p.Lane(b.Lane).Cadence
-		}
-		urgent := score >= int(p.Salience.Thresholds.Interactive)
-		if released := s.entries.Offer(p, c, b, urgent, st.rules.Has(work.Reserve), s.clock); released != nil {
-			s.enqueue(released)
-		}
+		return
+	}
+	p := s.policy
+	c := cmp.Or(p.Source(e.Source).Cadence, p.Lane(b.Lane).Cadence)
+	urgent := best.Score() >= int(p.Salience.Thresholds.Interactive)
+	if released := s.entries.Offer(p, c, b, urgent, batch.Rules.Has(work.Reserve), s.clock); released != nil {
+		s.enqueue(released)
 	}
 }
 
@@ -123,14 +155,10 @@ func (s *State) serveNext() bool {
 		s.effects.Report.Scheduled++
 		s.enqueue(b)
 	case cadence.Spill:
-		s.spill(b, event.ReasonOverBudget)
+		s.set.Defer(b, event.ReasonOverBudget)
+		s.set.Join(s.digest.Batch(s.clock.Now), b)
 	}
 	return b != nil
-}
-
-func (s *State) spill(b *work.Batch, reason event.Reason) {
-	s.set.Defer(b, reason)
-	s.set.Join(s.digest.Batch(s.clock.Now), b)
 }
 
 // digestNext makes a turn of the next digest that is due.

@@ -30,25 +30,6 @@ var whyReason = map[event.Reason]string{
 	event.ReasonRetryRequested:   "An attempt to deliver it failed.",
 }
 
-// whyRule has a sentence for each rule, and the reason whose sentence it replaces.
-var whyRule = map[event.Rule]struct {
-	sentence string
-	replaces event.Reason
-}{
-	event.RuleBurst:      {sentence: "It joined what its sender had just said to the agent."},
-	event.RuleAlbum:      {sentence: "It went with the rest of its album."},
-	event.RuleEdited:     {sentence: "Its author edited it while it waited."},
-	event.RuleAbsorbed:   {sentence: "It was applied to its target."},
-	event.RuleReserve:    {sentence: "Its gate.rate_limits were used up, and the reserve let it pass."},
-	event.RuleInterrupt:  {sentence: "It is an interrupt command, which waits for nothing."},
-	event.RuleFollowUp:   {sentence: "Its sender was talking with the agent."},
-	event.RuleRedriven:   {sentence: "It was dead, and was redriven."},
-	event.RuleBotTurns:   {"Bots have had bot_turns.max turns here since a person last spoke.", event.ReasonBotLoop},
-	event.RuleQuietHours: {"Quiet hours held its lane.", event.ReasonScheduledCadence},
-	event.RuleSilenced:   {"A silence sent it to the digest.", event.ReasonNoise},
-	event.RuleUnreadable: {"What was stored of it is damaged.", event.ReasonMaxAttempts},
-}
-
 var whyPlace = map[event.Place]string{
 	event.PlaceIngress:  "It is stored, and waits for a running pipeline to gate it.",
 	event.PlaceBuffer:   "It waits in case its sender has more to say.",
@@ -69,10 +50,10 @@ func why(x event.Explanation) string {
 	}
 	replaced := map[event.Reason]string{}
 	for _, rule := range o.Rules {
-		if r := whyRule[rule]; slices.Contains(reasons, r.replaces) {
-			replaced[r.replaces] = r.sentence
-		} else if r.sentence != "" {
-			sentences = append(sentences, r.sentence)
+		if sentence, reason := rule.Describe(); slices.Contains(reasons, reason) {
+			replaced[reason] = sentence
+		} else if sentence != "" {
+			sentences = append(sentences, sentence)
 		}
 	}
 	if o.Score != nil {

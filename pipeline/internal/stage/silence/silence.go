@@ -12,6 +12,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
 )
@@ -106,8 +107,16 @@ func (s *Silences) List(wall int64) []event.Silence {
 	return silences
 }
 
-// Catches reports whether a silence in force matches e.
-func (s *Silences) Catches(e *event.Event, wall int64) bool {
+// Digest sends an event that a silence matches to the digest.
+func (s *Silences) Digest(f *decide.Facts) decide.Decision {
+	if s.catches(f.Event, f.Clock.Wall) {
+		return decide.Digest(event.ReasonNoise).By(event.RuleSilenced)
+	}
+	return decide.Pass
+}
+
+// catches reports whether a silence in force matches e.
+func (s *Silences) catches(e *event.Event, wall int64) bool {
 	if s.rows.Len() == 0 {
 		return false
 	}

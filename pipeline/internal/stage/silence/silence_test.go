@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/silence"
 	st "github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/stagetest"
 )
@@ -27,6 +28,10 @@ func TestCheckNamesWhatIsWrong(t *testing.T) {
 	}
 }
 
+func catches(s *silence.Silences, e *event.Event, wall int64) bool {
+	return s.Digest(st.Facts(nil, e, wall)) == decide.Digest(event.ReasonNoise).By(event.RuleSilenced)
+}
+
 func TestASilenceCatchesWhatMatchesAllOfItsFields(t *testing.T) {
 	for added, want := range map[event.Silence]bool{
 		{Source: "channel:irc"}: true,
@@ -42,7 +47,7 @@ func TestASilenceCatchesWhatMatchesAllOfItsFields(t *testing.T) {
 		s, e := silence.New(new(uint64)), st.Message("")
 		added.UntilMS = 10
 		s.Add(added, 0)
-		st.Equal(t, fmt.Sprint(added), []bool{s.Catches(e, 9), s.Catches(e, 10)}, []bool{want, false})
+		st.Equal(t, fmt.Sprint(added), []bool{catches(s, e, 9), catches(s, e, 10)}, []bool{want, false})
 	}
 }
 
@@ -65,7 +70,7 @@ func TestIDsAreNeverUsedAgainAndSurviveARestart(t *testing.T) {
 
 func TestOnlySilencesInForceCountTowardsTheLimit(t *testing.T) {
 	s := silence.New(new(uint64))
-	st.Equal(t, "caught by none", s.Catches(st.Message(""), 0), false)
+	st.Equal(t, "caught by none", catches(s, st.Message(""), 0), false)
 	for i := range silence.Limit + 1 {
 		if _, ok := s.Add(event.Silence{Sender: "ana", UntilMS: 10}, 0); ok != (i < silence.Limit) {
 			t.Fatalf("silence %d added: %t", i+1, ok)
@@ -93,11 +98,11 @@ func FuzzRows(f *testing.F) {
 		st.Equal(t, "what Expire leaves", s.List(0), listed)
 		for _, l := range listed {
 			e := &event.Event{Source: l.Source, Conversation: l.Conversation, Sender: event.Sender{ID: l.Sender}}
-			st.Equal(t, l.ID+" is in force, and catches", l.UntilMS > now && s.Catches(e, now), true)
+			st.Equal(t, l.ID+" is in force, and catches", l.UntilMS > now && catches(s, e, now), true)
 		}
 		for _, l := range listed {
 			st.Equal(t, "removing "+l.ID, s.Remove(l.ID, now), true)
 		}
-		st.Equal(t, "caught with none left", s.Catches(st.Message(""), 0), false)
+		st.Equal(t, "caught with none left", catches(s, st.Message(""), 0), false)
 	})
 }

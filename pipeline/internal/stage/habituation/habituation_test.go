@@ -1,4 +1,4 @@
-package salience_test
+package habituation_test
 
 import (
 	"fmt"
@@ -8,11 +8,25 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/salience"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/habituation"
 	st "github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/stagetest"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/kinds"
 )
+
+func score(h *habituation.Habits, p *policy.Policy, e *event.Event, rules work.Rules, wall int64) *work.History {
+	f := st.Facts(p, e, wall)
+	f.History.Rules, f.Terms.Base = rules, 25
+	decide.Score([]decide.Decider{h.LowerRepeats}, f)
+	return f.History
+}
+
+func restart(t *testing.T, h *habituation.Habits) *habituation.Habits {
+	loaded := habituation.New()
+	st.Restart(t, st.Tables(h.Table()), st.Tables(loaded.Table()))
+	return loaded
+}
 
 func alert(text string) *event.Event { return st.Message(text, st.Kind(event.KindNotification)) }
 
@@ -23,14 +37,14 @@ func window(t testing.TB, size uint32, ms uint64) *policy.Policy {
 }
 
 func TestEachRepeatLowersTheScore(t *testing.T) {
-	s, p := salience.New(), st.Policy(t)
+	s, p := habituation.New(), st.Policy(t)
 	for repeats, want := range []int{25, 15, 9, 5} {
 		v := score(s, p, alert(fmt.Sprint("disk full on host-", repeats)), 0, 0)
 		st.Equal(t, "score and repeats", []int{v.Score(), v.Repeats()}, []int{want, repeats})
 	}
 	s = restart(t, s)
 	st.Equal(t, "repeats after a restart", score(s, p, alert("disk full on host-9"), 0, 0).Repeats(), 4)
-	st.Equal(t, "repeats in another source", score(s, p, st.Message("disk full on host-9", source("web:a")), 0, 0).Repeats(), 0)
+	st.Equal(t, "repeats in another source", score(s, p, st.Message("disk full on host-9", st.Source("web:a")), 0, 0).Repeats(), 0)
 }
 
 func TestWhatAPersonSaysToTheAgentNeverHabituates(t *testing.T) {
@@ -47,7 +61,7 @@ func TestWhatAPersonSaysToTheAgentNeverHabituates(t *testing.T) {
 		"no words":          {alert(" "), 0, 0},
 		"direct from a bot": {st.Message("hello", st.Direct, st.Bot), 0, 1},
 	} {
-		s := salience.New()
+		s := habituation.New()
 		score(s, p, c.e, c.rules, 0)
 		st.Equal(t, name, score(s, p, c.e, c.rules, 0).Repeats(), c.repeats)
 	}
@@ -59,7 +73,7 @@ func TestAgreesWithAModel(t *testing.T) {
 	nouns := []string{"disk", "cache", "queue", "router", "ledger", "mailer", "camera", "heater", "printer", "socket", "tunnel", "vault"}
 	for _, size := range []int{1, 3, 8, 9, 64} {
 		const windowMS = 100
-		random, s, p := st.Random(uint64(size)), salience.New(), window(t, uint32(size), windowMS)
+		random, s, p := st.Random(uint64(size)), habituation.New(), window(t, uint32(size), windowMS)
 		var recent []string
 		times, merged := map[string][]int64{}, map[string]bool{}
 		var now int64
@@ -81,20 +95,22 @@ func TestAgreesWithAModel(t *testing.T) {
 }
 
 func TestFormat(t *testing.T) {
-	s := salience.New()
-	s.Score(window(t, 1, 100), new(work.History), alert("disk full"), 9, work.Clock{Now: 5})
+	s := habituation.New()
+	f := st.Facts(window(t, 1, 100), alert("disk full"), 0)
+	f.Names.Source, f.Clock = 9, work.Clock{Now: 5}
+	s.LowerRepeats(f)
 	kind, _ := kinds.Of("disk full")
-	st.Format(t, st.Rows(t, st.Tables(s.Tables())...), fmt.Sprintf("1b 0009c3 69 91 cf%016x cf%016x 01 91 05 01", kind.Print, kind.Key))
+	st.Format(t, st.Rows(t, st.Tables(s.Table())...), fmt.Sprintf("1b 0009c3 69 91 cf%016x cf%016x 01 91 05 01", kind.Print, kind.Key))
 }
 
 func FuzzHabits(f *testing.F) {
-	p, seed := window(f, 10, 1e6), salience.New()
+	p, seed := window(f, 10, 1e6), habituation.New()
 	for _, text := range []string{"disk full", "disk full", "backup failed"} {
 		score(seed, p, alert(text), 0, 0)
 	}
-	f.Add(st.Rows(f, st.Tables(seed.Tables())...))
+	f.Add(st.Rows(f, st.Tables(seed.Table())...))
 	f.Fuzz(func(t *testing.T, plain []byte) {
-		if s := salience.New(); st.LoadRows(t, plain, st.Tables(s.Tables())...) {
+		if s := habituation.New(); st.LoadRows(t, plain, st.Tables(s.Table())...) {
 			for _, text := range []string{"disk full", "something new"} {
 				if v := score(s, p, alert(text), 0, 0); v.Score() < 0 || v.Score() > 25 {
 					t.Errorf("%s scores %d", text, v.Score())
@@ -103,4 +119,24 @@ func FuzzHabits(f *testing.F) {
 			restart(t, s) // what it saves can be loaded again
 		}
 	})
+}
+
+func TestFirstAlarmLetsInOnlyTheFirstOfAKindWithAKeyword(t *testing.T) {
+	s, p := habituation.New(), st.Policy(t)
+	score(s, p, alert("backup failed"), 0, 0)
+	for _, step := range []struct {
+		text               string
+		room, asked, first bool
+	}{
+		{"disk is fine", true, false, false},
+		{"backup failed", true, false, false},
+		{"payment 1 failed", false, true, false},
+		{"payment 2 failed", true, true, true},
+		{"payment 3 failed", true, false, false},
+	} {
+		e, asked := alert(step.text), false
+		first := s.FirstAlarm(st.Facts(p, e, 0), func() bool { asked = true; return step.room })
+		st.Equal(t, step.text, []bool{asked, first}, []bool{step.asked, step.first})
+	}
+	st.Equal(t, "repeats of the alarm when it is scored", score(s, p, alert("payment 2 failed"), 0, 0).Repeats(), 0)
 }

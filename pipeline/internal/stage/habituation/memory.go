@@ -1,4 +1,4 @@
-package salience
+package habituation
 
 import (
 	"slices"
@@ -18,16 +18,16 @@ const (
 	maxRuns = 8
 )
 
-// habits remembers, for each source, the kinds met most recently.
-type habits struct{ pages *table.Map[page, *page] }
+// A memory holds, for each source, the kinds met most recently.
+type memory struct{ pages *table.Map[page, *page] }
 
 type page struct{ habits []habit }
 
 // A habit is one kind, and when it was met.
 type habit struct {
-	kind kinds.Kind
-	turn uint64 // orders a source's habits by when they were last met
-	runs []run  // oldest first, and never empty
+	kind   kinds.Kind
+	serial uint64 // orders a source's habits by when they were last met
+	runs   []run  // oldest first, and never empty
 }
 
 // A run is some occurrences that expire together.
@@ -40,7 +40,7 @@ func (p *page) Fields(c *record.Coder) {
 	record.Slice(c, &p.habits, func(h *habit) {
 		record.Uint(c, &h.kind.Print)
 		record.Uint(c, &h.kind.Key)
-		record.Uint(c, &h.turn)
+		record.Uint(c, &h.serial)
 		record.Slice(c, &h.runs, func(r *run) {
 			record.Int(c, &r.at)
 			record.Uint(c, &r.count)
@@ -49,30 +49,30 @@ func (p *page) Fields(c *record.Coder) {
 	})
 }
 
-// A meeting says what meet does beside looking.
-type meeting uint8
+// An update says what [memory.recall] does beside looking.
+type update uint8
 
 const (
-	look  meeting = iota // nothing
-	note                 // makes the kind known
-	occur                // counts an occurrence
+	look  update = iota // nothing
+	note                // makes the kind known
+	occur               // counts an occurrence
 )
 
-// A spot is where a habit is kept, or could be.
-type spot struct {
-	key   uint64
-	page  *page
-	index int
-	turn  uint64
+// A position is where a habit is kept, or could be.
+type position struct {
+	key    uint64
+	page   *page
+	index  int
+	serial uint64
 }
 
-// meet counts the occurrences within the window of the kinds like kind, and
+// recall counts the occurrences within the window of the kinds like kind, and
 // reports whether there is any such kind. A new kind takes the place of the
 // one met longest ago, so a storm of one kind does not erase the others.
-func (m habits) meet(c config.Habituation, source uint64, kind kinds.Kind, now int64, how meeting) (repeats int, known bool) {
+func (m memory) recall(c config.Habituation, source uint64, kind kinds.Kind, now int64, how update) (repeats int, known bool) {
 	cutoff := now - work.Wait(c.WindowMS)
-	var like spot
-	oldest, turn := spot{turn: ^uint64(0)}, uint64(0)
+	var like position
+	oldest, latest := position{serial: ^uint64(0)}, uint64(0)
 	for first := 0; first < int(c.Window); first += pageHabits {
 		key := source + uint64(first)
 		p := m.pages.Get(key, now)
@@ -82,18 +82,19 @@ func (m habits) meet(c config.Habituation, source uint64, kind kinds.Kind, now i
 		}
 		for i := range min(pageHabits, int(c.Window)-first, len(held)+1) {
 			if i == len(held) {
-				if oldest.turn > 0 {
-					oldest = spot{key, p, i, 0}
+				if oldest.serial > 0 {
+					oldest = position{key, p, i, 0}
 				}
 				continue
 			}
 			h := &held[i]
-			if turn = max(turn, h.turn); h.turn < oldest.turn {
-				oldest = spot{key, p, i, h.turn}
+			latest = max(latest, h.serial)
+			if h.serial < oldest.serial {
+				oldest = position{key, p, i, h.serial}
 			}
 			if h.kind.Like(kind, int(c.MaxDistance)) && h.runs[len(h.runs)-1].at > cutoff {
 				if repeats += h.count(cutoff); !known || h.kind == kind {
-					like, known = spot{key, p, i, h.turn}, true
+					like, known = position{key, p, i, h.serial}, true
 				}
 			}
 		}
@@ -117,7 +118,7 @@ func (m habits) meet(c config.Habituation, source uint64, kind kinds.Kind, now i
 	if !known {
 		h.kind, h.runs = kind, h.runs[:0]
 	}
-	h.turn = turn + 1
+	h.serial = latest + 1
 	h.add(run{now, uint32(how - note)}, cutoff)
 	m.pages.Put(at.key, p, now+work.Wait(c.WindowMS))
 	return repeats, known

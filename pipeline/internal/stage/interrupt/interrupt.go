@@ -1,4 +1,6 @@
-package gate
+// Package interrupt recognises commands such as "/stop", which overtake the turn
+// that the agent is working on.
+package interrupt
 
 import (
 	"slices"
@@ -6,12 +8,34 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
-// IsInterrupt reports whether a person's message starts with an interrupt
+// Hear returns the decider that marks an interrupt. A command that is said to
+// nobody counts only if hasWork reports something in its conversation to stop.
+func Hear(hasWork func(work.Names) bool) decide.Decider {
+	return func(f *decide.Facts) decide.Decision {
+		if isCommand(f.Policy, f.Event) && (f.Heard || hasWork(f.Names)) {
+			f.Heard = true
+			f.History.Rules = f.History.Rules&^work.FollowUp | work.Interrupt
+		}
+		return decide.Pass
+	}
+}
+
+// Route sends a batch with an interrupt to the interactive lane, however full that is.
+func Route(f *decide.Facts) decide.Decision {
+	if f.Batch.Rules.Has(work.Interrupt) {
+		return decide.Lane(work.Interactive)
+	}
+	return decide.Pass
+}
+
+// isCommand reports whether a person's message starts with an interrupt
 // command. If it is meant for the agent, the agent's name may come before the
 // command ("@agent /stop") or be joined to it ("/stop@agent").
-func IsInterrupt(p *policy.Policy, e *event.Event) bool {
+func isCommand(p *policy.Policy, e *event.Event) bool {
 	if !policy.IsPerson(e) || e.Kind == event.KindEdit || e.Kind == event.KindDelete || e.Kind == event.KindReaction {
 		return false
 	}

@@ -1,0 +1,58 @@
+package engine
+
+import (
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/botloop"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/followup"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/gate"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/habituation"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/interrupt"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ratelimit"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/salience"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
+)
+
+// assembleDeciders lists every rule that an event meets between ingress and the
+// lanes, in order. It returns every table that is saved.
+func (s *State) assembleDeciders() []table.Table {
+	bots, followUps, habits := botloop.New(), followup.New(), habituation.New()
+	limiter := ratelimit.New(habits.FirstAlarm)
+
+	s.deciders = decide.List{
+		Arrival: []decide.Decider{
+			followUps.ObserveAgent,
+			gate.DropUnwanted,
+			bots.DropFast,
+			gate.HearAddressed,
+			followUps.Hear,
+			interrupt.Hear(s.hasWork),
+			gate.HearBurst,
+			bots.DropSlow,
+		},
+		Admission: []decide.Decider{
+			gate.KeepUnheard,
+			s.silences.Digest,
+			limiter.DigestExcess,
+		},
+		Scoring: []decide.Decider{
+			salience.Weigh,
+			habits.LowerRepeats,
+		},
+		Routing: []decide.Decider{
+			interrupt.Route,
+			salience.ChooseLane,
+			s.lanes.DigestOverflow,
+		},
+	}
+
+	items, batches := s.set.Tables()
+	outcomes, sources := s.ledger.Tables()
+	limits, reserves := limiter.Tables()
+	botEvents, botTurns := bots.Tables()
+	ticks, budgets := s.entries.Tables()
+	// A table's position is stored, so add only at the end of this list.
+	return []table.Table{
+		items, batches, s.bodies.Table(), outcomes, sources, limits, reserves, botEvents, botTurns, followUps.Table(),
+		s.silences.Table(), habits.Table(), s.undecided.Table(), ticks, budgets, s.successors,
+	}
+}

@@ -1,0 +1,37 @@
+package engine
+
+import (
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+)
+
+// factsOf returns the facts about an item and its event, for the deciders. They
+// are valid until the next call.
+func (s *State) factsOf(it *work.Item, e *event.Event) *decide.Facts {
+	s.facts = decide.Facts{Policy: s.policy, Clock: s.clock, Event: e, Names: s.root.seed.Names(e), History: &it.History}
+	return &s.facts
+}
+
+// carryOut records a decision about an item and its edits, and moves them where
+// it says. It reports whether the item goes on towards a lane.
+func (s *State) carryOut(d decide.Decision, it *work.Item, conversation uint64) (goesOn bool) {
+	if _, named := it.NamedLane(); named || d.Action == decide.None {
+		return true // A lane that a rule has named is the first decision, which stands.
+	}
+	for _, it := range s.withEdits(it) {
+		d.Record(&it.History)
+		s.set.TouchItem(it)
+	}
+	switch d.Action {
+	case decide.ToDrop:
+		s.drop(it, d.Reason)
+	case decide.ToContext:
+		s.keepAsContext(it, conversation)
+	case decide.ToDigest:
+		s.set.Append(s.digest.Batch(s.clock.Now), it)
+	default:
+		it.SetLane(d.Lane)
+	}
+	return d.Action == decide.ToLane
+}

@@ -1,0 +1,78 @@
+// Package botloop ends loops in which the agent and another bot answer each other.
+package botloop
+
+import (
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+)
+
+// A Guard counts what bots have said in each conversation.
+type Guard struct {
+	events *table.Map[window, *window] // by conversation and bot
+	turns  *table.Map[window, *window] // by conversation
+}
+
+// A window counts until its end.
+type window struct {
+	count uint32
+	end   int64
+}
+
+func (w *window) Fields(c *record.Coder) {
+	record.Uint(c, &w.count)
+	record.Int(c, &w.end)
+}
+
+// New returns a guard that has seen nothing.
+func New() *Guard { return &Guard{events: table.NewMap[window](48), turns: table.NewMap[window](48)} }
+
+// Tables returns the tables to save.
+func (g *Guard) Tables() (events, turns table.Table) { return g.events, g.turns }
+
+// DropFast drops a bot's chat beyond gate.bot_loop, which ends a fast loop.
+func (g *Guard) DropFast(f *decide.Facts) decide.Decision {
+	if !f.Event.Sender.Bot || !policy.IsChat(f.Event) {
+		return decide.Pass
+	}
+	limit, key := f.Policy.Gate.BotLoop, work.Pair(f.Names.Conversation, f.Names.Sender)
+	w := window{end: f.Clock.Now + work.Wait(limit.WindowMS)}
+	if open := g.events.Get(key, f.Clock.Now); open != nil {
+		w = *open
+	}
+	if w.count >= limit.MaxEvents {
+		return decide.Drop(event.ReasonBotLoop)
+	}
+	w.count++
+	g.events.Put(key, w, w.end)
+	return decide.Pass
+}
+
+// DropSlow drops a bot's chat once bots have had bot_turns.max turns since a
+// person last spoke in the conversation, which ends a slow loop. A dropped event
+// still keeps the count alive, so the loop stays cut.
+func (g *Guard) DropSlow(f *decide.Facts) decide.Decision {
+	e, limit, conversation := f.Event, f.Policy.Attention.BotTurns, f.Names.Conversation
+	// A platform's own edit or delete, such as a link preview, is nobody speaking.
+	if policy.IsPerson(e) && e.Kind != event.KindEdit && e.Kind != event.KindDelete {
+		g.turns.Delete(conversation)
+	}
+	startsTurn := f.Heard && !f.InBurst
+	if !startsTurn || !e.Sender.Bot || !policy.IsChat(e) || limit.Max == 0 {
+		return decide.Pass
+	}
+	w := window{end: f.Clock.Now + work.Wait(limit.ResetMS)}
+	if open := g.turns.Get(conversation, f.Clock.Now); open != nil {
+		w.count = open.count
+	}
+	decision := decide.Drop(event.ReasonBotLoop).By(event.RuleBotTurns)
+	if w.count < limit.Max {
+		w.count++
+		decision = decide.Pass
+	}
+	g.turns.Put(conversation, w, w.end)
+	return decision
+}
