@@ -103,7 +103,7 @@ func lostCauses(t *testing.T, sound []byte) []damage {
 		{"all zeros", make([]byte, len(sound)), "not a SQLite database"},
 		{"zeros after the first page", append(sound[:pageBytes:pageBytes], make([]byte, len(sound)-pageBytes)...), "damaged"},
 		{"a newer layout", newerLayout, "from a newer release"},
-		{"a newer format", rewritten(t, sound, "head", nextFormat), "format 2, and this release reads format 1"},
+		{"a newer format", rewritten(t, sound, "head", nextFormat), "format 3, and this release reads up to format 2"},
 		{"a damaged head", rewritten(t, sound, "head", func(v []byte) []byte { return v[:len(v)-1] }), "damaged"},
 		{"no head", rewritten(t, sound, "head", func([]byte) []byte { return nil }), "no head"},
 	}

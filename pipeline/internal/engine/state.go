@@ -9,11 +9,11 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ambient"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/cadence"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/classify"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/coalesce"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/digest"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/gate"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/lanes"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/salience"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/silence"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/bodies"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/head"
@@ -71,14 +71,14 @@ type State struct {
 	set    *work.Set
 
 	ingress    *work.Batch // nil when empty
-	gate       *gate.Gate
+	deciders   decide.List
+	facts      decide.Facts // reused for every event
 	silences   *silence.Silences
 	context    *ambient.Kept                           // by conversation
 	early      *ambient.Kept                           // edits and deletes, by the target that they wait for
 	successors *table.Map[keyindex.Key, *keyindex.Key] // edits, by the target that they stand in for
 	buffers    *coalesce.Buffers
-	scorer     *salience.Scorer
-	undecided  *undecided
+	undecided  *classify.Waiting
 	entries    *cadence.Entries
 	digest     *digest.Digest
 	lanes      *lanes.Lanes
@@ -148,22 +148,12 @@ func (s *State) assemble() {
 	s.bodies = bodies.New(&s.root.body, &s.reader)
 	s.ledger = ledger.New(&s.root.ledger, &s.reader)
 	s.set = work.NewSet(&s.root.order)
-	s.gate, s.silences, s.scorer = gate.New(), silence.New(&s.root.silence), salience.New()
+	s.silences = silence.New(&s.root.silence)
 	s.context, s.early = ambient.New(s.set, work.Ambient, s.forget), ambient.New(s.set, work.Early, s.forget)
-	s.buffers, s.undecided = coalesce.New(s.set), newUndecided()
+	s.buffers, s.undecided = coalesce.New(s.set), classify.New()
 	s.entries, s.digest, s.lanes = cadence.New(s.set), digest.New(s.set), lanes.New(s.set)
 	s.dead, s.successors = &deadLetters{}, table.NewMap[keyindex.Key](48)
-
-	items, batches := s.set.Tables()
-	outcomes, sources := s.ledger.Tables()
-	limits, reserves, windows, botTurns, talks := s.gate.Tables()
-	habits, questions := s.scorer.Tables()
-	ticks, budgets := s.entries.Tables()
-	// This order is the stored format, so add only at its end.
-	s.log = table.NewLog(&s.root.log,
-		items, batches, s.bodies.Table(), outcomes, sources, limits, reserves, windows, botTurns, talks,
-		s.silences.Table(), habits, questions, ticks, budgets, s.successors,
-	)
+	s.log = table.NewLog(&s.root.log, s.assembleDeciders()...)
 }
 
 // restore puts each loaded batch back in its place, and keeps the bodies with the numbers given.

@@ -39,9 +39,11 @@ func Check(ctx context.Context, store storage.Store) (_ Health, err error) {
 			continue
 		}
 		health := Health{Pending: stats.Held.Total(), Settled: stats.Outcomes.Total(), Problems: problems}
+		if h, err := head.Read(ctx, store); err == nil { // A damaged head is among the problems.
+			health.Format = h.StoredFormat()
+		}
 		if err == nil {
 			err = store.Scan(ctx, "", func(string, []byte) error {
-				health.Format = head.Format
 				health.Records++
 				return nil
 			})

@@ -29,6 +29,7 @@ type Head struct {
 	Count   uint64 // of commits, so that no two heads are alike
 	Root    []byte // the engine's; empty until its first commit
 
+	format int    // as stored
 	stored []byte // nil if there is no head yet
 }
 
@@ -65,6 +66,7 @@ func Read(ctx context.Context, store storage.Store) (Head, error) {
 		return Head{}, fmt.Errorf("it has format %d, and this release reads up to format %d: upgrade tinyeventqueues", f.version, Format)
 	}
 	if err == nil {
+		h.format = f.version
 		_, err = c.Next(rest, &h)
 	}
 	if err != nil {
@@ -76,6 +78,9 @@ func Read(ctx context.Context, store storage.Store) (Head, error) {
 // Exists reports whether h was read from a store, or made by Replace.
 func (h Head) Exists() bool { return h.stored != nil }
 
+// StoredFormat returns the format that the namespace has, or zero if it has no head.
+func (h Head) StoredFormat() int { return h.format }
+
 // Same reports whether h and other are the head of the same commit.
 func (h Head) Same(other Head) bool { return string(h.stored) == string(other.stored) }
 
@@ -85,6 +90,7 @@ func (h Head) Same(other Head) bool { return string(h.stored) == string(other.st
 func (h Head) Replace(c *record.Coder, writes []storage.Write) (storage.Batch, Head) {
 	before := h.stored
 	h.Count++
+	h.format = Format
 	h.stored = c.Append(c.Append(make([]byte, 0, len(before)+16), &format{Format}), &h)
 	return storage.Batch{
 		Conditions: []storage.Condition{{Key: Key, Value: before}},

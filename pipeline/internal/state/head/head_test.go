@@ -43,6 +43,7 @@ func TestAHeadOfFormat1IsReadAndThenReplacedByTheCurrentFormat(t *testing.T) {
 	st.Equal(t, "the head", []any{h.Owner, h.Passive, h.Count, h.Root}, []any{sample.Owner, sample.Passive, sample.Count, sample.Root})
 	batch, _ := h.Replace(new(record.Coder), nil)
 	st.Must(t, store.Commit(t.Context(), batch))
+	st.Equal(t, "the formats", []int{h.StoredFormat(), read(t, store).StoredFormat()}, []int{1, 2})
 	st.Equal(t, "the head stored next", batch.Writes[0].Value, stored(sample))
 }
 
