@@ -42,7 +42,7 @@ func TestCredentialsAreNotRecorded(t *testing.T) {
 	e.Raw = []byte(`{"response_url":"https://hooks.example/1","n":1}`)
 	w.Event(e, 10)
 	must(t, w.Close())
-	if events, _, err := Traffic(dir); err != nil || len(events) != 1 || string(events[0].Raw) != `{"n":1}` {
+	if events, _, err := allTraffic(dir); err != nil || len(events) != 1 || string(events[0].Raw) != `{"n":1}` {
 		t.Errorf("got %+v, %v", events, err)
 	}
 }
@@ -62,7 +62,7 @@ func TestWritersShareAFolder(t *testing.T) {
 	must(t, errors.Join(b.Close(), a.Close(), a.Close()))
 	a.Event(message(4), 70)
 
-	events, gaps, err := Traffic(dir)
+	events, gaps, err := allTraffic(dir)
 	if diff := cmp.Diff([]event.Event{*message(1), *message(2), *message(3)}, events); err != nil || gaps != (Gaps{}) || diff != "" {
 		t.Errorf("Traffic: %+v, %v\n%s", gaps, err, diff)
 	}
@@ -106,7 +106,7 @@ func TestFolderStaysBounded(t *testing.T) {
 	for _, file := range files {
 		total += file.Size()
 	}
-	events, gaps, err := Traffic(dir)
+	events, gaps, err := allTraffic(dir)
 	must(t, err)
 	if total > folderLimit+line || total < folderLimit/2 || gaps != (Gaps{}) {
 		t.Errorf("%d bytes, with gaps %+v", total, gaps)
@@ -147,7 +147,7 @@ func TestWritingResumesAfterAFailure(t *testing.T) {
 		if err := w.Close(); err == nil || strings.Count(log.String(), "\n") != 1 {
 			t.Errorf("Close = %v, with the log %q", err, &log)
 		}
-		if events, gaps, err := Traffic(dir); err != nil || len(events) != 1 || gaps != (Gaps{Dropped: 2}) {
+		if events, gaps, err := allTraffic(dir); err != nil || len(events) != 1 || gaps != (Gaps{Dropped: 2}) {
 			t.Errorf("%d events, gaps %+v, %v", len(events), gaps, err)
 		}
 	})
@@ -218,13 +218,13 @@ func TestReadingDamage(t *testing.T) {
 	} {
 		path := filepath.Join(t.TempDir(), "f")
 		must(t, os.WriteFile(path, []byte(tt.text), 0o600))
-		events, gaps, err := Traffic(path)
+		events, gaps, err := allTraffic(path)
 		if len(events) != tt.events || gaps.Damaged != tt.damaged || (err == nil) != (tt.err == "") || err != nil && !strings.Contains(err.Error(), tt.err) {
 			t.Errorf("%q: %d events, gaps %+v, %v", tt.text, len(events), gaps, err)
 		}
 	}
 	for _, path := range []string{t.TempDir(), filepath.Join(t.TempDir(), "missing")} {
-		if _, _, err := Traffic(path); err == nil {
+		if _, _, err := allTraffic(path); err == nil {
 			t.Errorf("read a journal at %s", path)
 		}
 	}
@@ -246,4 +246,18 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("%+v came back as %+v, %v", first, second, err)
 		}
 	})
+}
+
+func allTraffic(path string) (events []event.Event, gaps Gaps, err error) {
+	traffic, gaps, err := Traffic(path, nil)
+	if err != nil {
+		return nil, gaps, err
+	}
+	for e, err := range traffic {
+		if err != nil {
+			return nil, gaps, err
+		}
+		events = append(events, e)
+	}
+	return events, gaps, nil
 }

@@ -2,7 +2,6 @@ package journal
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/internal/textfile"
@@ -64,23 +62,6 @@ func Parse(data []byte) (Record, error) {
 	return Record{AtMS: line.AtMS, Event: &e}, nil
 }
 
-// Traffic returns the events in a journal's folder, or in one of its files, in
-// order of arrival.
-func Traffic(path string) ([]event.Event, Gaps, error) {
-	var arrivals []Record
-	gaps, err := read(path, func(r Record) {
-		if r.Event != nil {
-			arrivals = append(arrivals, r)
-		}
-	})
-	slices.SortStableFunc(arrivals, func(a, b Record) int { return cmp.Compare(a.AtMS, b.AtMS) })
-	events := make([]event.Event, len(arrivals))
-	for i, r := range arrivals {
-		events[i] = *r.Event
-	}
-	return events, gaps, err
-}
-
 // Explain returns the latest that a journal says of one event. An event with no
 // explanation yet is accepted; an unknown one has no outcome.
 func Explain(path string, ref event.Ref) (event.Explanation, Gaps, error) {
@@ -108,28 +89,33 @@ func supersedes(next, prior *event.Outcome) bool {
 }
 
 func read(path string, visit func(Record)) (gaps Gaps, err error) {
+	err = eachFile(path, func(file string) error { return readFile(file, visit, &gaps) })
+	return gaps, err
+}
+
+// eachFile visits the files of a journal's folder, or path itself if that is a file.
+func eachFile(path string, visit func(file string) error) error {
 	info, err := os.Stat(path)
 	if err != nil {
-		return gaps, err
+		return err
 	}
 	if !info.IsDir() {
-		err = readFile(path, visit, &gaps)
-		return gaps, err
+		return visit(path)
 	}
 	files, err := list(path)
-	if err == nil && len(files) == 0 {
-		err = fmt.Errorf("%s: the folder holds no journal files", path)
-	}
 	if err != nil {
-		return gaps, err
+		return err
+	}
+	if len(files) == 0 {
+		return fmt.Errorf("%s: the folder holds no journal files", path)
 	}
 	for _, file := range files {
 		// A live writer may prune a file after it was listed.
-		if err := readFile(filepath.Join(path, file.Name()), visit, &gaps); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return gaps, err
+		if err := visit(filepath.Join(path, file.Name())); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
 		}
 	}
-	return gaps, nil
+	return nil
 }
 
 func readFile(path string, visit func(Record), gaps *Gaps) error {

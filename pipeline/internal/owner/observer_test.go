@@ -141,8 +141,13 @@ func TestTheJournalHasTheTrafficAndItsExplanations(t *testing.T) {
 		want := r.explain(events[0])
 		r.stop()
 
-		traffic, _, err := journal.Traffic(r.options.Journal)
+		arrivals, _, err := journal.Traffic(r.options.Journal, nil)
 		r.ok(err)
+		var traffic []event.Event
+		for e, err := range arrivals {
+			r.ok(err)
+			traffic = append(traffic, e)
+		}
 		r.equal(ids(traffic), []string{"asked", "chatter", "echo", "invalid", "asked"})
 		got, _, err := journal.Explain(r.options.Journal, events[0].Ref())
 		r.ok(err)

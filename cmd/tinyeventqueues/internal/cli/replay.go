@@ -1,19 +1,16 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/funnel"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/input"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
-	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
+	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -23,10 +20,22 @@ type replayer struct {
 	against  []string
 	html     string
 	interval time.Duration
+
+	paths    []string
+	journals int             // how many of the paths read so far were journals
+	endings  journal.Endings // what those say really happened
+}
+
+// A replayRun takes the input as it is read, and keeps only what its output needs.
+type replayRun interface {
+	add(ctx context.Context, index int, e event.Event) error
+	// finish runs the virtual clock until every event has its outcome.
+	finish(ctx context.Context) error
+	printResult() error
 }
 
 func (a *app) replayCommand() *cobra.Command {
-	r := &replayer{app: a}
+	r := &replayer{app: a, endings: journal.Endings{}}
 	cmd := &cobra.Command{
 		Use:   "replay FILE...",
 		Short: "Try the configuration on recorded events, in memory",
@@ -56,33 +65,28 @@ func (r *replayer) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	other := cfg
+	if r.paths, err = r.liveInput(paths); err != nil {
+		return err
+	}
+	start := r.newPlainReplay
 	if len(r.against) > 0 {
-		if other, err = r.config(r.against...); err != nil {
-			return err
-		}
+		start = r.newComparedReplay
+	}
+	run, err := start(cfg)
+	if err != nil {
+		return err
 	}
 
 	bad := badLines{console: r.console}
-	events, err := r.read(ctx, reader, paths, &bad)
-	incomplete := bad.err(len(events))
-	if err != nil || incomplete != nil && len(events) == 0 {
+	events, err := r.feed(ctx, reader, run, &bad)
+	incomplete := bad.err(events)
+	if err != nil || incomplete != nil && events == 0 {
 		return cmp.Or(err, incomplete)
 	}
-	if len(events) == 0 {
+	if events == 0 {
 		r.console.Say("warning: the input holds no events")
 	}
-	replayed, err := r.replay(ctx, cfg, events)
-	switch {
-	case err != nil:
-	case len(r.against) > 0:
-		err = r.compare(ctx, other, events, replayed)
-	case r.html != "":
-		err = errors.Join(r.writeReport(paths, events, replayed), r.printReplay(replayed))
-	default:
-		err = r.printReplay(replayed)
-	}
-	return cmp.Or(err, incomplete)
+	return cmp.Or(run.printResult(), incomplete)
 }
 
 func (r *replayer) checkUsage(paths []string) error {
@@ -99,59 +103,40 @@ func (r *replayer) checkUsage(paths []string) error {
 	return nil
 }
 
-func (r *replayer) read(ctx context.Context, reader *input.Reader, paths []string, bad *badLines) ([]event.Event, error) {
+// feed passes the input to run, one event at a time, and returns how many there were.
+func (r *replayer) feed(ctx context.Context, reader *input.Reader, run replayRun, bad *badLines) (events int, err error) {
 	// Starting on the hour keeps payloads in step with cadences from run to run.
 	next := time.Now().Truncate(time.Hour).UnixMilli() - r.interval.Milliseconds()
 	reader.Now = func() int64 {
 		next += r.interval.Milliseconds()
 		return next
 	}
-	count, stop := r.console.Progress("Reading")
-	defer stop()
-	var events []event.Event
-	for e, err := range reader.Events(ctx, paths) {
-		switch {
-		case err == nil:
-			events = append(events, e)
-			count.Add(1)
-		case errors.As(err, new(*input.BadLine)):
+	if len(r.against) == 0 {
+		reader.OnJournal = func() journal.Endings {
+			r.journals++
+			return r.endings
+		}
+	}
+	// Outcomes on a terminal are progress enough.
+	progress := new(atomic.Uint64)
+	if !r.json || !show.IsTerminal(r.stdout) {
+		var stop func()
+		progress, stop = r.console.Progress("Replaying")
+		defer stop()
+	}
+	for e, err := range reader.Events(ctx, r.paths) {
+		if errors.As(err, new(*input.BadLine)) {
 			bad.add(err)
-		default:
-			return nil, err
+			continue
 		}
-	}
-	return events, nil
-}
-
-func (r *replayer) replay(ctx context.Context, cfg config.Config, events []event.Event) (pipeline.Replayed, error) {
-	count, stop := r.console.Progress("Replaying")
-	defer stop()
-	return pipeline.Replay(ctx, cfg, func(yield func(event.Event) bool) {
-		for i := 0; i < len(events) && yield(events[i]); i++ {
-			count.Add(1)
+		if err == nil {
+			err = run.add(ctx, events, e)
 		}
-	})
-}
-
-func (r *replayer) compare(ctx context.Context, other config.Config, events []event.Event, before pipeline.Replayed) error {
-	after, err := r.replay(ctx, other, events)
-	if err != nil {
-		return err
-	}
-	c := funnel.Compare(before, after)
-	return r.print(c, func(p *show.Page) { p.Comparison(c, events) })
-}
-
-func (r *replayer) printReplay(replayed pipeline.Replayed) error {
-	if !r.json {
-		return r.print(nil, func(p *show.Page) { p.Funnel(funnel.Summarize(replayed)) })
-	}
-	out := bufio.NewWriter(r.stdout)
-	encoder := printable.NewEncoder(out)
-	for _, e := range replayed.Events {
-		if err := encoder.Encode(e.Outcome); err != nil {
-			return err
+		if err != nil {
+			return events, err
 		}
+		events++
+		progress.Add(1)
 	}
-	return out.Flush()
+	return events, run.finish(ctx)
 }

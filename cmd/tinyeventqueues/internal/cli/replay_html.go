@@ -6,11 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/funnel"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/input"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/report"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
 // suitsAPage guards against "--html FILE" taken for a switch before the input,
@@ -26,21 +25,25 @@ func suitsAPage(path string) bool {
 	return err != nil || !info.Mode().IsRegular() || info.Size() == 0
 }
 
-func (r *replayer) writeReport(paths []string, events []event.Event, replayed pipeline.Replayed) error {
+func (r *replayer) writeReport(page *report.Report, summary funnel.Summary, record []funnel.RecordCount) error {
 	_, stop := r.console.Progress("Writing the report")
 	defer stop()
-	title := filepath.Base(input.Name(paths[0]))
-	if len(paths) > 1 {
-		title += " and " + show.Count(len(paths)-1, "more file")
+	title := filepath.Base(input.Name(r.paths[0]))
+	if len(r.paths) > 1 {
+		title += " and " + show.Count(len(r.paths)-1, "more file")
 	}
 	// The page holds message text, so it is private like the store.
 	file, err := os.OpenFile(r.html, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(report.Write(file, title, events, replayed), file.Close()); err != nil {
+	if err := errors.Join(page.Write(file, title, summary, record), file.Close()); err != nil {
 		return err
 	}
-	r.console.Say("Wrote %s.", r.html)
+	if page.Listed() < summary.Events {
+		r.console.Say("Wrote %s. It counts all %s, and lists %s of them.", r.html, show.Count(summary.Events, "event"), show.Number(page.Listed()))
+	} else {
+		r.console.Say("Wrote %s.", r.html)
+	}
 	return nil
 }

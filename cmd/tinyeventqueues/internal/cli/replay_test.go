@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -35,6 +36,40 @@ func TestReplay(t *testing.T) {
 	teq(t, mixed(), "replay - --html report.html").want(0, "Wrote report.html", "4 events")
 	if page, err := os.ReadFile("report.html"); err != nil || !strings.Contains(string(page), `"hello"`) {
 		t.Errorf("the report lacks an event's text (%v)", err)
+	}
+}
+
+func TestAJournalsReplayShowsWhatReallyHappened(t *testing.T) {
+	inScratch(t)
+	input := line("1", event.KindMention, "/a") + line("1", event.KindMention, "/a") + line("2", event.KindTrigger, "later")
+	teq(t, input, "run --journal j", exitingWith("65")...).want(0)
+	teq(t, "", "replay j --html report.html").
+		want(0, "That is a replay", "REALLY IN THE REPLAY EVENTS no outcome recorded delivered 1 duplicate duplicate 1 dead delivered 1")
+	if page, err := os.ReadFile("report.html"); err != nil || !strings.Contains(string(page), `"recorded":"dead","recorded_reason":"host_rejected"`) {
+		t.Errorf("the report does not say that an event died (%v)", err)
+	}
+	if r := teq(t, input, "replay -").want(0); strings.Contains(r.stdout, "REALLY") {
+		t.Errorf("a replay of no journal prints %s", r.stdout)
+	}
+}
+
+func TestReplayPrintsOutcomesBeforeItsInputEnds(t *testing.T) {
+	inScratch(t)
+	stdin, feed := io.Pipe()
+	printed, stdout := io.Pipe()
+	code := make(chan int, 1)
+	go func() {
+		defer stdout.Close()
+		code <- Main(t.Context(), []string{"replay", "-", "--json"}, stdin, stdout, io.Discard)
+	}()
+	// More lines than the output's buffer holds, each refused at once for its empty id.
+	go io.WriteString(feed, strings.Repeat(line("", event.KindMessage, "a"), 100)) //nolint:errcheck // a lost line fails the read
+	if _, err := printed.Read(make([]byte, 1)); err != nil {
+		t.Fatal(err)
+	}
+	feed.Close()
+	if _, err := io.Copy(io.Discard, printed); err != nil || <-code != 0 {
+		t.Errorf("no clean end (%v)", err)
 	}
 }
 

@@ -3,9 +3,11 @@ package funnel
 import (
 	"slices"
 
-	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
+
+// maxExamples is how many events of each move a comparison keeps to show.
+const maxExamples = 5
 
 // A Comparison is what a change of configuration does to the same events.
 type Comparison struct {
@@ -13,6 +15,7 @@ type Comparison struct {
 	After      Summary  `json:"after"`
 	TurnsAdded int      `json:"turns_added"` // negative if turns are saved
 	Changes    []Change `json:"changes"`     // in input order
+	Moves      []Move   `json:"-"`           // the largest first
 }
 
 // A Change is an event whose fate differs.
@@ -22,35 +25,55 @@ type Change struct {
 	After  *event.Outcome `json:"after"`
 }
 
-// Compare compares two replays of the same events.
-func Compare(before, after pipeline.Replayed) Comparison {
-	c := Comparison{Before: Summarize(before), After: Summarize(after), Changes: []Change{}}
-	c.TurnsAdded = c.After.Turns - c.Before.Turns
-	for i, was := range before.Events {
-		if now := after.Events[i]; FateOf(was.Outcome) != FateOf(now.Outcome) {
-			c.Changes = append(c.Changes, Change{i, was.Outcome, now.Outcome})
-		}
-	}
-	return c
-}
-
 // A Move is all the changes from one fate to another.
 type Move struct {
 	From, To Fate
-	Changes  []Change
+	Events   int
+	Examples []Example // the first few
 }
 
-// Moves groups the changes, the largest group first.
-func (c Comparison) Moves() []Move {
-	var moves []Move
-	for _, change := range c.Changes {
-		from, to := FateOf(change.Before), FateOf(change.After)
-		i := slices.IndexFunc(moves, func(m Move) bool { return m.From == from && m.To == to })
-		if i < 0 {
-			i, moves = len(moves), append(moves, Move{From: from, To: to})
-		}
-		moves[i].Changes = append(moves[i].Changes, change)
+// An Example names an event, with the start of its text.
+type Example struct {
+	Event   event.Ref
+	Excerpt string
+}
+
+// A Comparer compares two replays of the same events as they run.
+type Comparer struct {
+	// KeepChanges fills in [Comparison.Changes], which grows with the input.
+	KeepChanges bool
+
+	changes []Change
+	moves   []Move
+}
+
+// Add compares the two outcomes of an event. Add events in input order.
+func (c *Comparer) Add(change Change, example Example) {
+	from, to := FateOf(change.Before), FateOf(change.After)
+	if from == to {
+		return
 	}
-	slices.SortStableFunc(moves, func(a, b Move) int { return len(b.Changes) - len(a.Changes) })
-	return moves
+	if c.KeepChanges {
+		c.changes = append(c.changes, change)
+	}
+	i := slices.IndexFunc(c.moves, func(m Move) bool { return m.From == from && m.To == to })
+	if i < 0 {
+		i = len(c.moves)
+		c.moves = append(c.moves, Move{From: from, To: to})
+	}
+	move := &c.moves[i]
+	move.Events++
+	if len(move.Examples) < maxExamples {
+		move.Examples = append(move.Examples, example)
+	}
+}
+
+// Comparison returns the result, given the funnels of the two replays.
+func (c *Comparer) Comparison(before, after Summary) Comparison {
+	result := Comparison{Before: before, After: after, TurnsAdded: after.Turns - before.Turns, Changes: c.changes}
+	if result.Changes == nil {
+		result.Changes = []Change{}
+	}
+	result.Moves = slices.SortedStableFunc(slices.Values(c.moves), func(a, b Move) int { return b.Events - a.Events })
+	return result
 }

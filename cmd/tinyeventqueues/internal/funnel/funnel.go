@@ -1,12 +1,9 @@
-// Package funnel sums up a replay, and compares two.
+// Package funnel sums up a replay, and compares it with another or with a journal.
 package funnel
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 
-	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -73,40 +70,6 @@ type LaneCount struct {
 	MaxMS    uint64     `json:"max_delay_ms"`
 }
 
-// Summarize counts a replay.
-func Summarize(r pipeline.Replayed) Summary {
-	fates := map[Fate]int{}
-	delays := map[event.Lane][]uint64{}
-	for _, e := range r.Events {
-		o := e.Outcome
-		fates[FateOf(o)]++
-		if o.Disposition == event.Delivered || o.Disposition == event.Digest {
-			delays[o.Lane] = append(delays[o.Lane], o.AtMS-min(o.AtMS, e.ArrivedMS))
-		}
-	}
-	turns := map[event.Lane]int{}
-	for _, t := range r.Turns {
-		turns[t.Lane]++
-	}
-
-	s := Summary{Events: len(r.Events), Turns: len(r.Turns), Fates: []FateCount{}}
-	for _, fate := range slices.SortedFunc(maps.Keys(fates), func(a, b Fate) int {
-		return cmp.Or(
-			slices.Index(Dispositions, a.Disposition)-slices.Index(Dispositions, b.Disposition),
-			fates[b]-fates[a],
-			cmp.Compare(a.Cause, b.Cause),
-		)
-	}) {
-		s.Fates = append(s.Fates, FateCount{fate, fates[fate]})
-	}
-	for _, lane := range Lanes {
-		d := delays[lane]
-		slices.Sort(d)
-		s.Lanes = append(s.Lanes, LaneCount{lane, turns[lane], len(d), percentile(d, 50), percentile(d, 95), percentile(d, 100)})
-	}
-	return s
-}
-
 // Count returns the number of events that ended in d.
 func (s Summary) Count(d event.Disposition) (n int) {
 	for _, f := range s.Fates {
@@ -115,12 +78,4 @@ func (s Summary) Count(d event.Disposition) (n int) {
 		}
 	}
 	return n
-}
-
-// percentile returns the value at the nearest rank, or zero if there is none.
-func percentile(sorted []uint64, p int) uint64 {
-	if len(sorted) == 0 {
-		return 0
-	}
-	return sorted[(len(sorted)*p+99)/100-1]
 }

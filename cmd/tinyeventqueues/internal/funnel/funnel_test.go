@@ -17,22 +17,23 @@ var (
 	}
 )
 
-// replayed gives the nth outcome a delay of n seconds.
-func replayed(turns int, outcomes ...event.Outcome) (r pipeline.Replayed) {
+// summarize gives the nth outcome a delay of n seconds.
+func summarize(turns int, outcomes ...event.Outcome) Summary {
+	c := NewCounter()
 	for i, o := range outcomes {
 		o.AtMS = uint64(5000 + 1000*(i+1))
-		r.Events = append(r.Events, pipeline.ReplayedEvent{Explanation: event.Explanation{Outcome: &o}, ArrivedMS: 5000})
+		c.AddEvent(pipeline.ReplayedEvent{Explanation: event.Explanation{Outcome: &o}, ArrivedMS: 5000})
 	}
 	for range turns {
-		r.Turns = append(r.Turns, pipeline.ReplayedTurn{Lane: event.LaneInteractive})
+		c.AddTurn(&event.Turn{Lane: event.LaneInteractive})
 	}
-	return r
+	return c.Summary()
 }
 
 func TestSummarize(t *testing.T) {
 	silenced := muted
 	silenced.Rules = []event.Rule{event.RuleSilenced}
-	got := Summarize(replayed(2, ambient, heard, heard, heard, silenced, muted, muted))
+	got := summarize(2, ambient, heard, heard, heard, silenced, muted, muted)
 	want := Summary{
 		Events: 7, Turns: 2,
 		Fates: []FateCount{
@@ -50,12 +51,17 @@ func TestSummarize(t *testing.T) {
 }
 
 func TestCompare(t *testing.T) {
-	c := Compare(replayed(3, ambient, heard, heard, heard), replayed(2, heard, muted, heard, muted))
-	moves := c.Moves()
+	before, after := []event.Outcome{ambient, heard, heard, heard}, []event.Outcome{heard, muted, heard, muted}
+	comparer := Comparer{KeepChanges: true}
+	for i := range before {
+		comparer.Add(Change{i, &before[i], &after[i]}, Example{Excerpt: "abcd"[i : i+1]})
+	}
+	c := comparer.Comparison(summarize(3, before...), summarize(2, after...))
+	moves := c.Moves
 	if c.TurnsAdded != -1 || len(c.Changes) != 3 || len(moves) != 2 {
 		t.Fatalf("got %+v", c)
 	}
-	if m := moves[0]; m.From.String() != "delivered (interactive)" || m.To.String() != "digest (over_budget)" || m.Changes[1].Index != 3 {
+	if m := moves[0]; m.From.String() != "delivered (interactive)" || m.To.String() != "digest (over_budget)" || m.Examples[1].Excerpt != "d" {
 		t.Errorf("the largest move is %+v", m)
 	}
 }

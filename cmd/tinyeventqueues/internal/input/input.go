@@ -40,6 +40,9 @@ type Reader struct {
 	Now func() int64
 	// Warn is told of gaps in a journal.
 	Warn func(message string)
+	// OnJournal, if set, is called before each journal is read. The outcomes that the
+	// journal records are added to the map that it returns.
+	OnJournal func() journal.Endings
 
 	roles normalize.Roles
 }

@@ -32,12 +32,24 @@ func isJournal(path string) bool {
 }
 
 func (r *Reader) readJournal(path string, yield func(event.Event, error) bool) error {
-	events, gaps, err := journal.Traffic(path)
+	var endings journal.Endings
+	if r.OnJournal != nil {
+		endings = r.OnJournal()
+	}
+	traffic, gaps, err := journal.Traffic(path, endings)
 	if err != nil {
 		return err
 	}
 	if warning := show.Gaps(gaps); warning != "" {
 		r.Warn(warning)
 	}
-	return yieldAll(events, yield)
+	for e, err := range traffic {
+		if err != nil {
+			return err
+		}
+		if !yield(e, nil) {
+			return errStopped
+		}
+	}
+	return nil
 }

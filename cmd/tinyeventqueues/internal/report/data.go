@@ -5,6 +5,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/funnel"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
+	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
 	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
 	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
@@ -14,62 +15,55 @@ import (
 // maxText is how many characters of each text the page carries.
 const maxText = 1000
 
-// data is what the script draws. Events are stored by column, and each distinct
-// text once, which keeps a page of 100,000 events small and quick to load.
+// A Report gathers a page's data as a replay runs. Its charts and totals count every
+// event, and its list is capped.
+type Report struct {
+	pending  map[int]*row // by position in the input
+	list     list
+	sources  sources
+	timeline timeline
+}
+
+// New returns a report of no events.
+func New() *Report {
+	return &Report{pending: map[int]*row{}, sources: sources{}, timeline: timeline{arrivals: map[event.Disposition][]uint64{}}}
+}
+
+// AddArrival notes what the list shows of the event at a position in the input.
+func (r *Report) AddArrival(index int, arrived *event.Event) {
+	e := redact.Event(*arrived)
+	r.pending[index] = &row{
+		index: index, ID: readable(e.ID), Source: readable(e.Source), Conversation: readable(e.Conversation),
+		Sender: readable(show.Sender(e.Sender)), Kind: readable(string(e.Kind)), Text: readable(e.Text),
+	}
+}
+
+// AddOutcome notes what became of that event in the replay, and really did according
+// to a journal. The ending is zero if no journal says.
+func (r *Report) AddOutcome(index int, e pipeline.ReplayedEvent, recorded journal.Ending) {
+	row, o := r.pending[index], e.Outcome
+	delete(r.pending, index)
+	row.Fate = funnel.FateOf(o)
+	row.ArrivedMS, row.DelayMS = e.ArrivedMS, funnel.DelayMS(e)
+	row.Why, row.Score, row.Turn = readable(e.Why), readable(show.Score(e.Explanation)), readable(o.TurnID)
+	row.Rules, row.Deferred = readable(show.List(o.Rules)), show.List(o.Deferred)
+	row.Recorded, row.RecordedReason, row.RecordedWhy = recorded.Disposition, readable(string(recorded.Reason)), readable(recorded.Why)
+	r.list.add(row)
+	r.sources.add(row.Source, o)
+	r.timeline.arrivals[o.Disposition] = append(r.timeline.arrivals[o.Disposition], e.ArrivedMS)
+}
+
+// AddTurn notes the time of a delivery.
+func (r *Report) AddTurn(atMS uint64) { r.timeline.turns = append(r.timeline.turns, atMS) }
+
+// data is what the script draws.
 type data struct {
-	Summary funnel.Summary `json:"summary"`
-	StartMS uint64         `json:"start"`
-	Strings []string       `json:"strings"`
-	// Texts holds indexes into Strings.
-	Texts     map[string][]int `json:"texts"`
-	ArrivedMS []uint64         `json:"arrived"` // since StartMS
-	DelayMS   []uint64         `json:"delay"`
-	TurnMS    []uint64         `json:"turns"` // since StartMS
-
-	index map[string]int
-}
-
-func newData(events []event.Event, replayed pipeline.Replayed) data {
-	d := data{
-		Summary: funnel.Summarize(replayed), Strings: []string{}, Texts: map[string][]int{}, index: map[string]int{},
-		ArrivedMS: []uint64{}, DelayMS: []uint64{}, TurnMS: []uint64{},
-	}
-	if len(replayed.Events) > 0 {
-		d.StartMS = replayed.Events[0].ArrivedMS
-	}
-	for i, x := range replayed.Events {
-		e, o := redact.Event(events[i]), x.Outcome
-		fate := funnel.FateOf(o)
-		d.ArrivedMS = append(d.ArrivedMS, x.ArrivedMS-d.StartMS)
-		d.DelayMS = append(d.DelayMS, o.AtMS-min(o.AtMS, x.ArrivedMS))
-		d.add("id", e.ID)
-		d.add("source", e.Source)
-		d.add("conversation", e.Conversation)
-		d.add("sender", show.Sender(e.Sender))
-		d.add("kind", string(e.Kind))
-		d.add("text", e.Text)
-		d.add("disposition", string(fate.Disposition))
-		d.add("cause", fate.Cause)
-		d.add("why", x.Why)
-		d.add("score", show.Score(x.Explanation))
-		d.add("rules", show.List(o.Rules))
-		d.add("deferred", show.List(o.Deferred))
-		d.add("turn", o.TurnID)
-	}
-	for _, t := range replayed.Turns {
-		d.TurnMS = append(d.TurnMS, t.AtMS-d.StartMS)
-	}
-	return d
-}
-
-func (d *data) add(column, s string) {
-	i, ok := d.index[s]
-	if !ok {
-		i = len(d.Strings)
-		d.index[s] = i
-		d.Strings = append(d.Strings, readable(s))
-	}
-	d.Texts[column] = append(d.Texts[column], i)
+	Summary  funnel.Summary       `json:"summary"`
+	Record   []funnel.RecordCount `json:"record"` // null unless a journal was replayed
+	Sources  sourcesData          `json:"sources"`
+	Timeline timelineData         `json:"timeline"`
+	Events   []*row               `json:"events"`
+	LeftOut  []funnel.FateCount   `json:"left_out"`
 }
 
 // readable cuts s short and shows its control codes, but keeps its lines.

@@ -11,9 +11,8 @@ import (
 	"html/template"
 	"io"
 
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/funnel"
 	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
 var (
@@ -29,8 +28,12 @@ var (
 	tablesScript string
 )
 
-// Write writes the page for a replay of events. The title names their origin.
-func Write(w io.Writer, title string, events []event.Event, replayed pipeline.Replayed) error {
+// Listed returns how many events the page lists.
+func (r *Report) Listed() int { return r.list.events }
+
+// Write writes the page. The title names the events' origin, and record is empty
+// unless they came from a journal.
+func (r *Report) Write(w io.Writer, title string, summary funnel.Summary, record []funnel.RecordCount) error {
 	page, err := template.New("page").Parse(markup)
 	if err != nil {
 		return err
@@ -46,7 +49,10 @@ func Write(w io.Writer, title string, events []event.Event, replayed pipeline.Re
 		Policy: "default-src 'none'; base-uri 'none'; form-action 'none'; style-src " + hash(style) + "; script-src " + hash(script),
 		Style:  template.CSS(style),
 		Script: template.JS(script),
-		Data:   newData(events, replayed),
+		Data: data{
+			Summary: summary, Record: record, Sources: r.sources.data(), Timeline: r.timeline.data(),
+			Events: r.list.rows(), LeftOut: r.list.leftOut(summary),
+		},
 	})
 }
 

@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"html"
 	"net/url"
@@ -15,6 +16,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/funnel"
+	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
@@ -22,33 +25,38 @@ import (
 // hostile tries to end the data block, to add markup, to run, and to reorder text.
 const hostile = `</script><!--<script><img src=x onerror="document.body.remove()"><svg onload=document.body.remove()>&amp;` + "\u202e\x1b"
 
-// traffic returns n events with fates in rotation, each described by text(i).
-func traffic(n int, text func(i int) string) (events []event.Event, r pipeline.Replayed) {
+// write returns the page of n events with fates in rotation, each described by text(i).
+// The events that have an ending in recorded come from a journal.
+func write(t *testing.T, title string, n int, text func(int) string, recorded ...journal.Ending) []byte {
+	t.Helper()
 	fates := []event.Outcome{
 		{Disposition: event.Delivered, Reason: event.ReasonTurn, Lane: event.LaneInteractive, TurnID: text(0)},
 		{Disposition: event.Digest, Reason: event.ReasonTurn, Lane: event.LaneDigest, Deferred: []event.Reason{event.ReasonRateLimited}},
 		{Disposition: event.Context, Reason: event.ReasonUnaddressed},
 		{Disposition: event.Dropped, Reason: event.ReasonSelfEcho},
 	}
+	report, counter, record := New(), funnel.NewCounter(), funnel.RecordCounter{}
 	for i := range n {
 		o, at := fates[i%len(fates)], uint64(1_800_000_000_000+i*500)
 		o.AtMS = at + 1500
-		events = append(events, event.Event{
+		report.AddArrival(i, &event.Event{
 			ID: strconv.Itoa(i), Source: text(i % 20), Conversation: text(1), Sender: event.Sender{ID: text(2)}, Kind: event.KindMessage, Text: text(i),
 		})
-		r.Events = append(r.Events, pipeline.ReplayedEvent{Explanation: event.Explanation{Outcome: &o, Why: text(3)}, ArrivedMS: at})
+		var ending journal.Ending
+		if i < len(recorded) {
+			ending = recorded[i]
+			record.Add(ending.Disposition, o.Disposition)
+		}
+		replayed := pipeline.ReplayedEvent{Explanation: event.Explanation{Outcome: &o, Why: text(3)}, ArrivedMS: at}
+		report.AddOutcome(i, replayed, ending)
+		counter.AddEvent(replayed)
 		if o.Disposition == event.Delivered {
-			r.Turns = append(r.Turns, pipeline.ReplayedTurn{Lane: o.Lane, AtMS: o.AtMS, Events: 1})
+			report.AddTurn(o.AtMS)
+			counter.AddTurn(&event.Turn{Lane: o.Lane})
 		}
 	}
-	return events, r
-}
-
-func write(t *testing.T, title string, n int, text func(int) string) []byte {
-	t.Helper()
 	var page bytes.Buffer
-	events, replayed := traffic(n, text)
-	if err := Write(&page, title, events, replayed); err != nil {
+	if err := report.Write(&page, title, counter.Summary(), record.Counts()); err != nil {
 		t.Fatal(err)
 	}
 	return page.Bytes()
@@ -134,10 +142,37 @@ func TestHostileTextStaysText(t *testing.T) {
 func TestAHundredThousandEvents(t *testing.T) {
 	browser := chromium(t)
 	page := write(t, "big", 100_000, func(i int) string { return fmt.Sprintf("disk-%05d is Nearly full", i) })
-	dom := render(t, browser, page, "q=DISK-9 nearly rate_limited&disposition=digest&page=2")
-	wantAll(t, dom, "100,000 events became 25,000 turns", "13 other sources", "51–100 of 2,500 events", "disk-90201 is Nearly full", "1.5 s")
+	dom := render(t, browser, page, "q=DISK-1 nearly rate_limited&disposition=digest&page=2")
+	wantAll(t, dom, "100,000 events became 25,000 turns", "13 other sources", "51–100 of 2,500 events", "disk-10201 is Nearly full", "1.5 s",
+		"This list has 20,000 of the 100,000 events", "leaves out 20,000 delivered (interactive), 20,000 digest (rate limited)")
 	if rows := strings.Count(dom, "<details"); rows != 50 || len(dom) > 200<<10 {
 		t.Errorf("the page drew %d rows, in %d bytes", rows, len(dom))
+	}
+}
+
+func TestAJournalsPageShowsWhatReallyHappened(t *testing.T) {
+	page := write(t, "journal", 3, strconv.Itoa,
+		journal.Ending{Disposition: event.Dead, Reason: event.ReasonHostRejected, Why: "The agent refused it."},
+		journal.Ending{}, journal.Ending{Disposition: event.Context, Reason: event.ReasonUnaddressed})
+	wantAll(t, render(t, chromium(t), page, "recorded=dead"), "This is a replay", "does not agree with this replay on 2 events",
+		"no outcome recorded", "1–1 of 1 event", "really dead", "dead (host rejected) The agent refused it.")
+}
+
+func TestTheListIsCappedAndKeepsWhatIsRare(t *testing.T) {
+	var l list
+	const noise = 3000
+	for i := range noise {
+		l.add(&row{index: i, Fate: funnel.Fate{Disposition: event.Digest}, Text: strings.Repeat("<", maxText)})
+	}
+	l.add(&row{index: noise, Fate: funnel.Fate{Disposition: event.Digest}, Recorded: event.Dead, Text: strings.Repeat("<", maxText)})
+	rows := l.rows()
+	encoded, err := json.Marshal(rows)
+	if err != nil || len(encoded) > maxListedBytes+len(rows)+1 || rows[0].index != 0 || rows[len(rows)-1].index != noise {
+		t.Errorf("%d rows in %d bytes, of which the last is %d (%v)", len(rows), len(encoded), rows[len(rows)-1].index, err)
+	}
+	leftOut := l.leftOut(funnel.Summary{Fates: []funnel.FateCount{{Fate: rows[0].Fate, Events: noise + 1}}})
+	if len(leftOut) != 1 || leftOut[0].Events+len(rows) != noise+1 {
+		t.Errorf("%d are listed, and left out are %+v", len(rows), leftOut)
 	}
 }
 

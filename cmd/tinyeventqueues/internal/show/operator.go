@@ -99,7 +99,7 @@ func (p *Page) Explanation(x event.Explanation) {
 func (p *Page) DeadItems(items []event.DeadItem) {
 	rows := [][]string{{"ID", "DIED", "FROM", "ATTEMPTS", "EVENTS", "REASON"}}
 	for _, d := range items {
-		rows = append(rows, []string{d.ID, Time(d.AtMS), d.Origin, Number(d.Attempt), Number(len(d.Events)), excerpt(d.Reason)})
+		rows = append(rows, []string{d.ID, Time(d.AtMS), d.Origin, Number(d.Attempt), Number(len(d.Events)), Excerpt(d.Reason)})
 	}
 	p.Table("lllrrl", rows)
 }

@@ -1,15 +1,12 @@
 package show
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/funnel"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
-
-// examples is how many events of each kind of change a comparison lists.
-const examples = 5
 
 // Funnel adds the summary of a replay.
 func (p *Page) Funnel(s funnel.Summary) {
@@ -40,15 +37,34 @@ func (p *Page) Funnel(s funnel.Summary) {
 	p.Table("lrrrrr", rows)
 }
 
+// Record adds what a journal says really happened, beside the replay's dispositions.
+// It adds nothing if there are no counts.
+func (p *Page) Record(counts []funnel.RecordCount) {
+	if len(counts) == 0 {
+		return
+	}
+	p.Gap()
+	p.Line("That is a replay, whose agent accepts every turn at once. The journal records what really happened:")
+	rows := [][]string{{"REALLY", "IN THE REPLAY", "EVENTS"}}
+	for _, c := range counts {
+		rows = append(rows, []string{cmp.Or(string(c.Recorded), "no outcome recorded"), string(c.Replayed), Number(c.Events)})
+	}
+	p.Table("llr", rows)
+}
+
 // Comparison adds what a change of configuration does to events.
-func (p *Page) Comparison(c funnel.Comparison, events []event.Event) {
+func (p *Page) Comparison(c funnel.Comparison) {
 	turns := "as many turns"
 	if c.TurnsAdded > 0 {
 		turns = Count(c.TurnsAdded, "turn") + " added"
 	} else if c.TurnsAdded < 0 {
 		turns = Count(-c.TurnsAdded, "turn") + " saved"
 	}
-	p.Line("With the change: %s, and another fate for %s of %s.", turns, Number(len(c.Changes)), Count(len(events), "event"))
+	changes := 0
+	for _, move := range c.Moves {
+		changes += move.Events
+	}
+	p.Line("With the change: %s, and another fate for %s of %s.", turns, Number(changes), Count(c.Before.Events, "event"))
 
 	row := func(name string, before, after int) []string {
 		change := ""
@@ -69,17 +85,17 @@ func (p *Page) Comparison(c funnel.Comparison, events []event.Event) {
 	}
 	p.Table("lrrr", rows)
 
-	for _, move := range c.Moves() {
+	for _, move := range c.Moves {
 		p.Gap()
-		p.Line("%s -> %s: %s", move.From, move.To, Count(len(move.Changes), "event"))
-		for _, change := range move.Changes[:min(examples, len(move.Changes))] {
-			e := &events[change.Index]
-			p.Line("  %s %s  %s", e.Source, e.ID, excerpt(e.Text))
+		p.Line("%s -> %s: %s", move.From, move.To, Count(move.Events, "event"))
+		for _, example := range move.Examples {
+			p.Line("  %s %s  %s", example.Event.Source, example.Event.ID, example.Excerpt)
 		}
-		if more := len(move.Changes) - examples; more > 0 {
+		if more := move.Events - len(move.Examples); more > 0 {
 			p.Line("  and %s more; --json lists them all", Number(more))
 		}
 	}
 }
 
-func excerpt(text string) string { return Cut(strings.Join(strings.Fields(text), " "), 70) }
+// Excerpt returns the start of a message, on one line.
+func Excerpt(text string) string { return Cut(strings.Join(strings.Fields(text), " "), 70) }

@@ -3,21 +3,14 @@ const width = 1090;
 
 // flowGraph returns three columns of nodes, and the links between them.
 function flowGraph() {
-  const named = sources.length > 8 ? sources.slice(0, 7) : sources;
-  const left = named.map((s) => ({ ...s, label: s.name, tone: "source", filter: { source: s.name } }));
-  if (named.length < sources.length) {
-    const rest = { label: `${number(sources.length - named.length)} other sources`, tone: "source", events: 0, ends: new Map() };
-    for (const source of sources.slice(named.length)) {
-      rest.events += source.events;
-      for (const [disposition, n] of source.ends) bump(rest.ends, disposition, n);
-    }
-    left.push(rest);
-  }
+  const { busiest, rest, count } = data.sources;
+  const left = busiest.map((s) => ({ ...s, label: s.name, tone: "source", filter: { source: s.name } }));
+  if (rest) left.push({ ...rest, label: `${number(count - busiest.length)} other sources`, tone: "source" });
   const middle = dispositions.map((d) => ({ label: d, tone: d, events: byDisposition.get(d), filter: { disposition: d } }));
   const right = data.summary.fates.map(({ disposition, cause, events }) => (
     { label: words(cause), tone: disposition, events, filter: { disposition, cause } }));
   const links = middle.flatMap((node) => [
-    ...left.filter((s) => s.ends.has(node.tone)).map((s) => ({ from: s, to: node, events: s.ends.get(node.tone) })),
+    ...left.filter((s) => s.ends[node.tone]).map((s) => ({ from: s, to: node, events: s.ends[node.tone] })),
     ...right.filter((r) => r.tone === node.tone).map((r) => ({ from: node, to: r, events: r.events })),
   ]);
   return { columns: [left, middle, right], links };
@@ -59,28 +52,6 @@ function drawFlow() {
   fill(byId("flow"), { viewBox: `0 0 ${width} ${height}` }, [...ribbons, ...nodes]);
 }
 
-// roundStep returns a round length of time that is at least ms, and a multiple of unit.
-function roundStep(ms, unit) {
-  const steps = [1e3, 2e3, 5e3, 1e4, 15e3, 3e4, 6e4, 12e4, 3e5, 6e5, 9e5, 18e5, 36e5, 72e5, 108e5, 216e5, 432e5];
-  const whole = Math.max(unit, 864e5);
-  return steps.find((step) => step >= ms && step % unit === 0) ?? Math.ceil(ms / whole) * whole;
-}
-
-// timeBuckets counts events and turns in steps of a round length.
-function timeBuckets() {
-  const last = Math.max(data.arrived.at(-1), data.turns.at(-1) ?? 0);
-  const step = roundStep(last / 120, 1000);
-  const offset = data.start % step;
-  const index = (at) => Math.floor((at + offset) / step);
-  const buckets = Array.from({ length: index(last) + 1 }, (_, i) => ({ at: i * step - offset, events: 0, turns: 0, ends: new Map() }));
-  data.arrived.forEach((at, i) => {
-    buckets[index(at)].events++;
-    bump(buckets[index(at)].ends, field("disposition", i));
-  });
-  for (const at of data.turns) buckets[index(at)].turns++;
-  return { step, buckets };
-}
-
 // roundUp returns a round, even number that is at least n.
 function roundUp(n) {
   const unit = 2 * 10 ** Math.max(0, Math.floor(Math.log10(n / 2.5)));
@@ -88,7 +59,7 @@ function roundUp(n) {
 }
 
 function drawTimeline() {
-  const { step, buckets } = timeBuckets();
+  const { step, label_step: labelStep, bars: buckets } = data.timeline;
   const left = 56, pitch = (width - left) / buckets.length, barWidth = Math.min(pitch * 0.8, 48);
   const marks = [];
 
@@ -106,19 +77,19 @@ function drawTimeline() {
   const eventBase = 170, eventUnit = panel("events", eventBase, 150, [0, 0.5, 1]);
   const turnBase = 260, turnUnit = panel("turns", turnBase, 56, [0, 1]);
 
-  const labelStep = roundStep((step * buckets.length) / 10, step), long = step * buckets.length > 864e5;
+  const long = step * buckets.length > 864e5;
   buckets.forEach((bucket, i) => {
     const x = left + (i + 0.5) * pitch;
     const bar = (tone, y, height) => svg("rect", { class: tone, x: x - barWidth / 2, y, width: barWidth, height });
     let y = eventBase;
-    const stack = dispositions.filter((d) => bucket.ends.has(d)).map((d) => {
-      const height = bucket.ends.get(d) * eventUnit;
+    const stack = dispositions.filter((d) => bucket.ends[d]).map((d) => {
+      const height = bucket.ends[d] * eventUnit;
       return bar(d, (y -= height), height);
     });
     const when = stamp(bucket.at);
     marks.push(svg("g", {}, svg("title", {}, `${when}: ${plural(bucket.events, "event")}, ${plural(bucket.turns, "turn")}`),
       ...stack, bar("turns", turnBase - bucket.turns * turnUnit, bucket.turns * turnUnit)));
-    if ((data.start + bucket.at) % labelStep === 0 && x < width - 40) {
+    if (bucket.at % labelStep === 0 && x < width - 40) {
       const label = labelStep >= 864e5 ? when.slice(0, 10) : when.slice(long ? 5 : 11, labelStep < 6e4 ? 19 : 16);
       marks.push(svg("text", { class: "axis", x, y: turnBase + 18, "text-anchor": "middle" }, label));
     }

@@ -4,9 +4,6 @@ const data = JSON.parse(document.getElementById("data").textContent);
 const total = data.summary.events;
 const dispositions = [...new Set(data.summary.fates.map((f) => f.disposition))];
 
-// field returns one text of event i.
-const field = (name, i) => data.strings[data.texts[name][i]];
-
 // fill gives a node its attributes and children. A string becomes a text node,
 // which is the only way that users' text enters the page.
 function fill(node, attributes, children) {
@@ -38,9 +35,9 @@ function duration(ms) {
   return `${number(Math.round((10 * ms) / size) / 10)} ${unit}`;
 }
 
-// stamp writes a time since the start as "2027-01-15 08:00:00".
-function stamp(sinceStart) {
-  const date = new Date(data.start + sinceStart);
+// stamp writes a time as "2027-01-15 08:00:00".
+function stamp(ms) {
+  const date = new Date(ms);
   return date.getUTCFullYear() <= 9999 ? date.toISOString().slice(0, 19).replace("T", " ") : "far in the future";
 }
 
@@ -50,19 +47,8 @@ const bump = (counts, key, n = 1) => counts.set(key, (counts.get(key) ?? 0) + n)
 const byDisposition = new Map();
 for (const fate of data.summary.fates) bump(byDisposition, fate.disposition, fate.events);
 
-// sources counts each source's events, the busiest source first.
-const sources = (() => {
-  const all = new Map();
-  for (let i = 0; i < total; i++) {
-    const name = field("source", i);
-    if (!all.has(name)) all.set(name, { name, events: 0, ends: new Map(), turns: new Set() });
-    const source = all.get(name);
-    source.events++;
-    bump(source.ends, field("disposition", i));
-    if (field("disposition", i) === "delivered") source.turns.add(data.texts.turn[i]);
-  }
-  return [...all.values()].sort((a, b) => b.events - a.events);
-})();
+// recordedName names what a journal says really happened, which may be nothing.
+const recordedName = (disposition) => disposition || "no outcome recorded";
 
 // The list's filter lives in the address, so that a view can be bookmarked.
 const currentFilter = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));

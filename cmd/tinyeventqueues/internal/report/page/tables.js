@@ -10,7 +10,7 @@ const meanings = {
 };
 
 function drawTiles() {
-  byId("period").textContent = `${stamp(0)} to ${stamp(data.arrived.at(-1))} UTC · ${plural(sources.length, "source")}`;
+  byId("period").textContent = `${stamp(data.timeline.first)} to ${stamp(data.timeline.last)} UTC · ${plural(data.sources.count, "source")}`;
   byId("tiles").append(...dispositions.map((d) => html("div", { class: "tile" },
     html("span", { class: `key ${d}` }, d),
     html("b", {}, number(byDisposition.get(d))),
@@ -20,14 +20,13 @@ function drawTiles() {
 const figures = (...texts) => texts.map((text) => html("td", { class: "n" }, text));
 
 function drawSources() {
-  const filtered = (source) => source.events - (source.ends.get("delivered") ?? 0);
-  const noisiest = [...sources].sort((a, b) => filtered(b) - filtered(a)).slice(0, 10);
-  byId("sources").append(...noisiest.map((source) => html("tr", {},
+  const filtered = (source) => source.events - (source.ends.delivered ?? 0);
+  byId("sources").append(...data.sources.noisiest.map((source) => html("tr", {},
     html("td", {}, html("button", { class: "link", title: source.name, click: () => listEvents({ source: source.name }) }, source.name)),
-    ...figures(number(source.events), percent(filtered(source), source.events), number(source.turns.size)),
-    html("td", {}, html("div", { class: "bar" }, ...dispositions.filter((d) => source.ends.has(d)).map((d) => {
-      const part = html("i", { class: d, title: `${d}: ${number(source.ends.get(d))}` });
-      part.style.flexGrow = source.ends.get(d);
+    ...figures(number(source.events), percent(filtered(source), source.events), number(source.turns)),
+    html("td", {}, html("div", { class: "bar" }, ...dispositions.filter((d) => source.ends[d]).map((d) => {
+      const part = html("i", { class: d, title: `${d}: ${number(source.ends[d])}` });
+      part.style.flexGrow = source.ends[d];
       return part;
     }))))));
 }
@@ -39,39 +38,60 @@ function drawLanes() {
     ...figures(...[lane.median_delay_ms, lane.p95_delay_ms, lane.max_delay_ms].map((ms) => (lane.events ? duration(ms) : "–"))))));
 }
 
-let folded;
-
-// matching returns the events that pass a filter. Each word is looked for once
-// in each distinct text, not once for each event.
-function matching(filter) {
-  let found = Array.from({ length: total }, (_, i) => i);
-  for (const name of ["source", "disposition", "cause"]) {
-    if (name in filter) found = found.filter((i) => field(name, i) === filter[name]);
-  }
-  const fold = (text) => words(text.toLowerCase());
-  const columns = Object.entries(data.texts).filter(([name]) => name !== "turn").map(([, column]) => column);
-  for (const word of (filter.q ?? "").split(/\s+/).filter(Boolean).map(fold)) {
-    folded ??= data.strings.map(fold);
-    const hit = folded.map((text) => text.includes(word));
-    found = found.filter((i) => columns.some((column) => hit[column[i]]));
-  }
-  return found;
+// drawRecord sets what a journal says really happened beside the replay.
+function drawRecord() {
+  if (!data.record) return byId("record").remove();
+  const differ = data.record.filter((c) => c.recorded !== c.replayed).reduce((sum, c) => sum + c.events, 0);
+  byId("record-note").textContent = differ
+    ? `The journal does not agree with this replay on ${plural(differ, "event")}. The rest of this page shows the replay.`
+    : "The journal agrees with this replay on the disposition of every event.";
+  byId("record-rows").append(...data.record.map(({ recorded, replayed, events }) => html("tr", {},
+    html("td", {}, html("button", {
+      class: `link key ${recorded || "source"}`,
+      click: () => listEvents({ recorded: recordedName(recorded), disposition: replayed }),
+    }, recordedName(recorded))),
+    html("td", {}, html("span", { class: `key ${replayed}` }, replayed)),
+    ...figures(number(events)))));
 }
 
-function eventRow(i) {
-  const of = (name) => field(name, i);
+function drawLeftOut() {
+  if (!data.left_out.length) return byId("left-out").remove();
+  const counts = data.left_out.map((f) => `${number(f.events)} ${f.disposition} (${words(f.cause)})`).join(", ");
+  byId("left-out").textContent = `This list has ${number(data.events.length)} of the ${plural(total, "event")}: the earliest of each outcome. ` +
+    `It leaves out ${counts}. The charts and tables count every event, and replay --json gives every outcome.`;
+}
+
+const fold = (text) => words(text.toLowerCase());
+let searchTexts;
+
+// matching returns the listed events that pass a filter.
+function matching(filter) {
+  const terms = (filter.q ?? "").split(/\s+/).filter(Boolean).map(fold);
+  if (terms.length) {
+    searchTexts ??= data.events.map(({ turn, arrived, delay, ...texts }) => fold(Object.values(texts).join("\n")));
+  }
+  return data.events.filter((e, i) =>
+    ["source", "disposition", "cause"].every((name) => !(name in filter) || e[name] === filter[name]) &&
+    (!("recorded" in filter) || recordedName(e.recorded) === filter.recorded) &&
+    terms.every((term) => searchTexts[i].includes(term)));
+}
+
+function eventRow(e) {
+  const really = data.record && [recordedName(e.recorded), e.recorded && `(${words(e.recorded_reason ?? "")})`, e.recorded_why].filter(Boolean).join(" ");
   const facts = [
-    ["Why", of("why")], ["Text", of("text")], ["Event", `${of("source")} ${of("id")}`], ["Kind", of("kind")],
-    ["Sender", of("sender")], ["Conversation", of("conversation")], ["Score", of("score")], ["Rules", of("rules")],
-    ["Put off for", of("deferred")], ["Turn", of("turn")], ["Delay", of("turn") && duration(data.delay[i])],
+    ["Really", really], [data.record ? "In the replay" : "Why", e.why], ["Text", e.text], ["Event", `${e.source} ${e.id}`], ["Kind", e.kind],
+    ["Sender", e.sender], ["Conversation", e.conversation], ["Score", e.score], ["Rules", e.rules],
+    ["Put off for", e.deferred], ["Turn", e.turn], ["Delay", e.turn && duration(e.delay)],
   ].filter(([, value]) => value);
+  const differs = data.record && e.recorded !== e.disposition;
   return html("details", {},
     html("summary", {},
-      html("span", { class: "note" }, stamp(data.arrived[i]).replace(/^\d+-/, "")),
-      html("span", {}, of("source")),
-      html("span", {}, of("sender")),
-      html("span", { dir: "auto" }, of("text") || `(${of("kind")})`),
-      html("span", { class: `key ${of("disposition")}` }, `${of("disposition")} `, html("span", { class: "note" }, words(of("cause"))))),
+      html("span", { class: "note" }, stamp(e.arrived).replace(/^\d+-/, "")),
+      html("span", {}, e.source),
+      html("span", {}, e.sender),
+      html("span", { dir: "auto" }, e.text || `(${e.kind})`),
+      html("span", { class: `key ${e.disposition}` }, `${e.disposition} `,
+        differs ? html("b", {}, e.recorded ? `really ${e.recorded}` : "not recorded") : html("span", { class: "note" }, words(e.cause)))),
     html("dl", {}, ...facts.flatMap(([name, value]) => [html("dt", {}, name), html("dd", {}, value)])));
 }
 
@@ -80,7 +100,7 @@ function drawChips(filter) {
     html("button", { class: `key ${tone}`, "aria-pressed": pressed, click: () => setFilter({ ...filter, ...change, page: undefined }) }, label);
   byId("chips").replaceChildren(
     ...dispositions.map((d) => chip(d, d, filter.disposition === d, { disposition: filter.disposition === d ? undefined : d, cause: undefined })),
-    ...["cause", "source"].filter((name) => name in filter).map((name) => chip("source", `${cut(filter[name], 30)} ×`, true, { [name]: undefined })));
+    ...["cause", "source", "recorded"].filter((name) => name in filter).map((name) => chip("source", `${cut(filter[name], 30)} ×`, true, { [name]: undefined })));
 }
 
 function drawList() {
@@ -92,7 +112,7 @@ function drawList() {
   drawChips(filter);
   byId("list").replaceChildren(...shown.map(eventRow));
   byId("count").textContent = shown.length
-    ? `${number(first + 1)}–${number(first + shown.length)} of ${plural(found.length, "event")}` : "No event matches.";
+    ? `${number(first + 1)}–${number(first + shown.length)} of ${plural(found.length, "event")}` : "No listed event matches.";
   for (const [id, target] of [["previous", page - 1], ["next", page + 1]]) {
     byId(id).disabled = target < 1 || target > pages;
     byId(id).onclick = () => setFilter({ ...filter, page: target });
@@ -103,7 +123,7 @@ byId("headline").textContent = `${plural(total, "event")} became ${plural(data.s
 if (total === 0) {
   document.querySelector("main").remove();
 } else {
-  [drawTiles, drawFlow, drawTimeline, drawSources, drawLanes, drawList].forEach((draw) => draw());
+  [drawRecord, drawTiles, drawFlow, drawTimeline, drawSources, drawLanes, drawLeftOut, drawList].forEach((draw) => draw());
   addEventListener("hashchange", drawList);
   byId("search").addEventListener("input", (e) => setFilter({ ...currentFilter(), q: e.target.value || undefined, page: undefined }));
 }

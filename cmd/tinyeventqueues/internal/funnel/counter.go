@@ -1,0 +1,70 @@
+package funnel
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+// A Counter sums up a replay as it runs. Of each event it keeps only the delay, which
+// exact percentiles need.
+type Counter struct {
+	fates  map[Fate]int
+	delays map[event.Lane][]uint64
+	turns  map[event.Lane]int
+}
+
+// NewCounter returns a counter of no events.
+func NewCounter() *Counter {
+	return &Counter{fates: map[Fate]int{}, delays: map[event.Lane][]uint64{}, turns: map[event.Lane]int{}}
+}
+
+// AddEvent counts an event that has its outcome.
+func (c *Counter) AddEvent(e pipeline.ReplayedEvent) {
+	o := e.Outcome
+	c.fates[FateOf(o)]++
+	if o.Disposition == event.Delivered || o.Disposition == event.Digest {
+		c.delays[o.Lane] = append(c.delays[o.Lane], DelayMS(e))
+	}
+}
+
+// AddTurn counts a delivery.
+func (c *Counter) AddTurn(turn *event.Turn) { c.turns[turn.Lane]++ }
+
+// DelayMS returns the time from an event's arrival to its outcome.
+func DelayMS(e pipeline.ReplayedEvent) uint64 {
+	return e.Outcome.AtMS - min(e.Outcome.AtMS, e.ArrivedMS)
+}
+
+// Summary returns the funnel of what has been counted.
+func (c *Counter) Summary() Summary {
+	s := Summary{Fates: []FateCount{}}
+	for _, fate := range slices.SortedFunc(maps.Keys(c.fates), func(a, b Fate) int {
+		return cmp.Or(compareDispositions(a.Disposition, b.Disposition), c.fates[b]-c.fates[a], cmp.Compare(a.Cause, b.Cause))
+	}) {
+		s.Fates = append(s.Fates, FateCount{fate, c.fates[fate]})
+		s.Events += c.fates[fate]
+	}
+	for _, lane := range Lanes {
+		d := c.delays[lane]
+		slices.Sort(d)
+		s.Lanes = append(s.Lanes, LaneCount{lane, c.turns[lane], len(d), percentile(d, 50), percentile(d, 95), percentile(d, 100)})
+		s.Turns += c.turns[lane]
+	}
+	return s
+}
+
+func compareDispositions(a, b event.Disposition) int {
+	return slices.Index(Dispositions, a) - slices.Index(Dispositions, b)
+}
+
+// percentile returns the value at the nearest rank, or zero if there is none.
+func percentile(sorted []uint64, p int) uint64 {
+	if len(sorted) == 0 {
+		return 0
+	}
+	return sorted[(len(sorted)*p+99)/100-1]
+}
