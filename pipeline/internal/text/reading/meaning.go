@@ -1,0 +1,143 @@
+package reading
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/lexicon"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/tokens"
+)
+
+// meaning returns the roles that the token at i has where it stands. A key means
+// what its value makes of it, a code is a failure or a success, and some words
+// report a status only as a tag or a value.
+func (t *text) meaning(i int) lexicon.Roles {
+	token := t.tokens[i]
+	switch {
+	case token.Has(tokens.Key):
+		return t.keyMeaning(i)
+	case token.Class == tokens.Number:
+		return t.codeMeaning(i)
+	case token.Class != tokens.Word:
+		return 0
+	case token.Roles == 0 && tokens.IsException(t.spelling(token)):
+		return lexicon.Failure
+	case token.Is(lexicon.Firing) && !token.Is(lexicon.Level) && t.isTag(i), token.Is(lexicon.Firing) && t.isStatus(i):
+		return token.Roles | lexicon.Failure
+	case token.Is(lexicon.Resolved) && (t.isTag(i) || t.isStatus(i) || t.endsShortText(i)):
+		return token.Roles | lexicon.Recovery
+	}
+	return token.Roles
+}
+
+// keyMeaning reads keys such as "errors": 3 and "ok": false. Other keys mean
+// nothing, because a payload has them whatever happened.
+func (t *text) keyMeaning(i int) lexicon.Roles {
+	key := t.tokens[i]
+	value, found := t.value(i)
+	switch {
+	case !found:
+	case key.Is(lexicon.Counted):
+		return key.Roles & (lexicon.Failure | lexicon.Keyword)
+	case string(t.spelling(value)) == "false":
+		if word := string(t.spelling(key)); word == "ok" || word == "success" || word == "healthy" {
+			return lexicon.Failure
+		}
+	}
+	return 0
+}
+
+// codeMeaning reads a number that is an exit code or an HTTP status.
+func (t *text) codeMeaning(i int) lexicon.Roles {
+	before := t.at(i - 1)
+	if !before.Is(lexicon.ExitCode|lexicon.HTTPCode) || before.Has(tokens.Comma|tokens.Stop) {
+		return 0
+	}
+	if before.Is(lexicon.ExitCode) {
+		return exitMeaning(t.number(t.tokens[i]))
+	}
+	// "Returned 500 rows" counts something.
+	if next := t.at(i + 1); next.Class == tokens.Word && next.Roles == 0 && !before.Is(lexicon.StatusKey) &&
+		!t.tokens[i].Has(tokens.EndsClause) && string(t.spelling(before)) != "http" {
+		return 0
+	}
+	return httpMeaning(t.number(t.tokens[i]))
+}
+
+func exitMeaning(code float64) lexicon.Roles {
+	if code == 0 {
+		return lexicon.Success
+	}
+	return lexicon.Failure
+}
+
+func httpMeaning(status float64) lexicon.Roles {
+	switch {
+	case status >= 200 && status <= 208:
+		return lexicon.Success
+	case status >= 500 && status <= 530:
+		return lexicon.Failure
+	}
+	return 0
+}
+
+// namesTest reports whether the token at i is the name of one test, as test frameworks
+// have it written: "TestLogin", "testLogin", "LoginTest" or "test_login". It looks at the
+// text as written, so it gives up if folding has moved the token.
+func (t *text) namesTest(i int) bool {
+	token := t.tokens[i]
+	at := bytes.Index(t.spelling(token), []byte("test"))
+	if at < 0 || len(t.source) != len(t.folded) {
+		return false
+	}
+	name := t.source[int(token.Start)+at:]
+	rest := name[len("test"):]
+	continues := rest != "" && (rest[0] == '_' || rest[0] >= 'A' && rest[0] <= 'Z')
+	if strings.HasPrefix(name, "Test") {
+		return continues || at > 0
+	}
+	return strings.HasPrefix(name, "test") && at == 0 && continues
+}
+
+// isStatus reports whether the token at i is the value of a status key.
+func (t *text) isStatus(i int) bool {
+	key := t.at(i - 1)
+	return key.Is(lexicon.StatusKey) && key.Has(tokens.Assigns|tokens.Labels) && !key.Has(tokens.Comma|tokens.Stop)
+}
+
+// endsShortText reports whether the token at i ends a text as terse as "db-1 up".
+func (t *text) endsShortText(i int) bool { return i == len(t.tokens)-1 && i < 5 }
+
+// isTally reports whether the token at i labels a count, as in "ok: 5, failed: 2".
+func (t *text) isTally(i int) bool {
+	next := t.at(i + 1)
+	return next.Class == tokens.Number && next.Has(tokens.Comma)
+}
+
+// isZero reports whether the token at i counts none of something. In "disk 0 failed"
+// and "exit code 0" the zero counts nothing.
+func (t *text) isZero(i int) bool {
+	token, before := t.at(i), t.at(i-1)
+	named := before.Is(lexicon.Subject|lexicon.Customer|lexicon.Reference|lexicon.ExitCode) && !before.Has(tokens.EndsClause)
+	return token.Class == tokens.Number && !named && !token.Has(tokens.Numbered) && t.number(token) == 0
+}
+
+// isDenied reports whether what follows the token at i takes it back, as in
+// "errors: 0", "error": null and "error-free". In "failed: 0 bytes written" the
+// zero belongs to the bytes.
+func (t *text) isDenied(i int) bool {
+	token := t.tokens[i]
+	if token.Has(tokens.Key) {
+		value, _ := t.value(i)
+		return token.Is(lexicon.Counted) && (value.Is(lexicon.Nothing) || value.Class == tokens.Number && t.number(value) == 0)
+	}
+	next, after := t.at(i+1), t.at(i+2)
+	alone := next.Has(tokens.EndsClause) || after.Class != tokens.Word || after.Is(lexicon.Outcome) || after.Has(tokens.Labels)
+	switch {
+	case token.Has(tokens.Comma | tokens.Stop):
+		return false
+	case next.Is(lexicon.Nothing):
+		return alone || next.Start <= token.End+1 && t.folded[token.End] != ' '
+	}
+	return token.Has(tokens.Labels) && t.isZero(i+1) && alone
+}

@@ -1,0 +1,172 @@
+// Package reading works out what one event says: how severe it is, whether it asks
+// for something, what it is about, and its figures.
+//
+// [Of] is a pure function of the event and a lexicon. It knows nothing of earlier
+// events; the stages compare readings to tell what is news.
+package reading
+
+import (
+	"cmp"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/kinds"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/lexicon"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/tokens"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/words"
+)
+
+// A Reading is what an event says. It holds no text and no pointer. Its hashes are
+// stored, so a release that reads a text differently tells its alert once more.
+type Reading struct {
+	// Kind is the text's template. It is zero for a text with no letter, digit or symbol.
+	Kind kinds.Kind
+
+	// Severity is the level that the sender states or, if there is none, the one
+	// that its status and words suggest. Stated says which.
+	Severity Severity
+	Stated   bool
+	Status   Status
+
+	Request bool // it asks the reader a question, or for something
+	Bulk    bool // it is a newsletter or an advertisement
+	Keyword bool // a shipped keyword is in it, and is meant
+
+	// Subject hashes the names of what the event is about, such as a host. It is the
+	// same for an alert and its recovery. Names hashes every name in the event.
+	Subject, Names uint64
+	// Topic is what is said to be failing or well, such as "queue broker".
+	Topic Topic
+	// Customer hashes the customers, orders and tickets that are named, or is zero.
+	Customer uint64
+	Figures  Figures
+}
+
+// Severity is how bad an event is. Greater is worse.
+type Severity uint8
+
+// The severities. Their numbers are stored.
+const (
+	Unknown Severity = iota // nothing says how things went
+	Info                    // routine, or a small matter
+	Warning
+	Error
+	Critical
+	Emergency // a level that a sender ranks above critical, such as P0
+)
+
+// Status says whether an event reports trouble, or its absence.
+type Status uint8
+
+// The statuses.
+const (
+	NoStatus Status = iota
+	Firing          // something is wrong
+	Resolved        // something succeeded, is well or has recovered
+)
+
+// IsCriticalAlert reports whether the event says that something is critically wrong now.
+func (r *Reading) IsCriticalAlert() bool { return r.Status == Firing && r.Severity >= Critical }
+
+// MaxText is how many bytes are read from the start of a text. Of the rest only the
+// end is read, since that is where bulk mail says what it is.
+const MaxText = 4096
+
+const footerBytes = 512
+
+// Of reads an event. A short text without a payload costs no allocation. The time
+// for the template is linear in the text, and that for all the rest is bounded.
+func Of(e *event.Event, lex *lexicon.Lexicon) Reading {
+	var r Reading
+	fields := readPayload(e.Raw, lex)
+	source := e.Text
+	if len(source) > MaxText+footerBytes {
+		source = source[:MaxText] + "\n" + source[len(source)-footerBytes:]
+	}
+	r.Kind, _ = kinds.Of(e.Text)
+	// A host may pass the start of the payload's JSON as the text, which can end
+	// before the message does.
+	if fields.title+fields.body != "" && (source == "" || words.IsPayload(source)) {
+		source = fields.prose() + "\n" + source
+	}
+
+	var folded [1024]byte
+	var list [96]tokens.Token
+	t := text{source: source, folded: words.AppendFolded(folded[:0], source)}
+	t.tokens = tokens.Append(list[:0], t.folded, lex)
+
+	signs := t.outcome()
+	bulk := max(t.bulk(), fields.bulk)
+	r.judge(e, &fields, signs, t.level(), bulk)
+	r.Request = !r.Bulk && t.asks()
+	r.Topic = t.topic()
+	r.Figures = t.figures(fields.amount)
+	r.identify(e, &fields, t.names())
+	return r
+}
+
+// A text is the text of an event, ready to be read.
+type text struct {
+	source string // as it was written
+	folded []byte
+	tokens []tokens.Token
+}
+
+// at returns the token at i, or an empty one that ends a sentence if there is none.
+func (t *text) at(i int) tokens.Token {
+	if i < 0 || i >= len(t.tokens) {
+		return tokens.Token{Class: tokens.Opaque, Marks: tokens.Stop}
+	}
+	return t.tokens[i]
+}
+
+func (t *text) spelling(token tokens.Token) []byte { return t.folded[token.Start:token.End] }
+
+// value returns the token that the one at i announces, as "status" does in
+// "status: down" and "status is down", and reports whether there is one.
+func (t *text) value(i int) (tokens.Token, bool) {
+	for end := i + 3; i < end && i+1 < len(t.tokens) && !t.tokens[i].Has(tokens.Comma|tokens.Stop); i++ {
+		if next := t.tokens[i+1]; !next.Has(tokens.Key) && !next.Is(lexicon.Filler) {
+			return next, true
+		}
+	}
+	return t.at(-1), false
+}
+
+// judge sets the severity and status. The event's own fields outrank its payload,
+// the payload outranks the text, and a stated level outranks what words suggest.
+func (r *Reading) judge(e *event.Event, fields *payload, signs outcome, level Severity, bulk bulkness) {
+	// A real notice, such as that of a failed payment, may have the footer of bulk
+	// mail. It gives itself away by naming its failure at the start.
+	r.Bulk = bulk == surelyBulk || bulk == hasFooter && !signs.leads
+	if r.Bulk {
+		signs = outcome{}
+	}
+	r.Severity, r.Status = signs.severity, signs.status
+
+	status := cmp.Or(statusOf(e), fields.status)
+	if status != NoStatus {
+		r.Status = status
+	} else if r.Status == NoStatus && fields.succeeded {
+		r.Severity, r.Status = Info, Resolved
+	}
+	if status == Firing {
+		r.Severity = max(r.Severity, Error)
+	}
+	if stated := cmp.Or(severityOf(e), fields.level, level); stated != Unknown {
+		r.Severity, r.Stated = stated, true
+		if stated == Info && status == NoStatus && r.Status == Firing {
+			r.Status = NoStatus
+		} else if stated > Info && status == NoStatus && !signs.recovered {
+			r.Status = Firing
+		}
+	}
+	if r.Status == Resolved {
+		r.Severity = Info
+	}
+	r.Bulk = r.Bulk && r.Status != Firing
+	r.Keyword = signs.keyword && r.Severity != Info
+}
+
+func severityOf(e *event.Event) Severity { return Unknown }
+
+func statusOf(e *event.Event) Status { return NoStatus }
