@@ -1,11 +1,28 @@
+// Package eventjson checks, decodes and encodes events as contract 0.1 writes
+// them.
+//
+// JSON libraries do the work, from the struct tags of package event, so a new
+// optional field needs no change here. This package adds the contract's own
+// rules and limits, and errors that give a path without quoting the payload.
 package eventjson
 
 import (
+	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
+	"github.com/go-json-experiment/json/jsontext"
+	goccytext "github.com/goccy/go-json/jsontext"
+	json "github.com/goccy/go-json/v2"
+	"github.com/tinyhumansai/tinyeventqueues/internal/portable"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+// The limits on what comes in.
+const (
+	MaxEventBytes = 512 << 10 // one event, as [AppendEvent] writes it
+	MaxEvents     = 10_000    // in one Ingest
+	MaxDepth      = 100       // levels of arrays and objects in raw
 )
 
 var kinds = []event.Kind{
@@ -19,99 +36,54 @@ var kinds = []event.Kind{
 // An empty or over-long id is no error here: the pipeline drops that one event
 // as an invalid envelope, and takes its neighbours.
 func Check(e *event.Event) (size int, err error) {
-	if !slices.Contains(kinds, e.Kind) {
-		return 0, &Error{Path: "kind", Why: whyKind}
+	if err := oneOf("kind", e.Kind, kinds); err != nil {
+		return 0, err
 	}
-	var rawSize int
-	if !unset(e.Raw) {
-		if rawSize, err = CheckRaw(e.Raw); err != nil {
-			return 0, Within("raw", err)
+	if len(e.Raw) > 0 {
+		if err := portable.Check(e.Raw, MaxDepth); err != nil {
+			return 0, &Error{Path: "raw", Why: err.Error()}
 		}
 	}
-	return checkFields(e, rawSize)
-}
-
-// checkFields checks the text and size of e, whose raw has been checked already.
-func checkFields(e *event.Event, rawSize int) (int, error) {
-	var z sizer
-	z.text(keyEventID, "event_id", e.ID)
-	z.text(keySource, "source", e.Source)
-	z.text(keyConversation, "conversation_key", e.Conversation)
-	if e.Thread != nil {
-		z.text(keyThread, "thread_key", *e.Thread)
-	}
-	z.text(keySender, "sender.id", e.Sender.ID)
-	z.optional(keyDisplay, "sender.display", e.Sender.Display)
-	z.flag(keySelf, e.Sender.Self)
-	z.flag(keyBot, e.Sender.Bot)
-	z.text(keyKind, "kind", string(e.Kind))
-	z.flag(keyAddressed, e.Addressed)
-	z.flag(keyDirect, e.Direct)
-	z.optional(keyText, "text", e.Text)
-	z.optional(keyTarget, "target_event_id", e.Target)
-	z.optional(keyGroup, "group_key", e.Group)
-	z.number(keyReceived, e.ReceivedAtMS)
-	if rawSize > 0 {
-		z.size += len(keyRaw) + rawSize
-	}
-	if ref := e.RawRef; ref != nil {
-		z.text(keyRawRef, "raw_ref.uri", ref.URI)
-		z.optional(keyContentType, "raw_ref.content_type", ref.ContentType)
-		if ref.Size != nil {
-			z.number(keySize, *ref.Size)
+	var written byteCounter
+	if err := json.MarshalWrite(&written, e, strictEncoding); err != nil {
+		// With raw checked, only a string that is not UTF-8 can fail to encode.
+		invalid := &Error{Why: portable.ErrUTF8.Error()}
+		if syntax, ok := errors.AsType[*goccytext.SyntacticError](err); ok {
+			invalid.Path = pathIn[event.Event](jsontext.Pointer(syntax.JSONPointer))
 		}
-		z.size += len("}")
+		return 0, invalid
 	}
-	z.size += len("}")
-	if z.err != nil {
-		return 0, z.err
+	if written > MaxEventBytes {
+		return 0, &Error{Why: fmt.Sprintf("the event is %d bytes as JSON, over the limit of %d KiB", written, MaxEventBytes>>10)}
 	}
-
-	if len(e.Media) > 0 {
-		z.size += len(keyMedia) + len("[")
-	}
-	for i, m := range e.Media {
-		z.text(keyMediaKind, "kind", m.Kind)
-		z.text(keyURI, "uri", m.URI)
-		z.optional(keyMIME, "mime", m.MIME)
-		z.size += len("},") // or "}]"
-		if z.err != nil {
-			return 0, Within("media", withinElement(i, z.err))
-		}
-	}
-	if z.size > MaxEventBytes {
-		return 0, because(fmt.Sprintf("the event is %d bytes as JSON, over the limit of %d KiB", z.size, MaxEventBytes>>10))
-	}
-	return z.size, nil
+	return int(written), nil
 }
 
-// A sizer adds up fields as they would be encoded, and keeps the first error.
-type sizer struct {
-	size int
-	err  error
-}
-
-func (z *sizer) text(key, path, s string) {
-	size, valid := measure(s)
-	z.size += len(key) + size
-	if !valid && z.err == nil {
-		z.err = &Error{Path: path, Why: whyUTF8}
+// CheckRaw reports whether raw may be an event's raw payload, and returns its
+// length. The error is an [*Error].
+func CheckRaw(raw []byte) (size int, err error) {
+	if err := portable.Check(raw, MaxDepth); err != nil {
+		return 0, &Error{Why: err.Error()}
 	}
+	return len(raw), nil
 }
 
-func (z *sizer) optional(key, path, s string) {
-	if s != "" {
-		z.text(key, path, s)
+// oneOf checks the value of a field that holds one of the contract's enums.
+func oneOf[T ~string](path string, value T, allowed []T) error {
+	if slices.Contains(allowed, value) {
+		return nil
 	}
-}
-
-func (z *sizer) flag(key string, b bool) {
-	z.size += len(key) + len(strconv.FormatBool(b))
-}
-
-func (z *sizer) number(key string, n uint64) {
-	z.size += len(key) + 1
-	for ; n >= 10; n /= 10 {
-		z.size++
+	why := "must be one of " + string(allowed[0])
+	for _, name := range allowed[1:] {
+		why += ", " + string(name)
 	}
+	return &Error{Path: path, Why: why}
+}
+
+// A byteCounter is a writer that keeps only the number of bytes written.
+type byteCounter int
+
+func (c *byteCounter) Write(p []byte) (int, error) {
+	*c += byteCounter(len(p))
+	return len(p), nil
 }

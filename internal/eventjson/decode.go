@@ -1,169 +1,119 @@
 package eventjson
 
 import (
-	"strconv"
+	jsonv1 "encoding/json"
+	"errors"
+	"fmt"
+	"math/big"
+	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
-// DecodeEvent decodes one event, which then passes [Check] and shares no memory
-// with data. The error is an [*Error].
+var (
+	// fromPrograms reads exactly what the contract allows.
+	fromPrograms = json.WithUnmarshalers(json.UnmarshalFromFunc(decodeRaw))
+	// fromPeople also reads the spellings that people and their tools put in files.
+	fromPeople = json.WithUnmarshalers(json.JoinUnmarshalers(
+		json.UnmarshalFromFunc(decodeRaw), json.UnmarshalFromFunc(decodeAnyCase), json.UnmarshalFunc(decodeWholeNumber)))
+)
+
+// DecodeEvent decodes one event from a file, so it takes kind in any letter case
+// and a whole number in any spelling. The event passes [Check] and shares no
+// memory with data. The error is an [*Error].
 func DecodeEvent(data []byte) (event.Event, error) {
-	var e event.Event
-	s := scanner{data: data}
-	if err := s.event(&e); err != nil {
-		return event.Event{}, err
+	e, err := decode[event.Event](data, &eventField, fromPeople)
+	if err == nil {
+		err = finish(&e)
 	}
-	if err := s.end(); err != nil {
+	if err != nil {
 		return event.Event{}, err
 	}
 	return e, nil
 }
 
-// DecodeIngest decodes the argument of Ingest, {"events": [...]}, each event as
-// [DecodeEvent] does. One bad event fails them all.
+// DecodeIngest decodes the argument of Ingest, {"events": [...]}. Each event
+// passes [Check], and one bad event fails them all. The error is an [*Error].
 func DecodeIngest(argument []byte) ([]event.Event, error) {
-	var events []event.Event
-	s := scanner{data: argument}
-	err := s.fields([]string{"events"}, func(key []byte) error {
-		if string(key) != "events" {
-			return errUnknownField
-		}
-		events = make([]event.Event, 0, min(1+len(argument)/256, 128)) // a short event has about 256 bytes
-		return s.array(func(i int) error {
-			if i == MaxEvents {
-				return because("holds more than the limit of " + strconv.Itoa(MaxEvents) + " events")
-			}
-			events = append(events, event.Event{})
-			if err := s.event(&events[i]); err != nil {
-				return withinElement(i, err)
-			}
-			return nil
-		})
-	})
-	if err == nil {
-		err = s.end()
-	}
+	ingest, err := decode[struct {
+		Events []event.Event `json:"events"`
+	}](argument, &ingestField, fromPrograms)
 	if err != nil {
 		return nil, err
 	}
-	return events, nil
+	for i := range ingest.Events {
+		if err := finish(&ingest.Events[i]); err != nil {
+			return nil, Within(fmt.Sprintf("events[%d]", i), err)
+		}
+	}
+	return ingest.Events, nil
 }
 
-func (s *scanner) event(e *event.Event) error {
-	required := []string{"event_id", "source", "conversation_key", "sender", "kind", "received_at_ms"}
-	err := s.fields(required, func(key []byte) error {
-		switch string(key) {
-		case "event_id":
-			return s.string(&e.ID)
-		case "source":
-			return s.string(&e.Source)
-		case "conversation_key":
-			return s.string(&e.Conversation)
-		case "thread_key":
-			if e.Thread = nil; s.word("null") {
-				return nil
-			}
-			e.Thread = new(string)
-			return s.string(e.Thread)
-		case "sender":
-			return s.sender(&e.Sender)
-		case "kind":
-			return enum(s, &e.Kind, kinds, whyKind)
-		case "addressed_to_agent":
-			return s.bool(&e.Addressed)
-		case "is_direct":
-			return s.bool(&e.Direct)
-		case "text":
-			return s.string(&e.Text)
-		case "media":
-			return s.media(e)
-		case "target_event_id":
-			return s.optionalString(&e.Target)
-		case "group_key":
-			return s.optionalString(&e.Group)
-		case "received_at_ms":
-			return s.uint64(&e.ReceivedAtMS)
-		case "raw":
-			return s.raw(e)
-		case "raw_ref":
-			return s.rawRef(e)
+// decode checks data against the rules and decodes it. The rules go first, so
+// that a list of millions of empty objects is refused before memory is spent on it.
+func decode[T any](data []byte, rules *field, options json.Options) (T, error) {
+	var value T
+	if broken := rules.check(gjson.ParseBytes(data)); broken != nil {
+		// Bad syntax can make a field look absent, and is then the real cause.
+		if err := json.Unmarshal(data, new(jsontext.Value), jsontext.AllowDuplicateNames(true)); err != nil {
+			return value, explain[T](err)
 		}
-		return errUnknownField
-	})
-	if err == nil {
-		_, err = checkFields(e, len(e.Raw))
+		return value, broken
 	}
+	if err := json.Unmarshal(data, &value, options); err != nil {
+		return *new(T), explain[T](err)
+	}
+	return value, nil
+}
+
+// finish checks a decoded event, and gives it the one form that it has in a store.
+func finish(e *event.Event) error {
+	if len(e.Media) == 0 {
+		e.Media = nil
+	}
+	_, err := Check(e)
 	return err
 }
 
-func (s *scanner) sender(into *event.Sender) error {
-	*into = event.Sender{}
-	return s.fields([]string{"id"}, func(key []byte) error {
-		switch string(key) {
-		case "id":
-			return s.string(&into.ID)
-		case "display":
-			return s.optionalString(&into.Display)
-		case "is_self":
-			return s.bool(&into.Self)
-		case "is_bot":
-			return s.bool(&into.Bot)
-		}
-		return errUnknownField
-	})
-}
-
-func (s *scanner) media(e *event.Event) error {
-	e.Media = nil
-	return s.array(func(i int) error {
-		var m event.Media
-		err := s.fields([]string{"kind", "uri"}, func(key []byte) error {
-			switch string(key) {
-			case "kind":
-				return s.string(&m.Kind)
-			case "uri":
-				return s.string(&m.URI)
-			case "mime":
-				return s.optionalString(&m.MIME)
-			}
-			return errUnknownField
-		})
-		if err != nil {
-			return withinElement(i, err)
-		}
-		e.Media = append(e.Media, m)
-		return nil
-	})
-}
-
-func (s *scanner) raw(e *event.Event) error {
-	if e.Raw = nil; s.word("null") {
-		return nil
-	}
-	start, spaces := s.pos, s.spaces
-	if err := s.skip(MaxDepth); err != nil {
+// decodeRaw keeps a payload as it is written, without its whitespace. A key may
+// be repeated there, because the payload is a platform's and is only passed on.
+func decodeRaw(dec *jsontext.Decoder, into *jsonv1.RawMessage) error {
+	var raw jsontext.Value
+	if err := json.UnmarshalDecode(dec, &raw, jsontext.AllowDuplicateNames(true)); err != nil || raw.Kind() == 'n' {
 		return err
 	}
-	size := s.pos - start - (s.spaces - spaces)
-	e.Raw = appendCompact(make([]byte, 0, size), s.data[start:s.pos], size)
-	return nil
+	err := raw.Compact()
+	*into = jsonv1.RawMessage(raw)
+	return err
 }
 
-func (s *scanner) rawRef(e *event.Event) error {
-	if e.RawRef = nil; s.word("null") {
-		return nil
+func decodeAnyCase(dec *jsontext.Decoder, into *event.Kind) error {
+	var name string
+	err := json.UnmarshalDecode(dec, &name)
+	*into = event.Kind(strings.ToLower(name))
+	return err
+}
+
+var errNotWhole = errors.New("not a whole number")
+
+// decodeWholeNumber reads 1800000000000, 1.8e12 and 1800000000000.0 alike, in
+// quotes or not, without the rounding of a float64.
+func decodeWholeNumber(text []byte, into *uint64) error {
+	const maxDigits, exactBits = 64, 256
+	if len(text) > maxDigits {
+		return errNotWhole
 	}
-	e.RawRef = new(event.PayloadRef)
-	return s.fields([]string{"uri"}, func(key []byte) error {
-		switch string(key) {
-		case "uri":
-			return s.string(&e.RawRef.URI)
-		case "content_type":
-			return s.optionalString(&e.RawRef.ContentType)
-		case "size":
-			return s.optionalUint64(&e.RawRef.Size)
-		}
-		return errUnknownField
-	})
+	number, _, err := big.ParseFloat(strings.Trim(string(text), `" `), 10, exactBits, big.ToZero)
+	if err != nil || !number.IsInt() {
+		return errNotWhole
+	}
+	whole, accuracy := number.Uint64()
+	if accuracy != big.Exact {
+		return errNotWhole
+	}
+	*into = whole
+	return nil
 }

@@ -1,22 +1,18 @@
-// Package eventjson checks, decodes and encodes events as contract 0.1 writes
-// them.
-//
-// It is written by hand because the contract is stricter than Go's decoders,
-// which match keys in any case, take null for any type and repair bad text, and
-// because a host that fails to parse a frame never hears from the module again.
 package eventjson
 
 import (
 	"errors"
-	"strconv"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tinyhumansai/tinyeventqueues/internal/portable"
 )
 
-// The limits on what comes in.
-const (
-	MaxEventBytes = 512 << 10 // one event, as [AppendEvent] writes it
-	MaxEvents     = 10_000    // in one Ingest
-	MaxDepth      = 100       // levels of arrays and objects in raw
-)
+// WhyMissing is the Why of an [Error] for a required field that is absent.
+const WhyMissing = "is required"
 
 // An Error says where a payload is wrong, and why. It never quotes the payload.
 type Error struct {
@@ -34,12 +30,9 @@ func (e *Error) Error() string {
 // Within returns err with its path continued from parent. Errors of other
 // types, and nil, pass through.
 func Within(parent string, err error) error {
-	if err == nil {
-		return nil
-	}
-	var e *Error
+	e, ok := errors.AsType[*Error](err)
 	switch {
-	case !errors.As(err, &e):
+	case !ok:
 		return err
 	case e.Path == "" || e.Path[0] == '[':
 		return &Error{Path: parent + e.Path, Why: e.Why}
@@ -47,16 +40,62 @@ func Within(parent string, err error) error {
 	return &Error{Path: parent + "." + e.Path, Why: e.Why}
 }
 
-func withinElement(i int, err error) error {
-	return Within("["+strconv.Itoa(i)+"]", err)
+// explain turns the JSON library's error in decoding a T into an [*Error].
+func explain[T any](err error) error {
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return &Error{Path: pathIn[T](syntax.JSONPointer), Why: portable.Explain(syntax).Error()}
+	}
+	mistyped, ok := errors.AsType[*json.SemanticError](err)
+	if !ok {
+		return &Error{Why: portable.Explain(err).Error()}
+	}
+	want := mistyped.GoType
+	if want.Kind() == reflect.Pointer {
+		want = want.Elem()
+	}
+	why := "must be " + typeNames[want.Kind()]
+	if mistyped.Err == nil {
+		why += ", not " + kindNames[mistyped.JSONKind]
+	}
+	return &Error{Path: pathIn[T](mistyped.JSONPointer), Why: why}
 }
 
-func because(why string) error { return &Error{Why: why} }
+var typeNames = map[reflect.Kind]string{
+	reflect.String: "a string", reflect.Bool: "true or false", reflect.Struct: "an object", reflect.Slice: "an array",
+	reflect.Uint64: "a whole number from 0 to 18446744073709551615",
+}
 
-// WhyMissing is the Why of an [Error] for a required field that is absent.
-const WhyMissing = "is required"
+var kindNames = map[jsontext.Kind]string{
+	'"': "a string", '0': "a number", 't': "a boolean", 'f': "a boolean", '{': "an object", '[': "an array",
+}
 
-const (
-	whyUTF8 = "holds invalid UTF-8"
-	whyKind = "must be one of message, reply, mention, reaction, edit, delete, trigger, notification"
-)
+// pathIn writes a JSON pointer into a T as a path such as media[1].uri. The
+// path ends where T's own fields do, because any further key is the sender's text.
+func pathIn[T any](pointer jsontext.Pointer) string {
+	path, t := "", reflect.TypeFor[T]()
+	for token := range pointer.Tokens() {
+		if t.Kind() == reflect.Pointer {
+			t = t.Elem()
+		}
+		switch {
+		case t.Kind() == reflect.Struct:
+			token, t = fieldOf(t, token)
+			path += "." + token
+		case t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Struct && strings.Trim(token, "0123456789") == "":
+			path, t = fmt.Sprintf("%s[%s]", path, token), t.Elem()
+		default:
+			return strings.TrimPrefix(path, ".")
+		}
+	}
+	return strings.TrimPrefix(path, ".")
+}
+
+// fieldOf returns the name to show for a key of the struct t, and its type.
+func fieldOf(t reflect.Type, key string) (string, reflect.Type) {
+	for field := range t.Fields() {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name == key {
+			return name, field.Type
+		}
+	}
+	return "(unknown field)", reflect.TypeFor[any]()
+}

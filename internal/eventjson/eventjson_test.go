@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -21,8 +22,19 @@ const (
 		`"raw":{"id":12345678901234567890123,"price":1.50},"raw_ref":{"uri":"r","content_type":"text/plain","size":0}}`
 )
 
-// with returns the least event with more members.
-func with(members string) string { return least[:len(least)-1] + "," + members + "}" }
+// with returns the least event with more members. The first takes the place of
+// any member of the same name.
+func with(members string) string {
+	name, _, _ := strings.Cut(members, ":")
+	rest := regexp.MustCompile(","+regexp.QuoteMeta(name)+`:({[^}]*}|[^,}]*)`).ReplaceAllString(least, "")
+	return rest[:len(rest)-1] + "," + members + "}"
+}
+
+// ingestOne decodes one event as the argument of Ingest.
+func ingestOne(text string) error {
+	_, err := DecodeIngest([]byte(`{"events":[` + text + `]}`))
+	return err
+}
 
 func nested(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
 
@@ -95,7 +107,7 @@ func TestDecodeIgnores(t *testing.T) {
 	for _, members := range []string{
 		`"thread_key":null,"target_event_id":null,"group_key":null,"raw":null,"raw_ref":null,"media":[]`,
 		`"Text":"a","EVENT_ID":7,"later":{"a":[1,true,false,null]}`,
-		`"sender":{"id":"x","is_bot":true},"sender":{"\u0069d":"u","display":null}`,
+		`"sender":{"\u0069d":"u","display":null}`,
 	} {
 		if diff := cmp.Diff(want, mustDecode(t, with(members))); diff != "" {
 			t.Errorf("%s changed the event:\n%s", members, diff)
@@ -104,55 +116,98 @@ func TestDecodeIgnores(t *testing.T) {
 }
 
 func TestDecodeKeeps(t *testing.T) {
-	data := []byte(with(`"thread_key":"","text":"\ud83d\ude00\/","raw": { "a b" : [ 1.0e2, 1e-999, ` + nested(98) + ` ] }`))
+	data := []byte(with(`"thread_key":"","text":"\ud83d\ude00\/","raw": { "a b":"\u0041", "a b" : [ 1.0e2, 1e-999, ` + nested(98) + ` ] }`))
 	e, err := DecodeEvent(data)
 	clear(data)
-	if err != nil || *e.Thread != "" || e.Text != "😀/" || string(e.Raw) != `{"a b":[1.0e2,1e-999,`+nested(98)+`]}` {
+	if err != nil || *e.Thread != "" || e.Text != "😀/" || string(e.Raw) != `{"a b":"\u0041","a b":[1.0e2,1e-999,`+nested(98)+`]}` {
 		t.Errorf("got %+v, %v", e, err)
 	}
 }
 
 func TestDecodeRefuses(t *testing.T) {
 	for _, tt := range []struct{ in, path, why string }{
-		{``, "", "ends where an object"},
+		{``, "", "ends too soon"},
 		{`"secret"`, "", "must be an object, not a string"},
-		{least + `x`, "", "expected the end at byte 109"},
-		{`{'a':1}`, "", "key in double quotes"},
-		{`{"a" 1}`, "", "a colon"},
-		{`{"a":1 "b":2}`, "", "a comma"},
+		{least + `x`, "", "character at byte 109"},
+		{`{'a':1}`, "", "character at byte 2"},
+		{`{"a" 1}`, "(unknown field)", "character at byte 6"},
+		{`{"a":1 "b":2}`, "", "character at byte 8"},
 		{strings.Replace(least, "event_id", "Event_ID", 1), "event_id", "is required"},
 		{with(`"sender":{}`), "sender.id", "is required"},
 		{with(`"sender":{"id":7}`), "sender.id", "must be a string, not a number"},
 		{with(`"sender":[]`), "sender", "not an array"},
 		{with(`"kind":"secret"`), "kind", "must be one of"},
 		{with(`"kind":true`), "kind", "not a boolean"},
-		{with(`"text":null`), "text", "not null"},
-		{with(`"media":null`), "media", "not null"},
+		{with(`"text":null`), "text", "must not be null"},
+		{with(`"media":null`), "media", "must not be null"},
 		{with(`"is_direct":{}`), "is_direct", "true or false, not an object"},
 		{with(`"media":[{"kind":"a","uri":"b","x":1},{"kind":"a"}]`), "media[1].uri", "is required"},
 		{with(`"raw_ref":{"x":1,"uri":"u","size":-1}`), "raw_ref.size", "whole number"},
 		{with(`"received_at_ms":1.5`), "received_at_ms", "whole number"},
-		{with(`"received_at_ms":"5"`), "received_at_ms", "not a string"},
+		{with(`"received_at_ms":"soon"`), "received_at_ms", "whole number"},
+		{with(`"received_at_ms":1e999999999`), "received_at_ms", "whole number"},
+		{with(`"received_at_ms":1800000000000.0000001`), "received_at_ms", "whole number"},
+		{with(`"received_at_ms":1` + strings.Repeat("0", 99)), "received_at_ms", "whole number"},
+		{with(`"media":[null]`), "media[0]", "must not be null"},
+		{with("\"media\":{\"secret\":\"\xff\"},\"is_direct\":null"), "media", "invalid UTF-8"},
 		{with(`"received_at_ms":18446744073709551616`), "received_at_ms", "whole number"},
-		{with(`"received_at_ms":05`), "received_at_ms", "invalid JSON"},
+		{with(`"received_at_ms":05`), "", "invalid JSON"},
 		{with("\"text\":\"secret\xc3\""), "text", "invalid UTF-8"},
-		{with("\"text\":\"a\nb\""), "text", "control character"},
-		{with(`"text":"\x"`), "text", "an escape"},
-		{`{"text":"secret`, "text", "closing quote"},
+		{with("\"text\":\"a\nb\""), "text", "unexpected character"},
+		{with(`"text":"\x"`), "text", "a bad escape"},
+		{`{"text":"secret`, "text", "ends too soon"},
 		{with(`"text":"secret\ud83d"`), "text", "lone surrogate"},
 		{with(`"raw":{"\ude00":1}`), "raw", "lone surrogate"},
-		{with(`"raw":[1.]`), "raw", "a digit"},
-		{with(`"raw":[1e]`), "raw", "a digit"},
-		{with(`"raw":[1 2]`), "raw", "a comma"},
+		{with(`"raw":[1.]`), "raw", "invalid JSON"},
+		{with(`"raw":[1e]`), "raw", "invalid JSON"},
+		{with(`"raw":[1 2]`), "raw", "invalid JSON"},
 		{with(`"raw":-1.8e308`), "raw", "64-bit float"},
 		{with(`"raw":` + strings.Repeat("9", 309)), "raw", "64-bit float"},
 		{with(`"raw":0.` + strings.Repeat("0", 100_000) + `1e1000000`), "raw", "64-bit float"},
 		{with(`"raw":` + nested(101)), "raw", "limit of 100 levels"},
-		{with(`"secret":` + strings.Repeat("[", 1<<22)), "(unknown field)", "limit of 100 levels"},
+		{with(`"secret":` + strings.Repeat("[", 1<<22)), "(unknown field)", "nesting"},
 		{with(`"text":"` + strings.Repeat("a", MaxEventBytes) + `"`), "", "limit of 512 KiB"},
 	} {
 		_, err := DecodeEvent([]byte(tt.in))
 		wantError(t, err, tt.path, tt.why)
+	}
+}
+
+func TestAFileMaySpellTimeAndKindInAnyWayButACallMayNot(t *testing.T) {
+	for _, spelling := range []string{`1.8e12`, `1800000000000.0`, `"1800000000000"`, `"1.8E+12"`, `18000000000000e-1`} {
+		text := with(`"received_at_ms":` + spelling)
+		if got := mustDecode(t, text).ReceivedAtMS; got != 1_800_000_000_000 {
+			t.Errorf("%s was read as %d", spelling, got)
+		}
+		wantError(t, ingestOne(text), "events[0].received_at_ms", "whole number")
+	}
+	text := with(`"kind":"MeSSage"`)
+	if got := mustDecode(t, text).Kind; got != event.KindMessage {
+		t.Errorf("the kind was read as %q", got)
+	}
+	wantError(t, ingestOne(text), "events[0].kind", "must be one of")
+}
+
+func TestARepeatedKeyIsRefused(t *testing.T) {
+	for members, path := range map[string]string{
+		`"text":"a","t\u0065xt":"b"`:                  "text",
+		`"raw":{"a":1,"a":2},"raw":2`:                 "raw",
+		`"sender":{"id":"a","id":"b"}`:                "sender.id",
+		`"media":[{"kind":"a","uri":"b","kind":"c"}]`: "media[0].kind",
+		`"secret":1,"secret":2`:                       "(unknown field)",
+	} {
+		_, err := DecodeEvent([]byte(with(members)))
+		wantError(t, err, path, "is repeated")
+		wantError(t, ingestOne(with(members)), "events[0]."+path, "is repeated")
+	}
+	_, err := DecodeIngest([]byte(`{"events":[],"events":[]}`))
+	wantError(t, err, "events", "is repeated")
+}
+
+func TestEmptyValuesThatDifferFromAbsentOnesSurvive(t *testing.T) {
+	for _, members := range []string{`"thread_key":""`, `"raw":{}`, `"raw":[]`, `"raw":""`, `"raw":{"a":"\u0041<","a":2}`} {
+		e := mustDecode(t, with(members))
+		roundTrip(t, &e)
 	}
 }
 
@@ -166,7 +221,7 @@ func TestDecodeIngest(t *testing.T) {
 	_, err := DecodeIngest(batch(MaxEvents+1, least))
 	wantError(t, err, "events", "limit of 10000 events")
 	_, err = DecodeIngest(batch(4, with(`"sender":{"id":null}`)))
-	wantError(t, err, "events[3].sender.id", "not null")
+	wantError(t, err, "events[3].sender.id", "must not be null")
 	_, err = DecodeIngest([]byte(`{}`))
 	wantError(t, err, "events", "is required")
 	if err := Within("events", io.EOF); !errors.Is(err, io.EOF) {
@@ -237,6 +292,15 @@ func BenchmarkDecodeEvent(b *testing.B) {
 	data := []byte(typical)
 	for b.Loop() {
 		if _, err := DecodeEvent(data); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+func BenchmarkDecodeIngest(b *testing.B) {
+	data := []byte(`{"events":[` + strings.Repeat(typical+",", 99) + typical + `]}`)
+	for b.Loop() {
+		if _, err := DecodeIngest(data); err != nil {
 			b.Fatal(err)
 		}
 	}
