@@ -30,13 +30,18 @@ var kinds = []event.Kind{
 	event.KindEdit, event.KindDelete, event.KindTrigger, event.KindNotification,
 }
 
+var (
+	severities    = []event.Severity{event.SeverityInfo, event.SeverityWarning, event.SeverityError, event.SeverityCritical}
+	alertStatuses = []event.AlertStatus{event.AlertFiring, event.AlertResolved}
+)
+
 // Check reports whether e can be sent to the host, and returns the length of
 // what [AppendEvent] would write for it. The error is an [*Error].
 //
 // An empty or over-long id is no error here: the pipeline drops that one event
 // as an invalid envelope, and takes its neighbours.
 func Check(e *event.Event) (size int, err error) {
-	if err := oneOf("kind", e.Kind, kinds); err != nil {
+	if err := checkValues(e); err != nil {
 		return 0, err
 	}
 	if len(e.Raw) > 0 {
@@ -57,6 +62,25 @@ func Check(e *event.Event) (size int, err error) {
 		return 0, &Error{Why: fmt.Sprintf("the event is %d bytes as JSON, over the limit of %d KiB", written, MaxEventBytes>>10)}
 	}
 	return int(written), nil
+}
+
+// checkValues checks the fields that may hold only certain values.
+func checkValues(e *event.Event) error {
+	if err := oneOf("kind", e.Kind, kinds); err != nil {
+		return err
+	}
+	if e.Severity != "" {
+		if err := oneOf("severity", e.Severity, severities); err != nil {
+			return err
+		}
+	}
+	switch {
+	case e.Alert == nil || *e.Alert == event.Alert{}:
+		return nil
+	case e.Alert.Key == "":
+		return &Error{Path: "alert.key", Why: WhyMissing}
+	}
+	return oneOf("alert.status", e.Alert.Status, alertStatuses)
 }
 
 // CheckRaw reports whether raw may be an event's raw payload, and returns its

@@ -74,6 +74,9 @@ func finish(e *event.Event) error {
 	if len(e.Media) == 0 {
 		e.Media = nil
 	}
+	if e.Alert != nil && e.Alert.Key == "" {
+		e.Alert = nil
+	}
 	_, err := Check(e)
 	return err
 }

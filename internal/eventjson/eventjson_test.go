@@ -19,7 +19,8 @@ const (
 		`"sender":{"id":"ana","display":"Ána","is_self":false,"is_bot":true},"kind":"reply","addressed_to_agent":true,"is_direct":false,` +
 		`"text":"<b>\"a\"\n\u0001😀","media":[{"kind":"image","uri":"u","mime":"image/png"},{"kind":"file","uri":"v"}],` +
 		`"target_event_id":"m-80","group_key":"g","received_at_ms":18446744073709551615,` +
-		`"raw":{"id":12345678901234567890123,"price":1.50},"raw_ref":{"uri":"r","content_type":"text/plain","size":0}}`
+		`"raw":{"id":12345678901234567890123,"price":1.50},"raw_ref":{"uri":"r","content_type":"text/plain","size":0},` +
+		`"severity":"warning","alert":{"key":"disk/db1","status":"resolved"}}`
 )
 
 // with returns the least event with more members. The first takes the place of
@@ -106,6 +107,9 @@ func TestDecodeIgnores(t *testing.T) {
 	want := mustDecode(t, least)
 	for _, members := range []string{
 		`"thread_key":null,"target_event_id":null,"group_key":null,"raw":null,"raw_ref":null,"media":[]`,
+		`"severity":"sev2","alert":"yes"`,
+		`"severity":[3],"alert":{"title":"hello"}`,
+		`"severity":null,"alert":null`,
 		`"Text":"a","EVENT_ID":7,"later":{"a":[1,true,false,null]}`,
 		`"sender":{"\u0069d":"u","display":null}`,
 	} {
@@ -232,6 +236,9 @@ func TestDecodeIngest(t *testing.T) {
 func TestCheck(t *testing.T) {
 	for path, damage := range map[string]func(*event.Event){
 		"kind":           func(e *event.Event) { e.Kind = "" },
+		"severity":       func(e *event.Event) { e.Severity = "secret" },
+		"alert.key":      func(e *event.Event) { e.Alert.Key = "" },
+		"alert.status":   func(e *event.Event) { e.Alert.Status = "secret" },
 		"sender.display": func(e *event.Event) { e.Sender.Display = "secret\xff" },
 		"media[1].uri":   func(e *event.Event) { e.Media[1].URI = "\xed\xa0\x80" },
 		"raw":            func(e *event.Event) { e.Raw = []byte(`{} {}`) },

@@ -30,6 +30,10 @@ type Event struct {
 	// Raw is any JSON of the caller's. No stage reads it, and a turn keeps its value.
 	Raw    json.RawMessage `json:"raw,omitempty"`
 	RawRef *PayloadRef     `json:"raw_ref,omitempty"`
+	// Severity and Alert are this project's additions to the contract, for
+	// senders that know how serious an event is and which condition it is about.
+	Severity Severity `json:"severity,omitempty"`
+	Alert    *Alert   `json:"alert,omitempty"`
 }
 
 // Ref returns the pair that identifies e.

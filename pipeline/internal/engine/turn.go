@@ -115,6 +115,10 @@ func clone(e *event.Event) event.Event {
 	if e.Thread != nil {
 		c.Thread = new(*e.Thread)
 	}
+	c.Alert = nil
+	if e.Alert != nil && e.Alert.Key != "" { // The zero Alert means none.
+		c.Alert = new(*e.Alert)
+	}
 	if e.RawRef != nil {
 		if c.RawRef = new(*e.RawRef); e.RawRef.Size != nil {
 			c.RawRef.Size = new(*e.RawRef.Size)

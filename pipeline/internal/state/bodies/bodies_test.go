@@ -241,6 +241,7 @@ var complete = event.Event{
 	ID: "a", Source: "b", Conversation: "c", Thread: new("d"), Sender: event.Sender{ID: "e", Display: "f", Self: true, Bot: true},
 	Kind: "edit", Addressed: true, Direct: true, Text: "g", Media: []event.Media{{Kind: "h", URI: "i", MIME: "j"}},
 	Target: "k", Group: "l", ReceivedAtMS: 9, Raw: []byte("{}"), RawRef: &event.PayloadRef{URI: "m", ContentType: "n", Size: new(uint64(8))},
+	Severity: event.SeverityError, Alert: &event.Alert{Key: "o", Status: event.AlertFiring},
 }
 
 func TestEveryFieldOfAnEventIsStored(t *testing.T) {
@@ -252,7 +253,8 @@ func TestEveryFieldOfAnEventIsStored(t *testing.T) {
 	estimate := s.Pending()
 	s.commit()
 	st.Format(t, st.Plain(t, s.disk.Records["body/0"]),
-		"30 00 a161 a162 a163 c3a164 a165 a166 c3c3 a465646974 c3c3 a167 91a168a169a16a a16b a16c 09 c4027b7d c3a16da16ec308")
+		"40 00 a161 a162 a163 c3a164 a165 a166 c3c3 a465646974 c3c3 a167 91a168a169a16a a16b a16c 09 c4027b7d c3a16da16ec308"+
+			" a56572726f72 c3a16fa6666972696e67")
 	st.Format(t, st.Plain(t, s.disk.Records["state/0"]), "02 0001  0e 0001c3 00 00 cf7fffffffffffffff")
 	st.Equal(t, "Pending is an upper bound", estimate >= len(s.disk.Records["body/0"]), true)
 	s.restart()

@@ -43,6 +43,11 @@ func (b *body) Fields(c *record.Coder) {
 		record.String(c, &ref.ContentType)
 		record.Optional(c, &ref.Size, func(size *uint64) { record.Uint(c, size) })
 	})
+	record.String(c, &e.Severity)
+	record.Optional(c, &e.Alert, func(alert *event.Alert) {
+		record.String(c, &alert.Key)
+		record.String(c, &alert.Status)
+	})
 }
 
 // weigh estimates the memory of an event, which also bounds its stored size.
@@ -57,6 +62,9 @@ func weigh(e *event.Event) int {
 	}
 	if e.RawRef != nil {
 		bytes += len(e.RawRef.URI) + len(e.RawRef.ContentType)
+	}
+	if e.Alert != nil {
+		bytes += 32 + len(e.Alert.Key)
 	}
 	return bytes
 }
