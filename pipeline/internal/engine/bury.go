@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/openhuman"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/ledger"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
@@ -58,15 +59,17 @@ func (s *State) move(b *work.Batch, to work.Place) {
 // but enter the ledger only when it is purged, since it may be redriven.
 func (s *State) bury(b *work.Batch, reason event.Reason, detail string) {
 	origin, attempts := b.Place, b.Peek().Attempts
+	var id string
+	if origin == work.Turn {
+		id = s.turnIDOf(b)
+	}
 	s.move(b, work.Dead)
 	x := b.Extra()
 	x.Origin, x.Attempts, x.Reason, x.Since = origin, attempts, detail, s.clock.Wall
 	if reason == event.ReasonHostRejected {
 		b.Flags |= work.Rejected
 	}
-	if first := s.body(s.set.First(b)); first != nil && origin == work.Turn {
-		x.TurnID = turnID(b.Lane.Name(), first)
-	}
+	x.TurnID = id
 	s.extraBytes += b.ExtraBytes()
 	s.dead.Restore(b)
 	s.effects.Report.Dead++
@@ -125,7 +128,14 @@ func (s *State) redrive(b *work.Batch) {
 		s.set.TouchItem(it)
 	}
 	if b.Peek().Origin == work.Turn {
+		id := b.Peek().TurnID
 		s.move(b, work.Turn)
+		if first := s.body(s.set.First(b)); first != nil && openhuman.IsPinned(first) {
+			s.renameTurn(b, first) // Under its old id the host would accept it without running it.
+		} else if b.Is(work.Attempted) {
+			b.Extra().TurnID = id
+			s.extraBytes += b.ExtraBytes()
+		}
 		if b.Slot != work.Interrupts {
 			b.Slot = b.Lane
 		}

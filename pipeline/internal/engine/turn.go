@@ -2,10 +2,7 @@ package engine
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/base32"
 	"slices"
-	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
@@ -16,8 +13,7 @@ const (
 	// in 8 MiB for the rest of the turn and of its frame.
 	turnBytes = 8<<20 - 32<<10
 	// turnItems bounds its events and their edits, which settle in one commit.
-	turnItems   = 10_000
-	turnIDBytes = 512
+	turnItems = 10_000
 )
 
 // fit readies a turn for its first attempt: it takes out what cannot be read,
@@ -89,7 +85,7 @@ func (s *State) turn(b *work.Batch) (turn event.Turn, refs []event.Ref, whole bo
 	}
 	if len(turn.Events) > 0 {
 		first := &turn.Events[0]
-		turn.ID = turnID(turn.Lane, first)
+		turn.ID = s.turnIDOf(b)
 		if b.Lane != work.DigestLane {
 			turn.Conversation, turn.Thread = first.Conversation, threadOf(first)
 		}
@@ -135,17 +131,4 @@ func threadOf(e *event.Event) string {
 		return ""
 	}
 	return *e.Thread
-}
-
-var idEscaper = strings.NewReplacer("%", "%25", "/", "%2F", "\x00", "%00")
-
-func turnID(lane event.Lane, first *event.Event) string {
-	part := idEscaper.Replace
-	id := "turn/" + string(lane) + "/" + part(first.Conversation) + "/" + part(threadOf(first)) + "/" +
-		part(first.Source) + "/" + part(first.ID)
-	if len(id) <= turnIDBytes {
-		return id
-	}
-	sum := sha256.Sum256([]byte(id))
-	return "~" + strings.ToLower(base32.StdEncoding.WithPadding(base32.NoPadding).EncodeToString(sum[:]))
 }

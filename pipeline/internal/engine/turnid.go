@@ -1,0 +1,50 @@
+package engine
+
+import (
+	"crypto/sha256"
+	"encoding/base32"
+	"strconv"
+	"strings"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+)
+
+// turnIDBytes bounds a turn's id. A longer one is replaced by its hash.
+const turnIDBytes = 512
+
+// turnIDOf returns the id under which a turn is delivered, or "" if its first
+// event cannot be read. Most ids follow from the first event and are not stored.
+// Any other is kept in [work.Extra].TurnID.
+func (s *State) turnIDOf(b *work.Batch) string {
+	if id := b.Peek().TurnID; id != "" {
+		return id
+	}
+	if first := s.body(s.set.First(b)); first != nil {
+		return turnID(b.Lane.Name(), first)
+	}
+	return ""
+}
+
+// renameTurn gives a turn an id that the host has not seen. The turn must have
+// just been moved, since the id is made unique by its Order.
+func (s *State) renameTurn(b *work.Batch, first *event.Event) {
+	b.Extra().TurnID = boundID(turnID(b.Lane.Name(), first) + "/r" + strconv.FormatUint(b.Order, 10))
+	s.extraBytes += b.ExtraBytes()
+}
+
+var idEscaper = strings.NewReplacer("%", "%25", "/", "%2F", "\x00", "%00")
+
+func turnID(lane event.Lane, first *event.Event) string {
+	part := idEscaper.Replace
+	return boundID("turn/" + string(lane) + "/" + part(first.Conversation) + "/" + part(threadOf(first)) + "/" +
+		part(first.Source) + "/" + part(first.ID))
+}
+
+func boundID(id string) string {
+	if len(id) <= turnIDBytes {
+		return id
+	}
+	sum := sha256.Sum256([]byte(id))
+	return "~" + strings.ToLower(base32.StdEncoding.WithPadding(base32.NoPadding).EncodeToString(sum[:]))
+}
