@@ -8,7 +8,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/route"
-	"github.com/tinyhumansai/tinyeventqueues/hub/internal/tally"
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/runstate"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -75,9 +75,9 @@ func (f *Forwarded) count(batch []pending, results []event.IngestResult) error {
 }
 
 // runCounts saves counting a run's tasks again for each of its events.
-type runCounts map[*tally.Run]Counts
+type runCounts map[*runstate.Run]Counts
 
-func (c runCounts) of(r *tally.Run) Counts {
+func (c runCounts) of(r *runstate.Run) Counts {
 	if _, ok := c[r]; !ok {
 		c[r] = newRun(r).Counts
 	}

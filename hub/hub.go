@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
 )
@@ -50,17 +49,11 @@ type Event struct {
 }
 
 // MarshalJSON writes e as the log holds it.
-func (e Event) MarshalJSON() ([]byte, error) { return (*eventlog.Event)(&e).AppendJSON(nil), nil }
+func (e Event) MarshalJSON() ([]byte, error) { return (*eventlog.Event)(&e).MarshalJSON() }
 
 // Detail returns the reason, the error or the summary in the payload, cut to
 // the length of a line. It is the source's text, and may hold control codes.
 func (e Event) Detail() string { return eventlog.Clip((*eventlog.Event)(&e).Detail()) }
-
-// keep copies an event out of the log's buffer.
-func keep(e eventlog.Event) Event {
-	e.Payload = slices.Clone(e.Payload)
-	return Event(e)
-}
 
 func (h Hub) warn(format string, args ...any) {
 	if h.Warn != nil {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/source"
-	"github.com/tinyhumansai/tinyeventqueues/hub/internal/stamp"
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/timestamp"
 )
 
 // An Input names a file to ingest.
@@ -76,11 +76,11 @@ func (in *Input) normalize() error {
 		if *bound == "" {
 			continue
 		}
-		t, err := stamp.Parse(*bound)
+		t, err := timestamp.Parse(*bound)
 		if err != nil {
 			return fmt.Errorf("%w: %q is %w", ErrInvalid, *bound, err)
 		}
-		*bound = stamp.Format(t)
+		*bound = timestamp.Format(t)
 	}
 	if in.Until != "" && in.Until <= in.Since {
 		return fmt.Errorf("%w: no time is since %s and before %s", ErrInvalid, in.Since, in.Until)

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/notified"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/route"
-	"github.com/tinyhumansai/tinyeventqueues/hub/internal/tally"
-	"github.com/tinyhumansai/tinyeventqueues/hub/internal/told"
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/runstate"
 )
 
 // A Notice is one thing to tell.
@@ -35,9 +35,9 @@ const (
 // A pending notice has yet to be told.
 type pending struct {
 	Notice
-	mark  told.Mark
+	mark  notified.Mark
 	place route.Place
-	run   *tally.Run
+	run   *runstate.Run
 }
 
 // fingerprint names a list of texts. Ledgers store it, so it cannot change.
@@ -47,15 +47,15 @@ func fingerprint(parts ...string) uint64 {
 }
 
 // summaryMark changes when the run's status or the state of a task does.
-func summaryMark(r *tally.Run) told.Mark {
+func summaryMark(r *runstate.Run) notified.Mark {
 	state := fingerprint(r.Status)
 	for _, t := range r.Tasks {
 		state += fingerprint(t.Source, t.ID, t.State)
 	}
-	return told.Mark{Topic: fingerprint(kindSummary, r.ID), State: state}
+	return notified.Mark{Topic: fingerprint(kindSummary, r.ID), State: state}
 }
 
-func summaryNotice(t *tally.Run, mark told.Mark, edition int) pending {
+func summaryNotice(t *runstate.Run, mark notified.Mark, edition int) pending {
 	r := newRun(t)
 	// A run may return to a state that it was in before, and that is news.
 	id := fmt.Sprintf("%016x", fingerprint(r.ID, fmt.Sprint(mark.State, edition)))
@@ -66,7 +66,7 @@ func summaryNotice(t *tally.Run, mark told.Mark, edition int) pending {
 }
 
 // describe words an event, once the whole of its run is known.
-func describe(e *Event, r *tally.Run) string {
+func describe(e *Event, r *runstate.Run) string {
 	what := strings.ReplaceAll(e.Type, "_", " ")
 	if e.TaskID != "" {
 		what = "task " + eventlog.Clip(e.TaskID) + " " + what

@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/notified"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/route"
-	"github.com/tinyhumansai/tinyeventqueues/hub/internal/tally"
-	"github.com/tinyhumansai/tinyeventqueues/hub/internal/told"
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/runstate"
 )
 
 // A Selection says which notices to tell. The zero value is valid.
@@ -74,7 +74,7 @@ func (h Hub) notify(ctx context.Context, s Selection, batchSize int, tell func([
 	if _, err := os.Stat(log.Path); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	ledger, err := told.Open(ctx, filepath.Join(h.Root, "_told-"+s.policyName()+".txt"))
+	ledger, err := notified.Open(ctx, filepath.Join(h.Root, "_told-"+s.policyName()+".txt"))
 	if err != nil {
 		return err
 	}
@@ -101,10 +101,10 @@ func (h Hub) notify(ctx context.Context, s Selection, batchSize int, tell func([
 }
 
 // collect reads the log once, and keeps only the events that are to be told.
-func collect(ctx context.Context, log eventlog.Log, ledger *told.Ledger, s Selection) ([]pending, error) {
+func collect(ctx context.Context, log eventlog.Log, ledger *notified.Ledger, s Selection) ([]pending, error) {
 	var (
 		p              = policies[s.policyName()]
-		runs           tally.Runs
+		runs           runstate.Runs
 		notices        []pending
 		alerts, others int
 	)
@@ -119,9 +119,9 @@ func collect(ctx context.Context, log eventlog.Log, ledger *told.Ledger, s Selec
 		if !selects(e.RunID) || !p.wants(&e, repeat) {
 			return
 		}
-		mark := told.Mark{Topic: fingerprint(kindEvent, e.ID)}
+		mark := notified.Mark{Topic: fingerprint(kindEvent, e.ID)}
 		if _, done := ledger.Look(mark); s.All || !done {
-			notice := Notice{ID: e.ID, Kind: kind, RunID: e.RunID, Event: new(keep(e))}
+			notice := Notice{ID: e.ID, Kind: kind, RunID: e.RunID, Event: new(Event(e))}
 			notices = append(notices, pending{notice, mark, place(*ordinal - 1), run})
 		}
 	})

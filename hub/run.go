@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
-	"github.com/tinyhumansai/tinyeventqueues/hub/internal/tally"
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/runstate"
 )
 
 // A Run is the state of the tasks that were ingested under one run id.
@@ -54,7 +54,7 @@ const (
 
 // Runs lists the runs in the log, the one with the latest event last.
 func (h Hub) Runs(ctx context.Context) ([]Run, error) {
-	var tallies tally.Runs
+	var tallies runstate.Runs
 	if err := h.log().Read(ctx, func(e eventlog.Event) { tallies.Add(&e) }); err != nil {
 		return nil, err
 	}
@@ -69,14 +69,14 @@ func (h Hub) Runs(ctx context.Context) ([]Run, error) {
 // Show returns a run, and its events by time, with ties in the order of the log.
 func (h Hub) Show(ctx context.Context, runID string) (Run, []Event, error) {
 	var (
-		tallies  tally.Runs
+		tallies  runstate.Runs
 		timeline []Event
 	)
 	log := h.log()
 	err := log.Read(ctx, func(e eventlog.Event) {
 		if e.RunID == runID {
 			tallies.Add(&e)
-			timeline = append(timeline, keep(e))
+			timeline = append(timeline, Event(e))
 		}
 	})
 	if err != nil {
@@ -89,12 +89,12 @@ func (h Hub) Show(ctx context.Context, runID string) (Run, []Event, error) {
 	return newRun(tallies.All[0]), timeline, nil
 }
 
-func newRun(t *tally.Run) Run {
+func newRun(t *runstate.Run) Run {
 	r := Run{
 		ID: t.ID, State: stateIncomplete, Status: t.Status, FirstTS: t.FirstTS, LastTS: t.LastTS,
 		Counts: Counts{Events: t.Events, Tasks: len(t.Tasks)}, Blocked: []Task{}, Failed: []Task{},
 	}
-	atWork := t.Status == tally.Running
+	atWork := t.Status == runstate.Running
 	for _, task := range t.Tasks {
 		switch task.State {
 		case eventlog.Completed:
@@ -149,7 +149,7 @@ func (r Run) summary() string {
 	default:
 		text += " did not complete"
 	}
-	if r.Status != "" && r.Status != tally.Running {
+	if r.Status != "" && r.Status != runstate.Running {
 		text += " (dispatcher: " + eventlog.Clip(r.Status) + ")"
 	}
 	return text + ": " + r.Counts.phrase() + "."

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/tinyhumansai/tinyeventqueues/hub/internal/object"
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/jsonobject"
 )
 
 // Urgent reports whether e needs somebody now.
@@ -13,30 +13,28 @@ func (e *Event) Urgent() bool { return e.Type == Blocked || e.Severity == Critic
 // Detail returns what the payload says of the event: why a task failed or is
 // blocked, what it achieved, or how a run ended. It may be empty.
 func (e *Event) Detail() string {
-	var payload, data object.Object
-	if e.Type == Started || payload.Parse(e.Payload) != nil {
+	if e.Type == Started {
 		return ""
 	}
+	payload, _ := jsonobject.Parse(e.Payload) // A payload that is no object has no detail.
 	if e.Source == Kanban {
-		if data.Parse(payload.Get("data")) != nil {
-			data = object.Object{}
-		}
-		detail := cmp.Or(first(&data, "reason", "error", "summary"), payload.Get("data").Text())
+		data, _ := jsonobject.Parse(payload["data"])
+		detail := cmp.Or(firstText(data, "reason", "error", "summary"), payload.Text("data"))
 		if e.Type == Completed {
 			return detail
 		}
-		return cmp.Or(detail, strings.TrimSpace(payload.Get("kind").Text()+" "+data.Get("assignee").Text()))
+		return cmp.Or(detail, strings.TrimSpace(payload.Text("kind")+" "+data.Text("assignee")))
 	}
-	detail := first(&payload, "reason", "error", "summary", "run_status")
-	switch exit := payload.Get("exit").Text(); {
+	detail := firstText(payload, "reason", "error", "summary", "run_status")
+	switch exit := payload.Text("exit"); {
 	case detail != "":
 		return detail
 	case e.Type == Failed && exit != "":
 		return "exit " + exit
-	case e.Type == RunStarted && string(payload.Get("dry_run")) == "true":
+	case e.Type == RunStarted && string(payload["dry_run"]) == "true":
 		return DryRun
 	case e.Type == Failed, e.Type == RunStarted:
-		return payload.Get("event").Text()
+		return payload.Text("event")
 	}
 	return ""
 }
@@ -44,9 +42,9 @@ func (e *Event) Detail() string {
 // DryRun is the detail of the start of a run that does no work, and never ends.
 const DryRun = "dry_run"
 
-func first(o *object.Object, names ...string) string {
+func firstText(o jsonobject.Object, names ...string) string {
 	for _, name := range names {
-		if text := o.Get(name).Text(); text != "" {
+		if text := o.Text(name); text != "" {
 			return text
 		}
 	}

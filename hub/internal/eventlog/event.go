@@ -7,8 +7,9 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/tinyhumansai/tinyeventqueues/hub/internal/object"
-	"github.com/tinyhumansai/tinyeventqueues/hub/internal/stamp"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/jsonobject"
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/timestamp"
 )
 
 // The sources.
@@ -41,7 +42,7 @@ type Event struct {
 	Source   string
 	RunID    string
 	TaskID   string // empty for an event of the whole run
-	TS       string // as stamp.Format writes it
+	TS       string // as timestamp.Format writes it
 	Type     string
 	Severity string
 	Payload  json.RawMessage
@@ -53,52 +54,51 @@ func ID(source, key, ts string) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// AppendJSON appends e as the log holds it.
-func (e *Event) AppendJSON(dst []byte) []byte {
-	dst = object.AppendString(append(dst, `{"event_id":`...), e.ID)
-	dst = object.AppendString(append(dst, `,"source":`...), e.Source)
-	dst = object.AppendString(append(dst, `,"run_id":`...), e.RunID)
-	if dst = append(dst, `,"task_id":`...); e.TaskID == "" {
-		dst = append(dst, "null"...)
-	} else {
-		dst = object.AppendString(dst, e.TaskID)
+// MarshalJSON writes e as the log holds it.
+func (e *Event) MarshalJSON() ([]byte, error) {
+	var taskID *string
+	if e.TaskID != "" {
+		taskID = &e.TaskID
 	}
-	dst = object.AppendString(append(dst, `,"ts":`...), e.TS)
-	dst = object.AppendString(append(dst, `,"type":`...), e.Type)
-	dst = object.AppendString(append(dst, `,"severity":`...), e.Severity)
-	if dst = append(dst, `,"payload":`...); len(e.Payload) == 0 {
-		dst = append(dst, "null"...)
-	}
-	return append(append(dst, e.Payload...), '}')
+	return jsonobject.Marshal(struct {
+		ID       string         `json:"event_id"`
+		Source   string         `json:"source"`
+		RunID    string         `json:"run_id"`
+		TaskID   *string        `json:"task_id"`
+		TS       string         `json:"ts"`
+		Type     string         `json:"type"`
+		Severity string         `json:"severity"`
+		Payload  jsontext.Value `json:"payload"`
+	}{e.ID, e.Source, e.RunID, taskID, e.TS, e.Type, e.Severity, jsontext.Value(e.Payload)})
 }
 
-// parse reports whether line is an event, and leaves its members in o.
-func parse(o *object.Object, line []byte) bool {
+// parse decodes a line of the log, and reports whether it is an event. Another program
+// may have written the line, with numbers for text or a time in another form.
+func parse(line []byte) (Event, bool) {
 	const maxIDBytes = 128
-	if o.Parse(line) != nil {
-		return false
+	var raw struct {
+		ID       string         `json:"event_id"`
+		Source   jsontext.Value `json:"source"`
+		RunID    jsontext.Value `json:"run_id"`
+		TaskID   jsontext.Value `json:"task_id"`
+		TS       jsontext.Value `json:"ts"`
+		Type     jsontext.Value `json:"type"`
+		Severity jsontext.Value `json:"severity"`
+		Payload  jsontext.Value `json:"payload"`
 	}
-	id := o.Get("event_id")
-	return len(id) > len(`""`) && len(id) <= maxIDBytes && id[0] == '"' && o.Has("run_id", "ts", "type")
-}
-
-// decode returns the event that parse found.
-func decode(o *object.Object) Event {
+	err := jsonobject.Unmarshal(line, &raw)
+	if err != nil || raw.ID == "" || len(raw.ID) > maxIDBytes || raw.RunID == nil || raw.TS == nil || raw.Type == nil {
+		return Event{}, false
+	}
+	text := jsonobject.Text
 	e := Event{
-		ID:       o.Get("event_id").Text(),
-		Source:   o.Get("source").Text(),
-		RunID:    o.Get("run_id").Text(),
-		TaskID:   o.Get("task_id").Text(),
-		TS:       o.Get("ts").Text(),
-		Type:     o.Get("type").Text(),
-		Severity: o.Get("severity").Text(),
-		Payload:  json.RawMessage(o.Get("payload")),
+		ID: raw.ID, Source: text(raw.Source), RunID: text(raw.RunID), TaskID: text(raw.TaskID), TS: text(raw.TS),
+		Type: text(raw.Type), Severity: text(raw.Severity), Payload: json.RawMessage(raw.Payload),
 	}
-	// Another program may have written the line, with a time that sorts wrongly.
-	if !strings.HasSuffix(e.TS, "+00:00") || strings.IndexByte(e.TS, 'T') < 0 {
-		if t, err := stamp.Parse(e.TS); err == nil {
-			e.TS = stamp.Format(t)
+	if !strings.HasSuffix(e.TS, "+00:00") || !strings.Contains(e.TS, "T") {
+		if t, err := timestamp.Parse(e.TS); err == nil {
+			e.TS = timestamp.Format(t)
 		}
 	}
-	return e
+	return e, true
 }

@@ -7,9 +7,16 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/tinyhumansai/tinyeventqueues/hub/internal/object"
 )
+
+func encode(t *testing.T, e Event) string {
+	t.Helper()
+	line, err := e.MarshalJSON()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(line)
+}
 
 func TestID(t *testing.T) {
 	// printf 'agent:é:2026-01-01T00:00:00+00:00' | sha1sum
@@ -46,7 +53,7 @@ func TestLog(t *testing.T) {
 
 	var got []string
 	lines = nil
-	err := l.Read(t.Context(), func(e Event) { got = append(got, string(e.AppendJSON(nil))) })
+	err := l.Read(t.Context(), func(e Event) { got = append(got, encode(t, e)) })
 	want := []string{
 		`{"event_id":"x-1","source":"","run_id":"r","task_id":"7","ts":"2026-01-01T00:00:00+00:00","type":"started","severity":"","payload":null}`,
 		added,
@@ -82,12 +89,11 @@ func TestDetail(t *testing.T) {
 func FuzzLine(f *testing.F) {
 	f.Add([]byte(`{"event_id":"a","source":"kanban","run_id":1,"ts":5,"type":"blocked","payload":{"data":{"reason":"x"}}}`))
 	f.Fuzz(func(t *testing.T, line []byte) {
-		var o object.Object
-		if !parse(&o, line) {
+		e, ok := parse(line)
+		if !ok {
 			return
 		}
-		e := decode(&o)
-		if written := e.AppendJSON(nil); !json.Valid(written) || e.ID == "" {
+		if written := encode(t, e); !json.Valid([]byte(written)) || e.ID == "" {
 			t.Errorf("written as %q, with the detail %q", written, e.Detail())
 		}
 	})

@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/linefile"
-	"github.com/tinyhumansai/tinyeventqueues/hub/internal/object"
 	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
 )
 
@@ -20,17 +19,11 @@ type Log struct {
 	OnDamage func(line int)
 }
 
-// Read calls visit with each event, in the order of the log. The payload is
-// valid during the call.
+// Read calls visit with each event, in the order of the log.
 func (l Log) Read(ctx context.Context, visit func(Event)) error {
-	return l.scan(ctx, func(o *object.Object) { visit(decode(o)) })
-}
-
-func (l Log) scan(ctx context.Context, visit func(*object.Object)) error {
-	var o object.Object
 	return linefile.Read(ctx, l.Path, func(number int, line []byte, ended bool) {
-		if parse(&o, line) {
-			visit(&o)
+		if e, ok := parse(line); ok {
+			visit(e)
 		} else if ended {
 			l.OnDamage(number)
 		}
@@ -53,19 +46,18 @@ func (s idSet) add(id string) bool {
 
 // An Appender adds events to a log, which it has to itself until it is closed.
 type Appender struct {
-	file          *linefile.Writer
-	ids           idSet
-	line, escaped []byte
+	file *linefile.Writer
+	ids  idSet
 }
 
 // Open waits for other appenders, and learns the ids in the log.
 func (l Log) Open(ctx context.Context) (*Appender, error) {
-	file, err := linefile.Open(ctx, l.Path, func(line []byte) bool { return parse(new(object.Object), line) })
+	file, err := linefile.Open(ctx, l.Path, func(line []byte) bool { _, ok := parse(line); return ok })
 	if err != nil {
 		return nil, err
 	}
 	a := &Appender{file: file, ids: idSet{}}
-	if err := l.scan(ctx, func(o *object.Object) { a.ids.add(o.Get("event_id").Text()) }); err != nil {
+	if err := l.Read(ctx, func(e Event) { a.ids.add(e.ID) }); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	return a, nil
@@ -76,10 +68,12 @@ func (a *Appender) Add(e *Event) (bool, error) {
 	if !a.ids.add(e.ID) {
 		return false, nil
 	}
-	a.line = e.AppendJSON(a.line[:0])
+	line, err := e.MarshalJSON()
+	if err != nil {
+		return false, err
+	}
 	// Python's splitlines would break the line at a bare U+0085 or U+2028.
-	a.escaped = printable.AppendJSON(a.escaped[:0], a.line)
-	return true, a.file.Append(a.escaped)
+	return true, a.file.Append(printable.AppendJSON(nil, line))
 }
 
 // Close makes the events durable.

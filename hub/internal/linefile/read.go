@@ -1,5 +1,5 @@
 // Package linefile keeps files of lines that only ever grow. Writers take turns
-// under a lock, and each mends the torn line that a killed one may have left.
+// under a lock, and each repairs the half-written line that a killed one may have left.
 // A line that has its newline never changes, so readers need no lock.
 package linefile
 

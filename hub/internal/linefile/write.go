@@ -39,13 +39,13 @@ func Open(ctx context.Context, path string, isWhole func(line []byte) bool) (*Wr
 		return nil, errors.Join(err, lock.Close())
 	}
 	w := &Writer{lock: lock, file: file, isWhole: isWhole}
-	if err := w.mend(); err != nil {
+	if err := w.repairTail(); err != nil {
 		return nil, errors.Join(err, file.Close(), lock.Close())
 	}
 	return w, nil
 }
 
-func (w *Writer) mend() error {
+func (w *Writer) repairTail() error {
 	end, tail, err := splitTail(w.file)
 	switch {
 	case err != nil || len(tail) == 0:
@@ -70,7 +70,7 @@ func (w *Writer) Append(line []byte) error {
 func (w *Writer) Flush() error {
 	if w.err == nil && len(w.pending) > 0 {
 		if _, err := w.file.Write(w.pending); err != nil {
-			w.err = errors.Join(err, w.mend())
+			w.err = errors.Join(err, w.repairTail())
 		}
 	}
 	w.pending = w.pending[:0]

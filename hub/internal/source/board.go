@@ -17,7 +17,7 @@ import (
 
 // readBoard reads task_events a page at a time. It holds no lock between pages,
 // so it neither stalls the board's owner nor keeps it from a checkpoint.
-func readBoard(ctx context.Context, path string, m *mapper, visit func(Record) error) error {
+func readBoard(ctx context.Context, path string, m mapper, visit func(Record) error) error {
 	file, err := filepath.Abs(path)
 	if err == nil {
 		file, err = filepath.EvalSymlinks(file) // The journals lie beside the real file.

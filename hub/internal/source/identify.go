@@ -6,20 +6,19 @@ import (
 	"os"
 
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
-	"github.com/tinyhumansai/tinyeventqueues/hub/internal/object"
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/jsonobject"
 	"github.com/tinyhumansai/tinyeventqueues/internal/textfile"
 )
 
-// A wrongFile says what a file is instead, to follow "PATH is".
+// A wrongFile is the error for a file that is not the source's. Its text says what the
+// file is instead, and completes the sentence "PATH is".
 type wrongFile string
 
 func (w wrongFile) Error() string { return string(w) }
 
-const (
-	headBytes   = 512
-	sqliteMagic = "SQLite format 3\x00"
-)
+const sqliteMagic = "SQLite format 3\x00"
 
+// identifyBinary names a database or an archive by its first bytes.
 func identifyBinary(head []byte) wrongFile {
 	switch {
 	case bytes.HasPrefix(head, []byte(sqliteMagic)):
@@ -31,7 +30,7 @@ func identifyBinary(head []byte) wrongFile {
 }
 
 // identifyObject names the file that o comes from, if that is not source's own.
-func identifyObject(o *object.Object, source string) wrongFile {
+func identifyObject(o jsonobject.Object, source string) wrongFile {
 	switch {
 	case o.Has("event_id", "source", "payload"):
 		return "the hub's own log"
@@ -60,9 +59,9 @@ func identifyNonDatabase(path string) wrongFile {
 	}
 	defer f.Close()
 	head, _ := io.ReadAll(io.LimitReader(f, 1<<20)) // What was read will do.
-	var o object.Object
-	if first, err := textfile.NewValues(bytes.NewReader(head)).Next(); err == nil && o.Parse(first.Data) == nil {
-		if what := identifyObject(&o, eventlog.Kanban); what != "" {
+	if first, err := textfile.NewValues(bytes.NewReader(head)).Next(); err == nil {
+		o, _ := jsonobject.Parse(first.Data) // Text that is not JSON matches no file.
+		if what := identifyObject(o, eventlog.Kanban); what != "" {
 			return what
 		}
 	}

@@ -9,139 +9,151 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/jsonobject"
 	"github.com/tinyhumansai/tinyeventqueues/internal/textfile"
 )
 
-var (
-	errNoObject = errors.New("expected a JSON object")
-	errTooLong  = fmt.Errorf("the line is over the limit of %d MiB", textfile.MaxValueBytes>>20)
+// maxHeld is how many bad lines are held back while no line has been good.
+const maxHeld = 1000
 
-	// spread matches the start of an array of objects, or of an indented object.
-	spread     = regexp.MustCompile(`^\s*(\[\s*[{\]]|\{[ \t]*[\r\n])`)
-	objectOpen = regexp.MustCompile(`^[\s\[]*(\{|$)`)
-)
-
-// A lineReader reads a source that is JSON Lines.
+// A lineReader reads a source that is JSON Lines. It tells a bad line from two things
+// that look like one: a last line that is still being written, and the wrong file.
 type lineReader struct {
-	*mapper
-	mapLine func(*mapper) Record
-	sorter
+	mapper
+	mapLine func(mapper, line) Record
+	visit   func(Record) error
+
+	// held are the bad lines that have not been reported yet. Every line of a wrong
+	// file is bad, and one sentence says that better than a thousand warnings.
+	held      []Record
+	lastBad   int64
+	sawGood   bool
+	sawObject bool
+	looksLike wrongFile // what the objects so far suggest that the file is instead
 }
 
-func readLines(ctx context.Context, path string, m *mapper, mapLine func(*mapper) Record, visit func(Record) error) error {
-	f, err := os.Open(path)
+func readLines(ctx context.Context, path string, r *lineReader) error {
+	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	defer f.Close()
-	r := lineReader{m, mapLine, sorter{visit: visit}}
-	err = r.read(ctx, f)
-	if errors.Is(err, textfile.ErrUTF32) {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return err
+	defer file.Close()
+	return r.read(ctx, path, file)
 }
 
-func (r *lineReader) read(ctx context.Context, file io.Reader) error {
-	raw := bufio.NewReader(file)
-	head, err := raw.Peek(headBytes)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	if what := identifyBinary(head); what != "" { // before its zeros pass for UTF-16
+func (r *lineReader) read(ctx context.Context, path string, file io.Reader) error {
+	in := bufio.NewReader(file)
+	head, _ := in.Peek(len(sqliteMagic)) // The next read returns any error again.
+	if what := identifyBinary(head); what != "" {
 		return what
 	}
-	text := &lineCounter{in: textfile.NewReader(raw)}
-	in := bufio.NewReaderSize(text, 64<<10)
-	if head, err = in.Peek(headBytes); err != nil && !errors.Is(err, io.EOF) {
-		return err
+	text := &endsReader{in: textfile.NewReader(in)}
+	// broken is the latest line if it is not JSON, because it may be half written.
+	var broken Record
+	for values := textfile.NewValues(text); ; {
+		value, err := values.Next()
+		if errors.Is(err, io.EOF) {
+			return r.finish(broken, text)
+		}
+		notJSON, isNotJSON := errors.AsType[*textfile.LineError](err)
+		if err != nil && !isNotJSON {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		if broken.Bad != nil {
+			if err := r.add(broken); err != nil {
+				return err
+			}
+		}
+		if isNotJSON {
+			broken, err = Record{Number: int64(notJSON.Line), Bad: errors.New(notJSON.Why)}, nil
+		} else {
+			broken, err = Record{}, r.add(r.mapValue(value))
+		}
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
 	}
-	startsAsJSON := objectOpen.Match(head)
-	if spread.Match(head) {
-		err = r.readValues(ctx, in, 0)
-	} else {
-		err = r.readEachLine(ctx, in)
-	}
-	if err != nil {
-		return err
-	}
-	return r.end(text.ended+1, startsAsJSON)
 }
 
-// readEachLine judges each line by itself, so that a bad one hides no other.
-func (r *lineReader) readEachLine(ctx context.Context, in *bufio.Reader) error {
-	var line []byte
-	for number, more := int64(1), true; more; number++ {
-		var err error
-		if line, more, err = readLine(in, line[:0]); err != nil {
-			return err
+func (r *lineReader) mapValue(value textfile.Value) Record {
+	r.sawObject = true
+	members, err := jsonobject.Parse(value.Data)
+	record := Record{Bad: err}
+	if err == nil {
+		record = r.mapLine(r.mapper, line{value.Data, members})
+	}
+	if record.Bad != nil && r.looksLike == "" {
+		r.looksLike = identifyObject(members, r.source)
+	}
+	record.Number = int64(value.Line)
+	return record
+}
+
+// add reports a record, unless it is bad and the file may yet turn out to be the wrong one.
+func (r *lineReader) add(record Record) error {
+	if record.Bad != nil {
+		if record.Number == r.lastBad {
+			return nil // One report for a line is enough.
 		}
-		line = bytes.TrimSuffix(line, []byte("\n"))
-		switch {
-		case len(line) > textfile.MaxValueBytes:
-			err = r.unparsed(number, errTooLong)
-		case len(bytes.Trim(line, " \t\x1a\uFEFF")) == 0: // 0x1A ends a DOS file
-		case r.data.Parse(line) == nil:
-			err = r.parsed(number)
-		case bytes.IndexByte(line, '{') < 0 || bytes.IndexByte(line, 0) >= 0:
-			err = r.unparsed(number, errNoObject)
-		default: // It may hold two objects, or one and a comma.
-			err = r.readValues(ctx, bytes.NewReader(line), number-1)
-		}
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		r.lastBad = record.Number
+	}
+	r.held = append(r.held, record)
+	r.sawGood = r.sawGood || record.Bad == nil
+	switch {
+	case !r.sawGood && len(r.held) < maxHeld:
+		return nil
+	case !r.sawGood && r.looksLike != "":
+		return r.looksLike
+	}
+	return r.reportHeld()
+}
+
+func (r *lineReader) reportHeld() error {
+	for _, record := range r.held {
+		if err := r.visit(record); err != nil {
 			return err
 		}
 	}
+	r.held = r.held[:0]
 	return nil
 }
 
-// readLine appends the next line to dst, or enough to show that it is too long.
-func readLine(in *bufio.Reader, dst []byte) (line []byte, more bool, err error) {
-	for {
-		part, err := in.ReadSlice('\n')
-		if len(dst) <= textfile.MaxValueBytes {
-			dst = append(dst, part...)
+// finish judges the last line if it is broken, and then the file as a whole.
+func (r *lineReader) finish(broken Record, text *endsReader) error {
+	startsAsJSON := text.first == '{' || text.first == '['
+	if broken.Bad != nil {
+		if text.last != '\n' && (r.sawGood || startsAsJSON && len(r.held) == 0) {
+			return r.visit(Record{Number: broken.Number, Unfinished: true})
 		}
-		if errors.Is(err, io.EOF) {
-			return dst, false, nil
-		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return dst, true, err
-		}
-	}
-}
-
-// readValues reads objects however they are laid out, after linesBefore lines.
-func (r *lineReader) readValues(ctx context.Context, in io.Reader, linesBefore int64) error {
-	for values := textfile.NewValues(in); ; {
-		value, err := values.Next()
-		bad, isBad := errors.AsType[*textfile.LineError](err)
-		switch {
-		case errors.Is(err, io.EOF):
-			return nil
-		case isBad:
-			err = r.unparsed(linesBefore+int64(bad.Line), errors.New(bad.Why))
-		case err == nil:
-			if number, why := linesBefore+int64(value.Line), r.data.Parse(value.Data); why != nil {
-				err = r.unparsed(number, why)
-			} else {
-				err = r.parsed(number)
-			}
-		}
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		if err := r.add(broken); err != nil {
 			return err
 		}
 	}
+	switch {
+	case r.sawGood, !r.sawObject && broken.Bad == nil: // An empty file is not a wrong one.
+		return nil
+	case r.looksLike != "":
+		return r.looksLike
+	case !startsAsJSON:
+		return wrongFile("not JSON Lines")
+	}
+	return cmp.Or[error](r.reportHeld(), wrongFile("without one good line"))
 }
 
-// parsed maps the object in r.data.
-func (r *lineReader) parsed(number int64) error {
-	record := r.mapLine(r.mapper)
-	record.Number = number
-	if record.Bad != nil && r.looksLike == "" {
-		r.looksLike = identifyObject(&r.data, r.source)
+// An endsReader notes the first byte that is not white space, and the last byte of all.
+type endsReader struct {
+	in          io.Reader
+	first, last byte
+}
+
+func (r *endsReader) Read(p []byte) (int, error) {
+	n, err := r.in.Read(p)
+	if n > 0 {
+		r.last = p[n-1]
 	}
-	return r.add(record)
+	if text := bytes.TrimSpace(p[:n]); r.first == 0 && len(text) > 0 {
+		r.first = text[0]
+	}
+	return n, err
 }

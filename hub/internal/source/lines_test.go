@@ -36,6 +36,15 @@ func fileWith(t *testing.T, text string) string {
 	return path
 }
 
+func encode(t *testing.T, e *eventlog.Event) string {
+	t.Helper()
+	line, err := e.MarshalJSON()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(line)
+}
+
 // read returns a word for each record, and each event as JSON.
 func read(t *testing.T, source, path string) (story string, events []string, err error) {
 	var words []string
@@ -43,7 +52,7 @@ func read(t *testing.T, source, path string) (story string, events []string, err
 		word := "skip"
 		switch {
 		case r.Event != nil:
-			word, events = r.Event.Type+"/"+r.Event.Severity, append(events, string(r.Event.AppendJSON(nil)))
+			word, events = r.Event.Type+"/"+r.Event.Severity, append(events, encode(t, r.Event))
 		case r.Bad != nil:
 			word = "bad"
 		case r.Unfinished:
@@ -103,7 +112,7 @@ func TestBadLines(t *testing.T) {
 		{"agent", lineA + "\n" + lineB[:30], "1:completed/info 2:wait"},
 		{"agent", lineA + "\r\n" + lineB[:30] + "\r\n", "1:completed/info 2:bad"},
 		{"agent", lineA + "\n" + `{"delegation_id":"c","ts":1,"ok":"true"}`, "1:completed/info 2:bad"},
-		{"agent", "{\"a\":\nwords\n[1,2]\n{x} y\n\x00\x00\n    " + lineA + "\n", "1:bad 2:bad 3:bad 4:bad 5:bad 6:completed/info"},
+		{"agent", "words\n{\"a\":\n[1,2]\n{x} y\n\x00\x00\n    " + lineA + "\n", "1:bad 2:bad 3:bad 4:bad 5:bad 6:completed/info"},
 		{"agent", `{"ts":1,"level":"x"}` + "\n" + `{"delegation_id":"c","ok":true}` + "\n" + lineA, "1:bad 2:bad 3:completed/info"},
 		{"agent", strings.Replace(lineA, "é", "\xe9", 1) + "\n" + lineB, "1:bad 2:failed/warning"},
 		{"agent", "{" + strings.Repeat(" ", textfile.MaxValueBytes) + "}\n" + lineA, "1:bad 2:completed/info"},
@@ -174,7 +183,7 @@ func checkRecord(t *testing.T, r Record) {
 		t.Errorf("%+v is %d things", r, n)
 	}
 	if r.Event != nil {
-		if line := r.Event.AppendJSON(nil); !json.Valid(line) || slices.Contains(line, '\n') {
+		if line := []byte(encode(t, r.Event)); !json.Valid(line) || slices.Contains(line, '\n') {
 			t.Errorf("the log would get %q", line)
 		}
 	}
@@ -186,14 +195,14 @@ func FuzzLines(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, name := range []string{"dispatcher", "agent"} {
 			var last int64
-			r := lineReader{&mapper{source: name, runID: "r"}, formats[name].mapLine, sorter{visit: func(r Record) error {
+			r := lineReader{mapper: mapper{name, "r"}, mapLine: formats[name].mapLine, visit: func(r Record) error {
 				if checkRecord(t, r); r.Number < max(1, last) {
 					t.Errorf("line %d follows line %d", r.Number, last)
 				}
 				last = r.Number
 				return nil
-			}}}
-			err := r.read(t.Context(), iotest.HalfReader(strings.NewReader(text)))
+			}}
+			err := r.read(t.Context(), "input", iotest.HalfReader(strings.NewReader(text)))
 			if _, wrong := errors.AsType[wrongFile](err); err != nil && !wrong && !errors.Is(err, textfile.ErrUTF32) {
 				t.Error(err)
 			}

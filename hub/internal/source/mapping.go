@@ -7,8 +7,8 @@ import "github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
 type rule struct {
 	kinds []string
 	// when is a "key=value" that the record's data must hold, or empty.
-	when          string
-	typ, severity string
+	when                string
+	eventType, severity string
 }
 
 // mapping is the table in docs/hub.md, which a test compares with it.

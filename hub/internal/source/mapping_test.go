@@ -16,7 +16,7 @@ func TestTheManualHasTheMapping(t *testing.T) {
 			if r.when != "" {
 				kinds += " with `" + r.when + "`"
 			}
-			table += fmt.Sprintf("| %s | %s | %s | %s |\n", source, kinds, cmp.Or(r.typ, "skipped"), cmp.Or(r.severity, "-"))
+			table += fmt.Sprintf("| %s | %s | %s | %s |\n", source, kinds, cmp.Or(r.eventType, "skipped"), cmp.Or(r.severity, "-"))
 		}
 	}
 	manual, err := os.ReadFile("../../../docs/hub.md")

@@ -18,7 +18,6 @@ import (
 type Record struct {
 	Number int64 // of the line, or the row's id
 
-	// Event is valid until the next record.
 	Event *eventlog.Event
 	// Skipped is the kind of a record that maps to no event, and Unknown says
 	// that the mapping has not heard of it.
@@ -34,13 +33,13 @@ type Record struct {
 type format struct {
 	file string // what to pass as the path
 	// mapLine is nil for the database.
-	mapLine func(*mapper) Record
+	mapLine func(mapper, line) Record
 }
 
 var formats = map[string]format{
-	eventlog.Dispatcher: {"the run's events.jsonl", (*mapper).dispatcher},
+	eventlog.Dispatcher: {"the run's events.jsonl", mapper.dispatcher},
 	eventlog.Kanban:     {"a board's SQLite database, such as ~/.hermes/kanban.db", nil},
-	eventlog.Agent:      {"JSON Lines with delegation_id, ts and ok, such as agent.jsonl", (*mapper).agent},
+	eventlog.Agent:      {"JSON Lines with delegation_id, ts and ok, such as agent.jsonl", mapper.agent},
 }
 
 // Known reports whether name is a source.
@@ -52,7 +51,7 @@ func Known(name string) bool {
 // Read calls visit with each record of a known source, in order, and stops at
 // its first error. A file of another sort is refused before any event.
 func Read(ctx context.Context, name, path, runID string, visit func(Record) error) error {
-	f, m := formats[name], &mapper{source: name, runID: runID}
+	f, m := formats[name], mapper{source: name, runID: runID}
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -64,7 +63,7 @@ func Read(ctx context.Context, name, path, runID string, visit func(Record) erro
 	case f.mapLine == nil:
 		err = readBoard(ctx, path, m, visit)
 	default:
-		err = readLines(ctx, path, m, f.mapLine, visit)
+		err = readLines(ctx, path, &lineReader{mapper: m, mapLine: f.mapLine, visit: visit})
 	}
 	if what, ok := errors.AsType[wrongFile](err); ok {
 		return fmt.Errorf("%s is %w; the %s source reads %s", path, what, name, f.file)

@@ -1,4 +1,4 @@
-package stamp
+package timestamp
 
 import (
 	"errors"

@@ -1,4 +1,4 @@
-package tally
+package runstate
 
 import (
 	"encoding/json"

@@ -1,5 +1,5 @@
-// Package told remembers what a notification policy has told.
-package told
+// Package notified remembers which notices a policy has told, so that each is told once.
+package notified
 
 import (
 	"context"

@@ -1,6 +1,6 @@
-// Package stamp reads times in their many spellings, and writes them in the one
+// Package timestamp reads times in their many spellings, and writes them in the one
 // form that the hub hashes and stores.
-package stamp
+package timestamp
 
 import (
 	"errors"

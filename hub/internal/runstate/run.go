@@ -1,5 +1,5 @@
-// Package tally folds the log's events into the state of each run and task.
-package tally
+// Package runstate folds the log's events into the state of each run and task.
+package runstate
 
 import (
 	"strings"
