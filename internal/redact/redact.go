@@ -8,6 +8,7 @@ package redact
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +20,8 @@ import (
 // minSecretBytes is the length below which a value is too likely to be an
 // ordinary word for it to be taken out of an event's text.
 const minSecretBytes = 8
+
+const mask = "[redacted]"
 
 // The names are in lower case, without "_" and "-".
 var (
@@ -47,7 +50,7 @@ func Event(e event.Event) event.Event {
 			return false
 		}
 		if len(m.Text) >= minSecretBytes {
-			secrets = append(secrets, m.Text, "[redacted]")
+			secrets = append(secrets, m.Text, mask)
 		}
 		return true
 	})
@@ -55,6 +58,34 @@ func Event(e event.Event) event.Event {
 		e.Text = strings.NewReplacer(secrets...).Replace(e.Text)
 	}
 	return e
+}
+
+// These match the two halves of name=value, name: value and "name": "value".
+var (
+	assignedName  = regexp.MustCompile(`([\w-]+)\\?["']?\s*[:=]\s*\\?["']?`)
+	assignedValue = regexp.MustCompile(`^(?:Bearer |Basic )?[^\s"'&,;{}\[\]]+`)
+)
+
+// Text masks the values that follow a credential's name in text that is not
+// JSON, such as a payload that was cut short.
+func Text(text string) string {
+	var masked strings.Builder
+	for {
+		at := assignedName.FindStringSubmatchIndex(text)
+		if at == nil {
+			return masked.String() + text
+		}
+		name := text[at[2]:at[3]]
+		masked.WriteString(text[:at[1]])
+		text = text[at[1]:]
+		if !IsCredential(name) {
+			continue
+		}
+		if value := assignedValue.FindString(text); value != "" {
+			masked.WriteString(mask)
+			text = text[len(value):]
+		}
+	}
 }
 
 // A Member is a member of a JSON object that could hold a credential: its value

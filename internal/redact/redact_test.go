@@ -40,6 +40,20 @@ func TestTextThatRepeatsACredentialIsMasked(t *testing.T) {
 	}
 }
 
+func TestText(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"a":1,"bot_token": "xo-1","b":`:      `{"a":1,"bot_token": "[redacted]","b":`,
+		`{"token":"cut-sho`:                    `{"token":"[redacted]`,
+		`see https://a.example/?token=t1&n=2`:  `see https://a.example/?token=[redacted]&n=2`,
+		"Authorization: Bearer t1\nstatus: ok": "Authorization: [redacted]\nstatus: ok",
+		`the token expired at 10:00`:           `the token expired at 10:00`,
+	} {
+		if got := Text(text); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func FuzzJSON(f *testing.F) {
 	f.Add([]byte(`{"token":"a", "b":[{"secret":{"c":1},"d":2}],"password":"e"}`))
 	f.Fuzz(func(t *testing.T, data []byte) {

@@ -27,6 +27,6 @@ func freeFormCredential(m redact.Member) bool {
 // isPlainWord recognises a member such as "token": "ETH", in which the word
 // means something other than a credential.
 func isPlainWord(name, value string) bool {
-	const minTokenBytes = 8
-	return strings.EqualFold(name, "token") && value != "" && len(value) < minTokenBytes
+	const maxSymbolBytes = 5
+	return strings.EqualFold(name, "token") && value != "" && len(value) <= maxSymbolBytes
 }

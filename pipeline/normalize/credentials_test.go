@@ -29,6 +29,11 @@ func TestCredentials(t *testing.T) {
 		{"an expired account", "composio", `{"id":"1","type":"composio.connected_account.expired","data":{"state":{"access_token":"SECRET"}}}`, false},
 		{"an outgoing webhook", "json", `{"token":"a-SECRET-token","response_url":"REPLY","trigger_word":"deploy"}`, true},
 		{"a payload that is cut", "json", `{"api_key":"SECRET","response_url":"REPLY",` + large + `}`, false},
+		{"a payment", "stripe", `{"id":"evt_1","type":"payment_intent.created","data":{"object":{"client_secret":"SECRET"}}}`, false},
+		{"an installation", "sentry", `{"action":"created","data":{"installation":{"code":"SECRET"}}}`, false},
+		{"a project", "gitlab", `{"object_kind":"build","project":{"runners_token":"SECRET"}}`, false},
+		{"a checkout", "shopify", `{"id":1,"token":"SECRET","cart_token":"SECRET"}`, false},
+		{"a label", "alertmanager", `{"alerts":[{"labels":{"alertname":"Expiry","api_key":"SECRET"}}]}`, false},
 		{"data", "cloudevents", `{"specversion":"1.0","id":"1","source":"/s","type":"t","data":{"password":"SECRET"}}`, false},
 	} {
 		t.Run(tt.format+"/"+tt.name, func(t *testing.T) {

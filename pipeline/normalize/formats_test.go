@@ -17,7 +17,7 @@ var rewrite = flag.Bool("rewrite", false, "rewrite the expected events in testda
 
 var testAgents = map[string]Agent{
 	"telegram": {ID: "900", Name: "@Tiny_Bot"}, "slack": {ID: "UBOT", Groups: []string{"S1"}}, "discord": {ID: "900", Groups: []string{"57"}},
-	"github": {Name: "tiny[bot]"}, "composio": {ID: "900", Name: "tiny"}, "json": {ID: "tiny", Name: "tiny"},
+	"github": {Name: "tiny[bot]"}, "composio": {ID: "900", Name: "tiny"}, "gitlab": {Name: "tiny"}, "linear": {ID: "900", Name: "tiny"}, "json": {ID: "tiny", Name: "tiny"},
 }
 
 // A payloadCase is one paragraph of testdata/FORMAT.txt: a "# title", then
@@ -35,7 +35,7 @@ func readCases(t testing.TB, format string) (cases []payloadCase) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	mapping := xMapping(t)
+	mapping := exampleMapping(t)
 	for paragraph := range strings.SplitSeq(strings.TrimSpace(string(data)), "\n\n") {
 		c := payloadCase{request: Request{Format: format, Source: "src", Headers: map[string]string{}, Agent: testAgents[format], Mapping: mapping, NowMS: 1800000000000}}
 		for line := range strings.Lines(paragraph + "\n") {
@@ -60,8 +60,8 @@ func readCases(t testing.TB, format string) (cases []payloadCase) {
 	return cases
 }
 
-// xMapping returns the mapping that the manual gives as its example.
-func xMapping(t testing.TB) []config.Mapping {
+// exampleMapping returns the mapping that the manual gives as its example.
+func exampleMapping(t testing.TB) []config.Mapping {
 	t.Helper()
 	manual, err := os.ReadFile("../../docs/platforms.md")
 	if err != nil {
@@ -117,10 +117,14 @@ func render(events []event.Event, err error) (lines string) {
 		if e.Thread == nil {
 			e.Thread = new("")
 		}
+		var alert string
+		if e.Alert != nil {
+			alert = string(e.Alert.Status) + " " + e.Alert.Key
+		}
 		lines += join(" ", "=", string(e.Kind), e.ID, labelled("of", e.Target), "in", e.Conversation, labelled("thread", *e.Thread),
 			"from", e.Sender.ID, bracketed(e.Sender.Display), when(e.Sender.Self, "self"), when(e.Sender.Bot, "bot"),
 			when(e.Direct, "direct"), when(e.Addressed, "addressed"), labelled("album", e.Group),
-			when(e.Media != nil, fmt.Sprint(e.Media)), fmt.Sprintf("%q\n", e.Text))
+			string(e.Severity), alert, when(e.Media != nil, fmt.Sprint(e.Media)), fmt.Sprintf("%q\n", e.Text))
 	}
 	return lines
 }

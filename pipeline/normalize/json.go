@@ -3,19 +3,10 @@ package normalize
 import (
 	"cmp"
 	"errors"
-	"regexp"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-)
-
-// The names under which senders put the same thing, in order of preference.
-var (
-	conversationKeys = []string{"conversation_key", "conversation_id", "conversation", "session_id", "session", "chat_id"}
-	threadKeys       = []string{"thread_key", "thread_id", "thread"}
-	senderKeys       = []string{"sender", "user", "from", "author", "sender_id", "user_id"}
 )
 
 // The headers in which senders name a delivery, the same on each retry, and the
@@ -43,6 +34,11 @@ func readJSON(r *Request) ([]event.Event, error) {
 	if isChat(r.Source, body) {
 		return from(body, r.chatMessage(e, body)), nil
 	}
+	return from(body, r.webhook(e, body)), nil
+}
+
+// webhook completes e as the trigger of a body whose shape is unknown.
+func (r *Request) webhook(e event.Event, body gjson.Result) event.Event {
 	r.identifyWebhook(&e, body)
 	e.Conversation = cmp.Or(e.Conversation, r.Source+":"+e.ID)
 	e.Kind = event.KindTrigger
@@ -52,7 +48,7 @@ func readJSON(r *Request) ([]event.Event, error) {
 		data = inner
 	}
 	e.Text = summarize(label, data)
-	return from(body, e), nil
+	return e
 }
 
 // identifyWebhook gives e the best id that its sender offers.
@@ -71,81 +67,4 @@ func (r *Request) identifyWebhook(e *event.Event, body gjson.Result) {
 	if scalar(body, "id") == "" && !isDated(body) {
 		r.mayRecur(e, webhookCopyWindow)
 	}
-}
-
-// isChat is wary of "message", which alerts and logs have as well, and of a
-// "type" that names some other event.
-func isChat(source string, body gjson.Result) bool {
-	placed := strings.HasPrefix(source, "web:") || scalar(body, conversationKeys...) != ""
-	if placed && (scalar(body, "text", "message", "content", "target_event_id") != "" || body.Get("media").IsArray()) {
-		return true
-	}
-	return scalar(body, "text") != "" && chatSender(body).ID != "" && cmp.Or(scalar(body, "type"), "message") == "message"
-}
-
-func chatSender(body gjson.Result) event.Sender {
-	for _, name := range senderKeys {
-		who := body.Get(name)
-		if id := scalarOf(who); id != "" {
-			return event.Sender{ID: id}
-		}
-		if id := scalar(who, "id", "name"); id != "" {
-			return event.Sender{ID: id, Display: scalar(who, "display", "name"), Self: who.Get("is_self").Bool(), Bot: who.Get("is_bot").Bool()}
-		}
-	}
-	return event.Sender{}
-}
-
-// chatActions gives the kind of a chat message that has an action in place of one.
-var chatActions = map[string]event.Kind{
-	"edit": event.KindEdit, "edited": event.KindEdit, "update": event.KindEdit, "updated": event.KindEdit,
-	"delete": event.KindDelete, "deleted": event.KindDelete, "remove": event.KindDelete, "removed": event.KindDelete,
-}
-
-// counter matches an id that may have been counted within its conversation.
-var counter = regexp.MustCompile(`^\d{1,9}$`)
-
-// chatMessage reads a web chat's message, which is direct unless it says not.
-func (r *Request) chatMessage(e event.Event, body gjson.Result) event.Event {
-	agent, named := r.Agent, e.Conversation
-	unique := func(id string) string {
-		if counter.MatchString(id) && scalar(body, "event_id") == "" {
-			return key(named, id)
-		}
-		return id
-	}
-	// Later messages point at this one by its own id, not by its delivery's.
-	e.ID = cmp.Or(unique(scalar(body, "event_id", "message_id", "id")), r.firstHeader(deliveryHeaders...))
-	if e.ID == "" {
-		r.identifyByContent(&e, body, chatCopyWindow)
-	}
-	e.Sender = chatSender(body)
-	e.Sender.Self = e.Sender.Self || agent.is(e.Sender.ID, "")
-	e.Conversation = cmp.Or(e.Conversation, e.Sender.ID)
-	e.Direct = body.Get("is_direct").Type != gjson.False
-	e.Text, e.Target = scalar(body, "text", "message", "content"), unique(scalar(body, "target_event_id", "reply_to"))
-	for _, file := range body.Get("media").Array() {
-		if uri := scalar(file, "uri", "url"); uri != "" {
-			m := attachment(uri, scalar(file, "mime"))
-			m.Kind = cmp.Or(scalar(file, "kind"), m.Kind)
-			e.Media = append(e.Media, m)
-		}
-	}
-	describeMedia(&e)
-	kind := cmp.Or(event.Kind(scalar(body, "kind")), chatActions[scalar(body, "action")])
-	classify(&e, kind == event.KindMention || mentions(e.Text, agent.Name), body.Get("addressed_to_agent").Bool())
-	switch kind {
-	case event.KindEdit, event.KindDelete, event.KindReaction:
-		// With no other target, the id is that of the message that it acts on.
-		if e.Target == "" || e.Target == e.ID {
-			e.Target, e.ID = e.ID, e.ID+":"+key(string(kind), hash(body.Raw)[:8])
-		}
-		if kind == event.KindDelete {
-			e.Sender.ID = cmp.Or(e.Sender.ID, event.UnknownSender)
-		}
-		e.Kind = kind
-	case event.KindTrigger, event.KindNotification:
-		e.Kind, e.Direct = kind, body.Get("is_direct").Bool()
-	}
-	return e
 }

@@ -62,15 +62,25 @@ func check(e *event.Event) error {
 // they are. A target is hashed like the id that it names.
 func repair(e *event.Event) {
 	for _, key := range []*string{&e.ID, &e.Conversation, e.Thread, &e.Sender.ID, &e.Target, &e.Group} {
-		if key != nil && (len(*key) > maxKey || !utf8.ValidString(*key)) {
-			*key = "~" + hash(*key)
+		if key != nil {
+			*key = usableKey(*key)
 		}
+	}
+	if e.Alert != nil {
+		e.Alert.Key = usableKey(e.Alert.Key)
 	}
 	e.Text = validUTF8(e.Text)
 	e.Sender.Display = clip(validUTF8(e.Sender.Display), maxLabel)
 	for i, m := range e.Media {
 		e.Media[i] = event.Media{Kind: clip(validUTF8(m.Kind), maxLabel), URI: validUTF8(m.URI), MIME: clip(validUTF8(m.MIME), maxLabel)}
 	}
+}
+
+func usableKey(key string) string {
+	if len(key) > maxKey || !utf8.ValidString(key) {
+		return "~" + hash(key)
+	}
+	return key
 }
 
 // noteOf returns what stands in Raw for a payload that an event cannot hold.

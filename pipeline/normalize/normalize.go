@@ -1,5 +1,5 @@
-// Package normalize turns the payloads of Telegram, Slack, Discord, Composio,
-// GitHub, CloudEvents and plain JSON senders into events.
+// Package normalize turns the payloads of chat platforms, code hosts, monitors,
+// shops and plain JSON senders into events. [Formats] lists them.
 //
 // It trusts what it is given. The caller authenticates the request, by its
 // signature or token, before passing it on.
@@ -60,13 +60,21 @@ type format struct {
 }
 
 var formats = map[string]format{
-	"cloudevents": {readCloudEvents, freeFormCredential, "a CloudEvent with specversion, id, source and type, in the body or in ce-* headers"},
-	"composio":    {readComposio, freeFormCredential, "a Composio webhook, an object with type and data, or trigger_name and payload"},
-	"discord":     {readDiscord, discordCredential, "a Discord gateway message, an object with op, t and d, or an interaction"},
-	"github":      {readGitHub, anyCredential, "a GitHub webhook, an object with sender or repository, or an X-GitHub-Event header"},
-	"json":        {readJSON, freeFormCredential, "a JSON object or list"},
-	"slack":       {readSlack, slackCredential, "a Slack Events API request, an object with type and event, or a command or an interaction"},
-	"telegram":    {readTelegram, anyCredential, "a Telegram update, an object with update_id"},
+	"alertmanager": {readAlertGroup, anyCredential, "an Alertmanager notification, an object with a list of alerts"},
+	"cloudevents":  {readCloudEvents, freeFormCredential, "a CloudEvent with specversion, id, source and type, in the body or in ce-* headers"},
+	"composio":     {readComposio, freeFormCredential, "a Composio webhook, an object with type and data, or trigger_name and payload"},
+	"discord":      {readDiscord, discordCredential, "a Discord gateway message, an object with op, t and d, or an interaction"},
+	"github":       {readGitHub, anyCredential, "a GitHub webhook, an object with sender or repository, or an X-GitHub-Event header"},
+	"gitlab":       {readGitLab, anyCredential, "a GitLab webhook, an object with object_kind"},
+	"grafana":      {readAlertGroup, anyCredential, "a Grafana notification, an object with a list of alerts"},
+	"json":         {readJSON, freeFormCredential, "a JSON object or list"},
+	"linear":       {readLinear, anyCredential, "a Linear webhook, an object with type and action"},
+	"pagerduty":    {readPagerDuty, anyCredential, "a PagerDuty webhook of version 3, an object with event.id and event.event_type"},
+	"sentry":       {readSentry, sentryCredential, "a Sentry integration's webhook, an object with action and data"},
+	"shopify":      {readShopify, anyCredential, "a Shopify webhook, a JSON object"},
+	"slack":        {readSlack, slackCredential, "a Slack Events API request, an object with type and event, or a command or an interaction"},
+	"stripe":       {readStripe, anyCredential, "a Stripe event, an object with id and type"},
+	"telegram":     {readTelegram, anyCredential, "a Telegram update, an object with update_id"},
 }
 
 // Formats returns the names of the formats, sorted.
@@ -87,6 +95,10 @@ func Events(r Request) ([]event.Event, error) {
 	if !known {
 		return nil, fmt.Errorf("format: must be one of %s, not %.40q", strings.Join(Formats(), ", "), r.Format)
 	}
+	return r.read(f)
+}
+
+func (r *Request) read(f format) ([]event.Event, error) {
 	if r.Source == "" || len(r.Source) > maxKey || !utf8.ValidString(r.Source) {
 		return nil, fmt.Errorf("source: must be 1 to %d bytes of UTF-8, such as \"webhook:%s\"", maxKey, r.Format)
 	}
@@ -97,7 +109,7 @@ func Events(r Request) ([]event.Event, error) {
 		r.NowMS = time.Now().UnixMilli()
 	}
 	r.Agent.Name = strings.TrimPrefix(r.Agent.Name, "@")
-	events, err := f.read(&r)
+	events, err := f.read(r)
 	if errors.Is(err, errTooMany) {
 		return nil, fmt.Errorf("body: %w", err)
 	}

@@ -3,6 +3,7 @@ package normalize_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -51,6 +52,17 @@ func mail(atMS int64, delivery, message, sender, labels string) normalize.Reques
 		Body: fmt.Appendf(nil, `{"id":%q,"type":"composio.trigger.message","metadata":{"trigger_slug":"GMAIL_NEW_GMAIL_MESSAGE"},`+
 			`"data":{"message_id":%q,"thread_id":"t1","sender":%q,"label_ids":[%s],"subject":"Order","message_text":"About %[2]s"}}`,
 			delivery, message, sender, labels),
+	}
+}
+
+// alerts is an Alertmanager group with one critical alert for each host.
+func alerts(atMS int64, hosts ...string) normalize.Request {
+	for i, host := range hosts {
+		hosts[i] = fmt.Sprintf(`{"status":"firing","fingerprint":%q,"startsAt":"2027-01-15T08:00:00Z",`+
+			`"labels":{"alertname":"DiskFull","instance":%[1]q,"severity":"critical"}}`, host)
+	}
+	return normalize.Request{
+		Format: "alertmanager", Source: "webhook:alerts", NowMS: start + atMS, Body: []byte(`{"alerts":[` + strings.Join(hosts, ",") + `]}`),
 	}
 }
 
@@ -126,6 +138,20 @@ func TestRepeatsAndEchoes(t *testing.T) {
 				t.Errorf("got %v in %d turns, want %v in %d", got, len(replayed.Turns), tt.fates, tt.turns)
 			}
 		})
+	}
+}
+
+// Whether an alert that is no duplicate is also news is for the pipeline's own tests.
+func TestD13ARedeliveredAlertIsADuplicateAndAReminderIsNot(t *testing.T) {
+	fates, _ := replay(t, []normalize.Request{
+		alerts(0, "db1"), alerts(5000, "db1"), alerts(300_000, "db1", "db2"), alerts(4*3600_000+300_000, "db1", "db2"),
+	})
+	var duplicates []bool
+	for _, fate := range fates {
+		duplicates = append(duplicates, fate == event.Duplicate)
+	}
+	if want := []bool{false, true, true, false, false, false}; !slices.Equal(duplicates, want) {
+		t.Errorf("got %v, want duplicates at %v", fates, want)
 	}
 }
 

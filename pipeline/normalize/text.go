@@ -75,6 +75,17 @@ func flatten(out *strings.Builder, name string, data gjson.Result, depth int) {
 	}
 }
 
+// pick returns the values at paths as name=value, each under its path's last name.
+func pick(data gjson.Result, paths []string) string {
+	var pairs []string
+	for _, path := range paths {
+		if value := scalar(data, path); value != "" {
+			pairs = append(pairs, path[strings.LastIndex(path, ".")+1:]+"="+value)
+		}
+	}
+	return join(" ", slices.Compact(pairs)...)
+}
+
 // oneLine returns the start of text, with single spaces for its white space.
 func oneLine(text string) string {
 	return clip(strings.Join(strings.Fields(clip(text, 8*maxSummary)), " "), maxSummary)

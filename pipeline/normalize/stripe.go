@@ -1,0 +1,38 @@
+package normalize
+
+import (
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+// stripeFields says, most telling first, what the text shows of an event's
+// object. Stripe's amounts are in the currency's smallest unit, such as cents.
+var stripeFields = []string{
+	"status", "amount", "amount_due", "amount_total", "currency", "last_payment_error.message", "failure_message", "reason",
+	"customer", "customer_email", "email", "description",
+}
+
+// readStripe takes an event with a snapshot of its object, or a thin one that
+// only names it.
+func readStripe(r *Request) ([]event.Event, error) {
+	body, err := parse(r.Body)
+	if err != nil {
+		return nil, err
+	}
+	if err := lacks(body, "id", "type"); err != nil {
+		return nil, err
+	}
+	object := body.Get("data.object")
+	if !object.Exists() {
+		object = body.Get("related_object")
+	}
+	label := scalar(body, "type")
+	if live := body.Get("livemode"); live.Exists() && !live.Bool() {
+		label += " (test mode)"
+	}
+	return from(body, event.Event{
+		ID: scalar(body, "id"), Kind: event.KindTrigger,
+		// One payment is a burst of events about several objects of one customer.
+		Conversation: scalar(object, "customer", "customer.id", "id"),
+		Text:         oneLine(join(": ", label, join(" ", scalar(object, "id"), pick(object, stripeFields)))),
+	}), nil
+}

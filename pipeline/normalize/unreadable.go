@@ -1,0 +1,46 @@
+package normalize
+
+import (
+	"cmp"
+	"encoding/json"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+// Plain returns one trigger for any body at all, whatever the request's format.
+// It is for a request that is authentic but that [Events] cannot read, because
+// several senders never retry, and refusing it would lose it.
+//
+// Raw is the body if that is JSON or a form. Otherwise it is {"body": "…"}, or
+// {"body_base64": "…"} for a body that is not text.
+func Plain(r Request) (event.Event, error) {
+	events, err := r.read(format{read: readPlain, secret: freeFormCredential})
+	if err != nil {
+		return event.Event{}, err
+	}
+	return events[0], nil
+}
+
+func readPlain(r *Request) ([]event.Event, error) {
+	body, err := parseJSONOrForm(r.Body)
+	if err != nil || body.Type != gjson.JSON {
+		var wrapped struct {
+			Text   string `json:"body,omitempty"`
+			Binary []byte `json:"body_base64,omitempty"`
+		}
+		if utf8.Valid(r.Body) {
+			wrapped.Text = redact.Text(string(r.Body))
+		} else {
+			wrapped.Binary = []byte(redact.Text(string(r.Body)))
+		}
+		object, _ := json.Marshal(wrapped) // These types cannot fail.
+		body = gjson.ParseBytes(object)
+	}
+	e := r.webhook(event.Event{}, body)
+	e.Text = cmp.Or(e.Text, placeholder("empty request"))
+	return from(body, e), nil
+}
