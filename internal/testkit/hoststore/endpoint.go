@@ -12,9 +12,8 @@ import (
 )
 
 const (
-	name      = "ai.tinyhumans.tinystorage.Storage"
-	root      = "/ai/tinyhumans/tinystorage"
-	documents = "/Documents"
+	name = "ai.tinyhumans.tinystorage.Storage"
+	root = "/ai/tinyhumans/tinystorage"
 )
 
 // An Endpoint is a Service on one broker, reachable in all three ways: by its
@@ -25,8 +24,8 @@ type Endpoint struct {
 	// ObjectRoot is the value of storage_address.object_root.
 	ObjectRoot string
 
-	peer   *bus.Peer
-	revoke func()
+	peer    *bus.Peer
+	revokes []func()
 }
 
 // Attach serves the storage on broker to whoever owns the bus name module at
@@ -36,28 +35,36 @@ func (s *Service) Attach(ctx context.Context, broker *bustest.Broker, module str
 	if err != nil {
 		return nil, err
 	}
-	methods := bus.Methods{}
-	for member, handle := range map[string]handler{
-		"Capabilities": s.capabilities, "Get": s.get, "Query": s.query, "AtomicBatchChecked": s.batch,
-		"Put": s.put, "Delete": s.delete, "Claim": s.claim,
-	} {
-		methods[member] = func(ctx context.Context, call *bus.Call) (any, error) {
-			if hook := s.arrive(); hook != nil {
-				hook(member)
-			}
-			if call.Sender != broker.Owner(module) {
-				return nil, denied("unknown-caller")
-			}
-			return s.serve(ctx, call, handle)
-		}
-	}
 	e := &Endpoint{Host: peer.Name(), ObjectRoot: root + "/Invocation/1", peer: peer}
-	peer.Export(root+documents, name, methods)
-	peer.Export(e.ObjectRoot+documents, name, methods)
-	e.revoke = broker.Grant(bustest.Scope{
-		Host: e.Host, Module: module, Path: root + documents, Interface: name,
-		Members: slices.Collect(maps.Keys(methods)),
-	})
+	for object, handlers := range map[string]map[string]handler{
+		"/Documents": {
+			"Capabilities": s.capabilities, "Get": s.get, "Query": s.query, "AtomicBatchChecked": s.batch,
+			"Put": s.put, "Delete": s.delete, "Claim": s.claim,
+		},
+		"/Queues": {
+			"Receive": s.receive, "Ack": s.ack, "Nack": s.nack, "Stats": s.queueStats,
+			"DeadLetters": s.deadLetters, "Redrive": s.redrive,
+		},
+	} {
+		methods := bus.Methods{}
+		for member, handle := range handlers {
+			methods[member] = func(ctx context.Context, call *bus.Call) (any, error) {
+				if hook := s.arrive(); hook != nil {
+					hook(member)
+				}
+				if call.Sender != broker.Owner(module) {
+					return nil, denied("unknown-caller")
+				}
+				return s.serve(ctx, call, handle)
+			}
+		}
+		peer.Export(root+object, name, methods)
+		peer.Export(e.ObjectRoot+object, name, methods)
+		e.revokes = append(e.revokes, broker.Grant(bustest.Scope{
+			Host: e.Host, Module: module, Path: root + object, Interface: name,
+			Members: slices.Collect(maps.Keys(methods)),
+		}))
+	}
 	if err := peer.RequestName(ctx, name); err != nil {
 		e.Close()
 		return nil, err
@@ -67,7 +74,9 @@ func (s *Service) Attach(ctx context.Context, broker *bustest.Broker, module str
 
 // Close takes the service off the broker. The databases stay.
 func (e *Endpoint) Close() {
-	e.revoke()
+	for _, revoke := range e.revokes {
+		revoke()
+	}
 	e.peer.Close()
 }
 

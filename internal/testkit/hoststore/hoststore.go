@@ -1,12 +1,12 @@
-// Package hoststore is the test host's storage: the documents that OpenHuman
-// serves to the module, kept in memory, with controls for swapping the database
-// and for faults.
+// Package hoststore is the test host's storage: the documents and queues that
+// OpenHuman serves to the module, kept in memory, with controls for swapping the
+// database and for faults.
 //
 // It is as strict as the real service about callers, collections, request
 // shapes and sizes, and answers with the same words. It serves Capabilities,
 // Get, Put, Delete, Claim, Query and AtomicBatchChecked. A query sorts by id, and
-// a filter is "all", "eq", "ne", "in", "range" or "and". Queues and record expiry
-// are left out.
+// a filter is "all", "eq", "ne", "in", "range" or "and". Of the queues it serves
+// Receive, Ack, Nack, Stats, DeadLetters and Redrive. Record expiry is left out.
 package hoststore
 
 import (
@@ -40,11 +40,16 @@ type Service struct {
 	lose    int
 	spoil   int
 	before  func(member string)
+
+	user        string
+	queues      map[queueKey][]*queued
+	maxAttempts map[string]int // by queue
+	queuesAway  bool
 }
 
 // New returns a service on the empty database of the user "".
 func New(options Options) *Service {
-	s := &Service{options: options, users: map[string]database{}}
+	s := &Service{options: options, users: map[string]database{}, queues: map[queueKey][]*queued{}, maxAttempts: map[string]int{}}
 	s.SwitchUser("")
 	return s
 }
@@ -62,7 +67,7 @@ func (s *Service) SwitchUser(user string) {
 		if s.users[user] == nil {
 			s.users[user] = newDatabase()
 		}
-		s.db = s.users[user]
+		s.db, s.user = s.users[user], user
 	})
 }
 
