@@ -131,7 +131,13 @@ func (l *loop) collect() {
 	if split < 0 {
 		split = len(l.pending)
 	}
-	l.pending = slices.DeleteFunc(slices.Insert(l.pending, split, fresh...), func(r *request) bool {
+	l.pending = slices.Insert(l.pending, split, fresh...)
+	l.dropAbandoned()
+}
+
+// dropAbandoned answers the requests whose callers have given up, so that they never run.
+func (l *loop) dropAbandoned() {
+	l.pending = slices.DeleteFunc(l.pending, func(r *request) bool {
 		err := r.ctx.Err()
 		if err != nil {
 			r.done <- err
@@ -144,6 +150,8 @@ func (l *loop) collect() {
 func (l *loop) step(ctx context.Context) time.Duration {
 	if l.role != engine.Owner {
 		l.tryToOwn(ctx)
+		// A caller gives up when the store binds a database that its request was not meant for.
+		l.dropAbandoned()
 	}
 	if l.role != engine.Owner {
 		return time.Until(l.acquireAt)

@@ -51,7 +51,7 @@ var (
 	RemoveSilence = simple("remove_silence", func(s *engine.State, id string) (bool, error) { return s.RemoveSilence(id), nil })
 
 	operations = []servable{
-		opIngest, Drain, Stats, Explain, ListDead, DeadLetter, Redrive, Purge,
+		opIngest, opImport, Drain, Stats, Explain, ListDead, DeadLetter, Redrive, Purge,
 		AddSilence, Silences, RemoveSilence,
 	}
 )

@@ -35,6 +35,7 @@ var endings = [...]ending{
 	{event.Dropped, event.ReasonGroupsDisabled},
 	{event.Dropped, event.ReasonBotLoop},
 	{event.Dropped, event.ReasonRetracted},
+	{event.Dropped, event.ReasonDuplicate}, // imported, with nothing known of how it ended
 }
 
 const lost = 0

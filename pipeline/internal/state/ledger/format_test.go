@@ -18,7 +18,7 @@ func TestStoredEndings(t *testing.T) {
 		"{digest rate_limited}", "{digest habituated}", "{digest noise}", "{digest lane_overflow}", "{digest over_budget}",
 		"{dead host_rejected}", "{dead max_attempts}",
 		"{dropped self_echo}", "{dropped sender_denied}", "{dropped sender_not_allowed}", "{dropped direct_messages_disabled}",
-		"{dropped groups_disabled}", "{dropped bot_loop}", "{dropped retracted_by_sender}",
+		"{dropped groups_disabled}", "{dropped bot_loop}", "{dropped retracted_by_sender}", "{dropped duplicate_redelivery}",
 	} {
 		st.Equal(t, fmt.Sprint("ending ", i), fmt.Sprint(endings[i]), want)
 	}

@@ -169,7 +169,7 @@ func TestCounts(t *testing.T) {
 	s.CountDead(s.Source("letters"), event.ReasonHostRejected, 2)
 	s.CountDead(s.Source("letters"), event.ReasonHostRejected, -1)
 	stats := s.stats()
-	st.Equal(t, "outcomes", stats.Outcomes, event.OutcomeCounts{Delivered: 1, Context: 1, Digest: 5, Dead: 3, Dropped: 7})
+	st.Equal(t, "outcomes", stats.Outcomes, event.OutcomeCounts{Delivered: 1, Context: 1, Digest: 5, Dead: 3, Dropped: 8})
 	st.Equal(t, "by reason", []uint64{stats.ByReason["turn"], stats.ByReason["habituated"], stats.ByReason["host_rejected"]}, []uint64{1, 1, 2})
 
 	for n := range maxSources + 3 {

@@ -1,0 +1,60 @@
+package owner
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+)
+
+var opImport = operation[engine.Import, int]{"import", func(in engine.Import, count *int) *request {
+	var progress engine.ImportProgress
+	return &request{ingests: true, task: engine.Task{Run: func(s *engine.State) (bool, error) {
+		done := s.Import(in, &progress)
+		*count = progress.Events
+		return done, nil
+	}}}
+}}
+
+// Import checks what another queue has left, and has the owner store it.
+func (inst *Instance) Import(ctx context.Context, left event.Import) (int, error) {
+	in := engine.Import{Outcomes: append([]event.Outcome(nil), left.Outcomes...)}
+	for i, w := range left.Work {
+		checked, err := checkWork(w)
+		if err != nil {
+			return 0, fmt.Errorf("%w: work[%d]: %w", ErrInvalid, i, err)
+		}
+		in.Work = append(in.Work, checked)
+	}
+	if err := in.Check(); err != nil {
+		return 0, fmt.Errorf("%w: %w", ErrInvalid, err)
+	}
+	return opImport.Call(ctx, inst, in)
+}
+
+func checkWork(w event.Work) (engine.ImportedWork, error) {
+	events, err := checkEvents(w.Events)
+	if err != nil {
+		return engine.ImportedWork{}, err
+	}
+	nearby, err := checkEvents(w.Context)
+	checked := engine.ImportedWork{Place: w.Place, Lane: w.Lane, TurnID: w.TurnID, Events: events, Context: nearby}
+	if w.Dead != nil {
+		checked.Dead = new(*w.Dead)
+	}
+	return checked, err
+}
+
+func checkEvents(events []event.Event) ([]engine.Arrival, error) {
+	arrivals := make([]engine.Arrival, len(events))
+	for i := range events {
+		size, err := eventjson.Check(&events[i])
+		if err != nil {
+			return nil, err
+		}
+		arrivals[i] = engine.Arrive(&events[i], size)
+	}
+	return arrivals, nil
+}
