@@ -46,6 +46,10 @@ func (r request) ingestRaw(ctx context.Context) (any, error) {
 }
 
 func (r request) admit(ctx context.Context, events []event.Event) (any, error) {
-	results, err := r.pipeline.Ingest(ctx, events...)
+	ingest := r.pipeline.Ingest
+	if r.takeover != nil {
+		ingest = r.takeover.Ingest
+	}
+	results, err := ingest(ctx, events...)
 	return json.RawMessage(eventjson.AppendResults(nil, results)), err
 }

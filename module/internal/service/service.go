@@ -16,9 +16,11 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 	"github.com/tinyhumansai/tinyeventqueues/bus/abi"
+	"github.com/tinyhumansai/tinyeventqueues/module/internal/openhuman"
 	"github.com/tinyhumansai/tinyeventqueues/module/internal/settings"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
+	"github.com/tinyhumansai/tinyeventqueues/storage/host"
 )
 
 // handOverTime is how long a replaced pipeline waits for its deliveries.
@@ -45,6 +47,15 @@ type state struct {
 	settings.Settings
 	store    storage.Store
 	pipeline *pipeline.Pipeline
+	takeover *openhuman.Takeover // nil unless the store is the host's
+}
+
+// closePipeline leaves the store open.
+func (s *state) closePipeline(ctx context.Context) error {
+	if s.takeover != nil {
+		defer s.takeover.Stop()
+	}
+	return s.pipeline.Close(ctx)
 }
 
 // New checks an init blob and the environment, and starts nothing.
@@ -84,17 +95,27 @@ func (s *Service) open(ctx context.Context, with settings.Settings) error {
 }
 
 func (s *Service) openOn(ctx context.Context, store storage.Store, with settings.Settings) error {
-	p, err := pipeline.Open(ctx, store, pipeline.Options{
+	var takeover *openhuman.Takeover
+	watched := store
+	if hosts, ok := store.(*host.Store); ok {
+		takeover = openhuman.NewTakeover(hosts, with.Config.Pipeline, s.log)
+		watched = takeover.Store()
+	}
+	p, err := pipeline.Open(ctx, watched, pipeline.Options{
 		Config:  new(impatient(with.Config)),
 		Host:    callbacks{s.peer},
 		Timer:   with.Timer,
 		Journal: with.Journal,
 		Logger:  s.log,
 	})
-	if err == nil {
-		s.current.Store(&state{with, store, p})
+	if err != nil {
+		return err
 	}
-	return err
+	if takeover != nil {
+		takeover.Start(p)
+	}
+	s.current.Store(&state{with, store, p, takeover})
+	return nil
 }
 
 // Reinitialize applies a new blob. A change of storage, timer or journal needs a
@@ -118,7 +139,7 @@ func (s *Service) Reinitialize(ctx context.Context, blob []byte) error {
 		if err := s.open(ctx, with); err != nil {
 			return err
 		}
-		s.retire(ctx, old.pipeline)
+		s.retire(ctx, old)
 		if err := old.store.Close(); err != nil {
 			s.log.Warn("the replaced store did not close cleanly", "error", err)
 		}
@@ -129,16 +150,16 @@ func (s *Service) Reinitialize(ctx context.Context, blob []byte) error {
 		if _, err := old.store.Get(ctx, "probe"); err != nil && !errors.Is(err, storage.ErrNotFound) {
 			return fmt.Errorf("storage: %w", err)
 		}
-		s.retire(ctx, old.pipeline)
+		s.retire(ctx, old)
 		return s.openOn(ctx, old.store, with)
 	}
 	return s.reconfigure(ctx, with)
 }
 
-func (s *Service) retire(ctx context.Context, p *pipeline.Pipeline) {
+func (s *Service) retire(ctx context.Context, old *state) {
 	ctx, cancel := context.WithTimeout(ctx, handOverTime)
 	defer cancel()
-	if err := p.Close(ctx); err != nil {
+	if err := old.closePipeline(ctx); err != nil {
 		s.log.Warn("the replaced pipeline did not close cleanly", "error", err)
 	}
 }
@@ -179,7 +200,7 @@ func (s *Service) Stop(ctx context.Context) error {
 	if last.pipeline == nil {
 		return nil
 	}
-	err := last.pipeline.Close(ctx)
+	err := last.closePipeline(ctx)
 	// The host's storage stops answering before shutdown, and nothing depends on a
 	// last commit: the next start takes over as it would after a crash.
 	if errors.Is(err, bus.ErrClosed) {
