@@ -34,6 +34,9 @@ type Event struct {
 	// senders that know how serious an event is and which condition it is about.
 	Severity Severity `json:"severity,omitempty"`
 	Alert    *Alert   `json:"alert,omitempty"`
+	// Dedupe is set when a payload is read. It is no part of an event's JSON, and
+	// is not stored with the event, so the host never sees it.
+	Dedupe Dedupe `json:"-" msgpack:"dedupe,omitempty"`
 }
 
 // Ref returns the pair that identifies e.
@@ -44,6 +47,14 @@ func (e *Event) Ref() Ref { return Ref{Source: e.Source, ID: e.ID} }
 type Ref struct {
 	Source string `json:"source"`
 	ID     string `json:"event_id"`
+}
+
+// A Dedupe makes an event a duplicate of another from its source that has the same
+// Key and was received within WindowMS, though their ids differ. It is for copies
+// that cannot be given one id. The zero value does nothing.
+type Dedupe struct {
+	Key      string
+	WindowMS int64 // at most seven days count
 }
 
 // A Sender is the author of an event.

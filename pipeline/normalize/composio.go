@@ -32,7 +32,8 @@ func readComposio(r *Request) ([]event.Event, error) {
 	if kind := scalar(body, "type"); strings.HasPrefix(kind, "composio.") && kind != "composio.trigger.message" {
 		e.Kind, e.Text = event.KindNotification, summarize(kind, data)
 	} else {
-		e = r.trigger(e, slug, data)
+		toolkit, _, _ := strings.Cut(slug, "_")
+		e = r.trigger(e, toolkit, slug, data)
 	}
 	// Triggers are unrelated until a mapping says otherwise, so none waits for
 	// another.
@@ -42,10 +43,10 @@ func readComposio(r *Request) ([]event.Event, error) {
 
 // trigger reads a trigger's data into e, which has its delivery's id: first by
 // what is known of its toolkit, and then by the owner's mapping.
-func (r *Request) trigger(e event.Event, slug string, data gjson.Result) event.Event {
+func (r *Request) trigger(e event.Event, toolkit, slug string, data gjson.Result) event.Event {
 	e.Kind, e.Text = event.KindTrigger, summarize(slug, data)
-	slug = strings.ToUpper(slug)
-	switch toolkit, name, _ := strings.Cut(slug, "_"); toolkit {
+	toolkit, slug = strings.ToUpper(toolkit), strings.ToUpper(slug)
+	switch name := strings.TrimPrefix(slug, toolkit+"_"); toolkit {
 	case "GMAIL":
 		e = gmailTrigger(r.Agent, e, name, data)
 	case "SLACK", "SLACKBOT":

@@ -46,6 +46,10 @@ func hasOwnTime(object gjson.Result) (found bool) {
 
 // mayRecur is for an event whose id, so far, would be the same if it happened
 // again. It makes a copy a duplicate within the window, and a new event after it.
+//
+// The id gains the number of the present period of that length. A copy may fall
+// just inside the next period, and Dedupe catches that one.
 func (r *Request) mayRecur(e *event.Event, window time.Duration) {
+	e.Dedupe = event.Dedupe{Key: e.ID, WindowMS: window.Milliseconds()}
 	e.ID += "@" + strconv.FormatInt(r.NowMS/window.Milliseconds(), 10)
 }

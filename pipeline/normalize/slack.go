@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -74,6 +75,7 @@ func (s slack) events(request gjson.Result) ([]event.Event, error) {
 		if err != nil {
 			return nil, fmt.Errorf("has a %s that %w", kind, err)
 		}
+		s.joinWorkspaces(events)
 		return events, nil
 	case (kind == "reaction_added" || kind == "reaction_removed") && lacks(inner, "item.channel", "item.ts") == nil:
 		return []event.Event{s.reaction(inner, kind == "reaction_added")}, nil
@@ -84,6 +86,15 @@ func (s slack) events(request gjson.Result) ([]event.Event, error) {
 			Conversation: scalar(inner, "channel", "channel.id", "channel_id"),
 			Sender:       event.Sender{ID: user, Self: s.isAgent(user)}, Text: summarize(words(kind), inner),
 		}}, nil
+	}
+}
+
+// joinWorkspaces makes one event of the copies of a message that workspaces send
+// for a shared channel, even if their requests do not say that it is shared.
+func (s slack) joinWorkspaces(events []event.Event) {
+	const window = 10 * time.Minute // It outlasts Slack's retries.
+	for i, e := range events {
+		events[i].Dedupe = event.Dedupe{Key: strings.TrimPrefix(e.ID, key(s.team)+":"), WindowMS: window.Milliseconds()}
 	}
 }
 

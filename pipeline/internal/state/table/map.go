@@ -70,6 +70,9 @@ func (m *Map[V, P]) Delete(key uint64) {
 	}
 }
 
+// Len returns the number of rows in memory, of which some may have just expired.
+func (m *Map[V, P]) Len() int { return len(m.entries) }
+
 // Keys returns the keys of the rows, in order.
 func (m *Map[V, P]) Keys(now int64) []uint64 {
 	keys := slices.Sorted(maps.Keys(m.entries))

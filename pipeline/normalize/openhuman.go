@@ -1,0 +1,81 @@
+package normalize
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+// itemCopyWindow is how long a second delivery of one mail or message is known.
+const itemCopyWindow = 7 * 24 * time.Hour
+
+// Unwrap reads a trigger that OpenHuman has wrapped in an event, with the
+// platform's data in raw.payload. It returns any other event unchanged. A pipeline
+// calls it for each event that it is given, and a second call changes nothing.
+//
+// Any such trigger loses its credentials, and one from Composio is read as the
+// format "composio" would read it. The event's source and id, and the rest of its
+// raw, stay as they are, because OpenHuman finds and rebuilds a trigger by them.
+func Unwrap(e event.Event, mapping []config.Mapping) event.Event {
+	family, _, _ := strings.Cut(e.Source, ":")
+	if family != "composio" && family != "webhook" || gjson.GetBytes(e.Raw, "kind").Str != family {
+		return e
+	}
+	// An invalid event is left for the pipeline to refuse, as its sender wrote it.
+	if !gjson.GetBytes(e.Raw, "payload").Exists() || check(&e) != nil {
+		return e
+	}
+	// OpenHuman's text is the start of the payload's JSON, credentials and all.
+	if withoutAny := redact.JSON(e.Raw, anyCredential); len(withoutAny) < len(e.Raw) {
+		e.Text = redact.Text(e.Text)
+		e.Raw = redact.JSON(e.Raw, freeFormCredential)
+	}
+	if family == "composio" {
+		r := Request{Source: e.Source, Mapping: mapping}
+		// Reading can lengthen the text, which must not cost the event its place.
+		if read := r.unwrapComposio(e); check(&read) == nil {
+			return read
+		}
+	}
+	return e
+}
+
+func (r *Request) unwrapComposio(e event.Event) event.Event {
+	wrapper := gjson.ParseBytes(e.Raw)
+	slug, data := scalar(wrapper, "trigger"), wrapper.Get("payload")
+	toolkit := cmp.Or(scalar(wrapper, "toolkit"), strings.TrimPrefix(e.Source, "composio:"))
+	read := r.trigger(event.Event{ID: e.ID}, toolkit, slug, data)
+	// The item's own id cannot be the event's, but it still tells a second delivery.
+	if read.ID != e.ID {
+		e.Dedupe = event.Dedupe{Key: read.ID, WindowMS: itemCopyWindow.Milliseconds()}
+	}
+	repair(&read)
+
+	// An edit could not find its target, which has a delivery's id, so it stays a trigger.
+	if read.Kind != event.KindEdit && read.Kind != event.KindTrigger {
+		e.Kind = read.Kind
+		e.Target = read.Target
+	}
+	e.Conversation = cmp.Or(read.Conversation, e.Conversation)
+	e.Thread = cmp.Or(read.Thread, e.Thread)
+	e.Sender.ID = cmp.Or(read.Sender.ID, e.Sender.ID)
+	e.Sender.Display = cmp.Or(read.Sender.Display, e.Sender.Display)
+	e.Sender.Self = e.Sender.Self || read.Sender.Self
+	e.Sender.Bot = e.Sender.Bot || read.Sender.Bot
+	e.Direct = e.Direct || read.Direct
+	e.Addressed = e.Addressed || read.Addressed
+	if read.Media != nil {
+		e.Media = read.Media
+	}
+	// A summary of unknown data is better than its JSON, but no better than a caller's own words.
+	if read.Text != summarize(slug, data) || e.Text == "" || strings.Contains(e.Text, `{"`) {
+		e.Text = read.Text
+	}
+	return e
+}
