@@ -69,8 +69,8 @@ func TestImportsRunOneWay(t *testing.T) {
 		name, root string
 		forbids    func(dep string) bool
 	}{
-		{"the bus knows nothing of events", "bus", ownBut("bus", "internal/crew")},
-		{"storage knows nothing of the pipeline", "storage", ownBut("storage", "bus", "internal/crew", "internal/location", "internal/testkit/testserver")},
+		{"the bus knows nothing of events", "bus", ownBut("bus", "internal/portable")},
+		{"storage knows nothing of the pipeline", "storage", ownBut("storage", "bus", "internal/portable", "internal/location", "internal/testkit/testserver")},
 		{"the payload types need only the standard library", "pipeline/event", func(dep string) bool { return !g[dep].standard }},
 		{"the pipeline knows nothing above it", "pipeline", ownBut("pipeline", "storage", "internal")},
 		{"the pipeline needs no cgo", "pipeline", func(dep string) bool { return dep == "runtime/cgo" }},

@@ -4,16 +4,15 @@ import (
 	"sync"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus/internal/frame"
-	"github.com/tinyhumansai/tinyeventqueues/internal/crew"
 )
 
 // server is the state of the calls that a peer serves.
 type server struct {
-	crew *crew.Crew[job]
-
 	mu       sync.Mutex
 	objects  map[string]map[string]Methods // by path, then interface
 	held     int                           // bytes of the calls that are running or waiting
+	waiting  []job                         // in order of arrival
+	workers  int                           // goroutines that take from waiting, at most maxRunning
 	stopping bool
 	idle     chan struct{} // closed once stopping, with nothing held
 }
@@ -27,8 +26,8 @@ type job struct {
 
 func (j *job) bytes() int { return len(j.call.Body) + callBytes }
 
-// admit has a call served, or says why not.
-func (s *server) admit(f *frame.Frame) error {
+// admit queues a call to be given to serve, or says why not.
+func (s *server) admit(f *frame.Frame, serve func(job)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	object := s.objects[f.Path]
@@ -47,8 +46,31 @@ func (s *server) admit(f *frame.Frame) error {
 		return Errorf(Backpressure, "%d MiB of calls are already waiting", maxHeldBytes>>20)
 	}
 	s.held += j.bytes()
-	s.crew.Add(j)
+	s.waiting = append(s.waiting, j)
+	if s.workers < maxRunning {
+		s.workers++
+		go func() {
+			for j, ok := s.next(); ok; j, ok = s.next() {
+				serve(j)
+			}
+		}()
+	}
 	return nil
+}
+
+// next gives a worker the call that has waited longest. With none left, the
+// worker must end.
+func (s *server) next() (j job, ok bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.waiting) == 0 {
+		s.workers--
+		return job{}, false
+	}
+	j = s.waiting[0]
+	s.waiting[0] = job{} // so that the queue does not keep the body alive
+	s.waiting = s.waiting[1:]
+	return j, true
 }
 
 // finish gives back the bytes of a call that has been answered.

@@ -103,7 +103,7 @@ func TestReplies(t *testing.T) {
 	}{
 		{notes, "Add", []any{2, json.RawMessage(" 3 ")}, "5", nil},
 		{notes, "Nothing", nil, "null", nil},
-		{notes, "Markup", nil, `"<a>&\ufffd"`, nil},
+		{notes, "Markup", nil, "\"<a>&\ufffd\"", nil},
 		{notes, "Add", []any{2}, "2 argument", bus.BadArguments},
 		{notes, "Add", []any{2, "3"}, "argument 1", bus.BadArguments},
 		{notes, "Fail", nil, "no \ufffd luck", bus.Failed},
@@ -118,7 +118,7 @@ func TestReplies(t *testing.T) {
 		{other, "Add", nil, "org.example.Other", bus.UnknownInterface},
 		{elsewhere, "Add", nil, "no object", bus.UnknownObject},
 		{notes, "no-member", nil, "member", bus.ErrUnsendable},
-		{notes, "Add", []any{json.RawMessage("1e999")}, "float64", bus.ErrUnsendable},
+		{notes, "Add", []any{json.RawMessage("1e999")}, "64-bit float", bus.ErrUnsendable},
 		{notes, "Add", []any{make(chan int)}, "does not encode", bus.ErrUnsendable},
 		{notes, "Add", []any{1, 1}, "2", nil}, // neither peer has been detached
 	} {
@@ -296,7 +296,7 @@ func TestUnsafeFramesNeverReachAMethod(t *testing.T) {
 
 	s.next <- []byte(`{"header":"a secret"}`)
 	s.say(callHeader, strings.Repeat("[", 1e6)+strings.Repeat("]", 1e6))
-	s.want(t, "nesting of 1000000 levels")
+	s.want(t, "nesting beyond the limit")
 	s.say(callHeader, `["`+strings.Repeat("x", bus.MaxFrameBytes)+`"]`)
 	s.want(t, "16 MiB")
 	s.say(callHeader+`,"confidential":true`, "[]")

@@ -25,19 +25,18 @@ var broker = Object{Destination: frame.BusName, Path: frame.BusPath, Interface: 
 // none. An error reply is an [*Error]. Ending ctx ends the wait, and not the
 // method. An argument that is a [json.RawMessage] is sent as it is, and not kept.
 func (p *Peer) Call(ctx context.Context, to Object, member string, args ...any) (json.RawMessage, error) {
-	// The arguments are copied only once, into the frame.
-	body := append(make([][]byte, 0, 3), openArray)
+	body := []byte("[")
 	for i, arg := range args {
 		data, err := encode(arg)
 		if err != nil {
 			return nil, err
 		}
 		if i > 0 {
-			body = append(body, comma)
+			body = append(body, ',')
 		}
-		body = append(body, data)
+		body = append(body, data...)
 	}
-	body = append(body, closeArray)
+	body = append(body, ']')
 	call := frame.Header{
 		Kind: frame.Call, Destination: to.Destination, Path: to.Path, Interface: to.Interface,
 		Member: member, Confidential: to.Confidential,
@@ -48,11 +47,9 @@ func (p *Peer) Call(ctx context.Context, to Object, member string, args ...any) 
 	return p.callOwner(ctx, &call, body)
 }
 
-var openArray, comma, closeArray = []byte("["), []byte(","), []byte("]")
-
 // callOwner pins a call to the owner of a well-known name, so that no other
 // peer can answer it. The owner is remembered until a call to it fails.
-func (p *Peer) callOwner(ctx context.Context, call *frame.Header, body [][]byte) (json.RawMessage, error) {
+func (p *Peer) callOwner(ctx context.Context, call *frame.Header, body []byte) (json.RawMessage, error) {
 	owner := p.calls.owner(call.Destination)
 	remembered := owner != ""
 	if !remembered {
@@ -81,7 +78,7 @@ func (p *Peer) resolve(ctx context.Context, name string) (owner string, err erro
 	return owner, err
 }
 
-func (p *Peer) exchange(ctx context.Context, call *frame.Header, body [][]byte, responder string) (json.RawMessage, error) {
+func (p *Peer) exchange(ctx context.Context, call *frame.Header, body []byte, responder string) (json.RawMessage, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -90,7 +87,7 @@ func (p *Peer) exchange(ctx context.Context, call *frame.Header, body [][]byte, 
 	if !p.calls.expect(call.Serial, w) {
 		return nil, ErrClosed // a call is not made if its answer could never be heard
 	}
-	err := p.send(ctx, call, body...)
+	err := p.send(ctx, call, body)
 	if err == nil {
 		select {
 		case r := <-w.reply:

@@ -1,31 +1,26 @@
 package bus
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
-	"strings"
+
+	"github.com/goccy/go-json"
+	"github.com/goccy/go-json/jsontext"
+	jsonv2 "github.com/goccy/go-json/v2"
 )
+
+// encoding follows encoding/json, but for its needless escapes, with which a
+// reply that repeats a call's strings could outgrow a frame when the call did not.
+var encoding = jsonv2.JoinOptions(json.DefaultOptionsV1(), jsontext.EscapeForHTML(false), jsontext.EscapeForJS(false))
 
 // encode returns value as JSON. A [json.RawMessage] is taken as it is.
 func encode(value any) ([]byte, error) {
 	if raw, ok := value.(json.RawMessage); ok && len(raw) > 0 {
 		return raw, nil
 	}
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if encoder.Encode(value) != nil {
+	data, err := jsonv2.Marshal(value, encoding)
+	if err != nil {
 		// The library's message can quote the value.
 		return nil, fmt.Errorf("%w: a %T does not encode as JSON", ErrUnsendable, value)
 	}
-	data := bytes.TrimSuffix(out.Bytes(), []byte("\n"))
-	if bytes.Contains(data, []byte(`\u202`)) {
-		data = []byte(shortEscapes.Replace(string(data)))
-	}
 	return data, nil
 }
-
-// shortEscapes undoes the encoder's needless escapes, with which a reply that
-// repeats a call's strings could outgrow a frame when the call did not.
-var shortEscapes = strings.NewReplacer(`\\`, `\\`, `\u2028`, "\u2028", `\u2029`, "\u2029")

@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus/internal/frame"
-	"github.com/tinyhumansai/tinyeventqueues/internal/crew"
 )
 
 const (
@@ -17,9 +16,6 @@ const (
 	sendQueue = 256
 	// senderRoom is left in each frame for the sender that the broker adds.
 	senderRoom = 512
-	// maxReceivedDepth is far beyond what a broker forwards, and far short of
-	// what would overflow a decoder's stack.
-	maxReceivedDepth = 1000
 )
 
 // A Peer is one connection to a broker. It is safe for concurrent use.
@@ -58,7 +54,6 @@ func Connect(ctx context.Context, transport Transport, log *slog.Logger) (*Peer,
 		calls:     outgoing{waiting: map[uint64]waiter{}, owners: map[string]string{}},
 		server:    server{objects: map[string]map[string]Methods{}, idle: make(chan struct{})},
 	}
-	p.server.crew = crew.New(maxRunning, p.serve)
 	p.ctx, p.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	context.AfterFunc(p.ctx, p.closeTransport)
 	go p.run(p.sendAll, p.sent)
@@ -135,7 +130,6 @@ func (p *Peer) sendAll() error {
 			if err := p.transport.Send(data); err != nil {
 				return err
 			}
-			frame.Recycle(data)
 		case <-p.ctx.Done():
 		}
 	}
@@ -148,22 +142,21 @@ func (p *Peer) closeTransport() {
 }
 
 func (p *Peer) receiveAll() error {
-	defer p.server.crew.Close()
 	defer p.calls.close()
 	for {
 		data, err := p.transport.Receive()
 		if err != nil {
 			return err
 		}
-		f, depth, err := frame.Split(data)
-		if err != nil {
+		f, err := frame.Split(data)
+		if err != nil && !errors.Is(err, frame.ErrBody) {
 			p.log.Warn("dropped a frame that does not parse", "error", err)
 			continue
 		}
 		if len(data) > MaxFrameBytes {
 			err = Errorf(BadArguments, "(root): the frame has %d bytes, over the limit of %d (16 MiB)", len(data), MaxFrameBytes)
-		} else if depth > maxReceivedDepth {
-			err = Errorf(BadArguments, "(root): nesting of %d levels is over the frame limit of %d", depth, frame.MaxDepth)
+		} else if err != nil {
+			err = Errorf(BadArguments, "(root): %v", err)
 		}
 		switch f.Kind {
 		case frame.Call:
@@ -174,9 +167,9 @@ func (p *Peer) receiveAll() error {
 	}
 }
 
-// send queues a frame, whose body is given in parts, unless a broker would refuse it.
-func (p *Peer) send(ctx context.Context, h *frame.Header, body ...[]byte) error {
-	data, err := h.EncodeChecked(body...)
+// send queues a frame, unless a broker would refuse it.
+func (p *Peer) send(ctx context.Context, h *frame.Header, body []byte) error {
+	data, err := h.EncodeChecked(body)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrUnsendable, err)
 	}

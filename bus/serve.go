@@ -32,12 +32,12 @@ type Methods map[string]Method
 type Call struct {
 	Sender       string // the caller's unique name
 	Confidential bool
-	// Body is the array of arguments, which the method may keep. Its depth is
-	// safe to decode, and nothing else about it has been checked.
+	// Body is the array of arguments, which the method may keep. Its syntax and
+	// depth have been checked, but not its strings, numbers or repeated keys.
 	Body json.RawMessage
 }
 
-// Args splits the body without copying it, and fails with [BadArguments] unless
+// Args splits the body into its arguments, and fails with [BadArguments] unless
 // it has exactly n arguments.
 func (c *Call) Args(n int) ([][]byte, error) {
 	args, err := frame.Items(c.Body)
@@ -73,7 +73,7 @@ func (p *Peer) Export(path, iface string, methods Methods) {
 // accept starts to serve a call, or answers it with a refusal.
 func (p *Peer) accept(call *frame.Frame, refusal error) {
 	if refusal == nil {
-		refusal = p.server.admit(call)
+		refusal = p.server.admit(call, p.serve)
 	}
 	if refusal != nil {
 		p.answer(frame.Header{ReplySerial: call.Serial, Destination: call.Sender}, nil, refusal)

@@ -11,8 +11,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
-	goccytext "github.com/goccy/go-json/jsontext"
+	"github.com/goccy/go-json/jsontext"
 	json "github.com/goccy/go-json/v2"
 	"github.com/tinyhumansai/tinyeventqueues/internal/portable"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -53,8 +52,8 @@ func Check(e *event.Event) (size int, err error) {
 	if err := json.MarshalWrite(&written, e, strictEncoding); err != nil {
 		// With raw checked, only a string that is not UTF-8 can fail to encode.
 		invalid := &Error{Why: portable.ErrUTF8.Error()}
-		if syntax, ok := errors.AsType[*goccytext.SyntacticError](err); ok {
-			invalid.Path = pathIn[event.Event](jsontext.Pointer(syntax.JSONPointer))
+		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+			invalid.Path = pathIn[event.Event](syntax.JSONPointer)
 		}
 		return 0, invalid
 	}

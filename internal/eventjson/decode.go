@@ -7,8 +7,8 @@ import (
 	"math/big"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/goccy/go-json/jsontext"
+	json "github.com/goccy/go-json/v2"
 	"github.com/tidwall/gjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )

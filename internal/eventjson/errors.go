@@ -6,8 +6,8 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/goccy/go-json/jsontext"
+	json "github.com/goccy/go-json/v2"
 	"github.com/tinyhumansai/tinyeventqueues/internal/portable"
 )
 

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/goccy/go-json/jsontext"
 )
 
 // ErrUTF8 occurs when a string is not valid UTF-8.

@@ -1,7 +1,6 @@
 // Package frame reads and writes the frames of TinyBus wire protocol 2.
 //
-// A body is opaque here. It is checked in one pass or merely skipped, and is
-// never decoded.
+// A body is opaque here. It is checked and passed on, and never decoded.
 package frame
 
 import (
@@ -26,19 +25,19 @@ const (
 
 // A Header says where a frame goes. A zero field, other than Serial, is absent.
 type Header struct {
-	Kind              Kind
-	Serial            uint64
-	ReplySerial       uint64
-	Sender            string
-	ExpectedResponder string
-	Destination       string
-	Path              string
-	Interface         string
-	Member            string
-	ErrorName         string
-	Confidential      bool
-	Sensitive         bool
-	StreamReply       bool
+	Kind              Kind   `json:"kind"`
+	Serial            uint64 `json:"serial"`
+	ReplySerial       uint64 `json:"reply_serial,omitzero"`
+	Sender            string `json:"sender,omitzero"`
+	ExpectedResponder string `json:"expected_responder,omitzero"`
+	Destination       string `json:"destination,omitzero"`
+	Path              string `json:"path,omitzero"`
+	Interface         string `json:"interface,omitzero"`
+	Member            string `json:"member,omitzero"`
+	ErrorName         string `json:"error_name,omitzero"`
+	Confidential      bool   `json:"confidential,omitzero"`
+	Sensitive         bool   `json:"sensitive,omitzero"`
+	StreamReply       bool   `json:"stream_reply,omitzero"`
 }
 
 // A Frame is one message. An empty Body is absent, which reads as null.

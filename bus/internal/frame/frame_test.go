@@ -3,6 +3,7 @@ package frame
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"reflect"
 	"regexp"
 	"strings"
@@ -11,6 +12,15 @@ import (
 )
 
 func nested(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
+
+// The causes that an error's message must name.
+var (
+	errDepth     = errors.New("nesting")
+	errNumber    = errors.New("64-bit float")
+	errSurrogate = errors.New("lone surrogate")
+	errUTF8      = errors.New("invalid UTF-8")
+	errSyntax    = errors.New("invalid JSON")
+)
 
 var bodies = map[string]error{
 	` {"a" : [1, -0.5e+3, true, false, null], "a": {}} `: nil,
@@ -35,7 +45,7 @@ var bodies = map[string]error{
 
 func TestCheckBody(t *testing.T) {
 	for body, want := range bodies {
-		if got := CheckBody([]byte(body)); (got == nil) != (want == nil) || (got != nil && !strings.HasPrefix(got.Error(), want.Error())) {
+		if got := CheckBody([]byte(body)); (got == nil) != (want == nil) || (got != nil && !strings.Contains(got.Error(), want.Error())) {
 			t.Errorf("%.40q: got %v; want %v", body, got, want)
 		}
 	}
@@ -92,21 +102,32 @@ func TestFramesThatAHostRefuses(t *testing.T) {
 		start + `,"path":"/a/"}}`, start + `,"member":7}}`, start + `,"confidential":null}}`, start + `,"x":1e999}}`,
 		start + `}} x`, start + `},"body":}`, start + `},"body":"a}`, start + `},"body":1,"body":1}`,
 	} {
-		_, parseErr := Parse([]byte(data))
-		_, _, splitErr := Split([]byte(data))
-		if parseErr == nil || splitErr == nil {
-			t.Errorf("%s: got %v and %v; want errors", data, parseErr, splitErr)
+		if _, err := Parse([]byte(data)); err == nil {
+			t.Errorf("%s was parsed", data)
 		}
 	}
-	if _, depth, err := Split([]byte(start + `},"body":` + nested(500) + `}`)); depth != 500 || err != nil {
-		t.Errorf("depth is %d, %v; want 500", depth, err)
+}
+
+func TestSplitKeepsTheHeaderOfABodyThatCannotBeDecoded(t *testing.T) {
+	const header = `"header":{"kind":"method_call","serial":7}`
+	for _, body := range []string{nested(1 << 20), `[1 2]`} {
+		for _, data := range []string{`{` + header + `,"body":` + body + `}`, `{"body":` + body + `,` + header + `}`} {
+			if f, err := Split([]byte(data)); !errors.Is(err, ErrBody) || f.Serial != 7 || f.Body != nil {
+				t.Errorf("%.60s: got %+v, %v", data, f.Header, err)
+			}
+		}
+	}
+	for _, data := range []string{`{"body":[1 2]}`, `{` + header + `} x`, `{"header":7}`, `{}`} {
+		if _, err := Split([]byte(data)); err == nil || errors.Is(err, ErrBody) {
+			t.Errorf("%s: got %v, want the frame refused as a whole", data, err)
+		}
 	}
 }
 
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(everyKey))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		split, _, splitErr := Split(data)
+		split, splitErr := Split(data)
 		parsed, err := Parse(data)
 		if err != nil {
 			return

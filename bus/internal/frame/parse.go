@@ -1,126 +1,97 @@
 package frame
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
+
+	"github.com/goccy/go-json/jsontext"
+	json "github.com/goccy/go-json/v2"
+	"github.com/tidwall/gjson"
+	"github.com/tinyhumansai/tinyeventqueues/internal/portable"
 )
 
-// Parse reads a frame as strictly as a host does. Its Body is part of data.
+// MaxDepth is the deepest nesting that a host parses, the frame's own object
+// included.
+const MaxDepth = 127
+
+// ErrBody occurs when a frame has a good header, and a body that is not JSON or
+// is nested too deeply to decode. Such a call can still be answered.
+var ErrBody = errors.New("the body")
+
+// unchecked lets through what a body's own decoder refuses with a better error.
+var unchecked = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
+// CheckBody reports why a host could not parse body inside a frame.
+func CheckBody(body []byte) error { return portable.Check(body, MaxDepth-1) }
+
+// Split reads a frame that was received, and leaves its body to whoever decodes
+// it. With [ErrBody], it still returns the header.
+func Split(data []byte) (Frame, error) {
+	var wire struct {
+		Header Header         `json:"header"`
+		Body   jsontext.Value `json:"body"`
+	}
+	err := json.Unmarshal(data, &wire, unchecked)
+	if err == nil {
+		return Frame{wire.Header, wire.Body}, wire.Header.Check()
+	}
+	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	if !ok {
+		return Frame{}, errors.New("the frame or a field of its header has the wrong type")
+	}
+	// The header may follow the body, and gjson passes over a body of any depth.
+	var header Header
+	if jsontext.Pointer("/body").Contains(syntax.JSONPointer) &&
+		json.Unmarshal([]byte(gjson.GetBytes(data, "header").Raw), &header) == nil && header.Check() == nil {
+		return Frame{Header: header}, fmt.Errorf("%w: %w", ErrBody, portable.Explain(err))
+	}
+	return Frame{}, portable.Explain(err)
+}
+
+// Parse reads a frame as strictly as a host does.
 func Parse(data []byte) (Frame, error) {
-	c := cursor{data: data}
-	return c.frame(func() error { return c.value(1) })
+	if err := portable.Check(data, MaxDepth); err != nil {
+		return Frame{}, err
+	}
+	f, err := Split(data)
+	if err != nil {
+		return Frame{}, err
+	}
+	whole := gjson.ParseBytes(data)
+	header := whole.Get("header")
+	switch {
+	case repeatsKey(whole) || repeatsKey(header):
+		return Frame{}, errors.New("a key of the frame or its header is repeated")
+	case header.Get("serial").Type != gjson.Number:
+		return Frame{}, errors.New("the header has no serial")
+	}
+	// Go reads these values as absent, and a host refuses them.
+	for key, value := range header.ForEach {
+		if value.Raw == refusedValues[key.Str] {
+			return Frame{}, fmt.Errorf("the header's %s is invalid", key.Str)
+		}
+	}
+	return f, nil
 }
 
-// Split is [Parse] for a receiver, which leaves the body to whoever decodes it.
-// It reports only how deeply the body nests, since a decoder that overflows its
-// stack cannot be recovered.
-func Split(data []byte) (f Frame, depth int, err error) {
-	c := cursor{data: data}
-	f, err = c.frame(func() (err error) {
-		depth, err = c.skip()
-		return err
-	})
-	return f, depth, err
+var refusedValues = map[string]string{
+	"sender": `""`, "expected_responder": `""`, "destination": `""`, "path": `""`, "interface": `""`, "member": `""`,
+	"confidential": "null", "sensitive": "null", "stream_reply": "null",
 }
 
-// Items returns the values of a JSON array, unchecked and uncopied.
+func repeatsKey(object gjson.Result) bool {
+	return len(object.Map()) < len(object.Get("@keys").Array())
+}
+
+// Items returns the values of a JSON array, whose strings are left unchecked.
 func Items(array []byte) ([][]byte, error) {
-	var items [][]byte
-	c := cursor{data: array}
-	err := c.array(func() error {
-		c.peek()
-		start := c.at
-		_, err := c.skip()
-		items = append(items, array[start:c.at])
-		return err
-	})
-	if err != nil || !c.atEnd() {
+	var values []jsontext.Value
+	if json.Unmarshal(array, &values, unchecked) != nil || values == nil {
 		return nil, errors.New("not a JSON array")
 	}
+	items := make([][]byte, len(values))
+	for i, value := range values {
+		items[i] = value
+	}
 	return items, nil
-}
-
-func (c *cursor) frame(passBody func() error) (f Frame, err error) {
-	err = c.object(func(key []byte) error {
-		switch key := unquote(key); {
-		case string(key) == "header" && f.Kind == "":
-			return c.header(&f.Header)
-		case string(key) == "body" && f.Body == nil:
-			c.peek()
-			start := c.at
-			err := passBody()
-			f.Body = c.data[start:c.at:c.at]
-			return err
-		case string(key) == "header", string(key) == "body":
-			return fmt.Errorf("a second %s", key)
-		}
-		return c.value(1)
-	})
-	switch {
-	case err != nil:
-	case !c.atEnd():
-		err = errSyntax
-	case f.Kind == "":
-		err = errors.New("no header")
-	default:
-		return f, nil
-	}
-	return Frame{}, c.locate(err)
-}
-
-// unquote returns the contents of a string that has been checked.
-func unquote(quoted []byte) []byte {
-	if bytes.IndexByte(quoted, '\\') < 0 {
-		return quoted[1 : len(quoted)-1]
-	}
-	var s string
-	_ = json.Unmarshal(quoted, &s) // it has been checked
-	return []byte(s)
-}
-
-// skip passes one value by its quotes and brackets alone, without recursion,
-// and returns its depth.
-func (c *cursor) skip() (deepest int, err error) {
-	data, start := c.data, c.at
-	for i, depth := start, 0; i < len(data); i++ {
-		switch data[i] {
-		case '"':
-			i = closingQuote(data, i)
-		case '{', '[':
-			depth++
-			deepest = max(deepest, depth)
-		case '}', ']', ',':
-			if depth == 0 {
-				c.at = start + len(bytes.TrimRight(data[start:i], " \n\r\t"))
-				if c.at == start {
-					return 0, errSyntax
-				}
-				return deepest, nil
-			}
-			if data[i] != ',' {
-				depth--
-			}
-		}
-	}
-	return 0, errSyntax
-}
-
-// closingQuote finds the end of the string that opens at i, or the end of data.
-func closingQuote(data []byte, i int) int {
-	for {
-		n := bytes.IndexByte(data[i+1:], '"')
-		if n < 0 {
-			return len(data)
-		}
-		i += n + 1
-		backslashes := 0
-		for data[i-1-backslashes] == '\\' {
-			backslashes++
-		}
-		if backslashes%2 == 0 {
-			return i
-		}
-	}
 }
