@@ -7,15 +7,16 @@ import "github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 type Attention struct {
 	Version uint32 `json:"version"`
 	// TimeZone is the IANA zone of cron cadences and quiet hours. "UTC".
-	TimeZone   string       `json:"time_zone"`
-	Bursts     Bursts       `json:"bursts"`
-	Context    Context      `json:"context"`
-	BotTurns   BotTurns     `json:"bot_turns"`
-	Reserve    Reserve      `json:"reserve"`
-	Interrupts Interrupts   `json:"interrupts"`
-	FollowUps  FollowUps    `json:"follow_ups"`
-	QuietHours []QuietHours `json:"quiet_hours,omitempty"`
-	Limits     Limits       `json:"limits"`
+	TimeZone    string       `json:"time_zone"`
+	Bursts      Bursts       `json:"bursts"`
+	Context     Context      `json:"context"`
+	BotTurns    BotTurns     `json:"bot_turns"`
+	AutoReplies AutoReplies  `json:"auto_replies"`
+	Reserve     Reserve      `json:"reserve"`
+	Interrupts  Interrupts   `json:"interrupts"`
+	FollowUps   FollowUps    `json:"follow_ups"`
+	QuietHours  []QuietHours `json:"quiet_hours,omitempty"`
+	Limits      Limits       `json:"limits"`
 	// Composio maps the data of Composio triggers. The first match wins.
 	Composio []Mapping `json:"composio,omitempty"`
 }
@@ -44,6 +45,13 @@ type BotTurns struct {
 	ResetMS uint64 `json:"reset_ms"`
 }
 
+// AutoReplies ends loops with away notices and mailboxes that answer by themselves.
+type AutoReplies struct {
+	// Max is how many times in a row a sender's automatic reply gets a turn. Zero
+	// is unlimited. 10.
+	Max uint32 `json:"max"`
+}
+
 // Reserve is a source's token bucket for first-of-their-kind keyword events
 // that meet an exhausted rate limit.
 type Reserve struct {
@@ -53,7 +61,7 @@ type Reserve struct {
 
 // Interrupts lists the commands that overtake a running turn.
 type Interrupts struct {
-	Commands []string `json:"commands"` // "/stop" and "/cancel"
+	Commands []string `json:"commands"` // "/stop", "/cancel", "/approve" and "/deny"
 }
 
 // FollowUps lets the agent follow a group conversation without being named.

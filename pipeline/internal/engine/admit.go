@@ -27,7 +27,7 @@ func (s *State) gateNext() bool {
 		s.set.Append(s.set.New(work.Ingress, 0, 0), it)
 	case outdated:
 		it.Rules |= work.Edited
-		s.keepAsContext(it, s.root.seed.Names(e).Conversation)
+		s.keepAsContext(it, s.root.seed.Names(e))
 	default:
 		s.admit(it, e)
 	}
@@ -43,7 +43,7 @@ func (s *State) admit(it *work.Item, e *event.Event) {
 	f := s.factsOf(it, e)
 	n, open := f.Names, s.buffers.Open(f.Names)
 	f.InBurst = open != nil && open.Is(work.Addressed)
-	if !s.carryOut(decide.First(s.deciders.Arrival, f), it, n.Conversation) {
+	if !s.carryOut(decide.First(s.deciders.Arrival, f), it, n) {
 		return
 	}
 	interrupts := it.Rules.Has(work.Interrupt)
@@ -55,7 +55,7 @@ func (s *State) admit(it *work.Item, e *event.Event) {
 			it.Flags |= work.Heard
 		}
 		s.buffer(it, e, n)
-	case !s.carryOut(decide.First(s.deciders.Admission, f), it, n.Conversation):
+	case !s.carryOut(decide.First(s.deciders.Admission, f), it, n):
 	case interrupts:
 		s.interrupt(it, e, n, open)
 	default:
@@ -125,7 +125,7 @@ func (s *State) admitAlbums(b *work.Batch) {
 			it.Flags &^= work.Ungated | work.Heard
 			it.Rules |= work.Album
 			s.set.TouchItem(it)
-			s.carryOut(decisions[e.Group], it, b.Conversation)
+			s.carryOut(decisions[e.Group], it, s.root.seed.Names(e))
 		}
 		return true
 	})

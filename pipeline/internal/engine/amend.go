@@ -50,7 +50,7 @@ func (s *State) amend(it *work.Item, e *event.Event) bool {
 		// The event goes on its way. A copy waits, in case the target is just late.
 		copied := &work.Item{Key: it.Key, Body: s.bodies.Add(e), Size: it.Size, Flags: work.Settled | work.Copy}
 		s.set.Add(copied)
-		s.early.Add(earlyName(key), copied, maxEarlyEach, s.clock.Now)
+		s.early.Add(work.Names{Thread: earlyName(key)}, copied, maxEarlyEach, s.clock.Now)
 	}
 	return false
 }
@@ -139,6 +139,8 @@ func (s *State) apply(it *work.Item, e *event.Event, target *work.Item) bool {
 	}
 	if target.Is(work.Settled) {
 		s.settleAsContext(it)
+	} else if edited := s.edited(target); edited != nil {
+		s.messages.Remember(s.policy, edited, s.root.seed.Names(edited), s.clock.Now)
 	}
 	if b.Place == work.Buffer && heard {
 		if target.Is(work.Ungated) {
@@ -146,7 +148,7 @@ func (s *State) apply(it *work.Item, e *event.Event, target *work.Item) bool {
 			b.Flags |= work.Addressed
 			s.set.Touch(b)
 		} else {
-			s.buffers.Debounce(s.policy.Source(e.Source), b, s.clock.Now)
+			s.buffers.Debounce(s.policy.Source(e.Source), b, e, s.clock.Now)
 		}
 	}
 	return true

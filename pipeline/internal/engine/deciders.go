@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/album"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/autoreply"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/botloop"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/followup"
@@ -16,22 +18,27 @@ import (
 // lanes, in order. It returns every table that is saved.
 func (s *State) assembleDeciders() []table.Table {
 	bots, followUps, habits := botloop.New(), followup.New(), habituation.New()
+	albums, autoReplies := album.New(), autoreply.New()
 	limiter := ratelimit.New(habits.FirstAlarm)
 
 	s.deciders = decide.List{
 		Arrival: []decide.Decider{
 			followUps.ObserveAgent,
+			autoReplies.ObserveAgent,
 			gate.DropUnwanted,
 			bots.DropFast,
 			gate.HearAddressed,
 			followUps.Hear,
 			interrupt.Hear(s.hasWork),
 			gate.HearBurst,
+			albums.HearLateItems,
+			s.messages.KeepAsContext,
 			bots.DropSlow,
 		},
 		Admission: []decide.Decider{
 			gate.KeepUnheard,
 			s.silences.Digest,
+			autoReplies.DigestRepeats,
 			limiter.DigestExcess,
 		},
 		Scoring: []decide.Decider{
@@ -49,10 +56,12 @@ func (s *State) assembleDeciders() []table.Table {
 	outcomes, sources := s.ledger.Tables()
 	limits, reserves := limiter.Tables()
 	botEvents, botTurns := bots.Tables()
+	streaks, agentTimes := autoReplies.Tables()
 	ticks, budgets := s.entries.Tables()
 	// A table's position is stored, so add only at the end of this list.
 	return []table.Table{
 		items, batches, s.bodies.Table(), outcomes, sources, limits, reserves, botEvents, botTurns, followUps.Table(),
 		s.silences.Table(), habits.Table(), s.undecided.Table(), ticks, budgets, s.successors,
+		albums.Table(), s.messages.Table(), streaks, agentTimes,
 	}
 }

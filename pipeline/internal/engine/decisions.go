@@ -15,7 +15,7 @@ func (s *State) factsOf(it *work.Item, e *event.Event) *decide.Facts {
 
 // carryOut records a decision about an item and its edits, and moves them where
 // it says. It reports whether the item goes on towards a lane.
-func (s *State) carryOut(d decide.Decision, it *work.Item, conversation uint64) (goesOn bool) {
+func (s *State) carryOut(d decide.Decision, it *work.Item, n work.Names) (goesOn bool) {
 	if _, named := it.NamedLane(); named || d.Action == decide.None {
 		return true // A lane that a rule has named is the first decision, which stands.
 	}
@@ -27,7 +27,7 @@ func (s *State) carryOut(d decide.Decision, it *work.Item, conversation uint64) 
 	case decide.ToDrop:
 		s.drop(it, d.Reason)
 	case decide.ToContext:
-		s.keepAsContext(it, conversation)
+		s.keepAsContext(it, n)
 	case decide.ToDigest:
 		s.set.Append(s.digest.Batch(s.clock.Now), it)
 	default:

@@ -32,7 +32,7 @@ func TestTurnIsCutToFitAFrameAndKeepsItsOrderOverARestart(t *testing.T) {
 	r.ingest(everything, aside("old", "c", large), aside("new", "c", "brief"))
 	var events []event.Event
 	for i := range 17 {
-		events = append(events, direct(fmt.Sprint(i), "c", large))
+		events = append(events, direct(fmt.Sprint(i), "c", string(rune('a'+i))+large[1:]))
 	}
 	r.ingest(everything, events...)
 	r.Answered(r.calls[0].ID, Reply{NoHost: true})

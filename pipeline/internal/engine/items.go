@@ -101,12 +101,12 @@ func (s *State) drop(it *work.Item, reason event.Reason) {
 	}
 }
 
-// keepAsContext ends an item and its edits as context of a conversation.
-func (s *State) keepAsContext(it *work.Item, conversation uint64) {
+// keepAsContext ends an item and its edits as context of their thread.
+func (s *State) keepAsContext(it *work.Item, n work.Names) {
 	for _, it := range s.withEdits(it) {
 		s.settleAsContext(it)
 	}
-	s.context.Add(conversation, it, int(s.policy.Gate.Ambient.MaxItems), s.clock.Now)
+	s.context.Add(n, it, int(s.policy.Gate.Ambient.MaxItems), s.clock.Now)
 }
 
 func (s *State) settleAsContext(it *work.Item) {
@@ -143,7 +143,7 @@ func (s *State) tidy(b *work.Batch) bool {
 	if b.Place == work.Turn {
 		// Nobody has seen its context, so that goes to the next turn.
 		if context := s.set.TakeContext(b); context != nil {
-			s.context.Return(b.Conversation, context, int(s.policy.Gate.Ambient.MaxItems))
+			s.context.Return(context.Thread, context, int(s.policy.Gate.Ambient.MaxItems))
 		}
 	}
 	s.discard(b)

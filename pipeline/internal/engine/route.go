@@ -46,7 +46,7 @@ func (s *State) score(it *work.Item, e *event.Event) (goesOn bool) {
 	f.Heard = true
 	decision := decide.Score(s.deciders.Scoring, f)
 	s.set.TouchItem(it)
-	return s.carryOut(decision, it, f.Names.Conversation)
+	return s.carryOut(decision, it, f.Names)
 }
 
 // summarize returns what the items of a scored batch come to, and the item that
@@ -170,13 +170,35 @@ func (s *State) digestNext() bool {
 	return b != nil
 }
 
-// enqueue makes a turn of a batch, with its conversation's context.
+// enqueue makes a turn of a batch, with its thread's context.
 func (s *State) enqueue(b *work.Batch) {
 	turn := s.lanes.Enqueue(b)
-	if context := s.context.Take(turn.Conversation, s.contextCutoff()); context != nil {
+	if turn.Thread != turn.Conversation {
+		s.addThreadStart(turn)
+	}
+	if context := s.context.Take(turn.Thread, s.contextCutoff()); context != nil {
 		s.set.AddContext(turn, context)
 	}
 	if turn.Lane == work.Interactive {
 		s.dispatcher.hurry()
+	}
+}
+
+// addThreadStart gives a turn the message that its thread hangs from. That was
+// said before there was a thread, so it is among the context of the conversation.
+func (s *State) addThreadStart(turn *work.Batch) {
+	first := s.body(s.set.First(turn))
+	if first == nil || first.Target == "" {
+		return
+	}
+	start := s.set.Find(s.root.seed.Key(event.Ref{Source: first.Source, ID: first.Target}))
+	if start == nil || start.Rules.Has(work.Absorbed) || start.At <= s.contextCutoff() {
+		return
+	}
+	if from := s.set.BatchOf(start); from != nil && from.Place == work.Ambient && from.Thread == turn.Conversation {
+		context := s.set.New(work.Context, turn.Conversation, turn.Thread)
+		s.set.Append(context, start)
+		s.set.AddContext(turn, context)
+		s.tidy(from)
 	}
 }

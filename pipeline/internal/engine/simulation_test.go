@@ -286,8 +286,9 @@ func (s *simulation) send(c openCall) {
 		a, b := other.Turn, c.Turn
 		require(other.user != c.user || a.Lane == event.LaneDigest || b.Lane == event.LaneDigest ||
 			a.Events[0].Source != b.Events[0].Source || a.Conversation != b.Conversation ||
+			a.Thread != b.Thread && c.slot != work.Interrupts ||
 			(other.slot == work.Interrupts) != (c.slot == work.Interrupts),
-			"%s is sent while %s of its conversation is in flight", b.ID, a.ID)
+			"%s is sent while %s of its thread is in flight", b.ID, a.ID)
 	}
 	c.user.receive(c.Turn, c.slot == work.Interrupts)
 	s.calls = append(s.calls, c)

@@ -15,6 +15,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/digest"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/lanes"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/silence"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/unchanged"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/bodies"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/head"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/keyindex"
@@ -77,6 +78,7 @@ type State struct {
 	context    *ambient.Kept                           // by conversation
 	early      *ambient.Kept                           // edits and deletes, by the target that they wait for
 	successors *table.Map[keyindex.Key, *keyindex.Key] // edits, by the target that they stand in for
+	messages   *unchanged.Messages
 	buffers    *coalesce.Buffers
 	undecided  *classify.Waiting
 	entries    *cadence.Entries
@@ -148,7 +150,7 @@ func (s *State) assemble() {
 	s.bodies = bodies.New(&s.root.body, &s.reader)
 	s.ledger = ledger.New(&s.root.ledger, &s.reader)
 	s.set = work.NewSet(&s.root.order)
-	s.silences = silence.New(&s.root.silence)
+	s.silences, s.messages = silence.New(&s.root.silence), unchanged.New()
 	s.context, s.early = ambient.New(s.set, work.Ambient, s.forget), ambient.New(s.set, work.Early, s.forget)
 	s.buffers, s.undecided = coalesce.New(s.set), classify.New()
 	s.entries, s.digest, s.lanes = cadence.New(s.set), digest.New(s.set), lanes.New(s.set)

@@ -1,5 +1,5 @@
 // Package ambient keeps settled items for a while, in case they are wanted: a
-// conversation's context, and the edits and deletes that came before their target.
+// thread's context, and the edits and deletes that came before their target.
 package ambient
 
 import "github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
@@ -28,11 +28,12 @@ func (k *Kept) Restore(b *work.Batch) {
 	k.byAge.Put(b)
 }
 
-// Add keeps an item, with its edits, and forgets the oldest beyond limit.
-func (k *Kept) Add(name uint64, it *work.Item, limit int, now int64) {
-	b := k.byName[name]
+// Add keeps an item, with its edits, under the name n.Thread, and forgets the
+// oldest beyond limit.
+func (k *Kept) Add(n work.Names, it *work.Item, limit int, now int64) {
+	b := k.byName[n.Thread]
 	if b == nil {
-		b = k.set.New(k.place, name, name)
+		b = k.set.New(k.place, n.Conversation, n.Thread)
 	}
 	it.At = now
 	k.set.Append(b, it)

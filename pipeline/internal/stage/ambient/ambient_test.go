@@ -15,12 +15,12 @@ func newKept() (*work.Set, *ambient.Kept) {
 
 func TestTheOldestBeyondTheLimitGoesWithItsEdits(t *testing.T) {
 	set, k := newKept()
-	k.Add(1, st.Item(set, 1), 2, 10)
+	k.Add(work.Names{Thread: 1}, st.Item(set, 1), 2, 10)
 	set.Absorb(set.Find(st.Key(1)), st.Item(set, 2))
-	k.Add(1, st.Item(set, 3), 2, 10)
+	k.Add(work.Names{Thread: 1}, st.Item(set, 3), 2, 10)
 	st.Equal(t, "an edit counts towards the limit", set.Find(st.Key(1)) == nil, false)
-	k.Add(2, st.Item(set, 4), 2, 10)
-	k.Add(1, st.Item(set, 5), 2, 10)
+	k.Add(work.Names{Thread: 2}, st.Item(set, 4), 2, 10)
+	k.Add(work.Names{Thread: 1}, st.Item(set, 5), 2, 10)
 	st.Equal(t, "the edit", set.Find(st.Key(2)), nil)
 	st.Holds(t, set, k.Take(1, 0), 3, 5)
 	st.Holds(t, set, k.Take(1, 0))
@@ -29,9 +29,9 @@ func TestTheOldestBeyondTheLimitGoesWithItsEdits(t *testing.T) {
 
 func TestWhatIsTakenHasNotExpiredAndNeverDoes(t *testing.T) {
 	set, k := newKept()
-	k.Add(1, st.Item(set, 1), 9, 10)
-	k.Add(1, st.Item(set, 2), 9, 11)
-	k.Add(2, st.Item(set, 3), 9, 10)
+	k.Add(work.Names{Thread: 1}, st.Item(set, 1), 9, 10)
+	k.Add(work.Names{Thread: 1}, st.Item(set, 2), 9, 11)
+	k.Add(work.Names{Thread: 2}, st.Item(set, 3), 9, 10)
 	st.Holds(t, set, k.Take(2, 10))
 	taken := k.Take(1, 10)
 	st.Equal(t, "Expire", k.Expire(100), false)
@@ -40,9 +40,9 @@ func TestWhatIsTakenHasNotExpiredAndNeverDoes(t *testing.T) {
 
 func TestExpiryGoesOldestFirstAndLeavesNothingAfterARestart(t *testing.T) {
 	before, k := newKept()
-	k.Add(1, st.Item(before, 1), 9, 10)
-	k.Add(2, st.Item(before, 2), 9, 20)
-	k.Add(1, st.Item(before, 3), 9, 30)
+	k.Add(work.Names{Thread: 1}, st.Item(before, 1), 9, 10)
+	k.Add(work.Names{Thread: 2}, st.Item(before, 2), 9, 20)
+	k.Add(work.Names{Thread: 1}, st.Item(before, 3), 9, 30)
 	set, k := newKept()
 	for _, b := range st.Restore(t, before, set) {
 		k.Restore(b)
@@ -60,10 +60,10 @@ func TestExpiryGoesOldestFirstAndLeavesNothingAfterARestart(t *testing.T) {
 
 func TestWhatIsReturnedGoesBeforeWhatCameSince(t *testing.T) {
 	set, k := newKept()
-	k.Add(1, st.Item(set, 1), 9, 10)
-	k.Add(1, st.Item(set, 2), 9, 10)
+	k.Add(work.Names{Thread: 1}, st.Item(set, 1), 9, 10)
+	k.Add(work.Names{Thread: 1}, st.Item(set, 2), 9, 10)
 	taken := k.Take(1, 0)
-	k.Add(1, st.Item(set, 3), 9, 20)
+	k.Add(work.Names{Thread: 1}, st.Item(set, 3), 9, 20)
 	k.Return(1, taken, 2)
 	st.Holds(t, set, k.Take(1, 0), 2, 3)
 }

@@ -2,6 +2,8 @@
 package botloop
 
 import (
+	"github.com/zeebo/xxh3"
+
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
@@ -20,11 +22,15 @@ type Guard struct {
 type window struct {
 	count uint32
 	end   int64
+	// message is a hash of the id of the last message that got a turn, if the
+	// window counts turns.
+	message uint64
 }
 
 func (w *window) Fields(c *record.Coder) {
 	record.Uint(c, &w.count)
 	record.Int(c, &w.end)
+	record.Uint(c, &w.message)
 }
 
 // New returns a guard that has seen nothing.
@@ -66,12 +72,19 @@ func (g *Guard) DropSlow(f *decide.Facts) decide.Decision {
 	}
 	w := window{end: f.Clock.Now + work.Wait(limit.ResetMS)}
 	if open := g.turns.Get(conversation, f.Clock.Now); open != nil {
-		w.count = open.count
+		w.count, w.message = open.count, open.message
 	}
-	decision := decide.Drop(event.ReasonBotLoop).By(event.RuleBotTurns)
-	if w.count < limit.Max {
-		w.count++
-		decision = decide.Pass
+	id := e.ID
+	if e.Kind == event.KindEdit {
+		id = e.Target
+	}
+	decision := decide.Pass
+	switch message := xxh3.HashStringSeed(id, f.Names.Sender); {
+	case e.Kind == event.KindEdit && message == w.message: // One message's edits are no loop.
+	case w.count < limit.Max:
+		w.count, w.message = w.count+1, message
+	default:
+		decision = decide.Drop(event.ReasonBotLoop).By(event.RuleBotTurns)
 	}
 	g.turns.Put(conversation, w, w.end)
 	return decision

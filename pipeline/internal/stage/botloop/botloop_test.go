@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
@@ -75,7 +77,7 @@ func TestFormat(t *testing.T) {
 	g, f := botloop.New(), st.Facts(p, st.Message("", st.Bot), 0)
 	f.Heard, f.Names, f.Clock = true, work.Names{Conversation: 9}, work.Clock{Now: 1}
 	g.DropSlow(f)
-	st.Format(t, st.Rows(t, st.Tables(g.Tables())...), "06 0109c3 65 01 65")
+	st.Format(t, st.Rows(t, st.Tables(g.Tables())...), fmt.Sprintf("0f 0109c3 65 01 65 cf%016x", xxh3.HashString("1")))
 }
 
 func FuzzRows(f *testing.F) {

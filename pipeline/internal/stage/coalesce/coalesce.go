@@ -19,6 +19,13 @@ const (
 	maxBytes  = 8 << 20
 )
 
+// A bot often writes a long message by editing it again and again. Its edits wait
+// at least this long, so that the agent reads the finished text.
+const (
+	streamDebounceMS = 5_000
+	streamMaxWaitMS  = 120_000
+)
+
 // Buffers holds the open buffers.
 type Buffers struct {
 	set      *work.Set
@@ -84,12 +91,18 @@ func (s *Buffers) Add(p *policy.Policy, it *work.Item, e *event.Event, n work.Na
 		wait := work.Wait(p.Attention.Bursts.AlbumWaitMS)
 		b.Flags |= work.Gathering
 		s.putOff(b, min(now, b.Extra().Since+source.MaxWaitMS)+wait)
-	case len(e.Media) > 0 || isControl(p, e.Text):
+	case isWholeRequest(e) || isControl(p, e.Text):
 		s.close(b, now)
 	default:
-		s.Debounce(source, b, now)
+		s.Debounce(source, b, e, now)
 	}
 	return b
+}
+
+// isWholeRequest reports whether an event is an attachment that needs nothing
+// more. In a chat, one without words waits for the words that usually follow.
+func isWholeRequest(e *event.Event) bool {
+	return len(e.Media) > 0 && (!policy.IsChat(e) || strings.TrimSpace(e.Text) != "")
 }
 
 func isControl(p *policy.Policy, text string) bool {
@@ -97,9 +110,13 @@ func isControl(p *policy.Policy, text string) bool {
 	return slices.ContainsFunc(p.Coalesce.ControlPrefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
-// Debounce makes a buffer wait for its sender's next event, as far as it may.
-func (s *Buffers) Debounce(source *policy.Source, b *work.Batch, now int64) {
-	s.putOff(b, min(b.Extra().Since+source.MaxWaitMS, now+source.DebounceMS))
+// Debounce makes a buffer wait for what its sender sends after e, as far as it may.
+func (s *Buffers) Debounce(source *policy.Source, b *work.Batch, e *event.Event, now int64) {
+	debounce, maxWait := source.DebounceMS, source.MaxWaitMS
+	if e.Sender.Bot && e.Kind == event.KindEdit {
+		debounce, maxWait = max(debounce, streamDebounceMS), max(maxWait, streamMaxWaitMS)
+	}
+	s.putOff(b, min(b.Extra().Since+maxWait, now+debounce))
 }
 
 func (s *Buffers) putOff(b *work.Batch, due int64) {

@@ -56,7 +56,9 @@ func TestWhenABufferIsDue(t *testing.T) {
 	}{
 		"after a pause":                       {60, []*event.Event{text, text}, 160},
 		"at the longest wait":                 {60, []*event.Event{text, text, text, text}, 250},
-		"at once with media":                  {60, []*event.Event{text, st.Message("", media)}, 60},
+		"at once with media and words":        {60, []*event.Event{text, st.Message("look", media)}, 60},
+		"after a pause with media alone":      {60, []*event.Event{text, st.Message("", media)}, 160},
+		"later with a bot's edit":             {60, []*event.Event{st.Message("a", st.Bot, st.Kind(event.KindEdit))}, 5000},
 		"at once with a command":              {60, []*event.Event{text, st.Message(" \u00a0\n/help")}, 60},
 		"at once when it is a whole batch":    {10, []*event.Event{text, text, text, text, photo}, 40},
 		"nothing puts off one due at once":    {10, []*event.Event{st.Message("/help"), text, photo}, 0},

@@ -20,7 +20,7 @@ type Action uint8
 const (
 	None      Action = iota // no decision: the next decider looks
 	ToDrop                  // the event ends as dropped
-	ToContext               // it ends as context for its conversation's next turn
+	ToContext               // it ends as context for its thread's next turn
 	ToDigest                // it joins the next digest
 	ToLane                  // it goes on, to be delivered on a lane
 )

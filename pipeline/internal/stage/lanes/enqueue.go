@@ -14,7 +14,7 @@ const maxOvertaken = 10_000
 func (l *Lanes) Enqueue(b *work.Batch) *work.Batch {
 	lane := b.Lane
 	for slot := range b.Lane {
-		if l.hasThread(slot, b) {
+		if l.lines[slot][b.Thread] != nil {
 			lane = slot
 			break
 		}
@@ -68,24 +68,12 @@ func (l *Lanes) Alone(b *work.Batch, slot work.Lane, line uint64) {
 	l.Restore(b)
 }
 
-func (l *Lanes) hasThread(slot work.Lane, b *work.Batch) bool {
-	for other := range l.lines[slot].All(b.Conversation) {
-		if other.Thread == b.Thread {
-			return true
-		}
-	}
-	return false
-}
-
 // overtaken lists the turns of b's thread on the lanes less urgent than lane,
 // and reports whether that is all of them.
 func (l *Lanes) overtaken(lane work.Lane, b *work.Batch) (earlier []*work.Batch, all bool) {
 	size := 0
 	for slot := lane + 1; slot < work.DigestLane; slot++ {
-		for other := range l.lines[slot].All(b.Conversation) {
-			if other.Thread != b.Thread {
-				continue
-			}
+		for other := range l.lines[slot].All(b.Thread) {
 			earlier = append(earlier, other)
 			if context := l.set.Context(other); context != nil {
 				size += context.Len()

@@ -1,8 +1,7 @@
 // Package lanes orders the turns that wait for the host.
 //
-// Each conversation has a line on each lane, and only the head of a line can
-// go. A conversation has one call in flight across its lines. All the turns of
-// one thread stand in one line, which is what keeps them in order.
+// All the turns of one thread stand in one line, on one lane. Only the head of a
+// line can go, and a thread has one call in flight, which keeps its turns in order.
 package lanes
 
 import (
@@ -11,18 +10,19 @@ import (
 
 // Lanes holds every turn. A turn that is ready has a Due of zero.
 type Lanes struct {
-	set     *work.Set
-	lines   [work.Slots]work.Lines
-	ready   [work.Slots]work.Queue // heads that may go, unless their conversation is busy
-	delayed work.Queue             // heads that wait to be tried again
-	busy    map[uint64]bool
-	running [work.Slots]int
-	waiting [work.Slots]uint64 // by Lane
+	set           *work.Set
+	lines         [work.Slots]work.Lines
+	ready         [work.Slots]work.Queue // heads that may go, unless their thread is busy
+	delayed       work.Queue             // heads that wait to be tried again
+	busy          map[uint64]bool
+	conversations map[uint64]int // the turns of each, over all its threads
+	running       [work.Slots]int
+	waiting       [work.Slots]uint64 // by Lane
 }
 
 // New returns empty lanes.
 func New(set *work.Set) *Lanes {
-	l := &Lanes{set: set, busy: map[uint64]bool{}}
+	l := &Lanes{set: set, busy: map[uint64]bool{}, conversations: map[uint64]int{}}
 	for slot := range l.lines {
 		l.lines[slot] = work.Lines{}
 	}
@@ -36,32 +36,44 @@ func (l *Lanes) Backlog(lane work.Lane) uint64 { return l.waiting[lane] }
 func (l *Lanes) Running(slot work.Lane) int { return l.running[slot] }
 
 // Has reports whether a conversation has a turn, waiting or with the host.
-func (l *Lanes) Has(conversation uint64) bool {
-	for slot := range work.DigestLane {
-		if l.lines[slot][conversation] != nil {
-			return true
-		}
+func (l *Lanes) Has(conversation uint64) bool { return l.conversations[conversation] > 0 }
+
+// lineOf names the line of a turn. A digest or an interrupt has a line of its own,
+// which [Lanes.Alone] keeps in place of its conversation.
+func lineOf(b *work.Batch) uint64 {
+	if b.Slot >= work.DigestLane {
+		return b.Conversation
 	}
-	return false
+	return b.Thread
+}
+
+// count adds to the number of turns that the conversation of b has.
+func (l *Lanes) count(b *work.Batch, delta int) {
+	l.conversations[b.Conversation] += delta
+	if l.conversations[b.Conversation] == 0 {
+		delete(l.conversations, b.Conversation)
+	}
 }
 
 // Restore puts a turn at the back of its line.
 func (l *Lanes) Restore(b *work.Batch) {
-	l.lines[b.Slot].Append(b.Conversation, b)
+	l.lines[b.Slot].Append(lineOf(b), b)
+	l.count(b, 1)
 	if !b.Is(work.InFlight) {
 		l.waiting[b.Lane]++
 	}
-	l.offer(b.Slot, b.Conversation)
+	l.offer(b.Slot, lineOf(b))
 }
 
 // Remove takes a turn off the lanes.
 func (l *Lanes) Remove(b *work.Batch) {
 	l.withdraw(b)
-	l.lines[b.Slot].Remove(b.Conversation, b)
+	l.lines[b.Slot].Remove(lineOf(b), b)
+	l.count(b, -1)
 	if !b.Is(work.InFlight) {
 		l.waiting[b.Lane]--
 	}
-	l.offer(b.Slot, b.Conversation)
+	l.offer(b.Slot, lineOf(b))
 }
 
 func (l *Lanes) withdraw(b *work.Batch) {
@@ -70,8 +82,8 @@ func (l *Lanes) withdraw(b *work.Batch) {
 }
 
 // offer queues the head of a line, if it is not with the host.
-func (l *Lanes) offer(slot work.Lane, conversation uint64) {
-	switch b := l.lines[slot][conversation]; {
+func (l *Lanes) offer(slot work.Lane, line uint64) {
+	switch b := l.lines[slot][line]; {
 	case b == nil || b.Is(work.InFlight) || l.delayed.Has(b) || l.ready[slot].Has(b):
 	case b.Due == 0:
 		l.ready[slot].Put(b)
@@ -96,7 +108,7 @@ func (l *Lanes) Wake() int64 { return l.delayed.Wake() }
 func (l *Lanes) Next(slot work.Lane) *work.Batch {
 	for {
 		b := l.ready[slot].Due(0)
-		if b == nil || !l.busy[b.Conversation] {
+		if b == nil || !l.busy[lineOf(b)] {
 			return b
 		}
 		l.ready[slot].Remove(b) // Land offers it again
@@ -107,7 +119,7 @@ func (l *Lanes) Next(slot work.Lane) *work.Batch {
 func (l *Lanes) Delay(b *work.Batch, due int64) {
 	l.withdraw(b)
 	b.Due = due
-	l.offer(b.Slot, b.Conversation)
+	l.offer(b.Slot, lineOf(b))
 }
 
 // Cut makes a turn of the first n events of one that Next returned, and leaves
@@ -119,14 +131,15 @@ func (l *Lanes) Cut(b *work.Batch, n int) *work.Batch {
 		l.set.AddContext(front, context)
 	}
 	l.withdraw(b)
-	l.lines[b.Slot].Prepend(b.Conversation, front)
+	l.lines[b.Slot].Prepend(lineOf(b), front)
+	l.count(front, 1)
 	l.waiting[b.Lane]++
 	return front
 }
 
 // WasCut reports whether the rest of a cut turn stands behind b.
 func (l *Lanes) WasCut(b *work.Batch) bool {
-	behind := l.lines[b.Slot].Behind(b.Conversation, b)
+	behind := l.lines[b.Slot].Behind(lineOf(b), b)
 	return behind != nil && behind.Order == b.Order
 }
 
@@ -136,7 +149,7 @@ func (l *Lanes) Fly(b *work.Batch, slot work.Lane) {
 	b.Flags |= work.InFlight
 	l.waiting[b.Lane]--
 	l.running[slot]++
-	l.busy[b.Conversation] = true
+	l.busy[lineOf(b)] = true
 }
 
 // Land undoes Fly. The turn may have changed slots since.
@@ -144,8 +157,8 @@ func (l *Lanes) Land(b *work.Batch, slot work.Lane) {
 	b.Flags &^= work.InFlight
 	l.waiting[b.Lane]++
 	l.running[slot]--
-	delete(l.busy, b.Conversation)
+	delete(l.busy, lineOf(b))
 	for slot := range work.Slots {
-		l.offer(slot, b.Conversation)
+		l.offer(slot, lineOf(b))
 	}
 }

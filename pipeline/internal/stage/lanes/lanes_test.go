@@ -46,25 +46,27 @@ func (s *stage) accepted(b *work.Batch, slot work.Lane) {
 	s.Remove(b)
 }
 
-func TestAConversationHasOneCallInFlightAcrossLanes(t *testing.T) {
+func TestAThreadHasOneCallInFlightAcrossLanes(t *testing.T) {
 	s := newStage(t)
 	s.enqueue(work.Background, 110)
 	s.enqueue(work.Background, 111)
 	s.enqueue(work.Background, 210)
 	first := s.flies(work.Background, 110)
 	s.enqueue(work.Interactive, 120)
-	s.flies(work.Interactive)
+	s.accepted(s.flies(work.Interactive, 120), work.Interactive)
 	s.flies(work.Background, 210)
 	s.flies(work.Background)
 	st.Equal(t, "running, backlog and Has", fmt.Sprint(s.Running(work.Background), s.Backlog(work.Background), s.Has(2), s.Has(3)), "2 1 true false")
+	s.enqueue(work.Interactive, 112)
+	s.flies(work.Interactive)
 	s.accepted(first, work.Background)
-	s.flies(work.Interactive, 120)
+	s.flies(work.Interactive, 111, 112)
 }
 
 func TestATurnThatWaitsToRetryHoldsBackOnlyItsOwnLine(t *testing.T) {
 	s := newStage(t)
 	s.enqueue(work.Actionable, 110)
-	s.enqueue(work.Actionable, 120)
+	s.enqueue(work.Actionable, 111)
 	s.enqueue(work.Background, 130)
 	b := s.flies(work.Actionable, 110)
 	s.Land(b, work.Actionable)
@@ -155,7 +157,7 @@ func TestDigestsAndInterruptsWaitForNoConversation(t *testing.T) {
 func TestEachThreadIsDeliveredWholeAndInOrder(t *testing.T) {
 	for seed := range uint64(40) {
 		random, s := st.Random(seed), newStage(t)
-		pending, flying := map[uint64][]uint64{}, map[uint64]*work.Batch{} // by thread, and by conversation
+		pending, flying := map[uint64][]uint64{}, map[uint64]*work.Batch{} // by thread
 		slots, attempted := map[*work.Batch]work.Lane{}, map[*work.Batch]string{}
 		for now := int64(1); now < 200 || len(pending) > 0; now++ {
 			if now > 5000 {
@@ -174,15 +176,15 @@ func TestEachThreadIsDeliveredWholeAndInOrder(t *testing.T) {
 				}
 				bodies := st.Bodies(s.set, b)
 				sent := fmt.Sprint(b.Lane, bodies)
-				if flying[b.Conversation] != nil || !slices.Equal(bodies, pending[b.Thread][:len(bodies)]) || b.Is(work.Attempted) && attempted[b] != sent {
+				if flying[b.Thread] != nil || !slices.Equal(bodies, pending[b.Thread][:len(bodies)]) || b.Is(work.Attempted) && attempted[b] != sent {
 					t.Fatalf("seed %d: sent %s, before %q, of %v", seed, sent, attempted[b], pending[b.Thread])
 				}
 				b.Flags |= work.Attempted
 				s.Fly(b, slot)
-				flying[b.Conversation], slots[b], attempted[b] = b, slot, sent
+				flying[b.Thread], slots[b], attempted[b] = b, slot, sent
 			}
-			if b := flying[random.Uint64N(3)]; b != nil {
-				delete(flying, b.Conversation)
+			if b := flying[random.Uint64N(6)]; b != nil {
+				delete(flying, b.Thread)
 				if s.Land(b, slots[b]); random.IntN(3) == 0 {
 					s.Delay(b, now+random.Int64N(20))
 					continue

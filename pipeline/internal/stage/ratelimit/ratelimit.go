@@ -5,6 +5,7 @@ package ratelimit
 import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/bucket"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
@@ -14,6 +15,11 @@ import (
 // A FirstAlarm reports whether an event is an alarm, and the first of its kind,
 // and if so whether admit lets it in.
 type FirstAlarm func(f *decide.Facts, admit func() bool) bool
+
+// longBursts is what each person may add, past the rate limits, to requests that
+// they have begun. Forwarding 100 messages, Telegram's most, is one request and one
+// turn. A flood that keeps going uses this up.
+var longBursts = bucket.Rate{Capacity: 100, PerHour: 300}
 
 // A Limiter holds the token buckets of senders, conversations and sources.
 type Limiter struct {
@@ -37,6 +43,9 @@ func (l *Limiter) Tables() (limits, reserves table.Table) {
 func (l *Limiter) DigestExcess(f *decide.Facts) decide.Decision {
 	now := f.Clock.Now
 	limited := anyLimit(f, func(key uint64, rate bucket.Rate) bool { return !l.limits.Take(key, rate, now) })
+	if limited && f.InBurst && policy.IsPerson(f.Event) && l.limits.Take(work.Pair(f.Names.Sender, 1), longBursts, now) {
+		return decide.Pass
+	}
 	reserved := limited && f.History.Rules.Has(work.Interrupt) && l.takeReserve(f, f.Names.Sender)
 	// An alarm that takes the last token is in the same flood as one that finds
 	// none, and needs the reserve as much to get past what waits before it.

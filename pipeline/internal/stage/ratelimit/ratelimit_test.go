@@ -74,3 +74,17 @@ func TestTheReserveIsSmallAndRefillsSlowly(t *testing.T) {
 	l = restart(t, l)
 	st.Equal(t, "around the refill", []bool{reserved("alarm", 0, 30*st.Minute-1), reserved("alarm", 0, 30*st.Minute)}, []bool{false, true})
 }
+
+func TestAPersonsLongBurstPassesButAFloodDoesNot(t *testing.T) {
+	for e, want := range map[*event.Event]int{st.Message(""): 130, st.Message("", st.Bot): 30} {
+		l, p, passed := newLimiter(), st.Policy(t), 0
+		for i := range 1000 {
+			f := st.Facts(p, e, 0)
+			f.InBurst = i > 0
+			if !limited(l, f) {
+				passed++
+			}
+		}
+		st.Equal(t, "the events that pass", passed, want)
+	}
+}

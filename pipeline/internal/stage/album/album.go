@@ -1,0 +1,45 @@
+// Package album hears the items of an album that arrive after its turn has gone,
+// as photos do over a slow connection.
+package album
+
+import (
+	"github.com/zeebo/xxh3"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+)
+
+// memoryMS is how long after one item of an album the next may arrive.
+const memoryMS = 5 * 60_000
+
+// Albums remembers the albums that were meant for the agent.
+type Albums struct{ heard *table.Map[heard, *heard] }
+
+// heard is a row whose key and expiry say everything.
+type heard struct{}
+
+func (*heard) Fields(*record.Coder) {}
+
+// New returns a memory of no albums.
+func New() *Albums { return &Albums{table.NewMap[heard](32)} }
+
+// Table returns the table to save.
+func (a *Albums) Table() table.Table { return a.heard }
+
+// HearLateItems hears an item of an album if an earlier item was heard.
+func (a *Albums) HearLateItems(f *decide.Facts) decide.Decision {
+	if f.Event.Group == "" {
+		return decide.Pass
+	}
+	key := xxh3.HashStringSeed(f.Event.Group, work.Pair(f.Names.Thread, f.Names.Sender))
+	if !f.Heard && a.heard.Get(key, f.Clock.Now) != nil {
+		f.Heard = true
+		f.History.Rules |= work.FollowUp // So it scores as addressed, like the item that was.
+	}
+	if f.Heard {
+		a.heard.Put(key, heard{}, f.Clock.Now+memoryMS)
+	}
+	return decide.Pass
+}
