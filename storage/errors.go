@@ -21,6 +21,16 @@ var (
 	// ErrSwitched is returned by a [Binder] whose database has been swapped.
 	ErrSwitched = errors.New("the database was switched")
 
+	// ErrNoStore is returned by a backend's OpenReadOnly if there is no store yet.
+	ErrNoStore = errors.New("there is no store there")
+
+	// ErrReadOnly is returned by Commit on a handle from OpenReadOnly.
+	ErrReadOnly = errors.New("the store is open only for reading")
+
+	// ErrEmptied is returned on opening a store that has lost all that it held.
+	// Taking it for a new one would hide the loss.
+	ErrEmptied = errors.New("the store has been used, and is now empty")
+
 	// ErrClosed is returned by every call after Close.
 	ErrClosed = errors.New("the store is closed")
 )

@@ -26,9 +26,9 @@ type Store interface {
 	Scan(ctx context.Context, prefix string, visit func(key string, value []byte) error) error
 
 	// Commit applies the whole batch or none of it, and returns nil only once
-	// the batch is durable. After [ErrConflict] or [ErrInvalid] nothing was
-	// applied. After any other error the outcome is unknown, and the batch may
-	// yet be applied for as long as its conditions hold.
+	// the batch is durable. After [ErrConflict], [ErrInvalid] or [ErrReadOnly]
+	// nothing was applied. After any other error the outcome is unknown, and the
+	// batch may yet be applied for as long as its conditions hold.
 	Commit(ctx context.Context, batch Batch) error
 
 	// Limits reports the largest batch that Commit takes. It never changes.

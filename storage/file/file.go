@@ -2,15 +2,17 @@
 // namespace is the file DIR/NAME.bolt, which one handle has open at a time.
 //
 // A commit is synced before it returns. The files and folders that the package
-// creates are private to the user. A deleted value stays in the file until a
-// later commit reuses its space.
+// creates are private to the user. A deleted or replaced value is overwritten within
+// ten minutes, on Close, and after a crash by the next handle's first commit.
+//
+// The empty file NAME.bolt.used shows that NAME.bolt has been a store, so that one
+// which is cut to no bytes is not taken for new.
 package file
 
 import (
 	"bytes"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"go.etcd.io/bbolt"
@@ -25,28 +27,37 @@ import (
 // A Store is the one handle on a namespace's file. It is a [storage.Store] and
 // a [storage.Locker].
 type Store struct {
-	path  string
-	locks lockset.Set
+	path     string
+	readOnly bool
+	locks    lockset.Set
 
-	// mutex guards db. It is a channel so that a context can end the wait for it.
+	// mutex guards the fields below. It is a channel so that a context can end the wait for it.
 	mutex chan struct{}
 	db    *database // nil once closed
+	erase eraseSchedule
 }
 
 // Open opens "file:DIR" or "file:DIR?namespace=NAME", and creates the folder and
 // the file if need be. The path is literal, not percent-encoded. If another
 // handle has the namespace open, it fails at once with [storage.ErrLocked].
-func Open(ctx context.Context, url string) (*Store, error) {
+func Open(ctx context.Context, url string) (*Store, error) { return open(ctx, url, false) }
+
+// OpenReadOnly is [Open] for a caller that only reads. It creates and changes
+// nothing, and fails with [storage.ErrNoStore] if the namespace has no file yet.
+func OpenReadOnly(ctx context.Context, url string) (*Store, error) { return open(ctx, url, true) }
+
+func open(ctx context.Context, url string, readOnly bool) (*Store, error) {
 	dir, namespace, err := location.Path(url, "file")
 	if err != nil {
 		return nil, fmt.Errorf("file: %w", err)
 	}
-	s := &Store{path: filepath.Join(dir, namespace+".bolt"), mutex: make(chan struct{}, 1)}
-	if err = ctx.Err(); err == nil {
-		err = os.MkdirAll(dir, 0o700)
-	}
-	if err == nil {
-		s.db, err = openDatabase(s.path)
+	s := &Store{path: filepath.Join(dir, namespace+".bolt"), readOnly: readOnly, mutex: make(chan struct{}, 1)}
+	switch err = ctx.Err(); {
+	case err != nil:
+	case readOnly:
+		s.db, err = openForReading(s.path)
+	default:
+		s.db, err = openForWriting(s.path)
 	}
 	if err != nil {
 		return nil, s.failed("open", err)
@@ -80,6 +91,9 @@ func (s *Store) Scan(ctx context.Context, prefix string, visit func(key string, 
 func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 	if err := check.Batch(batch, limits); err != nil {
 		return err
+	}
+	if s.readOnly {
+		return s.failed(string(writing), storage.ErrReadOnly)
 	}
 	return s.use(ctx, writing, func(records *bbolt.Bucket) error {
 		for _, c := range batch.Conditions {
@@ -119,10 +133,32 @@ func (s *Store) Close() error {
 	}
 	s.db = nil
 	s.locks.Close()
+	if s.erase.timer != nil {
+		s.erase.timer.Stop()
+		_ = db.eraseFreePages() // If the disk fails, the next handle that commits does it.
+	}
 	return s.failed("close", db.close())
 }
 
+// use runs f in a transaction.
 func (s *Store) use(ctx context.Context, mode access, f func(records *bbolt.Bucket) error) error {
+	return s.locked(ctx, func() error {
+		err := s.db.transact(mode, func(tx *bbolt.Tx) error {
+			records := tx.Bucket(rootName)
+			if records == nil {
+				return errDamaged
+			}
+			return f(records)
+		})
+		if err == nil && mode == writing {
+			s.scheduleErase()
+		}
+		return s.failed(string(mode), err)
+	})
+}
+
+// locked runs f with the mutex held, if the handle is still open.
+func (s *Store) locked(ctx context.Context, f func() error) error {
 	select {
 	case s.mutex <- struct{}{}:
 		defer func() { <-s.mutex }()
@@ -134,13 +170,7 @@ func (s *Store) use(ctx context.Context, mode access, f func(records *bbolt.Buck
 	if s.db == nil {
 		return storage.ErrClosed
 	}
-	return s.failed(string(mode), s.db.transact(mode, func(tx *bbolt.Tx) error {
-		records := tx.Bucket(rootName)
-		if records == nil {
-			return errDamaged
-		}
-		return f(records)
-	}))
+	return f()
 }
 
 func (s *Store) failed(operation string, err error) error {

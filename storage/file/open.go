@@ -5,49 +5,88 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"go.etcd.io/bbolt"
 
 	"github.com/tinyhumansai/tinyeventqueues/storage"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/localfile"
 )
 
-// openDatabase opens a store's file, or makes one where there is none.
-func openDatabase(path string) (*database, error) {
+func markersOf(path string) localfile.Markers { return localfile.Markers{path + ".used"} }
+
+// openForReading opens a store's file, and refuses one that is damaged or is not
+// ours. It returns [storage.ErrNoStore] if the file is missing or is not a store yet.
+func openForReading(path string) (*database, error) {
+	used := markersOf(path).Exist() // before the size, in case a rival is creating both
 	info, err := os.Stat(path)
-	fresh := false
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		fresh, err = true, nil
+		return nil, storage.ErrNoStore
 	case err != nil:
+		return nil, err
 	case !info.Mode().IsRegular():
-		err = errors.New("the path is a folder or a device, not a file")
+		return nil, errors.New("the path is a folder or a device, not a file")
+	case info.Size() == 0 && used:
+		return nil, localfile.ErrEmptied
 	case info.Size() == 0:
-		fresh, err = true, os.Chmod(path, 0o600)
-	default:
-		err = inspect(path)
+		return nil, storage.ErrNoStore
+	}
+	db, err := connect(path, reading)
+	if err != nil {
+		return nil, err
+	}
+	if err := db.transact(reading, db.inspect); err != nil {
+		return nil, errors.Join(err, db.close())
+	}
+	return db, nil
+}
+
+// openForWriting opens a store's file, or makes one where there is none. An
+// existing store opens without a write, and so also on a full disk.
+func openForWriting(path string) (*database, error) {
+	db, err := openForReading(path)
+	switch {
+	case errors.Is(err, storage.ErrNoStore):
+		db, err = create(path)
+	case err == nil:
+		if err = db.close(); err == nil {
+			db, err = connect(path, writing)
+		}
 	}
 	if err != nil {
 		return nil, err
 	}
+	// The marker follows the sync, so a creation that a crash cut short is finished here.
+	if markers := markersOf(path); !markers.Exist() {
+		if err := localfile.SyncFolder(filepath.Dir(path)); err != nil {
+			return nil, errors.Join(err, db.close())
+		}
+		markers.Set()
+	}
+	return db, nil
+}
+
+// create makes a store of a file that is missing or holds nothing.
+func create(path string) (*database, error) {
+	if err := localfile.MakeFolder(filepath.Dir(path)); err != nil {
+		return nil, err
+	}
+	if err := os.Chmod(path, 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	markersOf(path).Clear()
 	db, err := connect(path, writing)
 	if err != nil {
-		if fresh && !errors.Is(err, storage.ErrLocked) {
+		if !errors.Is(err, storage.ErrLocked) {
 			removeStub(path)
 		}
 		return nil, err
 	}
-	// An existing store opens without a write, and so also on a full disk.
-	rooted := false
-	err = db.transact(reading, func(tx *bbolt.Tx) error {
-		rooted = tx.Bucket(rootName) != nil
-		return nil
+	err = db.transact(writing, func(tx *bbolt.Tx) error {
+		_, err := tx.CreateBucketIfNotExists(rootName)
+		return err
 	})
-	if err == nil && !rooted {
-		err = db.transact(writing, func(tx *bbolt.Tx) error {
-			_, err := tx.CreateBucket(rootName)
-			return err
-		})
-	}
 	if err != nil {
 		return nil, errors.Join(err, db.close())
 	}
@@ -62,36 +101,31 @@ func removeStub(path string) {
 	}
 }
 
-// inspect refuses, without writing, a file that is damaged or is not ours.
-func inspect(path string) error {
-	db, err := connect(path, reading)
+// inspect refuses a file that is damaged or is not ours.
+func (db *database) inspect(tx *bbolt.Tx) error {
+	info, err := db.file.Stat()
 	if err != nil {
 		return err
 	}
-	err = db.transact(reading, func(tx *bbolt.Tx) error {
-		info, err := db.file.Stat()
-		if err != nil {
-			return err
-		}
-		if info.Size() < tx.Size() {
+	if info.Size() < tx.Size() {
+		return errDamaged
+	}
+	if err := verify(db, tx); err != nil {
+		return err
+	}
+	switch name, _ := tx.Cursor().First(); {
+	case name == nil && markersOf(db.bolt.Path()).Exist():
+		return errDamaged
+	case name == nil:
+		return storage.ErrNoStore
+	case bytes.Equal(name, rootName):
+		if tx.Bucket(rootName) == nil {
 			return errDamaged
 		}
-		if err := verify(db, tx); err != nil {
-			return err
-		}
-		switch name, _ := tx.Cursor().First(); {
-		case name == nil:
-			return nil
-		case bytes.Equal(name, rootName):
-			if tx.Bucket(rootName) == nil {
-				return errDamaged
-			}
-			return nil
-		case bytes.HasPrefix(name, rootPrefix):
-			return errors.New("the file's layout is from a newer release")
-		default:
-			return errors.New("the file is another program's bbolt database; choose another folder")
-		}
-	})
-	return errors.Join(err, db.close())
+		return nil
+	case bytes.HasPrefix(name, rootPrefix):
+		return errors.New("the file's layout is from a newer release")
+	default:
+		return errors.New("the file is another program's bbolt database; choose another folder")
+	}
 }

@@ -45,6 +45,8 @@ type run struct {
 	inline       bool   // It is inside a value, and so cannot hold a bucket.
 }
 
+func (r *run) holds(offset uint64) bool { return r.start <= offset && offset < r.start+r.bytes }
+
 func (r *run) readHeader() {
 	r.kind, r.count = native.Uint16(r.first[8:]), uint64(native.Uint16(r.first[10:]))
 }
@@ -56,12 +58,19 @@ type link struct {
 	first, limit []byte
 }
 
+func newTree(db *database, tx *bbolt.Tx) *tree {
+	pageBytes := uint64(db.bolt.Info().PageSize)
+	t := &tree{file: db.file, pageBytes: pageBytes, used: make([]bool, uint64(tx.Size())/pageBytes)}
+	t.claim(0) // the two meta pages
+	t.claim(1)
+	return t
+}
+
 // verify reads every page of keys, and only the first page of a large value.
 func verify(db *database, tx *bbolt.Tx) error {
-	t := tree{file: db.file, pageBytes: uint64(db.bolt.Info().PageSize)}
-	t.used = make([]bool, uint64(tx.Size())/t.pageBytes)
-	meta := t.read(run{start: uint64(tx.ID()%2) * t.pageBytes, bytes: t.pageBytes}, 0, freeInMeta+8)
-	if meta == nil || !t.claim(0) || !t.claim(1) {
+	t := newTree(db, tx)
+	meta := t.meta(tx.ID())
+	if meta == nil {
 		return errDamaged
 	}
 	for pending := []link{{page: native.Uint64(meta[rootInMeta:])}}; len(pending) > 0; {
@@ -75,7 +84,7 @@ func verify(db *database, tx *bbolt.Tx) error {
 		}
 		pending = append(pending[1:], children...)
 	}
-	if !t.freelist(native.Uint64(meta[freeInMeta:])) {
+	if _, valid := t.freePages(tx.ID()); !valid {
 		return errDamaged
 	}
 	return nil
@@ -178,20 +187,4 @@ func (t *tree) bucket(links []link, value []byte) (_ []link, valid bool) {
 	}
 	_, valid = t.children(leaf, link{})
 	return links, valid
-}
-
-func (t *tree) freelist(id uint64) (valid bool) {
-	r, valid := t.open(id)
-	if !valid || r.kind != freelistPage {
-		return false
-	}
-	at := uint64(headerBytes)
-	if r.count == longFreelist {
-		r.count, at = min(native.Uint64(r.first[at:]), r.bytes), at+8
-	}
-	entries := t.read(r, at, 8*r.count)
-	for i := 0; i < len(entries) && valid; i += 8 {
-		valid = t.claim(native.Uint64(entries[i:]))
-	}
-	return valid && entries != nil
 }

@@ -5,6 +5,7 @@ package memory
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,6 +56,13 @@ func Open(ctx context.Context, url string) (*Store, error) {
 		return nil, err
 	}
 	return New(), nil
+}
+
+// OpenReadOnly fails with [storage.ErrNoStore] for every URL that [Open] takes,
+// since no store in memory exists before it is opened.
+func OpenReadOnly(ctx context.Context, url string) (*Store, error) {
+	_, err := Open(ctx, url)
+	return nil, cmp.Or(err, storage.ErrNoStore)
 }
 
 // Reopen returns another handle on the same records, as a restarted process or

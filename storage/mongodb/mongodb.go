@@ -34,6 +34,15 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	return remote.OpenAlone(ctx, "mongodb", url, Connect, (*Client).open)
 }
 
+// OpenReadOnly is [Open] for a caller that only reads. It creates nothing, and its
+// Commit fails with [storage.ErrReadOnly].
+func OpenReadOnly(ctx context.Context, url string) (*Store, error) {
+	return remote.OpenAlone(ctx, "mongodb", url, Connect, func(c *Client, name string, release func() error) (*Store, error) {
+		c.handles.ReadOnly = true
+		return c.open(name, release)
+	})
+}
+
 // Namespace returns a new handle on a namespace, without a call to the server.
 // Closing it leaves the Client open.
 func (c *Client) Namespace(name string) (*Store, error) { return c.open(name, nil) }

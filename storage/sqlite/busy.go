@@ -2,6 +2,7 @@ package sqlite
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	sqlite3 "modernc.org/sqlite/lib"
@@ -15,12 +16,15 @@ const yieldTime = time.Millisecond
 // busyLimit bounds the wait for a process that has stalled in a transaction.
 const busyLimit = 10 * time.Second
 
+// isBusy reports whether err only means that another handle was in the way.
+func isBusy(err error) bool { return code(err) == sqlite3.SQLITE_BUSY || errors.Is(err, errLogInUse) }
+
 // whileBusy stands in for SQLite's busy timeout, whose sleeps grow to 100 ms and
 // so miss the short gaps between a busy owner's commits.
 func whileBusy(ctx context.Context, try func() error) error {
 	for waited := time.Duration(0); ctx.Err() == nil; {
 		err := try()
-		if code(err) != sqlite3.SQLITE_BUSY || waited >= busyLimit {
+		if !isBusy(err) || waited >= busyLimit {
 			return err
 		}
 		pause := min(100*time.Microsecond+waited/8, 5*time.Millisecond)

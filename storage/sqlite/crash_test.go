@@ -64,7 +64,7 @@ func TestACrashedStoreChangesOnlyAfterACommit(t *testing.T) {
 			t.Errorf("Get = %q, %v", value, err)
 		}
 		must(t, s.Verify(t.Context()))
-		time.Sleep(2 * rewriteDelay)
+		time.Sleep(2 * gapsDelay)
 		must(t, s.Close())
 		wantUnchanged(t, path, file, log)
 

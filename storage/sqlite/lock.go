@@ -33,6 +33,22 @@ func lockFile(path string) (release func(), err error) {
 	}
 }
 
+// probeLock is lockFile for a read-only handle. It tells whether the lock is free,
+// and neither keeps it nor creates or removes its file.
+func probeLock(path string) (release func(), err error) {
+	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
+	locked, err := lock.TryLock()
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return func() {}, nil
+	case err != nil:
+		return nil, err
+	case !locked:
+		return nil, storage.ErrLocked
+	}
+	return func() {}, lock.Unlock()
+}
+
 // stillAtPath reports false if the last holder removed the file after we opened
 // it. A lock on that file would keep nobody out.
 func stillAtPath(lock *flock.Flock) (bool, error) {

@@ -29,12 +29,8 @@ type notifier struct {
 	listener sync.WaitGroup
 }
 
-func openNotifier(path string) (*notifier, error) {
-	t, err := openSignalFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return &notifier{signal: t, notices: make(chan struct{}, 1), sent: make(chan struct{}, 1), closed: make(chan struct{})}, nil
+func newNotifier(signal *signalFile) *notifier {
+	return &notifier{signal: signal, notices: make(chan struct{}, 1), sent: make(chan struct{}, 1), closed: make(chan struct{})}
 }
 
 func (n *notifier) notify() error {
@@ -77,7 +73,7 @@ func (n *notifier) close() error {
 	n.start.Do(func() {})
 	close(n.closed)
 	n.listener.Wait()
-	return n.signal.file.Close()
+	return n.signal.close()
 }
 
 func wake(c chan<- struct{}) {

@@ -1,30 +1,104 @@
 package sqlite
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/location"
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/localfile"
 )
 
-// The file's header says whose it is and how its tables are laid out.
-const (
-	applicationID = 0x74657131 // "teq1"
-	layoutVersion = 1
-)
+// Open opens "sqlite:PATH" or "sqlite:PATH?namespace=NAME", and creates the file
+// and its folders if need be. The path is literal, not percent-encoded. A file
+// that is not one of this package's stores is refused and left as it is. So is
+// one of up to 16 MiB that fails [Store.Verify], and a store that has been cut to
+// no bytes, which gives [storage.ErrEmptied].
+func Open(ctx context.Context, url string) (*Store, error) { return openURL(ctx, url, false) }
 
-// settings apply to one connection and write nothing.
-var settings = []string{
-	"PRAGMA synchronous = FULL",
-	"PRAGMA fullfsync = ON", // On macOS a plain fsync stops at the drive's cache.
-	"PRAGMA secure_delete = ON",
-	"PRAGMA temp_store = MEMORY",       // Records stay out of the shared temporary folder.
-	"PRAGMA wal_autocheckpoint = 3000", // See checkpointPages.
-	"PRAGMA journal_size_limit = 16777216",
-	"PRAGMA cell_size_check = ON",
-	"PRAGMA trusted_schema = OFF",
+// OpenReadOnly is [Open] for a caller that only reads. It changes neither the file
+// nor its log, leaves no new file, and fails with [storage.ErrNoStore] if there is
+// no store yet. Its TryLock only tells whether a lock is free.
+func OpenReadOnly(ctx context.Context, url string) (*Store, error) { return openURL(ctx, url, true) }
+
+func openURL(ctx context.Context, url string, readOnly bool) (*Store, error) {
+	path, namespace, err := location.Path(url, "sqlite")
+	if err != nil {
+		return nil, fmt.Errorf("sqlite: %w", err)
+	}
+	s := &Store{path: path, readOnly: readOnly, mutex: make(chan struct{}, 1)}
+	if err := s.open(ctx, namespace); err != nil {
+		return nil, s.failed("open", errors.Join(err, s.Close()))
+	}
+	return s, nil
+}
+
+func (s *Store) open(ctx context.Context, namespace string) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if !s.readOnly {
+		if err := createFile(s.path); err != nil {
+			return err
+		}
+	}
+	// Without links in the path, every process agrees on the files beside it.
+	path, err := filepath.EvalSymlinks(s.path)
+	if s.readOnly && errors.Is(err, fs.ErrNotExist) {
+		return storage.ErrNoStore
+	} else if err != nil {
+		return err
+	}
+	err = whileBusy(ctx, func() (err error) {
+		defer recoverPanic(&err)
+		s.table, err = openTable(path, namespace, s.readOnly)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	s.scrub.started = s.table.created
+	return s.openLocksFolder(path, namespace)
+}
+
+// openLocksFolder sets up the locks and signals that the store's handles share.
+func (s *Store) openLocksFolder(path, namespace string) error {
+	folder, lock := locksFolder(path), lockFile
+	if s.readOnly {
+		lock = probeLock
+	}
+	s.locks.Acquire = func(name string) (func(), error) {
+		release, err := lock(filepath.Join(folder, "lock."+namespace+"."+name))
+		return release, s.failed("lock", err)
+	}
+	noticesPath := filepath.Join(folder, "notices."+namespace)
+	if s.readOnly {
+		s.notifier = newNotifier(existingSignalFile(noticesPath))
+		return nil
+	}
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	markersOf(path).Set()
+	notices, err := openSignalFile(noticesPath)
+	if err != nil {
+		return err
+	}
+	s.notifier = newNotifier(notices)
+	s.busySignal, err = openSignalFile(filepath.Join(folder, "busy"))
+	return err
+}
+
+func locksFolder(path string) string { return path + "-locks" }
+
+// markersOf includes a file that the first release made for each of its stores.
+func markersOf(path string) localfile.Markers {
+	return localfile.Markers{filepath.Join(locksFolder(path), "used"), filepath.Join(locksFolder(path), "knock")}
 }
 
 // creating is held while this package has a descriptor of its own on a database.
@@ -33,145 +107,21 @@ var settings = []string{
 // file is only ever read through SQLite.
 var creating sync.Mutex
 
-// createFile makes an empty, private file unless there is one. It returns the
-// path without links, so that every process agrees on the files beside it.
-func createFile(path string) (string, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return "", err
+// createFile makes an empty, private file unless there is one. SQLite syncs the
+// file's folder when it first writes.
+func createFile(path string) error {
+	if err := localfile.MakeFolder(filepath.Dir(path)); err != nil {
+		return err
 	}
 	creating.Lock()
 	defer creating.Unlock()
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
-		if err != nil {
-			return "", err
-		}
-		if err := f.Close(); err != nil {
-			return "", err
-		}
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return nil
 	}
-	return filepath.EvalSymlinks(path)
-}
-
-func openTable(path, namespace string) (*table, error) {
-	if err := inspect(path); err != nil {
-		return nil, err
-	}
-	c, err := connect(path, "mode=rw")
-	if err != nil {
-		return nil, err
-	}
-	t := &table{connection: c, namespace: namespace}
-	if hasLog(path) {
-		t.inherited = path
-	}
-	if err = prepareFile(c); err == nil {
-		err = t.verifyIfSmall()
-	}
-	if err != nil {
-		return nil, errors.Join(err, t.close())
-	}
-	return t, nil
-}
-
-func hasLog(path string) bool {
-	log, err := os.Stat(path + "-wal")
-	return err == nil && log.Size() > 0
-}
-
-// close leaves an inherited log as it is, so that refusing or reading a crashed
-// store changes nothing. The last connection to close would move the log into
-// the file, unless it is read-only.
-func (t *table) close() error {
-	if t.inherited != "" {
-		if last, err := connect(t.inherited, "mode=ro"); err == nil {
-			defer last.close()
-			_, _ = first[int64](last, "PRAGMA user_version") // Even a read that fails joins the log.
-		}
-	}
-	return t.connection.close()
-}
-
-// inspect refuses a file that is neither empty nor ours. It comes before the
-// real connection, which would replay or delete the file's journals.
-func inspect(path string) error {
-	logged := hasLog(path)
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return err
-	case !info.Mode().IsRegular():
-		return errors.New("the path is a folder or a device, not a file")
-	case info.Size() == 0 && logged:
-		return fmt.Errorf("%w: it is empty, yet %s-wal holds commits; restore the file or remove both", errDamaged, filepath.Base(path))
-	case info.Size() == 0:
-		return os.Chmod(path, 0o600)
-	}
-	// While a checkpoint is unfinished the header counts pages that are only in
-	// the log. With writable_schema, SQLite reads such a header all the same.
-	c, err := connect(path, "mode=ro&immutable=1&_pragma=writable_schema(1)")
+	markersOf(path).Clear()
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
-	defer c.close()
-	id, err := first[int64](c, "PRAGMA application_id")
-	switch {
-	case err != nil:
-		return err
-	case info.Size() < minPageBytes:
-		return errors.New("the file is not a SQLite database, or it is truncated")
-	case id != applicationID:
-		return errForeign
-	case info.Size()%pageBytes != 0 && !logged:
-		return errDamaged
-	}
-	return nil
-}
-
-const (
-	minPageBytes = 512
-	pageBytes    = 4096
-)
-
-// prepareFile checks the layout, and creates it in an empty file.
-func prepareFile(c *connection) error {
-	if file, ok := c.Conn.(interface{ IsReadOnly(string) (bool, error) }); ok {
-		if readOnly, _ := file.IsReadOnly("main"); readOnly {
-			return errReadOnly
-		}
-	}
-	for _, sql := range settings {
-		if err := c.exec(sql); err != nil {
-			return err
-		}
-	}
-	version, err := first[int64](c, "PRAGMA user_version")
-	if err != nil {
-		return err
-	}
-	if version > layoutVersion {
-		return fmt.Errorf("the file has layout %d, from a newer release; this one reads layout %d", version, layoutVersion)
-	}
-	if version == 0 {
-		// This precedes the log, so that inspect finds the id in the file itself.
-		err := c.transact(func() error {
-			if err := c.exec(createSQL); err != nil {
-				return err
-			}
-			return c.exec(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, layoutVersion))
-		})
-		if err != nil {
-			return err
-		}
-	}
-	mode, err := first[string](c, "PRAGMA journal_mode = WAL")
-	if err != nil {
-		return err
-	}
-	if mode != "wal" {
-		return errors.New("the file system cannot hold a write-ahead log; use a local disk")
-	}
-	// A first read opens the log, so a folder that cannot hold it fails here.
-	_, err = first[[]byte](c, getSQL, "", "")
-	return err
+	return f.Close()
 }

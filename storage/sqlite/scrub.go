@@ -6,93 +6,169 @@ import (
 	"time"
 )
 
-// The write-ahead log keeps old pages, deleted values included, until it is
-// emptied. Commits are slower while it grows again, so that waits until the store is idle.
+// SQLite's secure_delete overwrites a deleted value, but copies can remain in two
+// places: in the write-ahead log, and in the unused middle of a page (see gaps.go).
+// Scrubbing removes both. It runs after a handle's first commit, for what a crash
+// has left; on the schedule below; and on Close.
 const (
-	scrubLull    = 10 * time.Second
+	// Commits are slower while an emptied log grows again, so emptying it waits until
+	// the store has been idle for scrubIdle, or at most for scrubMaxWait.
+	scrubIdle    = 10 * time.Second
 	scrubMaxWait = 10 * time.Minute
-)
 
-// When SQLite moves a row to another page it may leave a copy in the unused
-// middle of the first, which secure_delete never sees. Only a rewrite of the
-// file removes those. It holds up commits, so a large file goes without.
-const (
-	rewriteDelay    = 30 * time.Minute
-	rewriteMaxBytes = 16 << 20
+	// Clearing the gaps reads the whole file, so it is done only this long after a commit.
+	gapsDelay = 15 * time.Minute
+
+	// closeWait is how long Close waits for another process to get out of the way.
+	closeWait = 2 * time.Second
 )
 
 // A scrubSchedule has no timer when nothing is owed, so an idle store never wakes.
 type scrubSchedule struct {
-	timer       *time.Timer
-	lastCommit  time.Time
-	logged      time.Time // the first commit since the log was emptied, or zero
-	unrewritten time.Time // the first commit since the file was rewritten, or zero
+	timer      *time.Timer
+	started    bool // nothing from before this handle is left to scrub, or that has begun
+	lastCommit time.Time
+	logSince   time.Time // the first commit since the log was emptied, or zero
+	gapsSince  time.Time // the first commit since a pass over the gaps began, or zero
+	nextPage   int64     // of that pass, or 0 if it is over
 }
 
-// stop cancels the timer, and reports whether the log has commits in it.
-func (s *scrubSchedule) stop() bool {
-	if s.timer != nil {
-		s.timer.Stop()
-		s.timer = nil
+func (p *scrubSchedule) stopTimer() {
+	if p.timer != nil {
+		p.timer.Stop()
+		p.timer = nil
 	}
-	return !s.logged.IsZero()
 }
 
-// scheduleScrub notes a commit. The caller holds the mutex.
+func (p *scrubSchedule) beginGaps() {
+	p.gapsSince = time.Time{}
+	p.nextPage = firstTablePage
+}
+
+// scheduleScrub notes a commit that is about to be tried. The caller holds the mutex.
 func (s *Store) scheduleScrub() {
 	now := time.Now()
 	s.scrub.lastCommit = now
-	if s.scrub.unrewritten.IsZero() {
-		s.scrub.unrewritten = now
+	if s.scrub.gapsSince.IsZero() {
+		s.scrub.gapsSince = now
 	}
-	if s.scrub.logged.IsZero() {
-		s.scrub.logged = now
-		s.scrubAfter(scrubLull)
+	if s.scrub.logSince.IsZero() {
+		s.scrub.logSince = now
+		s.scrubAfter(scrubIdle)
 	}
 }
 
-// scrubAfter has nobody to report to. Commits meet any lasting fault themselves.
+// scrubAtStart follows each successful commit, and acts on the first. A small file
+// is clean when it returns, and the rest of a large one follows between commits.
+func (s *Store) scrubAtStart(t *table) {
+	if !s.scrub.started {
+		s.scrub.started = true
+		s.scrub.beginGaps()
+		s.scrubStep(t)
+	}
+}
+
 func (s *Store) scrubAfter(delay time.Duration) {
-	s.scrub.stop()
-	s.scrub.timer = time.AfterFunc(delay, func() { _ = s.use(context.Background(), "scrub", s.scrubIfDue) })
+	s.scrub.stopTimer()
+	s.scrub.timer = time.AfterFunc(delay, func() {
+		_ = s.use(context.Background(), "scrub", func(t *table) error { // It fails only after Close.
+			s.scrubIfDue(t)
+			return nil
+		})
+	})
 }
 
-func (s *Store) scrubIfDue(t *table) error {
+func (s *Store) scrubIfDue(t *table) {
 	plan := &s.scrub
-	if time.Since(plan.lastCommit) < scrubLull && time.Since(plan.logged) < scrubMaxWait {
-		s.scrubAfter(scrubLull)
+	switch {
+	case plan.nextPage != 0:
+	case time.Since(plan.lastCommit) < scrubIdle && time.Since(plan.logSince) < scrubMaxWait:
+		s.scrubAfter(scrubIdle)
+		return
+	case !plan.gapsSince.IsZero() && time.Since(plan.gapsSince) >= gapsDelay:
+		_ = t.shrink() // It only saves space.
+		plan.beginGaps()
+	}
+	s.scrubStep(t)
+}
+
+// scrubStep does a short part of the work, and sets the timer for the next. It has
+// nobody to report a failure to, so it tries again later.
+func (s *Store) scrubStep(t *table) {
+	plan := &s.scrub
+	switch err := plan.advance(t); {
+	case err != nil:
+		s.scrubAfter(scrubIdle)
+	case plan.nextPage != 0:
+		s.scrubAfter(yieldTime)
+	case !plan.gapsSince.IsZero():
+		s.scrubAfter(gapsDelay - time.Since(plan.gapsSince))
+	default:
+		plan.stopTimer()
+	}
+}
+
+// advance clears the gaps of the next pages, and empties the log after the last.
+func (p *scrubSchedule) advance(t *table) error {
+	if p.nextPage != 0 {
+		next, err := t.clearGaps(p.nextPage)
+		if err != nil {
+			return err
+		}
+		p.nextPage = next
+	}
+	if p.nextPage != 0 {
 		return nil
 	}
-	if !plan.unrewritten.IsZero() && time.Since(plan.unrewritten) >= rewriteDelay {
-		plan.unrewritten = time.Time{}
-		if t.rewrite() != nil {
-			plan.unrewritten = time.Now()
-		}
-	}
 	if err := t.emptyLog(); err != nil {
-		s.scrubAfter(scrubLull)
 		return err
 	}
-	plan.logged = time.Time{}
-	plan.stop()
-	if !plan.unrewritten.IsZero() {
-		s.scrubAfter(rewriteDelay - time.Since(plan.unrewritten))
-	}
+	p.logSince = time.Time{}
 	return nil
 }
+
+// finish does all that is owed, for Close. If the disk fails or another process
+// stays in the way, the rest is left to the next handle that commits.
+func (p *scrubSchedule) finish(t *table) {
+	if p.timer == nil {
+		return
+	}
+	p.stopTimer()
+	if !p.gapsSince.IsZero() {
+		p.beginGaps()
+	}
+	for {
+		ctx, cancel := context.WithTimeout(context.Background(), closeWait)
+		err := whileBusy(ctx, func() error { return p.advance(t) })
+		cancel()
+		if err != nil || p.nextPage == 0 {
+			return
+		}
+		time.Sleep(yieldTime)
+	}
+}
+
+var errLogInUse = errors.New("another handle is using the log")
 
 // emptyLog moves the log into the file and cuts it to nothing, without waiting.
 func (t *table) emptyLog() error {
 	blocked, err := first[int64](t.connection, "PRAGMA wal_checkpoint(TRUNCATE)")
 	if blocked != 0 {
-		return errors.New("another handle is using the log")
+		return errLogInUse
 	}
 	return err
 }
 
-func (t *table) rewrite() error {
-	used, err := first[int64](t.connection, "SELECT page_count - freelist_count FROM pragma_page_count, pragma_freelist_count")
-	if err != nil || used*pageBytes > rewriteMaxBytes {
+// shrinkMaxBytes bounds a rewrite of the file, which holds up commits and is built
+// in memory.
+const shrinkMaxBytes = 16 << 20
+
+// shrink gives back the space of a file that is mostly free, as after a backlog.
+func (t *table) shrink() error {
+	worthwhile, err := first[int64](t.connection,
+		"SELECT freelist_count > page_count / 2 AND page_count - freelist_count <= ? FROM pragma_page_count, pragma_freelist_count",
+		int64(shrinkMaxBytes/pageBytes))
+	if err != nil || worthwhile == 0 {
 		return err
 	}
 	return t.exec("VACUUM")

@@ -55,8 +55,8 @@ func TestAKilledOwnerLeavesItsCommitsAndNoLock(t *testing.T) {
 	if value, err := s.Get(t.Context(), "a"); string(value) != "committed" {
 		t.Errorf("Get = %q, %v", value, err)
 	}
-	if left := files(t, s.path+"-locks"); len(left) != 2 {
-		t.Errorf("want only the two signal files, found %q", left)
+	if left := files(t, s.path+"-locks"); len(left) != 3 {
+		t.Errorf("want only the two signal files and the marker, found %q", left)
 	}
 }
 

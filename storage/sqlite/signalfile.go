@@ -9,7 +9,7 @@ import (
 // A signalFile is a file of eight bytes that one process changes to signal to others.
 // Any goroutine may change it, and one at a time may ask whether it has changed.
 type signalFile struct {
-	file *os.File
+	file *os.File // nil if a read-only handle found none, and then change fails
 	seen [8]byte
 }
 
@@ -21,6 +21,21 @@ func openSignalFile(path string) (*signalFile, error) {
 	t := &signalFile{file: file}
 	t.changed()
 	return t, nil
+}
+
+// existingSignalFile creates nothing. Nobody is listening to a file that is missing.
+func existingSignalFile(path string) *signalFile {
+	file, _ := os.OpenFile(path, os.O_RDWR, 0)
+	t := &signalFile{file: file}
+	t.changed()
+	return t
+}
+
+func (t *signalFile) close() error {
+	if t.file == nil {
+		return nil
+	}
+	return t.file.Close()
 }
 
 func (t *signalFile) change() error {

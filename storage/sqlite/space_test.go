@@ -30,11 +30,11 @@ func TestEveryCommitIsSynced(t *testing.T) {
 
 func TestErasedValuesLeaveTheDisk(t *testing.T) {
 	for name, after := range map[string]func(t *testing.T, s *Store){
-		"a lull": func(*testing.T, *Store) { time.Sleep(2 * scrubLull) },
+		"an idle spell": func(*testing.T, *Store) { time.Sleep(2 * scrubIdle) },
 		"steady work": func(t *testing.T, s *Store) {
-			for range scrubMaxWait/(scrubLull-time.Second) + 2 {
+			for range scrubMaxWait/(scrubIdle-time.Second) + 2 {
 				must(t, write(t, s, "other", []byte("1")))
-				time.Sleep(scrubLull - time.Second)
+				time.Sleep(scrubIdle - time.Second)
 			}
 		},
 		"a close, with another handle open": func(t *testing.T, s *Store) {
@@ -46,9 +46,9 @@ func TestErasedValuesLeaveTheDisk(t *testing.T) {
 			must(t, err)
 			defer func() { must(t, reader.close()) }()
 			must(t, reader.exec("BEGIN; SELECT count(*) FROM records"))
-			time.Sleep(3 * scrubLull)
+			time.Sleep(3 * scrubIdle)
 			must(t, reader.exec("ROLLBACK"))
-			time.Sleep(2 * scrubLull)
+			time.Sleep(2 * scrubIdle)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -103,12 +103,12 @@ func TestStrayCopiesLeaveTheDisk(t *testing.T) {
 		s, live := open(t, scratch(t)), map[string]string{}
 		for round := 0; round == 0 || traces(t, s.path, live) == 0; round++ {
 			if round == 100 {
-				t.Fatal("SQLite left no stray copy, so the rewrite may be needless")
+				t.Fatal("SQLite left no stray copy, so clearing gaps may be needless")
 			}
 			churn(t, s, round, live)
 			must(t, s.table.emptyLog())
 		}
-		time.Sleep(rewriteDelay + scrubLull)
+		time.Sleep(gapsDelay + scrubIdle)
 		if n := traces(t, s.path, live); n > 0 {
 			t.Errorf("%d erased values are still on disk", n)
 		}

@@ -1,12 +1,10 @@
 // Package sqlite is the storage backend on one SQLite file, which several
 // processes on a machine may open at once. It needs no cgo.
 //
-// A commit is synced to the write-ahead log before it returns. Deleted and
-// replaced values are overwritten in the file, and leave the log within ten
-// minutes. Later commits reuse their space. SQLite can leave a stray copy of a
-// row that it has moved, so a file with under 16 MiB in use is also rewritten,
-// and shrunk, half an hour after a commit. After a crash both wait for the next
-// commit: a handle that only reads changes neither the file nor the log.
+// A commit is synced to the write-ahead log before it returns. Later commits reuse
+// the space of a deleted or replaced value. Every copy of such a value is overwritten
+// within half an hour, on Close, and after a crash by the next handle that commits.
+// A handle that only reads changes neither the file nor the log.
 //
 // Beside the file at PATH are SQLite's own PATH-wal and PATH-shm, and a folder
 // PATH-locks for locks and notices. Everything that the package creates is
@@ -16,15 +14,9 @@ package sqlite
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
-	sqlite3 "modernc.org/sqlite/lib"
-
-	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/check"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/lockset"
@@ -35,6 +27,7 @@ import (
 // [storage.Locker], a [storage.Notifier] and a [storage.Verifier].
 type Store struct {
 	path        string
+	readOnly    bool
 	locks       lockset.Set
 	notifier    *notifier
 	checkpoints sync.WaitGroup
@@ -46,53 +39,6 @@ type Store struct {
 	busySignal *signalFile
 	scrub      scrubSchedule
 	logged     logSize
-}
-
-// Open opens "sqlite:PATH" or "sqlite:PATH?namespace=NAME", and creates the file
-// and its folders if need be. The path is literal, not percent-encoded. A file
-// that is not one of this package's stores is refused and left as it is, and so is
-// one of up to 16 MiB that fails [Store.Verify].
-func Open(ctx context.Context, url string) (*Store, error) {
-	path, namespace, err := location.Path(url, "sqlite")
-	if err != nil {
-		return nil, fmt.Errorf("sqlite: %w", err)
-	}
-	s := &Store{path: path, mutex: make(chan struct{}, 1)}
-	if err := s.open(ctx, namespace); err != nil {
-		return nil, s.failed("open", errors.Join(err, s.Close()))
-	}
-	return s, nil
-}
-
-func (s *Store) open(ctx context.Context, namespace string) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	path, err := createFile(s.path)
-	if err != nil {
-		return err
-	}
-	err = whileBusy(ctx, func() (err error) {
-		defer recoverPanic(&err)
-		s.table, err = openTable(path, namespace)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	folder := path + "-locks"
-	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return err
-	}
-	s.locks.Acquire = func(name string) (func(), error) {
-		release, err := lockFile(filepath.Join(folder, "lock."+namespace+"."+name))
-		return release, s.failed("lock", err)
-	}
-	if s.notifier, err = openNotifier(filepath.Join(folder, "notices."+namespace)); err != nil {
-		return err
-	}
-	s.busySignal, err = openSignalFile(filepath.Join(folder, "busy"))
-	return err
 }
 
 // Get implements [storage.Store].
@@ -123,6 +69,9 @@ func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 	if err := check.Batch(batch, s.Limits()); err != nil {
 		return err
 	}
+	if s.readOnly {
+		return s.failed("commit to", storage.ErrReadOnly)
+	}
 	waiting := false
 	return s.use(ctx, "commit to", func(t *table) error {
 		if !waiting && s.busySignal.changed() {
@@ -130,11 +79,13 @@ func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 		}
 		s.scheduleScrub()
 		err := t.apply(batch)
-		if waiting = code(err) == sqlite3.SQLITE_BUSY; waiting {
+		waiting = isBusy(err)
+		if waiting {
 			_ = s.busySignal.change() // Without it the wait is only longer.
 			s.busySignal.changed()
 		} else if err == nil {
 			s.noteLogged(batch)
+			s.scrubAtStart(t)
 		}
 		return err
 	})
@@ -160,6 +111,15 @@ func (s *Store) Notify(ctx context.Context) error {
 // soon after another, and up to a second after a quiet spell.
 func (s *Store) Notices() <-chan struct{} { return s.notifier.listen() }
 
+// BetweenCommits calls f while this handle holds none of SQLite's locks, and keeps
+// its other calls waiting meanwhile. A program that suspends itself does so in f,
+// since otherwise it may keep every other process from committing.
+func (s *Store) BetweenCommits(f func()) {
+	s.mutex <- struct{}{}
+	defer func() { <-s.mutex }()
+	f()
+}
+
 // Close implements [storage.Store].
 func (s *Store) Close() (err error) {
 	defer s.checkpoints.Wait()
@@ -172,14 +132,12 @@ func (s *Store) Close() (err error) {
 	defer s.locks.Close()
 	t := s.table
 	s.table = nil
-	if s.scrub.stop() {
-		_ = t.emptyLog() // If another handle is in the way, this waits for one that commits.
-	}
+	s.scrub.finish(t)
 	if s.notifier != nil {
 		err = s.notifier.close()
 	}
 	if s.busySignal != nil {
-		err = errors.Join(err, s.busySignal.file.Close())
+		err = errors.Join(err, s.busySignal.close())
 	}
 	return s.failed("close", errors.Join(err, t.close()))
 }

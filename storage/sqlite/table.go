@@ -32,6 +32,7 @@ type table struct {
 	// inherited is the path of a file whose log held commits when it was opened,
 	// until this table writes to it.
 	inherited string
+	created   bool // the file was empty when it was opened
 }
 
 // get returns nil for an absent key.

@@ -172,8 +172,8 @@ func TestTheCheckCommand(t *testing.T) {
 	}
 }
 
-// These are the two kinds of damage that cannot be told from a store's ordinary
-// past. docs/reliability.md warns of both.
+// Damage to the log's last commit cannot be told from a write that a crash cut short,
+// nor an empty file with nothing beside it from a new one.
 func TestDamageThatGoesUnnoticed(t *testing.T) {
 	t.Parallel()
 	path := storePath(t)

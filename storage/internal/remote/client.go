@@ -24,6 +24,9 @@ const (
 
 // A Client tracks the handles and goroutines of one connection.
 type Client struct {
+	// ReadOnly makes every handle refuse commits. Set it before the first Open.
+	ReadOnly bool
+
 	backend string
 	limits  storage.Limits
 	timeout time.Duration

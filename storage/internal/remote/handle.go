@@ -88,6 +88,9 @@ func (h *Handle) Commit(ctx context.Context, batch storage.Batch) error {
 	if err := check.Batch(batch, h.client.limits); err != nil {
 		return err
 	}
+	if h.client.ReadOnly {
+		return fmt.Errorf("%s: commit: %w", h.client.backend, storage.ErrReadOnly)
+	}
 	if len(batch.Writes) == 0 {
 		return h.usable(ctx)
 	}

@@ -1,0 +1,97 @@
+package file
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"time"
+
+	"go.etcd.io/bbolt"
+)
+
+// bbolt never changes a page in place, so each commit leaves old values in pages
+// that are now free. This file overwrites those pages with zeros: after a handle's
+// first commit, for what a crash has left; eraseDelay after any other; and on Close.
+const eraseDelay = 10 * time.Minute
+
+// An eraseSchedule has no timer when nothing is owed, so an idle store never wakes.
+type eraseSchedule struct {
+	timer   *time.Timer
+	started bool // the handle has made its first commit
+}
+
+// scheduleErase notes a commit. The caller holds the mutex.
+func (s *Store) scheduleErase() {
+	if !s.erase.started {
+		s.erase.started = true
+		s.eraseNow()
+	}
+	if s.erase.timer == nil {
+		s.eraseLater()
+	}
+}
+
+func (s *Store) eraseLater() {
+	s.erase.timer = time.AfterFunc(eraseDelay, func() {
+		_ = s.locked(context.Background(), func() error { // It fails only after Close.
+			s.eraseNow()
+			return nil
+		})
+	})
+}
+
+// eraseNow has nobody to report to, so after a failure it tries again later.
+func (s *Store) eraseNow() {
+	s.erase.timer = nil
+	if s.db.eraseFreePages() != nil {
+		s.eraseLater()
+	}
+}
+
+// eraseFreePages takes time in proportion to the file's free space.
+func (db *database) eraseFreePages() error {
+	// bbolt falls back on the previous commit if the latest meta page is damaged.
+	// After an empty commit the two have the same records, and the previous one
+	// needs only one free page: its own list of free pages, which holds no value.
+	previousIsCurrent := db.transact(writing, func(*bbolt.Tx) error { return nil }) == nil
+	return db.transact(reading, func(tx *bbolt.Tx) error {
+		info, err := db.file.Stat()
+		if err != nil {
+			return err
+		}
+		t := newTree(db, tx)
+		free, valid := t.freePages(tx.ID())
+		if !valid {
+			return errDamaged
+		}
+		// A commit that failed or crashed may have written past the last page in use.
+		for id := uint64(len(t.used)); (id+1)*t.pageBytes <= uint64(info.Size()); id++ {
+			free = append(free, id)
+		}
+		if previousIsCurrent {
+			previous := newTree(db, tx)
+			if list, valid := previous.openFreelist(tx.ID() - 1); valid {
+				free = slices.DeleteFunc(free, func(id uint64) bool { return list.holds(id * t.pageBytes) })
+			}
+		}
+		return db.zero(free, int64(t.pageBytes))
+	})
+}
+
+// zero overwrites those of the pages that are not zero already.
+func (db *database) zero(pages []uint64, pageBytes int64) error {
+	page, zeros := make([]byte, pageBytes), make([]byte, pageBytes)
+	for _, id := range pages {
+		at := int64(id) * pageBytes
+		if _, err := db.file.ReadAt(page, at); err != nil {
+			return err
+		}
+		if bytes.Equal(page, zeros) {
+			continue
+		}
+		if _, err := db.file.WriteAt(zeros, at); err != nil {
+			return err
+		}
+	}
+	return db.file.Sync()
+}

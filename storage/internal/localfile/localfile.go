@@ -1,0 +1,77 @@
+// Package localfile has what the backends on a local disk share: creating files
+// so that they outlast a power cut, and telling a new file from an emptied one.
+package localfile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"syscall"
+
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+)
+
+// MakeFolder creates a private folder and its missing parents, and syncs the
+// folder above each one that it creates.
+func MakeFolder(path string) error {
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) || filepath.Dir(path) == path {
+		return os.MkdirAll(path, 0o700) // It refuses anything but a folder.
+	}
+	parent := filepath.Dir(path)
+	return cmp.Or(MakeFolder(parent), os.MkdirAll(path, 0o700), SyncFolder(parent))
+}
+
+// SyncFolder makes the names in a folder durable. Syncing a new file saves only
+// its contents, so without this a power cut can lose the whole file.
+func SyncFolder(path string) error {
+	if runtime.GOOS == "windows" {
+		return nil // Windows has no such call.
+	}
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	err = folder.Sync()
+	if errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
+		return nil // Nor have some file systems.
+	}
+	return err
+}
+
+// Markers are the paths of files whose presence shows that a store's file has been
+// a store. They lie beside it, since a file that is cut to no bytes keeps no sign
+// of its past. Set creates the first.
+type Markers []string
+
+// Exist reports whether the store's file has been a store.
+func (m Markers) Exist() bool {
+	return slices.ContainsFunc(m, func(path string) bool {
+		_, err := os.Stat(path)
+		return err == nil
+	})
+}
+
+// Set records that the file is a store. It gives no error, so that a store still
+// opens on a full disk. The next opening tries again.
+func (m Markers) Set() {
+	if file, err := os.OpenFile(m[0], os.O_WRONLY|os.O_CREATE, 0o600); err == nil {
+		_ = file.Close() // Nothing was written.
+	}
+}
+
+// Clear forgets the past of a file that has been removed, which is how a user asks
+// for a new store.
+func (m Markers) Clear() {
+	for _, path := range m {
+		_ = os.Remove(path) // A marker that stays can only cause a refusal.
+	}
+}
+
+// ErrEmptied is the error for a file that has no bytes, and whose [Markers] exist.
+var ErrEmptied = fmt.Errorf("%w: the file was truncated to no bytes; restore a backup, or remove the file to start a new store", storage.ErrEmptied)
