@@ -26,13 +26,24 @@ func Open(ctx context.Context, url string) (storage.Store, error) {
 		return nil, err
 	}
 	scheme := location.Scheme(url)
-	return byScheme[scheme](ctx, scheme+url[len(scheme):])
+	return byScheme[scheme].open(ctx, scheme+url[len(scheme):])
+}
+
+// OpenReadOnly is [Open] for a caller that only reads. It creates nothing and
+// changes no record: Commit fails with [storage.ErrReadOnly]. Where [Open] would
+// have created a file or a stream, it fails with [storage.ErrNoStore].
+func OpenReadOnly(ctx context.Context, url string) (storage.Store, error) {
+	if err := CheckScheme(url); err != nil {
+		return nil, err
+	}
+	scheme := location.Scheme(url)
+	return byScheme[scheme].openReadOnly(ctx, scheme+url[len(scheme):])
 }
 
 // CheckScheme returns an error if no backend has the scheme of url. It opens nothing.
 func CheckScheme(url string) error {
 	switch scheme := location.Scheme(url); {
-	case byScheme[scheme] != nil:
+	case byScheme[scheme].open != nil:
 		return nil
 	case len(scheme) > 1 && strings.HasPrefix(url[len(scheme):], "://"):
 		return fmt.Errorf("storage: unknown URL scheme %q; %s", scheme, choices)
@@ -45,14 +56,16 @@ func CheckScheme(url string) error {
 
 type opener func(ctx context.Context, url string) (storage.Store, error)
 
-var byScheme = map[string]opener{
-	"memory":      adapt(memory.Open),
-	"sqlite":      adapt(sqlite.Open),
-	"file":        adapt(file.Open),
-	"mongodb":     adapt(mongodb.Open),
-	"mongodb+srv": adapt(mongodb.Open),
-	"nats":        adapt(nats.Open),
-	"tls":         adapt(nats.Open),
+type backend struct{ open, openReadOnly opener }
+
+var byScheme = map[string]backend{
+	"memory":      {adapt(memory.Open), adapt(memory.OpenReadOnly)},
+	"sqlite":      {adapt(sqlite.Open), adapt(sqlite.OpenReadOnly)},
+	"file":        {adapt(file.Open), adapt(file.OpenReadOnly)},
+	"mongodb":     {adapt(mongodb.Open), adapt(mongodb.OpenReadOnly)},
+	"mongodb+srv": {adapt(mongodb.Open), adapt(mongodb.OpenReadOnly)},
+	"nats":        {adapt(nats.Open), adapt(nats.OpenReadOnly)},
+	"tls":         {adapt(nats.Open), adapt(nats.OpenReadOnly)},
 }
 
 // adapt keeps a backend's nil pointer from becoming a Store that is not nil.

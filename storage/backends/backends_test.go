@@ -1,10 +1,13 @@
 package backends
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
 func TestOpenChoosesByScheme(t *testing.T) {
@@ -21,6 +24,18 @@ func TestOpenChoosesByScheme(t *testing.T) {
 		if err := s.Close(); err != nil {
 			t.Error(err)
 		}
+	}
+}
+
+func TestOpenReadOnlyFindsNoStore(t *testing.T) {
+	dir := t.TempDir()
+	for _, url := range []string{"memory:", "sqlite:" + dir + "/a.db", "FILE:" + dir} {
+		if s, err := OpenReadOnly(t.Context(), url); s != nil || !errors.Is(err, storage.ErrNoStore) {
+			t.Errorf("OpenReadOnly(%q) = %v, %v", url, s, err)
+		}
+	}
+	if _, err := OpenReadOnly(t.Context(), "a.db"); err == nil || !strings.Contains(err.Error(), "no scheme") {
+		t.Errorf("OpenReadOnly without a scheme = %v", err)
 	}
 }
 

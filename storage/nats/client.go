@@ -20,23 +20,31 @@ const (
 	headerBytes = 1 << 10
 )
 
+var maxMessageBytes = limits.ValueBytes + headerBytes
+
 // A Client is one connection and one subscription, shared by any number of
 // namespaces. It is safe for concurrent use.
 type Client struct {
 	conn    *nats.Conn
 	link    link
 	stream  string
+	api     string // starts the subject of each request to JetStream
+	records string // starts the subject of each record
 	handles *remote.Client
 	batches chan struct{} // holds a token for each batch in flight
 }
 
 // Connect connects to the stream of a URL that names no namespace, and creates
-// the stream if it is missing. It fails within seconds if no server answers.
-func Connect(ctx context.Context, url string) (*Client, error) {
+// the stream if it is missing. It upgrades a stream of the first release. It fails
+// within seconds if no server answers.
+func Connect(ctx context.Context, url string) (*Client, error) { return connectURL(ctx, url, false) }
+
+func connectURL(ctx context.Context, url string, readOnly bool) (*Client, error) {
 	s, err := parseURL(url)
 	if err != nil {
 		return nil, fmt.Errorf("nats: %w", err)
 	}
+	s.readOnly = readOnly
 	c, err := connect(ctx, s)
 	if err != nil {
 		return nil, fmt.Errorf("nats: connect to %s: %w", s.address.Servers(), err)
@@ -50,15 +58,14 @@ func connect(ctx context.Context, s settings) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{
-		conn: conn, stream: s.stream,
+		conn: conn, stream: s.stream, api: s.apiPrefix(), records: recordRoot(s.stream),
 		handles: remote.NewClient("nats", limits, s.timeout),
 		batches: make(chan struct{}, maxBatches),
 	}
+	c.handles.ReadOnly = s.readOnly
 	c.link.renew()
 	conn.SetDisconnectErrHandler(func(*nats.Conn, error) { c.link.renew() })
-	ctx, cancel := context.WithTimeout(ctx, s.timeout)
-	defer cancel()
-	err = c.prepare(ctx, s.replicas)
+	err = c.prepare(ctx, s)
 	if refused := conn.LastError(); errors.Is(refused, nats.ErrPermissionViolation) {
 		err = refused // It is reported on the side, and the request only times out.
 	}
@@ -115,7 +122,7 @@ func dial(ctx context.Context, s settings) (*nats.Conn, error) {
 	}
 }
 
-func (c *Client) prepare(ctx context.Context, replicas int) error {
+func (c *Client) prepare(ctx context.Context, s settings) error {
 	if err := checkServer(c.conn.ConnectedServerVersion(), c.conn.MaxPayload()); err != nil {
 		return err
 	}
@@ -125,7 +132,7 @@ func (c *Client) prepare(ctx context.Context, replicas int) error {
 	}); err != nil {
 		return err
 	}
-	return c.ensureStream(ctx, replicas)
+	return c.openStream(ctx, s)
 }
 
 func checkServer(version string, maxPayload int64) error {
@@ -133,8 +140,8 @@ func checkServer(version string, maxPayload int64) error {
 	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err == nil && (major < 2 || major == 2 && minor < 12) {
 		return fmt.Errorf("the server has version %s, and atomic batches need 2.12 or later", version)
 	}
-	if need := int64(limits.ValueBytes + headerBytes); maxPayload < need {
-		return fmt.Errorf("the server's max_payload is %d bytes: raise it to at least %d", maxPayload, need)
+	if maxPayload < int64(maxMessageBytes) {
+		return fmt.Errorf("the server's max_payload is %d bytes: raise it to at least %d", maxPayload, maxMessageBytes)
 	}
 	return nil
 }

@@ -140,6 +140,11 @@ func TestStreamThatAnOperatorChanged(t *testing.T) {
 	}
 	remotetest.Has(t, s, "head", "0")
 
+	config.MaxMsgSize = 64 << 10
+	value(js.UpdateStream(t.Context(), config))
+	open.Refuses(t, url, "needs a max_msg_size of at least 787456: edit it")
+	config.MaxMsgSize = 787456
+
 	config.MaxAge, config.Discard = time.Hour, jetstream.DiscardOld
 	value(js.UpdateStream(t.Context(), config))
 	open.Refuses(t, url, "needs discard new, but not for each subject; no max_age: edit it")
@@ -155,16 +160,20 @@ func TestStreamThatAnOperatorChanged(t *testing.T) {
 
 func TestURLsThatAreRefused(t *testing.T) {
 	for rest, want := range map[string]string{
-		"/path":              "takes no path",
-		"?namespace=A":       "namespace must be",
-		"?password=s3cr3t":   "the options are",
-		"?stream=a.b":        "letters, digits",
-		"?stream=a&stream=b": "twice",
-		"?replicas=0":        "from 1 to 5",
-		"?timeout=10":        "such as 10s",
-		"?tlscert=a.pem":     "both tlscert and tlskey",
-		"?tlsfirst=maybe":    "true or false",
-		"/s3cr3t@127.0.0.1":  "percent-encode",
+		"/path":                            "takes no path",
+		"?namespace=A":                     "namespace must be",
+		"?password=s3cr3t":                 "the options are",
+		"?stream=a.b":                      "letters, digits",
+		"?stream=a&stream=b":               "twice",
+		"?replicas=0":                      "from 1 to 5",
+		"?domain=a.b":                      "letters, digits",
+		"?sync=off":                        "only value is unchecked",
+		"?monitor=s3cr3t":                  "such as http://",
+		"?monitor=http://a&sync=unchecked": "not both",
+		"?timeout=10":                      "such as 10s",
+		"?tlscert=a.pem":                   "both tlscert and tlskey",
+		"?tlsfirst=maybe":                  "true or false",
+		"/s3cr3t@127.0.0.1":                "percent-encode",
 	} {
 		t.Run(rest, func(t *testing.T) { open.Refuses(t, "nats://user:s3cr3t@127.0.0.1:1"+rest, want) })
 	}

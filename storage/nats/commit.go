@@ -18,10 +18,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remote"
 )
 
-// tombstoneLife is the shortest that the server allows. A batch cannot remove a
-// message, so a deletion is an empty one that displaces the record and expires.
-const tombstoneLife = time.Second
-
 const (
 	headerCommit    = "Tinyeventqueues-Commit"
 	headerBatch     = "Nats-Batch-Id"
@@ -54,12 +50,14 @@ func (n *namespace) Commit(ctx context.Context, batch storage.Batch) error {
 			if err != nil {
 				return err
 			}
-			if c.expected = c.match(current); c.expected == nil {
+			c.expected = c.match(current)
+			if c.expected == nil {
 				return storage.ErrConflict
 			}
 		}
 		err := c.publish(ctx)
-		if uncertain = uncertain || unanswered(err); !refusedForNow(err) && !unanswered(err) {
+		uncertain = uncertain || unanswered(err)
+		if !refusedForNow(err) && !unanswered(err) {
 			return err
 		}
 		if !uncertain {
@@ -146,29 +144,33 @@ func (c *commit) publish(ctx context.Context) error {
 	r, err := c.request(ctx, messages[last])
 	if err == nil {
 		c.sequenceCache.remember(c.Batch, r.Sequence)
+		c.expire(c.tombstones(r.Sequence)...)
 	}
 	return err
 }
 
 func (c *commit) messages() (messages []*nats.Msg, size int) {
-	attempt := rand.Text()
-	for i, w := range c.Writes {
-		m := &nats.Msg{Subject: c.subject(w.Key), Header: nats.Header{}, Data: w.Value}
+	for _, w := range c.Writes {
+		m := replacement(c.subject(w.Key), w.Value)
 		if sequence, ok := c.expected[w.Key]; ok {
 			m.Header.Set(jetstream.ExpectedLastSubjSeqHeader, strconv.FormatUint(sequence, 10))
 			m.Header.Set(headerCommit, c.id)
 		}
-		if w.Value == nil {
-			m.Header.Set(jetstream.MsgTTLHeader, tombstoneLife.String())
-		}
-		if len(c.Writes) > 1 {
-			m.Header.Set(headerBatch, attempt)
-			m.Header.Set(headerPosition, strconv.Itoa(i+1))
-			if i == len(c.Writes)-1 {
-				m.Header.Set(headerLastOfAll, "1")
-			}
-		}
 		messages, size = append(messages, m), size+len(w.Value)
 	}
+	markAsBatch(messages)
 	return messages, size
+}
+
+// markAsBatch has the server store the messages together or not at all.
+func markAsBatch(messages []*nats.Msg) {
+	if len(messages) < 2 {
+		return
+	}
+	id := rand.Text()
+	for i, m := range messages {
+		m.Header.Set(headerBatch, id)
+		m.Header.Set(headerPosition, strconv.Itoa(i+1))
+	}
+	messages[len(messages)-1].Header.Set(headerLastOfAll, "1")
 }

@@ -2,6 +2,7 @@ package nats
 
 import (
 	"bytes"
+	"fmt"
 	"strconv"
 	"sync/atomic"
 	"testing"
@@ -123,6 +124,12 @@ func TestScanPassesTombstonesOnce(t *testing.T) {
 		deletes = append(deletes, storage.Write{Key: "inbox/" + strconv.Itoa(i)})
 	}
 	is(t, "Commit", s.Commit(t.Context(), storage.Batch{Writes: deletes}), nil)
+	remotetest.Eventually(t, func() error { // The commit's tombstones are replaced by ones that expire.
+		if last := lastSequence(t, connectRaw(t, proxy.Address)); last < 100 {
+			return fmt.Errorf("the stream has had %d messages", last)
+		}
+		return nil
+	})
 	var seen []string
 	visit := func(key string, _ []byte) error { seen = append(seen, key); return nil }
 	is(t, "Scan", s.Scan(t.Context(), "inbox/", visit), nil)
@@ -130,7 +137,7 @@ func TestScanPassesTombstonesOnce(t *testing.T) {
 	is(t, "Commit", rival.Commit(t.Context(), storage.Batch{Writes: []storage.Write{{Key: "inbox/7", Value: []byte("1")}}}), nil)
 	reads := countReads(proxy)
 	is(t, "Scan", s.Scan(t.Context(), "inbox/", visit), nil)
-	if n := reads.Load(); len(seen) != 1 || n > 2 {
-		t.Errorf("the second scan made %d reads and found %q, want 2 and inbox/7", n, seen)
+	if n := reads.Load(); len(seen) != 1 || n > 3 {
+		t.Errorf("the second scan made %d reads and found %q, want 3 and inbox/7", n, seen)
 	}
 }

@@ -1,11 +1,14 @@
 // Package nats stores pipelines in a NATS JetStream stream, on servers of
 // version 2.12 or later.
 //
-//	nats://USER:PASSWORD@HOST,HOST,HOST?namespace=NAME
+//	nats://USER:PASSWORD@HOST,HOST,HOST?namespace=NAME&monitor=http://HOST:8222,...
 //
 // A token stands in place of USER:PASSWORD, and tls:// insists on TLS. The other
 // options are:
 //
+//	monitor=URL,... the servers' monitoring ports, to confirm that they sync
+//	sync=unchecked  go without that
+//	domain=NAME     the JetStream domain, if it is not the connected server's
 //	stream=NAME     the stream, created if it is missing; "tinyeventqueues"
 //	replicas=N      its copies; 3 on a cluster, and otherwise 1
 //	timeout=10s     the limit on each call
@@ -16,11 +19,12 @@
 //	tlsfirst=true   shake hands before the server's greeting
 //
 // JetStream acknowledges a write before it is on disk unless the servers have
-// sync_interval set to "always". A client cannot see that setting.
+// sync_interval set to "always". Only their monitoring ports show that setting,
+// so a URL needs either monitor or sync=unchecked.
 //
 // All namespaces share the stream, since a replicated stream is a Raft group and
 // a cluster bears only a few thousand of those. A record is the one message on
-// the subject STREAM.record.NAMESPACE.KEY, with a dot for each slash of the key.
+// the subject STREAM.v2.NAMESPACE.KEY, with a dot for each slash of the key.
 package nats
 
 import (
@@ -46,12 +50,19 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	return remote.OpenAlone(ctx, "nats", url, Connect, (*Client).open)
 }
 
+// OpenReadOnly is [Open] for a caller that only reads. It neither creates nor
+// upgrades the stream, and fails with [storage.ErrNoStore] if there is none.
+func OpenReadOnly(ctx context.Context, url string) (*Store, error) {
+	readOnly := func(ctx context.Context, url string) (*Client, error) { return connectURL(ctx, url, true) }
+	return remote.OpenAlone(ctx, "nats", url, readOnly, (*Client).open)
+}
+
 // Namespace returns a new handle on a namespace, without a call to the server.
 // Closing it leaves the Client open.
 func (c *Client) Namespace(name string) (*Store, error) { return c.open(name, nil) }
 
 func (c *Client) open(name string, release func() error) (*Store, error) {
-	h, err := c.handles.Open(name, &namespace{Client: c, name: name, root: recordRoot(c.stream) + name + "."}, release)
+	h, err := c.handles.Open(name, &namespace{Client: c, name: name, root: c.records + name + "."}, release)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +79,7 @@ type namespace struct {
 	scanStarts    scanStarts
 }
 
-func recordRoot(stream string) string { return stream + ".record." }
+func recordRoot(stream string) string { return stream + ".v2." }
 func noticeRoot(stream string) string { return stream + ".notice." }
 
 func (n *namespace) subject(key string) string { return n.root + strings.ReplaceAll(key, "/", ".") }
@@ -79,5 +90,8 @@ func (n *namespace) key(subject string) string {
 
 // Notify publishes outside the stream, so a notice costs no write to disk.
 func (n *namespace) Notify(_ context.Context, sender string) error {
+	if n.records != recordRoot(n.stream) {
+		return errNotUpgraded // Whoever answered could be asked nothing without an upgrade.
+	}
 	return explain(n.conn.Publish(noticeRoot(n.stream)+n.name, []byte(sender)))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 
@@ -16,13 +17,28 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	testserver.ServeNATSIfAsked()
+	goleak.VerifyTestMain(m)
+}
 
 var (
-	open = remotetest.Opener[*Store](Open)
+	open = remotetest.Opener[*Store](openUnchecked)
 	is   = remotetest.Is
 	step = remotetest.Step
 )
+
+// openUnchecked is Open for the tests that are not about syncing.
+func openUnchecked(ctx context.Context, url string) (*Store, error) {
+	switch {
+	case strings.Contains(url, "sync=") || strings.Contains(url, "monitor="):
+	case strings.Contains(url, "?"):
+		url += "&sync=unchecked"
+	default:
+		url += "?sync=unchecked"
+	}
+	return Open(ctx, url)
+}
 
 func mustConnect(t *testing.T, url string) (*Client, jetstream.JetStream) {
 	t.Helper()
@@ -55,7 +71,7 @@ func TestThreeNodes(t *testing.T) {
 		for name, test := range map[string]struct {
 			options string
 			want    int
-		}{product: {"", 3}, "One": {"?stream=One&replicas=1", 1}} {
+		}{product: {"", 3}, "One": {"&stream=One&replicas=1", 1}} {
 			_, js := mustConnect(t, cluster.URL("")+test.options)
 			stream, err := js.Stream(t.Context(), name)
 			is(t, "Stream", err, nil)

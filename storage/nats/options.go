@@ -4,12 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/check"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remote"
@@ -19,17 +21,21 @@ const (
 	// product is the default stream, and the name of every connection.
 	product = "tinyeventqueues"
 
-	maxStreamBytes = 64
-	maxReplicas    = 5
+	maxNameBytes = 64
+	maxReplicas  = 5
 )
 
 // settings are what a URL asks for.
 type settings struct {
-	address  remote.Address
-	stream   string
-	replicas int // zero if the URL does not say
-	timeout  time.Duration
-	security []nats.Option
+	address       remote.Address
+	stream        string
+	replicas      int // zero if the URL does not say
+	timeout       time.Duration
+	security      []nats.Option
+	domain        string
+	monitors      []*url.URL
+	syncUnchecked bool
+	readOnly      bool // from the caller, not the URL
 }
 
 func parseURL(text string) (settings, error) {
@@ -57,6 +63,9 @@ func parseURL(text string) (settings, error) {
 			return settings{}, fmt.Errorf("option %.32q: %w", name, err)
 		}
 	}
+	if s.syncUnchecked && s.monitors != nil {
+		return settings{}, errors.New("give either monitor or sync=unchecked, not both")
+	}
 	return s, nil
 }
 
@@ -64,15 +73,27 @@ func parseURL(text string) (settings, error) {
 func (s *settings) set(name, value string) (err error) {
 	switch name {
 	case "stream":
-		if s.stream = value; len(value) > maxStreamBytes || !check.IsPart(strings.ToLower(value)) {
-			return fmt.Errorf("want 1 to %d letters, digits, _ and -", maxStreamBytes)
+		s.stream = value
+		return checkName(value)
+	case "domain":
+		s.domain = value
+		return checkName(value)
+	case "monitor":
+		s.monitors, err = parseMonitors(value)
+		return err
+	case "sync":
+		if value != "unchecked" {
+			return errors.New("the only value is unchecked")
 		}
+		s.syncUnchecked = true
 	case "replicas":
-		if s.replicas, err = strconv.Atoi(value); err != nil || s.replicas < 1 || s.replicas > maxReplicas {
+		s.replicas, err = strconv.Atoi(value)
+		if err != nil || s.replicas < 1 || s.replicas > maxReplicas {
 			return fmt.Errorf("want a number from 1 to %d", maxReplicas)
 		}
 	case "timeout":
-		if s.timeout, err = time.ParseDuration(value); err != nil || s.timeout <= 0 {
+		s.timeout, err = time.ParseDuration(value)
+		if err != nil || s.timeout <= 0 {
 			return errors.New("want a duration such as 10s")
 		}
 	case "creds":
@@ -105,9 +126,23 @@ func (s *settings) set(name, value string) (err error) {
 	case "namespace":
 		return errors.New("a Client serves every namespace, so its URL names none")
 	default:
-		return errors.New("the options are namespace, stream, replicas, timeout, creds, nkey, tlsca, tlscert, tlskey and tlsfirst")
+		return errors.New("the options are namespace, monitor, sync, domain, stream, replicas, timeout, creds, nkey, tlsca, tlscert, tlskey and tlsfirst")
 	}
 	return nil
+}
+
+func checkName(name string) error {
+	if len(name) > maxNameBytes || !check.IsPart(strings.ToLower(name)) {
+		return fmt.Errorf("want 1 to %d letters, digits, _ and -", maxNameBytes)
+	}
+	return nil
+}
+
+func (s *settings) apiPrefix() string {
+	if s.domain == "" {
+		return jetstream.DefaultAPIPrefix
+	}
+	return "$JS." + s.domain + ".API."
 }
 
 // urls lists the servers as the client wants them.

@@ -2,14 +2,13 @@ package nats
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 
+	"github.com/goccy/go-json"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tinyhumansai/tinyeventqueues/storage"
-	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remote"
 )
 
 // A message is a record, or the tombstone of one if it has no data. The zero
@@ -38,7 +37,7 @@ func (c *Client) load(ctx context.Context, q query) (message, error) {
 	}
 	var r reply
 	err = retry(ctx, func(ctx context.Context) error {
-		r, err = c.request(ctx, &nats.Msg{Subject: jetstream.DefaultAPIPrefix + "STREAM.MSG.GET." + c.stream, Data: body})
+		r, err = c.request(ctx, &nats.Msg{Subject: c.api + "STREAM.MSG.GET." + c.stream, Data: body})
 		return err
 	})
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
@@ -55,36 +54,8 @@ func (n *namespace) Get(ctx context.Context, key string) ([]byte, error) {
 	return m.Data, err
 }
 
-// Scan walks the stream in order, up to the message that was last when it
-// began. A record that is rewritten moves past that, so none is seen twice.
-func (n *namespace) Scan(prefix string) remote.Pager {
-	var (
-		subjects = n.subject(prefix) + ">"
-		from     uint64 // zero before the first page
-		end      uint64
-		found    bool
-	)
-	return func(ctx context.Context) ([]remote.Record, bool, error) {
-		if from == 0 {
-			last, err := n.load(ctx, query{Last: subjects})
-			if err != nil {
-				return nil, false, err
-			}
-			from, end = n.scanStarts.get(prefix, last.Sequence), last.Sequence
-			return nil, from <= end, nil
-		}
-		m, err := n.load(ctx, query{Next: subjects, From: from})
-		if err != nil || m.Sequence == 0 || m.Sequence > end {
-			return nil, false, err
-		}
-		from = m.Sequence + 1
-		if len(m.Data) == 0 {
-			if !found {
-				n.scanStarts.set(prefix, from)
-			}
-			return nil, from <= end, nil
-		}
-		found = true
-		return []remote.Record{{Key: n.key(m.Subject), Value: m.Data}}, from <= end, nil
-	}
+// header returns the value of one of the message's headers, or "".
+func (m message) header(name string) string {
+	headers, _ := nats.DecodeHeadersMsg(m.Header) // A message may have none.
+	return headers.Get(name)
 }

@@ -2,12 +2,13 @@ package nats
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/goccy/go-json"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -29,6 +30,14 @@ const (
 	codeBatchIncomplete jetstream.ErrorCode = 10176
 	codeTooManyBatches  jetstream.ErrorCode = 10210
 )
+
+// codeNotClustered refuses a stream with replicas on a lone server.
+const codeNotClustered jetstream.ErrorCode = 10074
+
+func hasCode(err error, codes ...jetstream.ErrorCode) bool {
+	refusal, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && slices.Contains(codes, refusal.ErrorCode)
+}
 
 var errOffline = errors.New("no server is connected")
 
@@ -94,14 +103,9 @@ func explain(err error) error {
 
 // refusedForNow reports whether a request did nothing, and may succeed later.
 func refusedForNow(err error) bool {
-	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok {
-		switch refusal.ErrorCode {
-		case codeNoLeader, codeNotLeader, codeWrongSequence, codeStreamOffline,
-			codeSubjectBusy, codeTooManyRequests, codeBatchIncomplete, codeTooManyBatches:
-			return true
-		}
-	}
-	return errors.Is(explain(err), errOffline) || errors.Is(err, nats.ErrNoResponders)
+	return errors.Is(explain(err), errOffline) || errors.Is(err, nats.ErrNoResponders) ||
+		hasCode(err, codeNoLeader, codeNotLeader, codeWrongSequence, codeStreamOffline,
+			codeSubjectBusy, codeTooManyRequests, codeBatchIncomplete, codeTooManyBatches)
 }
 
 // unanswered reports whether a request may have been carried out unseen.

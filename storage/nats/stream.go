@@ -9,43 +9,87 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
-// ensureStream creates the stream, or checks the one that is there. It changes
-// none, since an operator may have tuned it.
-func (c *Client) ensureStream(ctx context.Context, replicas int) error {
-	js, err := jetstream.New(c.conn)
+// openStream finds or creates the stream, and refuses one that could lose a record.
+// Apart from an upgrade it changes no stream, since an operator may have tuned it.
+func (c *Client) openStream(ctx context.Context, s settings) error {
+	js, err := jetstream.NewWithAPIPrefix(c.conn, c.api)
 	if err != nil {
 		return err
 	}
+	limited, cancel := context.WithTimeout(ctx, s.timeout)
+	defer cancel()
+	syncing, err := c.askMonitors(limited, s)
+	if err != nil {
+		return err
+	}
+	stream, err := c.findStream(limited, js, s)
+	if err != nil {
+		return err
+	}
+	info := stream.CachedInfo()
+	if err := checkStream(upgraded(info.Config), s.replicas); err != nil {
+		return err
+	}
+	if !s.syncUnchecked {
+		if err := syncing.cover(info); err != nil {
+			return err
+		}
+	}
+	return (&upgrade{Client: c, js: js, stream: stream, timeout: s.timeout}).run(ctx)
+}
+
+func (c *Client) findStream(ctx context.Context, js jetstream.JetStream, s settings) (stream jetstream.Stream, err error) {
 	want := jetstream.StreamConfig{
 		Name:               c.stream,
 		Description:        "The state of tinyeventqueues pipelines",
 		Subjects:           []string{recordRoot(c.stream) + ">"},
 		Storage:            jetstream.FileStorage,
-		Replicas:           replicas,
-		MaxMsgsPerSubject:  1,
+		Replicas:           s.replicas,
 		Discard:            jetstream.DiscardNew,
+		AllowRollup:        true,
 		AllowAtomicPublish: true,
 		AllowMsgTTL:        true,
 	}
-	if replicas == 0 && c.conn.ConnectedClusterName() != "" {
+	if s.replicas == 0 && (s.domain != "" || c.conn.ConnectedClusterName() != "") {
 		want.Replicas = 3
 	}
-	var stream jetstream.Stream
 	err = retry(ctx, func(ctx context.Context) (err error) {
-		if stream, err = js.Stream(ctx, c.stream); errors.Is(err, jetstream.ErrStreamNotFound) {
-			stream, err = js.CreateStream(ctx, want)
+		stream, err = js.Stream(ctx, c.stream)
+		if errors.Is(err, jetstream.ErrStreamNotFound) {
+			if s.readOnly {
+				return storage.ErrNoStore
+			}
+			stream, err = createStream(ctx, js, &want, s.replicas == 0)
 		}
-		if enabled, _ := c.conn.ConnectedServerJetStream(); !enabled && c.conn.IsConnected() && errors.Is(err, nats.ErrNoResponders) {
-			return errors.New("JetStream is off: start nats-server with -js")
+		if enabled, _ := c.conn.ConnectedServerJetStream(); !enabled && s.domain == "" && c.conn.IsConnected() && errors.Is(err, nats.ErrNoResponders) {
+			return errors.New("JetStream is off: start nats-server with -js, or name the domain that has it with ?domain=NAME")
 		}
 		return err
 	})
-	if err != nil {
-		return fmt.Errorf("find or create stream %s with replicas=%d: %w", c.stream, max(want.Replicas, 1), err)
+	if s.domain != "" && errors.Is(err, nats.ErrNoResponders) {
+		return nil, fmt.Errorf("no server answers for the JetStream domain %s: %w", s.domain, err)
+	} else if err != nil {
+		return nil, fmt.Errorf("find or create stream %s with replicas=%d: %w", c.stream, max(want.Replicas, 1), err)
 	}
-	return checkStream(stream.CachedInfo().Config, replicas)
+	return stream, nil
+}
+
+// createStream may lower the replicas to one if anyReplicas is set, because only a
+// domain's own servers know whether they are a cluster.
+func createStream(ctx context.Context, js jetstream.JetStream, want *jetstream.StreamConfig, anyReplicas bool) (jetstream.Stream, error) {
+	_, err := js.CreateStream(ctx, *want)
+	if anyReplicas && hasCode(err, codeNotClustered) {
+		want.Replicas = 1
+		_, err = js.CreateStream(ctx, *want)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return js.Stream(ctx, want.Name) // Only this answer says which servers hold it.
 }
 
 // checkStream refuses a stream that could lose a record or tear a commit.
@@ -57,12 +101,14 @@ func checkStream(have jetstream.StreamConfig, replicas int) error {
 		"file storage":                          have.Storage == jetstream.FileStorage,
 		"retention by limits":                   have.Retention == jetstream.LimitsPolicy,
 		"no max_age":                            have.MaxAge == 0,
-		"max_msgs_per_subject 1":                have.MaxMsgsPerSubject == 1,
+		"no max_msgs_per_subject":               have.MaxMsgsPerSubject <= 0,
 		"discard new, but not for each subject": have.Discard == jetstream.DiscardNew && !have.DiscardNewPerSubject,
+		"allow_rollup_hdrs, and no deny_purge":  have.AllowRollup && !have.DenyPurge,
 		"allow_atomic":                          have.AllowAtomicPublish,
 		"allow_msg_ttl":                         have.AllowMsgTTL,
 		"acknowledgements":                      !have.NoAck,
-		fmt.Sprintf("%d replicas, as the URL says", replicas): replicas == 0 || have.Replicas == replicas,
+		fmt.Sprintf("a max_msg_size of at least %d", maxMessageBytes): have.MaxMsgSize <= 0 || int(have.MaxMsgSize) >= maxMessageBytes,
+		fmt.Sprintf("%d replicas, as the URL says", replicas):         replicas == 0 || have.Replicas == replicas,
 	} {
 		if !met {
 			needs = append(needs, need)

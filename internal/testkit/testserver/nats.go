@@ -75,11 +75,27 @@ func (c *Cluster) Address() string {
 // URL implements [Server].
 func (c *Cluster) URL(namespace string) string {
 	u := url.URL{Scheme: "nats", Host: c.Address()}
+	query := url.Values{"sync": {"unchecked"}}
 	if c.certificate != "" {
 		u.User = url.UserPassword(User, Password)
-		u.RawQuery = url.Values{"tlsca": {c.certificate}, "tlscert": {c.certificate}, "tlskey": {c.certificate}}.Encode()
+		for _, option := range []string{"tlsca", "tlscert", "tlskey"} {
+			query.Set(option, c.certificate)
+		}
 	}
+	u.RawQuery = query.Encode()
 	return inNamespace(u, namespace)
+}
+
+// Monitored is an adjustment that gives a node a monitoring port.
+func Monitored(o *server.Options) { o.HTTPHost, o.HTTPPort = o.Host, server.RANDOM_PORT }
+
+// Monitors returns the URLs of the monitoring ports of [Monitored] nodes, which
+// must be running.
+func (c *Cluster) Monitors() (urls []string) {
+	for _, node := range c.nodes {
+		urls = append(urls, "http://"+node.MonitorAddr().String())
+	}
+	return urls
 }
 
 // Stop implements [Server].
