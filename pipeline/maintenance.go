@@ -23,6 +23,13 @@ func Check(ctx context.Context, store storage.Store) (Health, error) {
 	return Health(health), err
 }
 
+// HasOwner reports whether an instance is running on the namespace and answers calls
+// from other processes. It changes no record. If the last owner of a store on a
+// server was killed, finding that out takes six seconds.
+func HasOwner(ctx context.Context, store storage.Store) (bool, error) {
+	return owner.HasOwner(ctx, store)
+}
+
 // Migrate moves a namespace that no instance is running on to an empty one,
 // pending work and dedupe history included, and returns the number of records
 // moved. The source is empty afterwards.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -69,9 +70,12 @@ func (a *app) checkStore(ctx context.Context) (*pipeline.Health, error) {
 	_, stop := a.console.Progress("Checking the store")
 	defer stop()
 	var health pipeline.Health
-	err := open.Store(ctx, a.storageURL, open.MustExist, func(store storage.Store) (err error) {
+	err := open.Store(ctx, a.storageURL, open.ReadOnly, func(store storage.Store) (err error) {
 		health, err = pipeline.Check(ctx, store)
 		return err
 	})
+	if errors.Is(err, storage.ErrNoStore) {
+		return &health, nil
+	}
 	return &health, err
 }

@@ -36,7 +36,7 @@ func (a *app) deadCommand() *cobra.Command {
 }
 
 func (a *app) listDead(ctx context.Context, after string, limit int) (event.DeadPage, error) {
-	return ask(ctx, a, open.MustExist, func(p *pipeline.Pipeline) (event.DeadPage, error) { return p.ListDead(ctx, after, limit) })
+	return ask(ctx, a, open.ReadOnly, func(p *pipeline.Pipeline) (event.DeadPage, error) { return p.ListDead(ctx, after, limit) })
 }
 
 func (a *app) deadListCommand() *cobra.Command {
@@ -82,7 +82,7 @@ func (a *app) deadShowCommand() *cobra.Command {
 		ValidArgsFunction: a.completeDead,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			letter, err := ask(ctx, a, open.MustExist, func(p *pipeline.Pipeline) (event.DeadLetter, error) { return p.DeadLetter(ctx, args[0]) })
+			letter, err := ask(ctx, a, open.ReadOnly, func(p *pipeline.Pipeline) (event.DeadLetter, error) { return p.DeadLetter(ctx, args[0]) })
 			if err != nil {
 				return err
 			}

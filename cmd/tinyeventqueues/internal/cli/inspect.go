@@ -21,7 +21,7 @@ func (a *app) statsCommand() *cobra.Command {
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
-			stats, err := ask(ctx, a, open.MustExist, func(p *pipeline.Pipeline) (event.Stats, error) { return p.Stats(ctx) })
+			stats, err := ask(ctx, a, open.ReadOnly, func(p *pipeline.Pipeline) (event.Stats, error) { return p.Stats(ctx) })
 			if err != nil {
 				return err
 			}
@@ -60,7 +60,7 @@ that decided and the terms of its score. An unknown event is a failure.`,
 
 func (a *app) explain(ctx context.Context, ref event.Ref, journalPath string) (event.Explanation, error) {
 	if journalPath == "" {
-		return ask(ctx, a, open.MustExist, func(p *pipeline.Pipeline) (event.Explanation, error) { return p.Explain(ctx, ref) })
+		return ask(ctx, a, open.ReadOnly, func(p *pipeline.Pipeline) (event.Explanation, error) { return p.Explain(ctx, ref) })
 	}
 	_, stop := a.console.Progress("Reading the journal")
 	defer stop()

@@ -61,7 +61,7 @@ func (a *app) silenceAddCommand() *cobra.Command {
 }
 
 func (a *app) silences(ctx context.Context) ([]event.Silence, error) {
-	return ask(ctx, a, open.MustExist, func(p *pipeline.Pipeline) ([]event.Silence, error) { return p.Silences(ctx) })
+	return ask(ctx, a, open.ReadOnly, func(p *pipeline.Pipeline) ([]event.Silence, error) { return p.Silences(ctx) })
 }
 
 func (a *app) silenceListCommand() *cobra.Command {

@@ -1,0 +1,107 @@
+package open
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/location"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+	"github.com/tinyhumansai/tinyeventqueues/storage/backends"
+	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
+)
+
+// An Access says what a command may do to its store.
+type Access int
+
+// The values of an [Access]. Only a command that adds work may create a store, or a
+// mistyped URL would pass for an empty one.
+const (
+	ReadOnly Access = iota
+	MustExist
+	MayCreate
+)
+
+// Store calls use with the store at url, and then closes it. Unless it may create
+// the store, it returns [storage.ErrNoStore] for a place that holds none yet.
+func Store(ctx context.Context, url string, need Access, use func(storage.Store) error) error {
+	if path := location.OnDisk(url); need != MayCreate && path != "" {
+		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("there is no store at %s", path)
+		}
+	}
+	open := backends.Open
+	switch need {
+	case ReadOnly:
+		open = backends.OpenReadOnly
+	case MustExist:
+		// Opening for writing reports any other trouble, or mends it.
+		if err := Store(ctx, url, ReadOnly, func(storage.Store) error { return nil }); errors.Is(err, storage.ErrNoStore) {
+			return err
+		}
+	case MayCreate:
+	}
+	store, err := open(ctx, url)
+	if err != nil {
+		return err
+	}
+	defer suspendBetweenCommits(store)()
+	return errors.Join(use(store), store.Close())
+}
+
+// Existing calls use with a pipeline on a namespace that has records. It returns
+// [storage.ErrNoStore] for one that has none, which a pipeline would claim.
+func Existing(ctx context.Context, url string, options pipeline.Options, use func(*pipeline.Pipeline) error) error {
+	return Store(ctx, url, MustExist, func(store storage.Store) error {
+		if isEmpty(ctx, store) {
+			return storage.ErrNoStore
+		}
+		return Pipeline(ctx, store, options, use)
+	})
+}
+
+// readTries is how often Reading starts again under commands that come and go.
+const readTries = 5
+
+// Reading is [Existing] for a use that only reads, and that may be called again. If
+// an instance is running, the pipeline passes the calls to it. Otherwise it answers
+// from the store, and writes nothing.
+func Reading(ctx context.Context, url string, options pipeline.Options, use func(*pipeline.Pipeline) error) (err error) {
+	for range readTries {
+		owned := false
+		err = Store(ctx, url, ReadOnly, func(store storage.Store) (err error) {
+			if isEmpty(ctx, store) {
+				return storage.ErrNoStore
+			}
+			if owned, err = pipeline.HasOwner(ctx, store); owned || err != nil {
+				return err
+			}
+			unchanged := newOverlay(store)
+			err = run(ctx, unchanged, options, use)
+			return cmp.Or(unchanged.verify(ctx), err)
+		})
+		if owned && err == nil {
+			return Store(ctx, url, MayCreate, func(store storage.Store) error { return run(ctx, store, options, use) })
+		}
+		if !errors.Is(err, errChanged) {
+			break
+		}
+	}
+	return err
+}
+
+// Empty calls use with a pipeline that has nothing in it, and keeps nothing.
+func Empty(ctx context.Context, options pipeline.Options, use func(*pipeline.Pipeline) error) error {
+	store := memory.New()
+	defer store.Close()
+	return run(ctx, store, options, use)
+}
+
+// isEmpty reports whether store surely has no record.
+func isEmpty(ctx context.Context, store storage.Store) bool {
+	return store.Scan(ctx, "", func(string, []byte) error { return fs.ErrExist }) == nil
+}
