@@ -150,7 +150,7 @@ func TestBadInputStoresNothingAndLeavesTheModuleWorking(t *testing.T) {
 		{"AddSilence", `{"silence":{"source":"a","conversation":"b","until_ms":9000000000000}}`, "conversation_key"},
 		{"RemoveSilence", `{}`, "id: is required"},
 		{"IngestRaw", `{"format":"fax","source":"a","body":"{}"}`, "telegram"},
-		{"IngestRaw", `{"format":"slack","source":"a","body":{}}`, "body: must be a string"},
+		{"IngestRaw", `{"format":"slack","source":"a","body":null}`, "body: is required"},
 	} {
 		h.wantError(c.member, c.argument, bus.BadArguments, c.words)
 	}

@@ -15,6 +15,13 @@ var (
 	// have given out, and by DeadLetter for one that is gone.
 	ErrUnknownID = owner.ErrUnknownID
 
+	// ErrBadConfig is returned by Configure for a configuration that is refused.
+	// The one in force stays.
+	ErrBadConfig = owner.ErrBadConfig
+
+	// ErrUnknownMethod is returned by Call for a name that is not in [Methods].
+	ErrUnknownMethod = owner.ErrUnknownMethod
+
 	// ErrClosed is returned by every call after Close.
 	ErrClosed = owner.ErrClosed
 

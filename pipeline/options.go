@@ -55,6 +55,10 @@ type Options struct {
 	// Logger gets ids and reasons, and never the text of an event. Each event
 	// that ends other than delivered is logged at debug level.
 	Logger *slog.Logger
+
+	// InterceptIngest, if set, is given the events that [Pipeline.Call] has decoded
+	// for Ingest or IngestRaw. It passes them on to [Pipeline.Ingest] itself.
+	InterceptIngest func(ctx context.Context, events ...event.Event) ([]event.IngestResult, error)
 }
 
 // Timer says when the pipeline acts by itself.

@@ -34,6 +34,8 @@ func Open(ctx context.Context, store storage.Store, options Options) (*Pipeline,
 		OnOutcome: options.OnOutcome,
 		Journal:   options.Journal,
 		Logger:    options.Logger,
+
+		InterceptIngest: options.InterceptIngest,
 	})
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
 	"github.com/tinyhumansai/tinyeventqueues/internal/version"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 )
 
 // The names of contract 0.1. Each bus name is also its interface's name.
@@ -24,8 +25,8 @@ const (
 // Manifest describes the module to a host.
 func Manifest() bus.Manifest {
 	provided := bus.Interface{Name: Name, Speaks: speaks, Accepts: accepts}
-	for _, m := range methods {
-		provided.Methods = append(provided.Methods, m.name)
+	for _, m := range pipeline.Methods() {
+		provided.Methods = append(provided.Methods, m.Name)
 	}
 	return bus.Manifest{
 		Schema: 1,

@@ -19,6 +19,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/module/internal/openhuman"
 	"github.com/tinyhumansai/tinyeventqueues/module/internal/settings"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/host"
 )
@@ -96,10 +97,11 @@ func (s *Service) open(ctx context.Context, with settings.Settings) error {
 
 func (s *Service) openOn(ctx context.Context, store storage.Store, with settings.Settings) error {
 	var takeover *openhuman.Takeover
+	var intercept func(context.Context, ...event.Event) ([]event.IngestResult, error)
 	watched := store
 	if hosts, ok := store.(*host.Store); ok {
 		takeover = openhuman.NewTakeover(hosts, with.Config.Pipeline, s.log)
-		watched = takeover.Store()
+		watched, intercept = takeover.Store(), takeover.Ingest
 	}
 	p, err := pipeline.Open(ctx, watched, pipeline.Options{
 		Config:  new(impatient(with.Config)),
@@ -107,6 +109,8 @@ func (s *Service) openOn(ctx context.Context, store storage.Store, with settings
 		Timer:   with.Timer,
 		Journal: with.Journal,
 		Logger:  s.log,
+
+		InterceptIngest: intercept,
 	})
 	if err != nil {
 		return err
@@ -173,7 +177,9 @@ func (s *Service) awaitSuccessor(ctx context.Context, closed *pipeline.Pipeline)
 	case s.life.Err() != nil:
 		return pipeline.ErrClosed
 	case now.pipeline == closed:
-		return s.openOn(ctx, now.store, now.Settings)
+		with := now.Settings
+		with.Config = closed.Config() // It has what the method Configure changed.
+		return s.openOn(ctx, now.store, with)
 	}
 	return nil
 }

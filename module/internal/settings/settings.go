@@ -4,11 +4,14 @@ package settings
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
-	"github.com/tinyhumansai/tinyeventqueues/module/internal/fields"
+	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
+	"github.com/tinyhumansai/tinyeventqueues/internal/jsonobject"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 )
@@ -21,34 +24,60 @@ type Settings struct {
 	Journal string
 }
 
+// initBlob is the init blob's JSON. A nil field is absent.
+type initBlob struct {
+	Pipeline        json.RawMessage `json:"pipeline"`
+	Queues          json.RawMessage `json:"queues"`
+	Attention       json.RawMessage `json:"attention"`
+	Storage         *string         `json:"storage"`
+	StorageCallback *string         `json:"storage_callback"`
+	StorageAddress  *struct {
+		Host       *string `json:"host"`
+		ObjectRoot *string `json:"object_root"`
+	} `json:"storage_address"`
+	Timer struct {
+		Enabled       *bool   `json:"enabled"`
+		MinIntervalMS *uint64 `json:"min_interval_ms"`
+		MaxIntervalMS *uint64 `json:"max_interval_ms"`
+	} `json:"timer"`
+}
+
 // Read checks the blob and the environment, and opens no storage.
-func Read(blob []byte, getenv func(string) string) (Settings, error) {
-	if blob = bytes.TrimSpace(blob); len(blob) == 0 || string(blob) == "null" {
-		blob = []byte("{}")
+func Read(data []byte, getenv func(string) string) (Settings, error) {
+	if data = bytes.TrimSpace(data); len(data) == 0 || string(data) == "null" {
+		data = []byte("{}")
 	}
-	root := fields.Parse(blob)
-	s := Settings{Storage: readStorage(root, getenv), Timer: readTimer(root.Object("timer")), Journal: getenv(environment.Journal)}
-	pipelineFile, queuesFile, attentionFile := root.Raw("pipeline"), root.Raw("queues"), root.Raw("attention")
-	if root.RefuseOthers(); root.Err() != nil {
-		return Settings{}, fmt.Errorf("pipeline config: %w", root.Err())
+	s := Settings{Journal: getenv(environment.Journal)}
+	blob, err := jsonobject.DecodeClosed[initBlob](data)
+	if fault, ok := errors.AsType[*eventjson.Error](err); ok && fault.Path == "" {
+		fault.Path = "(root)"
+	}
+	if err == nil {
+		s.Storage, err = blob.storage(getenv)
+	}
+	if err == nil {
+		s.Timer, err = blob.timer()
+	}
+	if err != nil {
+		return Settings{}, fmt.Errorf("pipeline config: %w", err)
 	}
 
 	var files config.Files
-	if attentionFile == nil {
+	if blob.Attention == nil {
 		files.Attention = getenv(environment.Attention)
 	}
-	var err error
-	if s.Config, err = config.Load(files); err != nil {
+	s.Config, err = config.Load(files)
+	if err != nil {
 		return Settings{}, fmt.Errorf("%s: %w", environment.Attention, err)
 	}
-	if queuesFile != nil {
-		s.Config.Queues, err = config.ParseQueues(queuesFile)
+	if blob.Queues != nil {
+		s.Config.Queues, err = config.ParseQueues(blob.Queues)
 	}
-	if err == nil && pipelineFile != nil {
-		s.Config.Pipeline, err = config.ParsePipeline(pipelineFile)
+	if err == nil && blob.Pipeline != nil {
+		s.Config.Pipeline, err = config.ParsePipeline(blob.Pipeline)
 	}
-	if err == nil && attentionFile != nil {
-		s.Config.Attention, err = config.ParseAttention(attentionFile)
+	if err == nil && blob.Attention != nil {
+		s.Config.Attention, err = config.ParseAttention(blob.Attention)
 	}
 	if err != nil {
 		return Settings{}, err
@@ -56,18 +85,23 @@ func Read(blob []byte, getenv func(string) string) (Settings, error) {
 	return s, s.Config.Validate()
 }
 
-func readTimer(timer *fields.Object) pipeline.Timer {
-	enabled := timer.Bool("enabled", true)
-	least, most := timer.Uint64("min_interval_ms", 100), timer.Uint64("max_interval_ms", 5000)
-	timer.RefuseOthers()
+func (b *initBlob) timer() (pipeline.Timer, error) {
+	least, most := valueOr(b.Timer.MinIntervalMS, 100), valueOr(b.Timer.MaxIntervalMS, 5000)
 	if least < 1 || least > most {
-		timer.Fail("min_interval_ms", fmt.Sprintf("is %d, and must be from 1 to max_interval_ms, which is %d", least, most))
+		return pipeline.Timer{}, fmt.Errorf("timer.min_interval_ms: is %d, and must be from 1 to max_interval_ms, which is %d", least, most)
 	}
 	// Thirty years is as good as for ever, and can be doubled without overflow.
 	const longest = 1 << 40
 	return pipeline.Timer{
-		Disabled:    !enabled,
+		Disabled:    !valueOr(b.Timer.Enabled, true),
 		MinInterval: time.Duration(min(least, longest)) * time.Millisecond,
 		MaxInterval: time.Duration(min(most, longest)) * time.Millisecond,
+	}, nil
+}
+
+func valueOr[T any](given *T, otherwise T) T {
+	if given == nil {
+		return otherwise
 	}
+	return *given
 }

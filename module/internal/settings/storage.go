@@ -2,13 +2,13 @@ package settings
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
-	"github.com/tinyhumansai/tinyeventqueues/module/internal/fields"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/backends"
 	"github.com/tinyhumansai/tinyeventqueues/storage/host"
@@ -22,36 +22,43 @@ type Storage struct {
 	routed bool
 }
 
-func readStorage(root *fields.Object, getenv func(string) string) Storage {
-	url, callback, address := root.String("storage"), root.String("storage_callback"), root.Object("storage_address")
-	var s Storage
-	var err error
-	if root.Raw("storage_callback") != nil {
-		s.routed = true
-		if s.route, err = host.Callback(callback); err != nil {
-			root.Fail("storage_callback", strings.TrimPrefix(err.Error(), "storage_callback "))
-		}
-	}
-	if root.Raw("storage_address") != nil {
-		if s.routed {
-			root.Fail("storage_address", "cannot be given together with storage_callback")
-		}
-		s.routed = true
-		s.route, err = host.Address(address.String("host"), address.String("object_root"))
-		address.RefuseOthers()
-		if address.Require("host", "object_root"); err != nil {
-			address.Fail("", err.Error())
-		}
-	}
+// storage chooses the blob's URL, then the host's storage, then the environment's URL.
+func (b *initBlob) storage(getenv func(string) string) (Storage, error) {
+	route, err := b.route()
 	switch {
-	case url != "":
-		return Storage{url: url}
-	case root.Raw("storage") != nil:
-		root.Fail("storage", "must be a URL, such as sqlite:PATH")
-	case !s.routed:
-		s.url = getenv(environment.Storage)
+	case err != nil:
+		return Storage{}, err
+	case b.Storage != nil && *b.Storage == "":
+		return Storage{}, errors.New("storage: must be a URL, such as sqlite:PATH")
+	case b.Storage != nil:
+		return Storage{url: *b.Storage}, nil
+	case b.StorageCallback != nil || b.StorageAddress != nil:
+		return Storage{route: route, routed: true}, nil
 	}
-	return s
+	return Storage{url: getenv(environment.Storage)}, nil
+}
+
+// route returns the way to the host's storage, if the blob gives one.
+func (b *initBlob) route() (route host.Route, err error) {
+	key, address := "storage_address", b.StorageAddress
+	switch {
+	case address != nil && b.StorageCallback != nil:
+		err = errors.New("cannot be given together with storage_callback")
+	case b.StorageCallback != nil:
+		key = "storage_callback"
+		route, err = host.Callback(*b.StorageCallback)
+	case address == nil:
+	case address.Host == nil:
+		return route, errors.New("storage_address.host: is required")
+	case address.ObjectRoot == nil:
+		return route, errors.New("storage_address.object_root: is required")
+	default:
+		route, err = host.Address(*address.Host, *address.ObjectRoot)
+	}
+	if err != nil {
+		return route, fmt.Errorf("%s: %s", key, strings.TrimPrefix(err.Error(), "storage_callback "))
+	}
+	return route, nil
 }
 
 // Check returns an error for a URL that can never be opened.

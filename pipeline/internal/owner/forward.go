@@ -48,15 +48,6 @@ type message struct {
 
 var sentinels = []error{nil, ErrInvalid, ErrBacklogFull, ErrUnknownID}
 
-// An ownerError is an error that came through the inbox.
-type ownerError struct {
-	text     string
-	sentinel error
-}
-
-func (e *ownerError) Error() string { return e.text }
-func (e *ownerError) Unwrap() error { return e.sentinel }
-
 // encode and decode use the fields' JSON names, which never change.
 
 func encode(v any) ([]byte, error) {
@@ -88,7 +79,7 @@ func encodeMessage(m message, body any) (data []byte, err error) {
 func (op operation[In, Out]) forward(ctx context.Context, inst *Instance, in In) (out Out, err error) {
 	defer failOnPanic(&err)
 	client, timeout := inst.clients.quick, forwardTimeout
-	if op.name == Drain.name {
+	if op.name == drainName {
 		client, timeout = inst.clients.drains, drainTimeout
 	}
 	wait, cancel := context.WithTimeoutCause(ctx, timeout, storageError(fmt.Errorf("the namespace's owner gave no answer in %v", timeout)))
@@ -111,9 +102,9 @@ func (op operation[In, Out]) forward(ctx context.Context, inst *Instance, in In)
 	case err != nil:
 		return out, storageError(err)
 	case reply.Error != "":
-		failure := &ownerError{text: reply.Error}
+		failure := &kindError{text: reply.Error}
 		if reply.Sentinel > 0 && reply.Sentinel < len(sentinels) {
-			failure.sentinel = sentinels[reply.Sentinel]
+			failure.kind = sentinels[reply.Sentinel]
 		}
 		return out, failure
 	}
@@ -128,7 +119,7 @@ func (inst *Instance) forwardArrivals(ctx context.Context, arrivals []engine.Arr
 		for size := 0; n < len(arrivals) && size < forwardBytes; n++ {
 			size += arrivals[n].Size
 		}
-		part, err := opIngest.forward(ctx, inst, arrivals[:n])
+		part, err := ingest.forward(ctx, inst, arrivals[:n])
 		if err != nil {
 			return nil, err
 		}

@@ -9,14 +9,14 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
 )
 
-var opImport = operation[engine.Import, int]{"import", func(in engine.Import, count *int) *request {
+var opImport = newOperation("Import", func(in engine.Import, count *int) *request {
 	var progress engine.ImportProgress
 	return &request{ingests: true, task: engine.Task{Run: func(s *engine.State) (bool, error) {
 		done := s.Import(in, &progress)
 		*count = progress.Events
 		return done, nil
 	}}}
-}}
+})
 
 // Import checks what another queue has left, and has the owner store it.
 func (inst *Instance) Import(ctx context.Context, left event.Import) (int, error) {

@@ -3,8 +3,9 @@
 // forward their callers' requests to the owner through the inbox, and take over
 // when the owner is gone.
 //
-// A request enters in operations.go, waits in the mailbox, and is carried out by
-// a step in loop.go. The calls that the step asks for are made in hostcalls.go.
+// A request enters through the table in methods.go, waits in the mailbox, and is
+// carried out by a step in loop.go. The calls that the step asks for are made in
+// hostcalls.go.
 package owner
 
 import (
@@ -15,6 +16,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
@@ -41,6 +43,8 @@ type Options struct {
 	OnOutcome func(event.Outcome)
 	Journal   string
 	Logger    *slog.Logger
+
+	InterceptIngest func(context.Context, ...event.Event) ([]event.IngestResult, error)
 }
 
 // Timer is the public pipeline.Timer, which documents it.
@@ -55,6 +59,10 @@ type Instance struct {
 	store   storage.Store
 	mailbox *mailbox
 	clients *clients // nil if the store cannot be shared
+
+	interceptIngest func(context.Context, ...event.Event) ([]event.IngestResult, error)
+	config          atomic.Pointer[config.Config] // what it points to never changes
+	configuring     sync.Mutex                    // held while the next configuration is made from the last
 
 	abandon   context.CancelFunc // makes a closing loop give up the deliveries in flight
 	stop      context.CancelFunc // ends stopping, and so every call to the store
@@ -87,7 +95,12 @@ func Open(ctx context.Context, store storage.Store, options Options) (*Instance,
 		Instance: id, Passive: options.Host == nil, Classifies: classifies, Arrivals: options.Journal != "",
 		RetryMinMS: timer.MinInterval.Milliseconds(), RetryMaxMS: timer.MaxInterval.Milliseconds(), Timeout: storeTimeout,
 	})
-	inst := &Instance{store: store, mailbox: newMailbox()}
+	inst := &Instance{store: store, mailbox: newMailbox(), interceptIngest: options.InterceptIngest}
+	if options.Config == nil {
+		inst.config.Store(new(config.Default()))
+	} else {
+		inst.config.Store(new(options.Config.Clone()))
+	}
 	l := newLoop(inst, e, options)
 	inst.stopping, inst.stop = context.WithCancel(context.Background())
 	l.abandoned, inst.abandon = context.WithCancel(inst.stopping)
@@ -126,13 +139,20 @@ func newInstanceID() uint64 {
 	return binary.LittleEndian.Uint64(random[:]) | 1
 }
 
-// Configure replaces this instance's configuration, unless cfg is invalid.
-func (inst *Instance) Configure(ctx context.Context, cfg config.Config) error {
+// Config returns a copy of the configuration in force.
+func (inst *Instance) Config() config.Config { return inst.config.Load().Clone() }
+
+// Configure changes this instance's configuration, unless the result is invalid.
+func (inst *Instance) Configure(ctx context.Context, change func(*config.Config)) error {
+	inst.configuring.Lock()
+	defer inst.configuring.Unlock()
+	cfg := inst.Config()
+	change(&cfg)
 	compiled, err := policy.New(cfg)
 	if err != nil {
-		return err
+		return withKind(ErrBadConfig, err)
 	}
-	return inst.mailbox.submit(&request{ctx: ctx, policy: compiled})
+	return inst.mailbox.submit(&request{ctx: ctx, policy: compiled, applied: func() { inst.config.Store(&cfg) }})
 }
 
 // Close stops taking calls, waits until ctx ends for the deliveries in flight,

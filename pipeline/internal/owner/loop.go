@@ -120,6 +120,7 @@ func (l *loop) collect() {
 		switch {
 		case r.policy != nil:
 			l.engine.Configure(r.policy)
+			r.applied()
 			r.done <- nil
 		case r.report != nil:
 			l.drains.add(r)

@@ -16,6 +16,7 @@ type request struct {
 	task    engine.Task
 	ingests bool
 	policy  *policy.Policy
+	applied func() // called once the policy is in force
 	report  *event.DrainReport
 	done    chan error // takes one value without blocking
 }

@@ -18,14 +18,10 @@ var errOtherSweep = errors.New("left for the other sweep")
 
 // A servable is an operation of any types.
 type servable interface {
-	// serve answers a request, or returns nil if it is for another operation.
 	serve(ctx context.Context, inst *Instance, request message) ([]byte, error)
 }
 
 func (op operation[In, Out]) serve(ctx context.Context, inst *Instance, request message) ([]byte, error) {
-	if request.Operation != op.name {
-		return nil, nil
-	}
 	var in In
 	var out Out
 	err := decode(request.Body, &in)
@@ -57,7 +53,7 @@ func (inst *Instance) serveInbox(sweeps <-chan struct{}, ended <-chan struct{}, 
 			if decode(data, &request) != nil {
 				request = message{}
 			}
-			if (request.Operation == Drain.name) == drains {
+			if (request.Operation == drainName) == drains {
 				return inst.answer(ctx, request)
 			}
 			if !drains {
@@ -87,10 +83,8 @@ func (inst *Instance) serveInbox(sweeps <-chan struct{}, ended <-chan struct{}, 
 }
 
 func (inst *Instance) answer(ctx context.Context, request message) ([]byte, error) {
-	for _, op := range operations {
-		if reply, err := op.serve(ctx, inst, request); reply != nil || err != nil {
-			return reply, err
-		}
+	if op, known := operations[request.Operation]; known {
+		return op.serve(ctx, inst, request)
 	}
 	return encodeMessage(message{Error: "the namespace's owner does not know this request: upgrade it"}, None{})
 }

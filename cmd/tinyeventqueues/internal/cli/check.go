@@ -12,6 +12,8 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
+func init() { register((*app).checkCommand) }
+
 func (a *app) checkCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "check [FILE...]",

@@ -33,6 +33,11 @@ type app struct {
 	json       bool
 }
 
+// commands makes the top-level commands. Each command's file registers its own.
+var commands []func(*app) *cobra.Command
+
+func register(command func(*app) *cobra.Command) { commands = append(commands, command) }
+
 // Main runs the command that args name, and returns its exit code.
 func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, console: show.NewConsole(stderr)}
@@ -101,10 +106,9 @@ func (a *app) root() *cobra.Command {
 		_ = root.MarkPersistentFlagFilename(name, "json") // the flag exists
 	}
 
-	root.AddCommand(
-		a.checkCommand(), a.replayCommand(), a.runCommand(), a.ingestCommand(), a.statsCommand(),
-		a.explainCommand(), a.deadCommand(), a.silenceCommand(), a.migrateCommand(), a.hubCommand(),
-	)
+	for _, command := range commands {
+		root.AddCommand(command(a))
+	}
 	return root
 }
 

@@ -14,6 +14,8 @@ import (
 
 const deadPageSize = 50
 
+func init() { register((*app).deadCommand) }
+
 func (a *app) deadCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "dead",

@@ -17,6 +17,8 @@ type hubApp struct {
 	artifactRoot string
 }
 
+func init() { register((*app).hubCommand) }
+
 func (a *app) hubCommand() *cobra.Command {
 	h := &hubApp{app: a}
 	cmd := &cobra.Command{

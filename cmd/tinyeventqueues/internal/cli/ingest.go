@@ -14,6 +14,8 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
+func init() { register((*app).ingestCommand) }
+
 func (a *app) ingestCommand() *cobra.Command {
 	var flags inputFlags
 	cmd := &cobra.Command{

@@ -12,6 +12,8 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
+func init() { register((*app).statsCommand) }
+
 func (a *app) statsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "stats",
@@ -29,6 +31,8 @@ func (a *app) statsCommand() *cobra.Command {
 		},
 	}
 }
+
+func init() { register((*app).explainCommand) }
 
 func (a *app) explainCommand() *cobra.Command {
 	var journalPath string

@@ -9,6 +9,8 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
+func init() { register((*app).migrateCommand) }
+
 func (a *app) migrateCommand() *cobra.Command {
 	var fromURL, toURL string
 	cmd := &cobra.Command{

@@ -34,6 +34,8 @@ type replayRun interface {
 	printResult() error
 }
 
+func init() { register((*app).replayCommand) }
+
 func (a *app) replayCommand() *cobra.Command {
 	r := &replayer{app: a, endings: journal.Endings{}}
 	cmd := &cobra.Command{

@@ -42,6 +42,8 @@ type runner struct {
 	counts         tally
 }
 
+func init() { register((*app).runCommand) }
+
 func (a *app) runCommand() *cobra.Command {
 	r := &runner{app: a, counts: tally{}}
 	cmd := &cobra.Command{

@@ -11,6 +11,8 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
+func init() { register((*app).silenceCommand) }
+
 func (a *app) silenceCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "silence",

@@ -70,7 +70,7 @@ func TestRequests(t *testing.T) {
 		{"format":"json","headers":{"a":1}}
 		{"format":"json","body":"\ud800"}`)
 	want := "own d1|flag d2|:4: format: is required|:5: body: is required|:6: source: is required|" +
-		":7: headers: must not hold a JSON number|:8: holds a lone surrogate, which is half a character"
+		":7: headers.a: must be a string|:8: holds a lone surrogate, which is half a character"
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

@@ -1,0 +1,73 @@
+package owner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/normalize"
+)
+
+// discordRoles outlives any one pipeline, as the host's connection to Discord does.
+var discordRoles normalize.Roles
+
+// Ingest checks events and has the owner store them.
+func (inst *Instance) Ingest(ctx context.Context, events []event.Event) ([]event.IngestResult, error) {
+	if len(events) > eventjson.MaxEvents {
+		return nil, fmt.Errorf("%w: events: %d are over the limit of %d in one call", ErrInvalid, len(events), eventjson.MaxEvents)
+	}
+	arrivals := make([]engine.Arrival, len(events))
+	for i := range events {
+		size, err := eventjson.Check(&events[i])
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrInvalid, eventjson.Within(fmt.Sprintf("events[%d]", i), err))
+		}
+		arrivals[i] = engine.Arrive(&events[i], size)
+	}
+	results, err := ingest.local(ctx, inst, arrivals)
+	if errors.Is(err, errStandby) {
+		return inst.forwardArrivals(ctx, arrivals)
+	}
+	return results, err
+}
+
+func storeArrivals(in []engine.Arrival, out *[]event.IngestResult) *request {
+	*out = make([]event.IngestResult, 0, len(in))
+	return &request{ingests: true, task: engine.Task{Run: func(s *engine.State) (bool, error) { return s.Ingest(in, out) }}}
+}
+
+func (inst *Instance) callIngest(ctx context.Context, argument []byte) (any, error) {
+	events, err := eventjson.DecodeIngest(argument)
+	if err != nil {
+		return nil, err
+	}
+	return inst.ingestDecoded(ctx, events)
+}
+
+func (inst *Instance) callIngestRaw(ctx context.Context, argument []byte) (any, error) {
+	payload, err := normalize.ParseRequest(argument, normalize.Request{Mapping: inst.config.Load().Attention.Composio, Roles: &discordRoles})
+	if err != nil {
+		return nil, err
+	}
+	events, err := normalize.Events(payload)
+	if err != nil {
+		return nil, withKind(ErrInvalid, err)
+	}
+	return inst.ingestDecoded(ctx, events)
+}
+
+type ingested struct {
+	Results []event.IngestResult `json:"results"`
+}
+
+func (inst *Instance) ingestDecoded(ctx context.Context, events []event.Event) (reply ingested, err error) {
+	if inst.interceptIngest != nil {
+		reply.Results, err = inst.interceptIngest(ctx, events...)
+	} else {
+		reply.Results, err = inst.Ingest(ctx, events)
+	}
+	return reply, err
+}
