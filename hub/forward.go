@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
-	"github.com/tinyhumansai/tinyeventqueues/hub/internal/route"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/runstate"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
@@ -21,67 +20,88 @@ type Ingester interface {
 // Forwarded counts the notices that Forward offered.
 type Forwarded struct {
 	Alerts    int `json:"alerts"`
-	Events    int `json:"events"`
+	Events    int `json:"events"` // the ends of blocks, too
 	Summaries int `json:"summaries"`
 	Duplicate int `json:"duplicate"` // the pipeline had them already
 }
 
+// The sources of forwarded notices, which are also their conversations.
+const (
+	sourceAlerts    = "hub:alerts"
+	sourceEvents    = "hub:events"
+	sourceSummaries = "hub:summaries"
+)
+
 const forwardBatch = 240
 
-// Forward tells the notices to a pipeline. Under the shipped configuration
-// alerts reach the interactive lane, and the rest the background lane.
+// Forward tells the notices to a pipeline. An alert and its end are addressed to the
+// agent, so they reach the interactive lane. The pipeline judges the rest as it would
+// any notification.
 //
 // A notice is marked as told once the pipeline has stored it, and is the same
 // event each time that it is offered. So it arrives once even if the process
 // dies midway, and All adds only what the pipeline has not had.
 func (h Hub) Forward(ctx context.Context, s Selection, to Ingester) (Forwarded, error) {
-	var sent Forwarded
-	counts := runCounts{}
-	err := h.notify(ctx, s, forwardBatch, func(batch []pending) (err error) {
-		events, now := make([]event.Event, len(batch)), time.Now()
-		for i, n := range batch {
-			if events[i], err = n.pipelineEvent(counts, now); err != nil {
-				return err
-			}
-		}
-		results, err := to.Ingest(ctx, events...)
-		if err != nil {
+	// The first batch may have been stored by a process that died before it marked it.
+	f := forwarder{to: to, mayRepeat: true, counts: map[*runstate.Run]Counts{}}
+	err := h.notify(ctx, s, listener{batchSize: forwardBatch, needsCounts: true, tell: func(batch []pendingNotice) error {
+		if err := f.forward(ctx, batch); err != nil {
 			return fmt.Errorf("forward: %w", err)
 		}
-		return sent.count(batch, results)
-	})
-	return sent, err
+		f.mayRepeat = s.All
+		return nil
+	}})
+	return f.sent, err
 }
 
-func (f *Forwarded) count(batch []pending, results []event.IngestResult) error {
-	if len(results) != len(batch) {
-		return fmt.Errorf("forward: %d results for %d notices", len(results), len(batch))
+// A forwarder is one call of Forward.
+type forwarder struct {
+	to        Ingester
+	mayRepeat bool                     // the next batch may hold what this policy has forwarded before
+	counts    map[*runstate.Run]Counts // saves counting a run's tasks again for each notice
+	sent      Forwarded
+}
+
+func (f *forwarder) forward(ctx context.Context, batch []pendingNotice) error {
+	forwarded, err := findForwarded(ctx, f.to, batch, f.mayRepeat)
+	if err != nil {
+		return err
+	}
+	var events []event.Event
+	var kinds []string
+	for i := range batch {
+		if forwarded[i] {
+			f.sent.Duplicate++
+			continue
+		}
+		events = append(events, f.pipelineEvent(&batch[i]))
+		kinds = append(kinds, batch[i].Kind)
+	}
+	if len(events) == 0 {
+		return nil
+	}
+	results, err := f.to.Ingest(ctx, events...)
+	if err != nil {
+		return err
+	}
+	if len(results) != len(events) {
+		return fmt.Errorf("%d results for %d notices", len(results), len(events))
 	}
 	for i, result := range results {
-		switch n := batch[i]; {
+		switch {
 		case result.Disposition == event.Duplicate:
-			f.Duplicate++
+			f.sent.Duplicate++
 		case result.Disposition != event.Accepted:
-			return fmt.Errorf("forward: notice %q was %s: %s", n.ID, result.Disposition, result.Reason)
-		case n.Kind == kindAlert:
-			f.Alerts++
-		case n.Kind == kindEvent:
-			f.Events++
+			return fmt.Errorf("notice %q was %s: %s", events[i].ID, result.Disposition, result.Reason)
+		case kinds[i] == kindAlert:
+			f.sent.Alerts++
+		case kinds[i] == kindSummary:
+			f.sent.Summaries++
 		default:
-			f.Summaries++
+			f.sent.Events++
 		}
 	}
 	return nil
-}
-
-// runCounts saves counting a run's tasks again for each of its events.
-type runCounts map[*runstate.Run]Counts
-
-func (c runCounts) of(r *runstate.Run) Counts {
-	if _, ok := c[r]; !ok {
-		c[r] = newRun(r).Counts
-	}
-	return c[r]
 }
 
 // forwardedRaw is the raw of a forwarded event. It leaves payloads out, as one
@@ -90,23 +110,56 @@ type forwardedRaw struct {
 	Kind   string `json:"kind"`
 	RunID  string `json:"run_id"`
 	TaskID string `json:"task_id,omitempty"`
+	Title  string `json:"title,omitempty"`
 	TS     string `json:"ts"`
 	Counts Counts `json:"counts"`
 }
 
-func (n pending) pipelineEvent(counts runCounts, now time.Time) (e event.Event, err error) {
-	raw := forwardedRaw{Kind: n.Kind, RunID: eventlog.Clip(n.RunID), TS: n.run.LastTS, Counts: counts.of(n.run)}
-	if n.Event != nil {
-		raw.TaskID, raw.TS = eventlog.Clip(n.Event.TaskID), n.Event.TS
+func (f *forwarder) pipelineEvent(n *pendingNotice) event.Event {
+	if _, ok := f.counts[n.run]; !ok {
+		f.counts[n.run] = newRun(n.run).Counts
+	}
+	raw := forwardedRaw{Kind: n.Kind, RunID: eventlog.Clip(n.RunID), TS: n.ts, Counts: f.counts[n.run]}
+	e := event.Event{
+		ID: n.ID, Source: sourceEvents, Sender: event.Sender{ID: "hub", Display: "Task hub"}, Kind: event.KindNotification,
+		Text: n.Text, ReceivedAtMS: uint64(time.Now().UnixMilli()), Severity: severities[n.severity],
 	}
 	switch n.Kind {
-	case kindAlert:
-		e = route.Interactive(n.place, n.ID, n.Text, now)
-	case kindEvent:
-		e = route.Background(n.place, n.ID, n.Text+". The run has "+raw.Counts.phrase()+".", now)
+	case kindSummary:
+		e.Source = sourceSummaries
+		// Whoever skims the text would take "0 failed" for a failure.
+		e.Text = n.Run.headline() + ": " + raw.Counts.phrase(false) + "."
+	case kindResolved:
+		e.Source = sourceAlerts
+		e.Alert = &event.Alert{Key: alertKey(n.RunID, n.Task.Source, n.Task.ID), Status: event.AlertResolved}
+		raw.TaskID, raw.Title = eventlog.Clip(n.Task.ID), n.Task.Title
 	default:
-		e = route.Background(n.place, n.ID, n.Text, now)
+		// A block keeps its source once it is over, or it would not be known as a duplicate.
+		if (*eventlog.Event)(n.Event).Urgent() {
+			e.Source = sourceAlerts
+		}
+		if n.Kind == kindAlert && n.Event.Type == eventlog.Blocked {
+			e.Alert = &event.Alert{Key: alertKey(n.RunID, n.Event.Source, n.Event.TaskID), Status: event.AlertFiring}
+		}
+		raw.TaskID, raw.Title = eventlog.Clip(n.Event.TaskID), n.Event.Title
 	}
-	e.Raw, err = json.Marshal(raw)
-	return e, err
+	e.Conversation = e.Source
+	e.Addressed = n.Kind == kindAlert || n.Kind == kindResolved
+	e.Direct = e.Addressed
+	e.Raw, _ = json.Marshal(raw) // Strings and integers cannot fail.
+	return e
+}
+
+var severities = map[string]event.Severity{
+	eventlog.Info: event.SeverityInfo, eventlog.Warning: event.SeverityWarning, eventlog.Critical: event.SeverityCritical,
+}
+
+// alertKey names the condition that one task is blocked. Ids that are too long are hashed.
+func alertKey(runID, source, taskID string) string {
+	const maxKeyBytes = 200
+	key := runID + "/" + source + "/" + taskID
+	if len(key) > maxKeyBytes {
+		return fmt.Sprintf("%016x", fingerprint(key))
+	}
+	return key
 }

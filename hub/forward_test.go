@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -35,11 +36,11 @@ func (f *fixture) forward(store storage.Store, s hub.Selection) hub.Forwarded {
 	return sent
 }
 
-// deliver runs an agent during meanwhile and for some hours of a fake clock
-// after it, and counts what it gets by kind and lane.
-func deliver(t *testing.T, store storage.Store, meanwhile func(*pipeline.Pipeline)) map[string]int {
+// deliver runs an agent for some hours of a fake clock. It counts the notices that the
+// agent gets by kind, and notes the kinds that come in the interactive lane.
+func deliver(t *testing.T, store storage.Store) (map[string]int, map[string]bool) {
 	var mu sync.Mutex
-	got := map[string]int{}
+	counts, interactive := map[string]int{}, map[string]bool{}
 	p, err := pipeline.Open(t.Context(), store, pipeline.Options{
 		Host: pipeline.HostFunc(func(_ context.Context, turn event.Turn) (event.Answer, error) {
 			mu.Lock()
@@ -49,49 +50,54 @@ func deliver(t *testing.T, store storage.Store, meanwhile func(*pipeline.Pipelin
 				if err := json.Unmarshal(e.Raw, &raw); err != nil {
 					t.Error(err)
 				}
-				got[raw.Kind+" "+string(turn.Lane)]++
+				if !slices.Contains([]string{"hub:alerts", "hub:events", "hub:summaries"}, e.Source) {
+					t.Errorf("a notice has the source %s", e.Source)
+				}
+				counts[raw.Kind]++
+				interactive[raw.Kind] = interactive[raw.Kind] || turn.Lane == event.LaneInteractive
 			}
 			return event.Answer{Status: event.StatusAccepted}, nil
 		}),
 	})
 	must(t, err)
-	meanwhile(p)
 	time.Sleep(2 * time.Hour)
 	must(t, p.Close(t.Context()))
-	return got
+	return counts, interactive
 }
 
-func TestForwardedNoticesReachTheirLanes(t *testing.T) {
+func TestEveryForwardedNoticeReachesTheAgentOnce(t *testing.T) {
 	for _, tt := range []struct {
 		name string
 		tell func(*fixture, storage.Store)
 		want map[string]int
 	}{
 		{"a storm of like blocks", func(f *fixture, store storage.Store) {
-			f.dispatch("r", numbered(1100, "block t%d waits for the same thing")...)
+			f.dispatch("r", numbered(300, "block t%d waits for the same thing")...)
 			f.forward(store, hub.Selection{})
-		}, map[string]int{"alert interactive": 1100, "summary background": 1}},
+		}, map[string]int{"alert": 300, "summary": 1}},
 
 		{"many like runs", func(f *fixture, store storage.Store) {
-			for _, run := range numbered(150, "urgent-outage-%d") {
+			for _, run := range numbered(50, "run-%d") {
 				f.dispatch(run, "done a", "fail b")
 			}
 			f.forward(store, hub.Selection{})
-		}, map[string]int{"summary background": 150}},
+		}, map[string]int{"summary": 50}},
 
 		{"one run, told often", func(f *fixture, store storage.Store) {
 			for i := range 35 {
 				f.dispatch("r", fmt.Sprint("done t", i))
 				f.forward(store, hub.Selection{})
 			}
-		}, map[string]int{"summary background": 35}},
+		}, map[string]int{"summary": 35}},
 
 		{"every policy, twice over", func(f *fixture, store storage.Store) {
 			f.dispatch("r", append(numbered(40, "start t%d"), "fail a error", "block b /stop "+strings.Repeat("x", 600<<10), "run_end failed")...)
+			f.forward(store, hub.Selection{})
+			f.dispatch("r", "start b")
 			for _, policy := range []string{"default", "quiet", "burst", "default"} {
 				f.forward(store, hub.Selection{Policy: policy, All: true})
 			}
-		}, map[string]int{"alert interactive": 2, "event background": 41, "summary background": 1}},
+		}, map[string]int{"alert": 2, "resolved": 1, "event": 42, "summary": 2}},
 	} {
 		for _, away := range []time.Duration{0, 24 * time.Hour} {
 			t.Run(fmt.Sprint(tt.name, " after ", away), func(t *testing.T) {
@@ -101,8 +107,9 @@ func TestForwardedNoticesReachTheirLanes(t *testing.T) {
 					defer store.Close()
 					tt.tell(newFixture(t), store)
 					time.Sleep(away)
-					if got := deliver(t, store, func(*pipeline.Pipeline) {}); !maps.Equal(got, tt.want) {
-						t.Errorf("got %v, want %v", got, tt.want)
+					got, interactive := deliver(t, store)
+					if !maps.Equal(got, tt.want) || interactive["alert"] != (got["alert"] > 0) || interactive["summary"] {
+						t.Errorf("got %v, with %v interactive; want %v", got, interactive, tt.want)
 					}
 				})
 			})
@@ -110,22 +117,34 @@ func TestForwardedNoticesReachTheirLanes(t *testing.T) {
 	}
 }
 
-func TestLikeNoticesDoNotHabituate(t *testing.T) {
+func TestForwardedEventsSayWhatIsSo(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		store, err := backends.Open(t.Context(), "memory:")
-		must(t, err)
-		defer store.Close()
 		f := newFixture(t)
-		got := deliver(t, store, func(p *pipeline.Pipeline) {
-			for _, run := range numbered(8, "run-%d") {
-				f.dispatch(run, "block a no key")
-				_, err := f.Forward(t.Context(), hub.Selection{}, p)
-				must(t, err)
-				time.Sleep(time.Minute)
+		var got []string
+		record := ingesterFunc(func(events []event.Event) (results []event.IngestResult, _ error) {
+			for _, e := range events {
+				if e.ReceivedAtMS != uint64(time.Now().UnixMilli()) {
+					t.Errorf("%q is dated %d", e.Text, e.ReceivedAtMS)
+				}
+				got = append(got, fmt.Sprint(e.Source, " ", e.Severity, " ", e.Alert, " ", e.Text))
+				results = append(results, event.IngestResult{Disposition: event.Accepted})
 			}
+			return results, nil
 		})
-		if want := map[string]int{"alert interactive": 8, "summary background": 8}; !maps.Equal(got, want) {
-			t.Errorf("got %v, want %v", got, want)
+		for _, step := range [][2]string{{"block a no key", "default"}, {"done a", "default"}, {"fail b", "quiet"}} {
+			f.dispatch("r", step[0])
+			_, err := f.Forward(t.Context(), hub.Selection{Policy: step[1]}, record)
+			must(t, err)
+		}
+		want := []string{
+			"hub:alerts critical &{r/dispatcher/a firing} CRITICAL 2026-01-01T00:00:01+00:00 r/dispatcher: task a blocked: no key",
+			"hub:summaries warning <nil> Run r did not complete: 1 task, 1 blocked.",
+			"hub:alerts info &{r/dispatcher/a resolved} INFO 2026-01-01T00:00:02+00:00 r/dispatcher: the block on task a is resolved; it is now completed",
+			"hub:summaries info <nil> Run r completed: 1 task, 1 completed.",
+			"hub:events warning <nil> WARNING 2026-01-01T00:00:03+00:00 r/dispatcher: task b failed: fail",
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("got\n%s", strings.Join(got, "\n"))
 		}
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/board"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
 )
 
@@ -43,12 +44,13 @@ type Event struct {
 	RunID    string          `json:"run_id"`
 	TaskID   string          `json:"task_id"`  // empty for an event of the whole run
 	TS       string          `json:"ts"`       // ISO 8601 in UTC, in a form that sorts as text
-	Type     string          `json:"type"`     // run_started, run_ended, started, completed, failed or blocked
+	Type     string          `json:"type"`     // run_started, run_ended, started, completed, failed, blocked or parked
 	Severity string          `json:"severity"` // info, warning or critical
 	Payload  json.RawMessage `json:"payload"`
+	Title    string          `json:"title,omitempty"` // of its task, if that is on a board
 }
 
-// MarshalJSON writes e as the log holds it.
+// MarshalJSON writes e as the log holds it, and adds its title if it has one.
 func (e Event) MarshalJSON() ([]byte, error) { return (*eventlog.Event)(&e).MarshalJSON() }
 
 // Detail returns the reason, the error or the summary in the payload, cut to
@@ -60,6 +62,8 @@ func (h Hub) warn(format string, args ...any) {
 		h.Warn(fmt.Sprintf(format, args...))
 	}
 }
+
+func (h Hub) cardsPath() string { return filepath.Join(h.Root, board.FileName) }
 
 func (h Hub) log() eventlog.Log {
 	path := filepath.Join(h.Root, eventlog.FileName)

@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/board"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/source"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/timestamp"
@@ -44,19 +45,21 @@ const (
 	maxUnknownKinds = 20
 )
 
-// Ingest appends the events of a file to the log, except those already there.
+// Ingest appends the events of a file to the log, except those already there. Of a
+// board it also saves the state and the title of each task.
+//
 // A bad record is a warning, but a file without a good one is an error. After
 // any error the log is whole, and the same call finishes the work.
 func (h Hub) Ingest(ctx context.Context, in Input) (Ingested, error) {
 	if err := in.normalize(); err != nil {
 		return Ingested{}, err
 	}
-	run := ingestion{hub: h, in: in}
-	err := source.Read(ctx, in.Source, in.Path, in.RunID, func(r source.Record) error { return run.take(ctx, r) })
-	if run.log != nil {
-		err = cmp.Or(err, run.log.Close())
+	g := ingestion{hub: h, in: in}
+	err := g.run(ctx)
+	if g.log != nil {
+		err = cmp.Or(err, g.log.Close())
 	}
-	return run.counts, err
+	return g.counts, err
 }
 
 // normalize checks in, and spells its source and times as the log does.
@@ -98,11 +101,36 @@ type ingestion struct {
 	hub     Hub
 	in      Input
 	log     *eventlog.Appender // opened for the first event, so that a wrong file creates nothing
+	tracker *board.Tracker     // nil unless the source is a board
 	unknown []string
 	counts  Ingested
 }
 
+func (g *ingestion) run(ctx context.Context) error {
+	in := &g.in
+	if in.Source == eventlog.Kanban {
+		path, _ := source.RealPath(in.Path) // Read reports a path that leads nowhere.
+		g.tracker = board.NewTracker(board.Scope{Board: path, RunID: in.RunID, Tasks: in.Tasks, Since: in.Since, Until: in.Until})
+	}
+	err := source.Read(ctx, in.Source, in.Path, in.RunID, func(r source.Record) error { return g.take(ctx, r) })
+	if err != nil || g.tracker == nil {
+		return err
+	}
+	// The statuses are read after the rows and under the log's lock, so that they are no
+	// older than any row, or than what another ingest has saved.
+	if err := g.openLog(ctx); err != nil {
+		return err
+	}
+	if err := source.ReadTasks(ctx, in.Path, g.tracker.AddTask); err != nil {
+		return err
+	}
+	return g.tracker.Save(ctx, g.hub.cardsPath())
+}
+
 func (g *ingestion) take(ctx context.Context, r source.Record) error {
+	if r.Move != nil {
+		g.tracker.AddMove(r.Move)
+	}
 	switch {
 	case r.Bad != nil:
 		g.counts.Bad++
@@ -123,15 +151,27 @@ func (g *ingestion) take(ctx context.Context, r source.Record) error {
 	return nil
 }
 
-func (g *ingestion) add(ctx context.Context, e *eventlog.Event) (err error) {
+func (g *ingestion) openLog(ctx context.Context) (err error) {
 	if g.log == nil {
-		if g.log, err = g.hub.log().Open(ctx); err != nil {
-			return err
-		}
+		g.log, err = g.hub.log().Open(ctx, g.noteLogged)
+	}
+	return err
+}
+
+func (g *ingestion) noteLogged(e *eventlog.Event) {
+	if g.tracker != nil {
+		g.tracker.AddLogged(e)
+	}
+}
+
+func (g *ingestion) add(ctx context.Context, e *eventlog.Event) error {
+	if err := g.openLog(ctx); err != nil {
+		return err
 	}
 	added, err := g.log.Add(e)
 	if added {
 		g.counts.New++
+		g.noteLogged(e)
 	} else {
 		g.counts.Duplicate++
 	}

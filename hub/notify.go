@@ -8,13 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/notified"
-	"github.com/tinyhumansai/tinyeventqueues/hub/internal/route"
-	"github.com/tinyhumansai/tinyeventqueues/hub/internal/runstate"
 )
 
 // A Selection says which notices to tell. The zero value is valid.
@@ -22,10 +19,12 @@ type Selection struct {
 	// Policy is one of these, in any letter case. Each keeps its own record of
 	// what it has told.
 	//
-	//   - default: an alert for each blocked or critical event, and then a
-	//     summary of each run that has changed
+	//   - default: an alert for each block and each other critical event, and
+	//     then a summary of each run that has changed
 	//   - quiet: each critical or warning event
 	//   - burst: every event
+	//
+	// A block that is over raises no alert. If it had been told, its end is told too.
 	Policy string
 	// RunID, if set, leaves other runs for another time.
 	RunID string
@@ -33,18 +32,18 @@ type Selection struct {
 	All bool
 }
 
-// A policy chooses the events to tell. A repeat restates a block or an end.
+// A policy chooses what to tell.
 type policy struct {
-	wants     func(e *eventlog.Event, repeat bool) bool
-	summaries bool
+	wants func(*eventlog.Event) bool
+	// everything includes the blocks that are over, and what a resumed run only repeats.
+	everything bool
+	summaries  bool
 }
 
 var policies = map[string]policy{
-	"default": {func(e *eventlog.Event, repeat bool) bool { return !repeat && e.Urgent() }, true},
-	"burst":   {func(*eventlog.Event, bool) bool { return true }, false},
-	"quiet": {func(e *eventlog.Event, repeat bool) bool {
-		return !repeat && (e.Severity == eventlog.Critical || e.Severity == eventlog.Warning)
-	}, false},
+	"default": {wants: (*eventlog.Event).Urgent, summaries: true},
+	"quiet":   {wants: func(e *eventlog.Event) bool { return e.Severity == eventlog.Critical || e.Severity == eventlog.Warning }},
+	"burst":   {wants: func(*eventlog.Event) bool { return true }, everything: true},
 }
 
 // Validate returns [ErrInvalid] if the policy is unknown.
@@ -63,10 +62,17 @@ func (s Selection) policyName() string {
 // notice is marked as told once tell has returned nil for it, so if the process
 // dies between the two, that one is told again. Calls under one policy take turns.
 func (h Hub) Notify(ctx context.Context, s Selection, tell func(Notice) error) error {
-	return h.notify(ctx, s, 1, func(batch []pending) error { return tell(batch[0].Notice) })
+	return h.notify(ctx, s, listener{batchSize: 1, tell: func(batch []pendingNotice) error { return tell(batch[0].Notice) }})
 }
 
-func (h Hub) notify(ctx context.Context, s Selection, batchSize int, tell func([]pending) error) (err error) {
+// A listener takes notices in batches.
+type listener struct {
+	batchSize   int
+	needsCounts bool // of each notice's run, even under a policy without summaries
+	tell        func([]pendingNotice) error
+}
+
+func (h Hub) notify(ctx context.Context, s Selection, to listener) (err error) {
 	if err := s.Validate(); err != nil {
 		return err
 	}
@@ -79,67 +85,39 @@ func (h Hub) notify(ctx context.Context, s Selection, batchSize int, tell func([
 		return err
 	}
 	defer func() { err = cmp.Or(err, ledger.Close()) }()
-
-	notices, err := collect(ctx, log, ledger, s)
-	if err != nil {
+	b := backlog{Selection: s, policy: policies[s.policyName()], log: log, ledger: ledger}
+	if err := b.load(ctx, h.cardsPath(), b.policy.summaries || to.needsCounts); err != nil {
 		return err
 	}
-	for batch := range slices.Chunk(notices, batchSize) {
-		if err := ctx.Err(); err != nil {
-			return err
+
+	var batch []pendingNotice
+	err = b.each(func(n pendingNotice) error {
+		if batch = append(batch, n); len(batch) < to.batchSize {
+			return nil
 		}
-		if err := tell(batch); err != nil {
-			return err
-		}
-		for _, n := range batch {
-			if err := ledger.Record(n.mark); err != nil {
+		full := batch
+		batch = nil
+		return to.tellAndMark(ctx, full, ledger)
+	})
+	if err != nil || len(batch) == 0 {
+		return err
+	}
+	return to.tellAndMark(ctx, batch, ledger)
+}
+
+func (l listener) tellAndMark(ctx context.Context, batch []pendingNotice, ledger *notified.Ledger) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if err := l.tell(batch); err != nil {
+		return err
+	}
+	for _, n := range batch {
+		for _, mark := range n.marks {
+			if err := ledger.Record(mark); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
-}
-
-// collect reads the log once, and keeps only the events that are to be told.
-func collect(ctx context.Context, log eventlog.Log, ledger *notified.Ledger, s Selection) ([]pending, error) {
-	var (
-		p              = policies[s.policyName()]
-		runs           runstate.Runs
-		notices        []pending
-		alerts, others int
-	)
-	selects := func(runID string) bool { return s.RunID == "" || s.RunID == runID }
-	err := log.Read(ctx, func(e eventlog.Event) {
-		run, repeat := runs.Add(&e)
-		kind, place, ordinal := kindEvent, route.Event, &others
-		if e.Urgent() {
-			kind, place, ordinal = kindAlert, route.Alert, &alerts
-		}
-		*ordinal++
-		if !selects(e.RunID) || !p.wants(&e, repeat) {
-			return
-		}
-		mark := notified.Mark{Topic: fingerprint(kindEvent, e.ID)}
-		if _, done := ledger.Look(mark); s.All || !done {
-			notice := Notice{ID: e.ID, Kind: kind, RunID: e.RunID, Event: new(Event(e))}
-			notices = append(notices, pending{notice, mark, place(*ordinal - 1), run})
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	slices.SortStableFunc(notices, func(a, b pending) int { return cmp.Compare(a.Event.TS, b.Event.TS) })
-	for i, n := range notices {
-		notices[i].Text = describe(n.Event, n.run)
-	}
-	for _, run := range runs.All {
-		if !p.summaries || !selects(run.ID) {
-			continue
-		}
-		mark := summaryMark(run)
-		if edition, done := ledger.Look(mark); s.All || !done {
-			notices = append(notices, summaryNotice(run, mark, edition))
-		}
-	}
-	return notices, nil
 }

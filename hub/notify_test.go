@@ -64,7 +64,7 @@ func TestOnlyChangeIsNews(t *testing.T) {
 	f.expect(s)
 
 	f.dispatch("r", "run_resume", "start a")
-	f.expect(s, "1 running.")
+	f.expect(s, "the block on task a is resolved; it is now running", "1 running.")
 
 	f.dispatch("r", "block a no key", "run_end failed")
 	if again := f.expect(s, "no key", "run ended: failed", "1 blocked."); again[2] == first[2] {
@@ -72,7 +72,15 @@ func TestOnlyChangeIsNews(t *testing.T) {
 	}
 
 	f.dispatch("r", "block a no disk", "done a")
-	f.expect(s, "no disk (it has since completed)", "0 blocked.")
+	f.expect(s, "the block on task a is resolved; it is now completed", "0 blocked.")
+}
+
+func TestNoticesComeByTimeWhateverTheOrderOfTheLog(t *testing.T) {
+	f := newFixture(t)
+	f.dispatch("r", "done a", "done b")
+	f.second = -9
+	f.dispatch("r", "block a", "start c")
+	f.expect(hub.Selection{Policy: "burst"}, "a blocked (since lifted; it is now completed)", "c started", "a completed", "b completed")
 }
 
 func TestWhatIsNotWrittenIsNotTold(t *testing.T) {

@@ -2,6 +2,7 @@ package eventlog
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/jsonobject"
@@ -20,7 +21,7 @@ func (e *Event) Detail() string {
 	if e.Source == Kanban {
 		data, _ := jsonobject.Parse(payload["data"])
 		detail := cmp.Or(firstText(data, "reason", "error", "summary"), payload.Text("data"))
-		if e.Type == Completed {
+		if e.Type == Completed || e.Type == Parked {
 			return detail
 		}
 		return cmp.Or(detail, strings.TrimSpace(payload.Text("kind")+" "+data.Text("assignee")))
@@ -37,6 +38,24 @@ func (e *Event) Detail() string {
 		return payload.Text("event")
 	}
 	return ""
+}
+
+// Row returns the id of the board's row that e comes from, or 0.
+func (e *Event) Row() int64 {
+	if e.Source != Kanban {
+		return 0
+	}
+	payload, _ := jsonobject.Parse(e.Payload)
+	row, _ := strconv.ParseInt(payload.Text("row_id"), 10, 64)
+	return row
+}
+
+// createdParked reports whether a board's "blocked" row came with the card's creation.
+// Only then does its payload have a status.
+func (e *Event) createdParked() bool {
+	payload, _ := jsonobject.Parse(e.Payload)
+	data, _ := jsonobject.Parse(payload["data"])
+	return e.Source == Kanban && strings.EqualFold(strings.TrimSpace(payload.Text("kind")), "blocked") && data.Has("status")
 }
 
 // DryRun is the detail of the start of a run that does no work, and never ends.

@@ -19,7 +19,7 @@ const (
 	Agent      = "agent"
 )
 
-// The types of event. The last four are also the states of a task.
+// The types of event. All but the first two are also the states of a task.
 const (
 	RunStarted = "run_started"
 	RunEnded   = "run_ended"
@@ -27,6 +27,7 @@ const (
 	Completed  = "completed"
 	Failed     = "failed"
 	Blocked    = "blocked"
+	Parked     = "parked" // created blocked, on purpose
 )
 
 // The severities.
@@ -46,6 +47,7 @@ type Event struct {
 	Type     string
 	Severity string
 	Payload  json.RawMessage
+	Title    string // of its task; the log does not hold it
 }
 
 // ID returns the id of the event that key names within its source.
@@ -54,7 +56,7 @@ func ID(source, key, ts string) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// MarshalJSON writes e as the log holds it.
+// MarshalJSON writes e as the log holds it, and adds its title if it has one.
 func (e *Event) MarshalJSON() ([]byte, error) {
 	var taskID *string
 	if e.TaskID != "" {
@@ -69,7 +71,8 @@ func (e *Event) MarshalJSON() ([]byte, error) {
 		Type     string         `json:"type"`
 		Severity string         `json:"severity"`
 		Payload  jsontext.Value `json:"payload"`
-	}{e.ID, e.Source, e.RunID, taskID, e.TS, e.Type, e.Severity, jsontext.Value(e.Payload)})
+		Title    string         `json:"title,omitempty"`
+	}{e.ID, e.Source, e.RunID, taskID, e.TS, e.Type, e.Severity, jsontext.Value(e.Payload), e.Title})
 }
 
 // parse decodes a line of the log, and reports whether it is an event. Another program
@@ -99,6 +102,10 @@ func parse(line []byte) (Event, bool) {
 		if t, err := timestamp.Parse(e.TS); err == nil {
 			e.TS = timestamp.Format(t)
 		}
+	}
+	// The first release logged a card that was created parked as a critical block.
+	if e.Type == Blocked && e.createdParked() {
+		e.Type, e.Severity = Parked, Info
 	}
 	return e, true
 }

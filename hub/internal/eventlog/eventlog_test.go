@@ -2,6 +2,7 @@ package eventlog
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -37,9 +38,9 @@ func TestLog(t *testing.T) {
 	if err := os.WriteFile(l.Path, []byte(damaged+"\n"+foreign), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	e := Event{"00000000000000aa", Agent, "r", "", "2026-01-01T00:00:01+00:00", Failed, Warning, json.RawMessage("\"a\u2028b\"")}
+	e := Event{"00000000000000aa", Agent, "r", "", "2026-01-01T00:00:01+00:00", Failed, Warning, json.RawMessage("\"a\u2028b\""), ""}
 	for _, want := range []bool{true, false} {
-		a, err := l.Open(t.Context())
+		a, err := l.Open(t.Context(), func(*Event) {})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -53,13 +54,52 @@ func TestLog(t *testing.T) {
 
 	var got []string
 	lines = nil
-	err := l.Read(t.Context(), func(e Event) { got = append(got, encode(t, e)) })
+	err := l.Read(t.Context(), func(e Event, _ Location) { got = append(got, encode(t, e)) })
 	want := []string{
 		`{"event_id":"x-1","source":"","run_id":"r","task_id":"7","ts":"2026-01-01T00:00:00+00:00","type":"started","severity":"","payload":null}`,
 		added,
 	}
 	if err != nil || !slices.Equal(got, want) || !slices.Equal(lines, []int{1, 2}) {
 		t.Errorf("read %q, %v, with damage at %v", got, err, lines)
+	}
+}
+
+func TestReadingEventsAgain(t *testing.T) {
+	const text = `{"event_id":"1","source":"kanban","run_id":"r","task_id":"a","ts":1,"type":"blocked","payload":{"kind":"blocked","row_id":7}}
+{"event_id":"2","source":"kanban","run_id":"r","task_id":"b","ts":2,"type":"blocked","payload":{"kind":"blocked","row_id":8,"data":{"status":"blocked"}}}
+{"event_id":"3","source":"agent","run_id":"r","task_id":"c","ts":3,"type":"failed","payload":{"row_id":9,"summary":"blocked"}}`
+	check := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	l := Log{Path: filepath.Join(t.TempDir(), FileName)}
+	check(os.WriteFile(l.Path, []byte(text), 0o600))
+	unlock, err := l.Lock(t.Context())
+	check(err)
+	defer unlock()
+	if blocked, err := l.BlockedTasks(t.Context()); err != nil || len(blocked) != 1 || !blocked["a"] {
+		t.Errorf("the blocked tasks are %v, %v", blocked, err)
+	}
+
+	var locations []Location
+	check(l.Read(t.Context(), func(_ Event, at Location) { locations = append(locations, at) }))
+	reader, err := l.OpenReader()
+	check(err)
+	defer reader.Close()
+	var got []string
+	for _, at := range slices.Backward(locations) {
+		e, err := reader.Read(at)
+		check(err)
+		got = append(got, fmt.Sprint(e.Type, e.Row()))
+	}
+	if want := []string{"failed0", "parked8", "blocked7"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	check(os.Truncate(l.Path, 0))
+	if _, err := reader.Read(locations[0]); err == nil {
+		t.Error("an event was read from an empty log")
 	}
 }
 

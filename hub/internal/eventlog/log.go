@@ -1,8 +1,12 @@
 package eventlog
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"strconv"
 
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/linefile"
@@ -19,16 +23,63 @@ type Log struct {
 	OnDamage func(line int)
 }
 
+// A Location says where in the log an event is. It holds for good, as the log only grows.
+type Location struct {
+	offset int64
+	size   int
+}
+
 // Read calls visit with each event, in the order of the log.
-func (l Log) Read(ctx context.Context, visit func(Event)) error {
-	return linefile.Read(ctx, l.Path, func(number int, line []byte, ended bool) {
-		if e, ok := parse(line); ok {
-			visit(e)
-		} else if ended {
-			l.OnDamage(number)
+func (l Log) Read(ctx context.Context, visit func(Event, Location)) error {
+	return linefile.Read(ctx, l.Path, func(line linefile.Line) {
+		if e, ok := parse(line.Text); ok {
+			visit(e, Location{line.Offset, line.Size})
+		} else if line.Ended {
+			l.OnDamage(line.Number)
 		}
 	})
 }
+
+// BlockedTasks returns the ids of the tasks that were ever blocked. It is much quicker
+// than Read, because it decodes only the lines that have the word.
+func (l Log) BlockedTasks(ctx context.Context) (map[string]bool, error) {
+	ids := map[string]bool{}
+	err := linefile.Read(ctx, l.Path, func(line linefile.Line) {
+		if bytes.Contains(line.Text, []byte(Blocked)) {
+			if e, _ := parse(line.Text); e.Type == Blocked {
+				ids[e.TaskID] = true
+			}
+		}
+	})
+	return ids, err
+}
+
+// Lock waits for an ingest that is under way, and holds off others until unlock is called.
+func (l Log) Lock(ctx context.Context) (unlock func(), err error) {
+	lock, err := linefile.Lock(ctx, l.Path)
+	return func() { _ = lock.Close() }, err
+}
+
+// A Reader reads events at their locations.
+type Reader struct{ file *os.File }
+
+// OpenReader opens the log for reading single events.
+func (l Log) OpenReader() (*Reader, error) {
+	file, err := os.Open(l.Path)
+	return &Reader{file}, err
+}
+
+// Read returns the event at a location.
+func (r *Reader) Read(at Location) (Event, error) {
+	line, err := linefile.ReadAt(r.file, at.offset, at.size)
+	if e, ok := parse(line); ok && err == nil {
+		return e, nil
+	}
+	return Event{}, fmt.Errorf("read %s: %w", r.file.Name(), cmp.Or(err, errors.New("it was rewritten meanwhile")))
+}
+
+// Close closes the file.
+func (r *Reader) Close() error { return r.file.Close() }
 
 // An idSet holds ids as numbers, which take little room and no time to collect.
 type idSet map[uint64]struct{}
@@ -50,14 +101,19 @@ type Appender struct {
 	ids  idSet
 }
 
-// Open waits for other appenders, and learns the ids in the log.
-func (l Log) Open(ctx context.Context) (*Appender, error) {
+// Open waits for other appenders, and learns the ids in the log. It shows each event
+// there to visit.
+func (l Log) Open(ctx context.Context, visit func(*Event)) (*Appender, error) {
 	file, err := linefile.Open(ctx, l.Path, func(line []byte) bool { _, ok := parse(line); return ok })
 	if err != nil {
 		return nil, err
 	}
 	a := &Appender{file: file, ids: idSet{}}
-	if err := l.Read(ctx, func(e Event) { a.ids.add(e.ID) }); err != nil {
+	err = l.Read(ctx, func(e Event, _ Location) {
+		a.ids.add(e.ID)
+		visit(&e)
+	})
+	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	return a, nil

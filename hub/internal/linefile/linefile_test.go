@@ -50,10 +50,14 @@ func TestOpenMendsTheTail(t *testing.T) {
 }
 
 func TestReadSeesTheFileAsItWas(t *testing.T) {
-	path := fileWith(t, "\uFEFFa.\r\n\nb.\ntorn")
+	const text = "\uFEFFa.\r\n\nb.\ntorn"
+	path := fileWith(t, text)
 	var got []string
-	err := Read(t.Context(), path, func(number int, text []byte, ended bool) {
-		got = append(got, fmt.Sprintf("%d:%s:%t", number, text, ended))
+	err := Read(t.Context(), path, func(line Line) {
+		got = append(got, fmt.Sprintf("%d:%s:%t", line.Number, line.Text, line.Ended))
+		if again, err := ReadAt(strings.NewReader(text), line.Offset, line.Size); err != nil || string(again) != string(line.Text) {
+			t.Errorf("line %d reads again as %q, %v", line.Number, again, err)
+		}
 		w := open(t, path)
 		if err := errors.Join(w.Append([]byte("a later line.")), w.Close()); err != nil {
 			t.Error(err)
@@ -65,7 +69,7 @@ func TestReadSeesTheFileAsItWas(t *testing.T) {
 }
 
 func TestReadFailures(t *testing.T) {
-	never := func(int, []byte, bool) { t.Error("a line was read") }
+	never := func(Line) { t.Error("a line was read") }
 	if err := Read(t.Context(), filepath.Join(t.TempDir(), "absent"), never); err != nil {
 		t.Errorf("a missing file: %v", err)
 	}

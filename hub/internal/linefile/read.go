@@ -11,16 +11,23 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 )
 
 const bufferBytes = 256 << 10
 
-// Read calls visit with each line that the file holds at the time of the call,
-// other than blank ones. The last line may be torn, and says so by ended being
-// false. A missing file has no lines. The text is valid during the call.
-func Read(ctx context.Context, path string, visit func(number int, text []byte, ended bool)) error {
+// A Line is one line of a file.
+type Line struct {
+	Number int    // from 1
+	Offset int64  // of its start in the file
+	Size   int    // in the file
+	Text   []byte // without surrounding white space
+	Ended  bool   // false for a last line without a newline, which may be half written
+}
+
+// Read calls visit with each line that the file holds at the time of the call, other
+// than blank ones. A missing file has no lines.
+func Read(ctx context.Context, path string, visit func(Line)) error {
 	f, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -33,21 +40,32 @@ func Read(ctx context.Context, path string, visit func(number int, text []byte, 
 	if err != nil {
 		return err
 	}
-	lines := bufio.NewScanner(io.NewSectionReader(f, 0, end))
-	lines.Buffer(make([]byte, bufferBytes), math.MaxInt)
-	number := 1
-	for ; lines.Scan(); number++ {
+	whole := io.NewSectionReader(f, 0, end)
+	lines := bufio.NewReaderSize(io.MultiReader(whole, bytes.NewReader(tail)), bufferBytes)
+	for line := (Line{Number: 1}); ; line.Number++ {
+		raw, err := lines.ReadBytes('\n')
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if text := trim(lines.Bytes()); len(text) > 0 {
-			visit(number, text, true)
+		line.Size, line.Text, line.Ended = len(raw), trim(raw), err == nil
+		if len(line.Text) > 0 {
+			visit(line)
 		}
+		if !line.Ended {
+			return nil
+		}
+		line.Offset += int64(len(raw))
 	}
-	if text := trim(tail); len(text) > 0 && lines.Err() == nil {
-		visit(number, text, false)
-	}
-	return lines.Err()
+}
+
+// ReadAt returns the text of a line that [Read] has found.
+func ReadAt(file io.ReaderAt, offset int64, size int) ([]byte, error) {
+	raw := make([]byte, size)
+	_, err := file.ReadAt(raw, offset)
+	return trim(raw), err
 }
 
 // trim drops what an editor adds to a line.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,11 +17,21 @@ const lockRetry = 10 * time.Millisecond
 
 // A Writer appends to a file, which no other Writer has until it is closed.
 type Writer struct {
-	lock    *flock.Flock
+	lock    io.Closer
 	file    *os.File
 	isWhole func(line []byte) bool
 	pending []byte
 	err     error // the first failed write; nothing may follow a torn line
+}
+
+// Lock waits until no Writer has the file, and keeps others out until it is closed.
+func Lock(ctx context.Context, path string) (io.Closer, error) {
+	// The lock is a file of its own, as a lock on Windows would shut readers out.
+	lock := flock.New(strings.TrimSuffix(path, filepath.Ext(path)) + ".lock")
+	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
+		return nil, fmt.Errorf("lock %s: %w", path, err)
+	}
+	return lock, nil
 }
 
 // Open waits for its turn at the file, and creates it if need be. A last line
@@ -29,10 +40,9 @@ func Open(ctx context.Context, path string, isWhole func(line []byte) bool) (*Wr
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
-	// The lock is a file of its own, as a lock on Windows would shut readers out.
-	lock := flock.New(strings.TrimSuffix(path, filepath.Ext(path)) + ".lock")
-	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
-		return nil, fmt.Errorf("lock %s: %w", path, err)
+	lock, err := Lock(ctx, path)
+	if err != nil {
+		return nil, err
 	}
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {

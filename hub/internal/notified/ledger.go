@@ -34,8 +34,8 @@ func Open(ctx context.Context, path string) (*Ledger, error) {
 		return nil, err
 	}
 	l := &Ledger{file: file, topics: map[uint64]history{}}
-	err = linefile.Read(ctx, path, func(_ int, line []byte, _ bool) {
-		if m, ok := parse(line); ok {
+	err = linefile.Read(ctx, path, func(line linefile.Line) {
+		if m, ok := parse(line.Text); ok {
 			l.remember(m)
 		}
 	})
@@ -56,19 +56,23 @@ func (l *Ledger) remember(m Mark) {
 	l.topics[m.Topic] = history{m.State, l.topics[m.Topic].times + 1}
 }
 
-// Look reports whether m is the last that was told of its topic. The edition
-// counts the marks of the topic before m, and is the same once m is recorded.
-func (l *Ledger) Look(m Mark) (edition int, told bool) {
+// Has reports whether m is the last that was told of its topic.
+func (l *Ledger) Has(m Mark) bool {
 	h := l.topics[m.Topic]
-	if h.times > 0 && h.state == m.State {
-		return h.times - 1, true
+	return h.times > 0 && h.state == m.State
+}
+
+// Edition counts the marks of m's topic before m. It stays the same once m is recorded.
+func (l *Ledger) Edition(m Mark) int {
+	if l.Has(m) {
+		return l.topics[m.Topic].times - 1
 	}
-	return h.times, false
+	return l.topics[m.Topic].times
 }
 
 // Record writes m, unless it is told already.
 func (l *Ledger) Record(m Mark) error {
-	if _, told := l.Look(m); told {
+	if l.Has(m) {
 		return nil
 	}
 	l.remember(m)

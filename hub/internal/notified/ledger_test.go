@@ -25,7 +25,7 @@ func TestLedger(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if edition, told := l.Look(step.mark); edition != step.edition || told != step.told {
+		if edition, told := l.Edition(step.mark), l.Has(step.mark); edition != step.edition || told != step.told {
 			t.Errorf("step %d: edition %d, told %t", i, edition, told)
 		}
 		if l.Record(step.mark) != nil || l.Close() != nil {

@@ -2,9 +2,11 @@ package runstate
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/board"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
 )
 
@@ -21,10 +23,14 @@ func TestRuns(t *testing.T) {
 		var runs Runs
 		for step := range strings.SplitSeq(tt.steps, ", ") {
 			f := strings.Fields(step)
-			_, repeat := runs.Add(&eventlog.Event{
+			repeat := runs.Add(&eventlog.Event{
 				Source: eventlog.Dispatcher, RunID: "r", TS: f[0], Type: f[1], TaskID: strings.Trim(f[2], "-"),
 				Payload: json.RawMessage(`{"reason":"` + strings.Trim(f[3], "-") + `"}`),
 			})
+			if f[1] == eventlog.Blocked {
+				blocks := runs.Run("r").Task(eventlog.Dispatcher, f[2]).Blocks
+				repeat = blocks[len(blocks)-1].Repeats()
+			}
 			if repeat != (len(f) == 5) {
 				t.Errorf("%s: %q is a repeat: %t", tt.name, step, repeat)
 			}
@@ -32,6 +38,44 @@ func TestRuns(t *testing.T) {
 		r := runs.All[0]
 		if state := r.Task(eventlog.Dispatcher, "a").State; r.Status != tt.status || state != tt.state {
 			t.Errorf("%s: the run is %q and the task %q", tt.name, r.Status, state)
+		}
+	}
+}
+
+// Each event is the type of the task's next row, and the nth is at the time n.
+func TestWhenABlockIsOver(t *testing.T) {
+	for _, tt := range []struct {
+		events string
+		card   board.Card
+		want   string // the state and its reason, and then the end of each block
+	}{
+		{"blocked", board.Card{State: "blocked", TS: "1"}, "blocked why, stands"},
+		{"blocked", board.Card{State: "queued", TS: "2", LiftedRow: 2}, "queued , 2 "},
+		{"blocked", board.Card{State: "blocked", TS: "3", LiftedRow: 2}, "blocked , 3 "},
+		{"blocked blocked", board.Card{State: "blocked", TS: "2", LiftedRow: 1}, "blocked why, 2 , stands"},
+		{"blocked started blocked", board.Card{State: "started", TS: "2", LiftedRow: 2}, "blocked why, 2 e2, stands"},
+	} {
+		runs := Runs{Follows: func(id string) bool { return id == "a" }}
+		for i, eventType := range strings.Fields(tt.events) {
+			runs.Add(&eventlog.Event{
+				ID: fmt.Sprint("e", i+1), Source: eventlog.Kanban, RunID: "r", TaskID: "a", TS: fmt.Sprint(i + 1), Type: eventType,
+				Payload: fmt.Appendf(nil, `{"row_id":%d,"data":"why"}`, i+1),
+			})
+		}
+		tt.card.RunID, tt.card.TaskID = "r", "a"
+		runs.AddCard(tt.card)
+		runs.AddCard(board.Card{RunID: "r", TaskID: "not followed"})
+		task := runs.Run("r").Tasks[0]
+		got := task.State + " " + task.Reason()
+		for _, block := range task.Blocks {
+			if ts, id := block.End(); block.Lifted() {
+				got += ", " + ts + " " + id
+			} else {
+				got += ", stands"
+			}
+		}
+		if got != tt.want || len(runs.Run("r").Tasks) != 1 {
+			t.Errorf("%s, then %+v: got %q, want %q", tt.events, tt.card, got, tt.want)
 		}
 	}
 }

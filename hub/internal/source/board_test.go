@@ -15,8 +15,8 @@ import (
 const schema = `CREATE TABLE task_events (id INTEGER PRIMARY KEY AUTOINCREMENT, task_id TEXT, run_id INTEGER,
 	kind TEXT, payload TEXT, created_at INTEGER);`
 
-// board opens a database as its owner would, and runs statements on it.
-func board(t *testing.T, path, statements string) *sql.DB {
+// openBoard opens a database as its owner would, and runs statements on it.
+func openBoard(t *testing.T, path, statements string) *sql.DB {
 	t.Helper()
 	db, err := sql.Open("sqlite", boardURL(path, "_pragma=busy_timeout(30000)&_pragma=synchronous(off)"))
 	if err != nil {
@@ -46,7 +46,7 @@ func TestBoardSchemas(t *testing.T) {
 			"1:started/info", `{"kind":"claimed","row_id":1,"attempt":null,"data":null}}`},
 	} {
 		path := filepath.Join(t.TempDir(), "kanban.db")
-		board(t, path, tt.sql).Close()
+		openBoard(t, path, tt.sql).Close()
 		story, events, err := read(t, "kanban", path)
 		if err != nil || story != tt.story || !strings.HasSuffix(events[len(events)-1], tt.payload) {
 			t.Errorf("%s: %s, %v: %v", tt.name, story, err, events)
@@ -54,9 +54,30 @@ func TestBoardSchemas(t *testing.T) {
 	}
 
 	path := filepath.Join(t.TempDir(), "other.db")
-	board(t, path, `CREATE TABLE task_events (task_id, created_at)`).Close()
+	openBoard(t, path, `CREATE TABLE task_events (task_id, created_at)`).Close()
 	if _, _, err := read(t, "kanban", path); err == nil || !strings.Contains(err.Error(), "no kind column") {
 		t.Errorf("another program's table: %v", err)
+	}
+}
+
+func TestTasksAndTheirMoves(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "kanban.db")
+	db := openBoard(t, path, schema+`INSERT INTO task_events VALUES
+		(1, 'a', 1, 'blocked', '{"status": "Blocked"}', 9), (2, 'a', 1, 'commented', NULL, 9), (3, 'a', 1, 'unblocked', NULL, 9),
+		(4, 'a', 1, 'crashed', '{"retry_status": "ready"}', 9), (5, 'a', 1, 'archived', NULL, 'soon')`)
+	var got []string
+	err := Read(t.Context(), "kanban", path, "r", func(r Record) error {
+		if m := r.Move; m != nil {
+			got = append(got, m.Kind+"/"+m.Type+"/"+m.Status)
+		}
+		return nil
+	})
+	addTask := func(id, title, status, createdTS string) { got = append(got, id, title, status, createdTS) }
+	err = errors.Join(err, ReadTasks(t.Context(), path, addTask))
+	_, createErr := db.Exec(`CREATE TABLE tasks (id, title, status, created_at DATETIME); INSERT INTO tasks VALUES ('a', 7, 'Ready', '2026-01-01')`)
+	err = errors.Join(err, createErr, ReadTasks(t.Context(), path, addTask))
+	if want := "blocked/parked/blocked unblocked// crashed/failed/ready a 7 ready 2026-01-01T00:00:00+00:00"; err != nil || strings.Join(got, " ") != want {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
 
@@ -67,7 +88,7 @@ func TestBoardIsLeftAsItWas(t *testing.T) {
 	}
 	t.Chdir(t.TempDir())
 	path, _ := filepath.Abs(name)
-	board(t, path, "PRAGMA journal_mode = WAL;"+schema+`INSERT INTO task_events VALUES (1, 'a', 1, 'claimed', NULL, 9)`).Close()
+	openBoard(t, path, "PRAGMA journal_mode = WAL;"+schema+`INSERT INTO task_events VALUES (1, 'a', 1, 'claimed', NULL, 9)`).Close()
 	before, _ := os.ReadFile(name)
 	if story, _, err := read(t, "kanban", name); err != nil || story != "1:started/info" {
 		t.Fatal(story, err)
@@ -82,7 +103,7 @@ func TestBoardIsReadWhileItsOwnerWrites(t *testing.T) {
 	const insert = `INSERT INTO task_events (task_id, kind, created_at) `
 	for _, journal := range []string{"WAL", "DELETE"} {
 		path := filepath.Join(t.TempDir(), "kanban.db")
-		db := board(t, path, "PRAGMA journal_mode = "+journal+"; PRAGMA wal_autocheckpoint = 0;"+schema+
+		db := openBoard(t, path, "PRAGMA journal_mode = "+journal+"; PRAGMA wal_autocheckpoint = 0;"+schema+
 			`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i+1 FROM n WHERE i < 4100) `+insert+`SELECT 'a', 'spawned', i FROM n`)
 
 		// One write starts with each of the last rows of the first page.

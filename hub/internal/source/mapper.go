@@ -1,14 +1,11 @@
 package source
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/jsonobject"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/timestamp"
@@ -55,39 +52,6 @@ func (m mapper) agent(l line) Record {
 	return withTimeAndID(e, task, "ts", l.members.Text("ts"))
 }
 
-// kanbanPayload is the payload of an event from a board.
-type kanbanPayload struct {
-	Kind    string         `json:"kind"`
-	RowID   int64          `json:"row_id"`
-	Attempt jsontext.Value `json:"attempt"`
-	Data    jsontext.Value `json:"data"`
-}
-
-func (m mapper) kanban(row *row) Record {
-	kind := keyword(row.kind)
-	if kind == "" {
-		return missing("kind")
-	}
-	data, _ := jsonobject.Parse([]byte(row.payload.V)) // A payload need not be an object, or even JSON.
-	r, known := m.rule(kind, data)
-	switch {
-	case r.eventType == "":
-		return Record{Skipped: kind, Unknown: !known}
-	case row.task == "":
-		return missing("task_id")
-	}
-	payload := kanbanPayload{Kind: row.kind, RowID: row.id, Attempt: jsonobject.ValueOrString([]byte(cmp.Or(row.attempt, "null")))}
-	if row.payload.Valid {
-		payload.Data = jsonobject.ValueOrString([]byte(row.payload.V))
-	}
-	encoded, err := jsonobject.Marshal(payload)
-	if err != nil {
-		return Record{Bad: jsonobject.ErrSyntax}
-	}
-	task := strings.ToValidUTF8(row.task, "\uFFFD")
-	return withTimeAndID(m.event(task, r, encoded), task+":"+strconv.FormatInt(row.id, 10), "created_at", row.createdAt)
-}
-
 // rule returns the first rule that fits a record's kind and data.
 func (m mapper) rule(kind string, data jsonobject.Object) (_ rule, known bool) {
 	for _, r := range mapping[m.source] {
@@ -99,8 +63,11 @@ func (m mapper) rule(kind string, data jsonobject.Object) (_ rule, known bool) {
 }
 
 func (r rule) holdsFor(data jsonobject.Object) bool {
-	key, want, _ := strings.Cut(r.when, "=")
-	return r.when == "" || string(data[key]) == want || keyword(data.Text(key)) == want
+	key, want, hasValue := strings.Cut(r.when, "=")
+	if !hasValue {
+		return key == "" || data.Has(key)
+	}
+	return string(data[key]) == want || keyword(data.Text(key)) == want
 }
 
 func (m mapper) event(task string, r rule, payload []byte) *eventlog.Event {

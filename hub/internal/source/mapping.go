@@ -6,7 +6,8 @@ import "github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
 // skips them. The first rule that fits decides.
 type rule struct {
 	kinds []string
-	// when is a "key=value" that the record's data must hold, or empty.
+	// when is a "key=value" that the record's data must hold, or a key that it must
+	// have, or empty.
 	when                string
 	eventType, severity string
 }
@@ -27,6 +28,7 @@ var mapping = map[string][]rule{
 	eventlog.Kanban: {
 		{[]string{"claimed"}, "", eventlog.Started, eventlog.Info},
 		{[]string{"completed"}, "", eventlog.Completed, eventlog.Info},
+		{[]string{"blocked"}, "status", eventlog.Parked, eventlog.Info},
 		{[]string{"blocked", "block_loop_detected", "gave_up", "spawn_auto_blocked"}, "", eventlog.Blocked, eventlog.Critical},
 		{[]string{"skipped_nonspawnable"}, "", eventlog.Blocked, eventlog.Warning},
 		{[]string{"reclaimed"}, "manual=true", eventlog.Failed, eventlog.Info},

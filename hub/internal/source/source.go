@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/board"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
 )
 
@@ -27,6 +28,9 @@ type Record struct {
 	Bad error
 	// Unfinished marks a last line that is still being written.
 	Unfinished bool
+
+	// Move is also set for a board's row that may change the state of its task.
+	Move *board.Move
 }
 
 // A format is one of the sources.

@@ -22,9 +22,11 @@ func (h *hubApp) notifyCommand() *cobra.Command {
 		Long: `Tell what is new in the log. Each policy tells a thing once, and prints nothing
 if nothing is new.
 
-  default  an alert for each blocked or critical event, then one summary per run
+  default  an alert for each block or critical event, then one summary per run
   quiet    each critical or warning event
-  burst    every event`,
+  burst    every event
+
+A block that is over raises no alert. If it had been told, its end is told too.`,
 		Example: `  tinyeventqueues hub notify
   tinyeventqueues hub notify --policy quiet --all
   tinyeventqueues hub notify --forward --storage sqlite:agent.db`,
