@@ -37,6 +37,7 @@ func (s *State) Ingest(arrivals []Arrival, results *[]event.IngestResult) (done 
 	}
 	for _, a := range arrivals[len(*results):] {
 		if !s.room() {
+			s.intake.reserve(sizeOf(arrivals[len(*results):]))
 			return false, nil
 		}
 		result := s.ingest(a)
@@ -45,6 +46,14 @@ func (s *State) Ingest(arrivals []Arrival, results *[]event.IngestResult) (done 
 		}
 	}
 	return true, nil
+}
+
+func sizeOf(arrivals []Arrival) backlog {
+	size := backlog{events: uint64(len(arrivals))}
+	for _, a := range arrivals {
+		size.bytes += uint64(a.Size)
+	}
+	return size
 }
 
 func (s *State) ingest(a Arrival) event.IngestResult {
@@ -91,6 +100,11 @@ func (s *State) checkBacklog(arrivals []Arrival) error {
 	limits := s.policy.Attention.Limits
 	check := func(counts func(*event.Event) bool) error {
 		events, bytes := s.set.Backlog()
+		for task, room := range s.intake.reserved {
+			if task != s.intake.running {
+				events, bytes = events+room.events, bytes+room.bytes
+			}
+		}
 		added := false
 		for _, a := range arrivals {
 			if counts(a.Event) {

@@ -29,6 +29,7 @@ type step struct {
 	reconsider bool  // the policy is new
 	err        error // the store's first failure, which voids the step
 	effects    Effects
+	intake     intake
 }
 
 func (s *State) begin(ctx context.Context, wall int64) {
@@ -90,20 +91,6 @@ func (s *State) room() bool {
 	}
 	s.more = true
 	return false
-}
-
-func (s *State) runTasks(tasks []*Task) []*Task {
-	s.allow(intakeBytes)
-	for i, t := range tasks {
-		if !s.room() {
-			return tasks[:i]
-		}
-		if t.Done, t.Err = t.Run(s); t.Err != nil {
-			t.Done = true
-		}
-		s.more = s.more || !t.Done
-	}
-	return tasks
 }
 
 // expire forgets what has had its time. Nothing wakes the loop for this: it is

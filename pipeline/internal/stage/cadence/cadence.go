@@ -38,7 +38,8 @@ type Entries struct {
 	ticks    *table.Map[tick, *tick]
 	budgets  bucket.Buckets
 	byThread map[uint64]*work.Batch
-	byDue    work.Queue
+	byDue    work.Queue        // every entry, but of each line only the head
+	lines    work.Lines        // by cadence, the entries that wait for a token of an instant budget
 	counts   map[uint64]uint64 // by cadence
 }
 
@@ -46,7 +47,7 @@ type Entries struct {
 func New(set *work.Set) *Entries {
 	return &Entries{
 		set: set, ticks: table.NewMap[tick](48), budgets: bucket.New(),
-		byThread: map[uint64]*work.Batch{}, counts: map[uint64]uint64{},
+		byThread: map[uint64]*work.Batch{}, lines: work.Lines{}, counts: map[uint64]uint64{},
 	}
 }
 
@@ -57,13 +58,18 @@ func (s *Entries) Tables() (ticks, budgets table.Table) { return s.ticks, s.budg
 func (s *Entries) Restore(b *work.Batch) {
 	s.byThread[b.Thread] = b
 	s.counts[b.Extra().Key]++
-	s.byDue.Put(b)
+	if b.Extra().Schedule == 0 && !b.Is(work.QuietHeld) {
+		s.joinLine(b)
+	} else {
+		s.byDue.Put(b)
+	}
 }
 
 // Remove gives up an entry.
 func (s *Entries) Remove(b *work.Batch) {
 	delete(s.byThread, b.Thread)
 	s.counts[b.Extra().Key]--
+	s.leaveLine(b)
 	s.byDue.Remove(b)
 }
 
@@ -103,9 +109,8 @@ func (s *Entries) Offer(p *policy.Policy, c *policy.Cadence, b *work.Batch, urge
 	case quiet:
 		s.enter(c, b, clock.Now)
 		s.hush(b, clock.FromWall(until))
-	case c.Instant() && !exempt && !s.takeToken(c, clock.Now):
-		s.enter(c, b, clock.Now+work.Wait(c.Budget.DegradeDebounceMS))
-		s.set.Defer(b, event.ReasonOverBudget)
+	case c.Instant() && !exempt && !s.admit(c, b, clock.Now):
+		s.waitForToken(c, b, clock.Now)
 	default:
 		return b
 	}
@@ -143,6 +148,7 @@ func (s *Entries) enter(c *policy.Cadence, b *work.Batch, due int64) {
 }
 
 func (s *Entries) putOff(b *work.Batch, due int64) {
+	s.leaveLine(b)
 	b.Due = due
 	s.byDue.Put(b)
 	s.set.Touch(b)
@@ -158,11 +164,6 @@ func (s *Entries) hush(b *work.Batch, until int64) {
 		b.Flags |= work.QuietHeld
 		s.putOff(b, until)
 	}
-}
-
-func (s *Entries) takeToken(c *policy.Cadence, now int64) bool {
-	return c.Budget == nil ||
-		s.budgets.Take(c.Key, bucket.Rate{Capacity: c.Budget.MaxTurns, PerHour: 3600 * uint64(c.Budget.MaxTurns)}, now)
 }
 
 // Wake returns when the next entry is due.

@@ -130,7 +130,7 @@ func TestAThreadHasOneEntry(t *testing.T) {
 }
 
 func TestAnInstantBudget(t *testing.T) {
-	s := newStage(t, paced("instant"))
+	s := newStage(t, paced("instant"), func(c *config.Config) { c.Pipeline.Lanes.Background.Budget.BacklogTicks = 10 })
 	st.Equal(t, "released", s.background(noon, 10, 20, 30, 31, 40, 50), []uint64{10, 20})
 	st.Holds(t, s.set, s.offer(noon, offer{body: 60, lane: work.Background, urgent: true}))
 	st.Holds(t, s.set, s.offer(noon, offer{body: 70, lane: work.Background, exempt: true}), 70)
@@ -138,9 +138,21 @@ func TestAnInstantBudget(t *testing.T) {
 	s.notes(31, "[over_budget] []")
 	s.serves(noon+4999, "[] []")
 	s.serves(noon+5000, "[30 31 40] []")
-	s.wakes(noon + 10_000)
-	st.Equal(t, "released after half a second", s.background(noon+5500, 80, 90), []uint64{80})
-	s.serves(noon+10_000, "[50 60] []")
+	s.wakes(noon + 5500)
+	st.Equal(t, "newcomers released ahead of the line", len(s.background(noon+5500, 80, 90)), 0)
+	s.restart()
+	s.serves(noon+6000, "[50 60] []")
+	s.serves(noon+7000, "[80 90] []")
+	st.Equal(t, "released once the line is gone", s.background(noon+7500, 100), []uint64{100})
+}
+
+func TestAnInstantBudgetSpillsWhatExceedsItsBacklog(t *testing.T) {
+	s := newStage(t, paced("instant"))
+	s.background(noon, 10, 20, 30, 40, 50, 60)
+	s.serves(noon, "[] [30 40]")
+	b := st.Batch(s.set, work.Interactive, 7, 70)
+	st.Holds(t, s.set, s.Offer(s.p, s.p.Lane(work.Background).Cadence, b, true, false, st.At(noon)), 70)
+	s.serves(noon+1000, "[50 60] []")
 }
 
 func TestATickReleasesTheOldestAndSpillsTheNextOldest(t *testing.T) {

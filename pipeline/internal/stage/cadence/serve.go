@@ -49,13 +49,8 @@ func (s *Entries) decide(p *policy.Policy, b *work.Batch, clock work.Clock) Resu
 		return Release
 	case !c.Instant():
 		return s.serveTick(p, c, b, clock)
-	case s.takeToken(c, clock.Now):
-		return Release
 	}
-	// This is not saved: after a restart the entry just asks for a token sooner.
-	b.Due = clock.Now + work.Wait(c.Budget.DegradeDebounceMS)
-	s.byDue.Put(b)
-	return Wait
+	return s.serveInstant(c, b, clock.Now)
 }
 
 // serveTick gives the oldest entries of a tick their turns, spills the next
@@ -70,7 +65,7 @@ func (s *Entries) serveTick(p *policy.Policy, c *policy.Cadence, b *work.Batch, 
 		s.ticks.Put(c.Key, tick{t.at, t.released + 1}, table.Never)
 		return Release
 	}
-	if s.counts[c.Key] > uint64(c.Budget.MaxTurns)*uint64(c.Budget.BacklogTicks) {
+	if s.overflows(c) {
 		return Spill
 	}
 	next, ok := p.Tick(c, int64(clock.ToWall(t.at)))

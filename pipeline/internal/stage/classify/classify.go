@@ -43,8 +43,7 @@ func (w *Waiting) ShouldAsk(p *policy.Policy, score int, now int64) bool {
 	if band == nil || score < int(band.Low) || score >= int(band.High) {
 		return false
 	}
-	perMinute := uint64(max(1, band.BudgetPerHour/60))
-	return w.budget.Take(0, bucket.Rate{Capacity: band.BudgetPerHour, PerHour: 60 * perMinute}, now)
+	return w.budget.TakeHourly(0, band.BudgetPerHour, now)
 }
 
 // Has reports whether a thread has a batch here.

@@ -20,7 +20,7 @@ func TestTheHostIsAskedInsideTheBandAndWithinTheBudget(t *testing.T) {
 	before := s
 	s = classify.New()
 	st.Restart(t, st.Tables(before.Table()), st.Tables(s.Table()))
-	st.Equal(t, "around the refill", []bool{s.ShouldAsk(p, 30, st.Minute-1), s.ShouldAsk(p, 30, st.Minute)}, []bool{false, true})
+	st.Equal(t, "around the refill", []bool{s.ShouldAsk(p, 30, st.Hour-1), s.ShouldAsk(p, 30, st.Hour)}, []bool{false, true})
 	st.Equal(t, "with no band", classify.New().ShouldAsk(band(nil), 30, 0), false)
 	st.Equal(t, "with no budget", classify.New().ShouldAsk(band(&config.Borderline{Low: 30, High: 45}), 30, 0), false)
 }

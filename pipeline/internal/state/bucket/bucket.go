@@ -64,3 +64,27 @@ func (b Buckets) Take(key uint64, rate Rate, now int64) bool {
 	b.levels.Put(key, level{lack, now}, full)
 	return true
 }
+
+// NextToken returns the earliest time, from now on, at which a bucket has a token.
+// The rate must be above zero.
+func (b Buckets) NextToken(key uint64, rate Rate, now int64) int64 {
+	missing := max(0, b.lack(key, rate, now)+token-int64(rate.Capacity)*token)
+	return now + (missing+int64(rate.PerHour)-1)/int64(rate.PerHour)
+}
+
+// TakeHourly takes a token from a bucket that is not refilled gradually, but all at
+// once, an hour after its first token was taken. A gradual refill would allow nearly
+// twice the capacity within that hour.
+func (b Buckets) TakeHourly(key uint64, capacity uint32, now int64) bool {
+	const hourMS = 3_600_000
+	taken := level{at: now}
+	if l := b.levels.Get(key, now); l != nil && now < l.at+hourMS {
+		taken = *l
+	}
+	taken.lack += token
+	if taken.lack > int64(capacity)*token {
+		return false
+	}
+	b.levels.Put(key, taken, taken.at+hourMS)
+	return true
+}

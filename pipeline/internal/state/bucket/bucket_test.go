@@ -94,3 +94,20 @@ func FuzzRows(f *testing.F) {
 		}
 	})
 }
+
+func TestNextToken(t *testing.T) {
+	b, rate := bucket.New(), bucket.Rate{Capacity: 3, PerHour: 3 * 3600}
+	st.Equal(t, "of a full bucket", b.NextToken(1, rate, 50), 50)
+	drain(b, 1, rate, 50)
+	st.Equal(t, "of an empty one", b.NextToken(1, rate, 60), 384)
+	st.Equal(t, "around then", []bool{b.Take(1, rate, 383), b.Take(1, rate, 384)}, []bool{false, true})
+}
+
+func TestAnHourlyBucketIsRefilledAllAtOnce(t *testing.T) {
+	b := bucket.New()
+	var taken []bool
+	for _, now := range []int64{5, st.Minute, st.Hour + 4, st.Hour + 5, st.Hour + 5, st.Hour + 5} {
+		taken = append(taken, b.TakeHourly(1, 2, now))
+	}
+	st.Equal(t, "taken", taken, []bool{true, true, false, true, true, false})
+}

@@ -23,6 +23,18 @@ func (l Lines) Prepend(key uint64, b *Batch) {
 	l[key] = b
 }
 
+// InsertBefore puts b into a line, right in front of next.
+func (l Lines) InsertBefore(key uint64, b, next *Batch) {
+	b.before, b.after = next.before, next
+	next.before.after, next.before = b, b
+	if l[key] == next {
+		l[key] = b
+	}
+}
+
+// InLine reports whether the batch stands in any line.
+func (b *Batch) InLine() bool { return b.after != nil }
+
 // Remove takes b out of its line.
 func (l Lines) Remove(key uint64, b *Batch) {
 	if b.after == b {
