@@ -125,7 +125,7 @@ func TestMistakesInUsage(t *testing.T) {
 		"stats extra":                           "unexpected argument",
 		"explain s":                             "explain needs ID",
 		"replay":                                "needs a FILE",
-		"replay f --from fax":                   "must be one of cloudevents",
+		"replay f --from fax":                   "must be one of alertmanager, cloudevents",
 		"replay f --source s":                   "need --from",
 		"replay f --from json --header x":       "'Name: value'",
 		"replay f --interval -1s":               "negative",

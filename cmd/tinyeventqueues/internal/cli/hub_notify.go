@@ -62,7 +62,7 @@ func (h *hubApp) forward(ctx context.Context, log hub.Hub, s hub.Selection) erro
 		return usagef("a store in memory would lose the notices; give --storage the agent's store")
 	}
 	var sent hub.Forwarded
-	err = h.withPipeline(ctx, open.MayCreate, pipeline.Options{}, func(p *pipeline.Pipeline) (err error) {
+	err = h.withPipeline(ctx, h.createIfNamed(), pipeline.Options{}, func(p *pipeline.Pipeline) (err error) {
 		sent, err = log.Forward(ctx, s, p)
 		return err
 	})

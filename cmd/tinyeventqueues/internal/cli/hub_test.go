@@ -123,6 +123,7 @@ func TestHubOutputThatFailedIsToldAgain(t *testing.T) {
 func TestHubForward(t *testing.T) {
 	inHome(t)
 	execute(t, io.Discard, hubIngest)
+	execute(t, io.Discard, "run")
 	for _, step := range [][2]string{
 		{"", "Forwarded: 1 alert, 1 summary, 0 other, 0 duplicate\n"},
 		{"", ""},
@@ -139,6 +140,7 @@ func TestHubForward(t *testing.T) {
 func TestHubForwardWarnsOfAJournalThatItCannotWrite(t *testing.T) {
 	inHome(t)
 	execute(t, io.Discard, hubIngest)
+	execute(t, io.Discard, "run")
 	t.Setenv(environment.Journal, "events.jsonl")
 	teq(t, "", "hub notify --forward").want(0, "Forwarded: 1 alert", "warning: the journal cannot be kept", "journal")
 }

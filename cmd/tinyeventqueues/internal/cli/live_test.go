@@ -32,7 +32,7 @@ func TestIngestDeliversNothingUntilARun(t *testing.T) {
 	teq(t, "", "explain channel:irc 3 --json").want(1, "{}", "no such event")
 
 	teq(t, "", "check --storage sqlite:agent.db").want(0, "The store is sound", "0 events pending and 2 settled")
-	teq(t, "", "stats --storage sqlite:agent.db?namespace=typo").want(0, "nothing has been stored", "0 events accepted")
+	teq(t, "", "stats --storage sqlite:agent.db?namespace=typo").want(1, "nothing has been stored", "Give --storage")
 	teq(t, "", "check --storage sqlite:agent.db?namespace=typo").want(0, "The store is empty")
 	teq(t, "", "migrate --from sqlite:agent.db --to file:moved").want(0, "Moved")
 	teq(t, line("1", event.KindMention, ""), "ingest --storage file:moved").want(0, "1 duplicate")
@@ -77,7 +77,7 @@ func TestRunWaitsForRetries(t *testing.T) {
 
 func TestSilences(t *testing.T) {
 	inScratch(t)
-	id := decode[event.Silence](teq(t, "", "silence add --source channel:* --for 2d --json --comment", hostile).want(0))[0].ID
+	id := decode[event.Silence](teq(t, "", "silence add --source channel:* --for 2d --json --comment", hostile).want(0, "starting a new store at"))[0].ID
 	teq(t, "", "silence list").want(0, id+" channel:* - -")
 	teq(t, "", "__complete silence remove", "").want(0, id)
 	teq(t, line("1", event.KindTrigger, "/a"), "run").want(0, "1 waiting for the next digest", "stay in the store")
@@ -85,6 +85,18 @@ func TestSilences(t *testing.T) {
 	teq(t, "", "silence remove", id).want(0, "Removed 1 silence.")
 	teq(t, "", "silence remove", id).want(1, "not found")
 	teq(t, "", "silence list --json").want(0, `{"silences":[]}`)
+}
+
+func TestNoCommandPretendsWithoutAStore(t *testing.T) {
+	inHome(t)
+	teq(t, "", hubIngest).want(0)
+	for _, command := range []string{"silence add --source s --for 1h", "silence list", "stats", "dead redrive --all", "hub notify --forward"} {
+		teq(t, "", command).want(1, "there is no store at", "Give --storage", "inside OpenHuman", "AddSilence")
+	}
+	teq(t, "", "silence add --source s --for 1h --storage memory:").want(2, "would lose the silence")
+	teq(t, "", "run").want(0)
+	teq(t, "", "silence add --source s --for 1h").want(0, "Added silence")
+	teq(t, "", "hub notify --forward").want(0, "Forwarded: 1 alert")
 }
 
 func TestRunUntil(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
+	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
@@ -43,9 +44,12 @@ func (a *app) silenceAddCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if url, _ := open.URL(a.storageURL); location.InMemory(url) {
+				return usagef("a store in memory would lose the silence; give --storage the agent's store")
+			}
 			ctx := cmd.Context()
 			silence.UntilMS = uint64(end.UnixMilli())
-			added, err := ask(ctx, a, open.MayCreate, func(p *pipeline.Pipeline) (event.Silence, error) { return p.AddSilence(ctx, silence) })
+			added, err := ask(ctx, a, a.createIfNamed(), func(p *pipeline.Pipeline) (event.Silence, error) { return p.AddSilence(ctx, silence) })
 			if err != nil {
 				return err
 			}

@@ -1,12 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
 	"log/slog"
+	"os"
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
+	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
+	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
@@ -39,11 +45,34 @@ func (a *app) withPipeline(ctx context.Context, need open.Access, options pipeli
 	case open.ReadOnly:
 		err = open.Reading(ctx, url, options, use)
 	}
-	if !errors.Is(err, storage.ErrNoStore) {
-		return err
+	if errors.Is(err, storage.ErrNoStore) {
+		return fmt.Errorf("nothing has been stored in this namespace\n%s", waysToAStore)
 	}
-	a.console.Say("warning: nothing has been stored in this namespace")
-	return open.Empty(ctx, options, use)
+	if errors.As(err, new(*open.MissingError)) {
+		return fmt.Errorf("%w\n%s", err, waysToAStore)
+	}
+	return err
+}
+
+// waysToAStore follows the error of a command that finds no store.
+const waysToAStore = `Give --storage, or set ` + environment.Storage + `, to the store that your agent uses. "run" and "ingest" start a new one.
+No command can open the store inside OpenHuman. There, call the module's methods on the bus, such as AddSilence and Stats,
+or set ` + environment.Journal + ` for OpenHuman and use "explain --journal".`
+
+// createIfNamed is the access of a command that leaves something for a running agent. A
+// store that the user names may be one that the agent has yet to open. A default store
+// that does not exist is one that no agent uses.
+func (a *app) createIfNamed() open.Access {
+	url := cmp.Or(a.storageURL, os.Getenv(environment.Storage))
+	if url == "" {
+		return open.MustExist
+	}
+	if path := location.OnDisk(url); path != "" {
+		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+			a.console.Say("warning: starting a new store at %s; no agent has used it yet", path)
+		}
+	}
+	return open.MayCreate
 }
 
 // ask returns the answer of a pipeline that has no host, and so delivers nothing.

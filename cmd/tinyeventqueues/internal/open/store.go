@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/backends"
-	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
 )
 
 // An Access says what a command may do to its store.
@@ -26,12 +24,17 @@ const (
 	MayCreate
 )
 
+// A MissingError says that a store's file or folder does not exist.
+type MissingError struct{ Path string }
+
+func (e *MissingError) Error() string { return "there is no store at " + e.Path }
+
 // Store calls use with the store at url, and then closes it. Unless it may create
 // the store, it returns [storage.ErrNoStore] for a place that holds none yet.
 func Store(ctx context.Context, url string, need Access, use func(storage.Store) error) error {
 	if path := location.OnDisk(url); need != MayCreate && path != "" {
 		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("there is no store at %s", path)
+			return &MissingError{Path: path}
 		}
 	}
 	open := backends.Open
@@ -92,13 +95,6 @@ func Reading(ctx context.Context, url string, options pipeline.Options, use func
 		}
 	}
 	return err
-}
-
-// Empty calls use with a pipeline that has nothing in it, and keeps nothing.
-func Empty(ctx context.Context, options pipeline.Options, use func(*pipeline.Pipeline) error) error {
-	store := memory.New()
-	defer store.Close()
-	return run(ctx, store, options, use)
 }
 
 // isEmpty reports whether store surely has no record.
