@@ -73,6 +73,10 @@ func TestImportsRunOneWay(t *testing.T) {
 		{"storage knows nothing of the pipeline", "storage", ownBut("storage", "bus", "internal/portable", "internal/location", "internal/testkit/testserver")},
 		{"the payload types need only the standard library", "pipeline/event", func(dep string) bool { return !g[dep].standard }},
 		{"the pipeline knows nothing above it", "pipeline", ownBut("pipeline", "storage", "internal")},
+		{"the engine knows nothing of ownership", "pipeline/internal/engine", func(dep string) bool { return under(dep, "pipeline/internal/owner") }},
+		{"the lease knows nothing of the engine", "pipeline/internal/owner/lease", ownBut("pipeline/internal/state", "pipeline/event", "storage")},
+		{"the inbox carries only bytes", "pipeline/internal/owner/inbox", ownBut("storage")},
+		{"the live loop knows nothing of the public API", "pipeline/internal/owner", func(dep string) bool { return dep == "pipeline" }},
 		{"the pipeline needs no cgo", "pipeline", func(dep string) bool { return dep == "runtime/cgo" }},
 		{"the pipeline links no backend but memory", "pipeline", func(dep string) bool {
 			return under(dep, "storage") && dep != "storage" && !under(dep, "storage/memory", "storage/internal")

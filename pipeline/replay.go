@@ -9,6 +9,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
@@ -52,8 +53,9 @@ func Replay(ctx context.Context, cfg config.Config, events iter.Seq[event.Event]
 	}
 	store := memory.New()
 	defer store.Close()
-	r := &replay{engine: engine.New(store, compiled, engine.Options{Instance: 1}), wake: work.Never, pending: map[event.Ref]int{}}
-	if _, err := r.engine.Acquire(ctx, engine.Look); err != nil {
+	held := lease.New(store, lease.Options{Instance: 1})
+	r := &replay{engine: engine.New(held, compiled, engine.Options{Instance: 1}), wake: work.Never, pending: map[event.Ref]int{}}
+	if _, err := held.Acquire(ctx, lease.Look, r.engine.Load); err != nil {
 		return Replayed{}, err
 	}
 	for e := range events {

@@ -8,6 +8,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
@@ -49,8 +50,9 @@ func NewReplayer(cfg config.Config, options ReplayOptions) (*Replayer, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := engine.New(memory.New(), compiled, engine.Options{Instance: 1})
-	if _, err := e.Acquire(context.Background(), engine.Look); err != nil {
+	held := lease.New(memory.New(), lease.Options{Instance: 1})
+	e := engine.New(held, compiled, engine.Options{Instance: 1})
+	if _, err := held.Acquire(context.Background(), lease.Look, e.Load); err != nil {
 		return nil, err
 	}
 	return &Replayer{options: options, engine: e, wake: work.Never, pending: map[event.Ref]replayArrival{}}, nil

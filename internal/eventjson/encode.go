@@ -2,6 +2,7 @@ package eventjson
 
 import (
 	"bytes"
+	"fmt"
 
 	jsonv1 "github.com/goccy/go-json"
 	"github.com/goccy/go-json/jsontext"
@@ -34,11 +35,15 @@ func AppendEvent(dst []byte, e *event.Event) []byte {
 // AppendTurn appends t as one line of JSON. Its events must have passed [Check].
 func AppendTurn(dst []byte, t *event.Turn) []byte { return appendJSON(dst, t) }
 
-// AppendResults appends the reply to Ingest.
-func AppendResults(dst []byte, results []event.IngestResult) []byte {
-	return appendJSON(dst, &struct {
-		Results []event.IngestResult `json:"results"`
-	}{results})
+// EncodeReply returns a method's reply as JSON. A nil list is written as [], since a
+// host refuses null there.
+func EncodeReply(reply any) ([]byte, error) {
+	data, err := json.Marshal(reply, repairingEncoding, json.Deterministic(true))
+	if err != nil {
+		// The library's message can quote the value.
+		return nil, fmt.Errorf("a %T does not encode as JSON", reply)
+	}
+	return data, nil
 }
 
 func appendJSON[T any](dst []byte, value *T) []byte {

@@ -97,7 +97,8 @@ func TestEncodingMatchesTheStructTags(t *testing.T) {
 		{},
 		{{Event: e.Ref(), Disposition: event.Accepted}, {Disposition: event.Duplicate, Reason: event.ReasonDuplicate, AckPlatform: true}},
 	} {
-		if got, want := AppendResults(nil, results), marshal(t, map[string][]event.IngestResult{"results": results}); !bytes.Equal(got, want) {
+		got, err := EncodeReply(results)
+		if want := marshal(t, results); err != nil || !bytes.Equal(got, want) {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}

@@ -4,7 +4,7 @@
 // simulation are all such callers.
 //
 // The store has the truth. An [Engine] forgets its state at any failure, and
-// [Engine.Acquire] loads it again.
+// [Engine.Load] loads it again.
 package engine
 
 import (
@@ -12,53 +12,42 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/head"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
-	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
 // Options are the settings that last as long as an engine.
 type Options struct {
 	Instance   uint64 // random, and not zero; it also seeds a new namespace
-	Passive    bool   // there is no host
 	Classifies bool   // the host answers questions
 	Arrivals   bool   // put every event in Effects.Arrived, and not just the invalid
 	// An absent host is tried again after RetryMinMS, and then less often, down to
 	// once in RetryMaxMS.
 	RetryMinMS, RetryMaxMS int64
-	// Timeout bounds each call to the store, if it is not zero.
-	Timeout time.Duration
 }
 
 // An Engine is one instance on a namespace. It is not safe for concurrent use.
 type Engine struct {
-	store   storage.Store
-	options Options
-	policy  *policy.Policy
-	coder   record.Coder
-	ownership
+	namespace Namespace
+	options   Options
+	policy    *policy.Policy
+	coder     record.Coder
 
-	state   *State // nil unless the engine is the owner
-	flights flights
-	// unsure holds the outcomes of commits that failed, and may have been applied.
-	unsure    map[string]unsureCommit // by database
-	recovered map[string][]Settled    // of those that were, until the next step there
+	state    *State // nil unless the engine is the owner
+	flights  flights
+	database string // the one that the state was loaded from
+	// recovered holds, by database, the outcomes of commits that failed but were
+	// applied. The next step on that database reports them.
+	recovered map[string][]Settled
 }
 
-type unsureCommit struct {
-	head    head.Head
-	settled []Settled
-}
-
-// New returns an engine that does not own its namespace yet.
-func New(store storage.Store, p *policy.Policy, options Options) *Engine {
+// New returns an engine that has loaded nothing yet.
+func New(namespace Namespace, p *policy.Policy, options Options) *Engine {
 	return &Engine{
-		store: store, options: options, policy: p,
-		flights: flights{byCall: map[uint64]*flight{}}, unsure: map[string]unsureCommit{}, recovered: map[string][]Settled{},
+		namespace: namespace, options: options, policy: p,
+		flights: flights{byCall: map[uint64]*flight{}}, recovered: map[string][]Settled{},
 	}
 }
 
@@ -130,10 +119,10 @@ func (e *Engine) Step(ctx context.Context, wallMS int64, in Input) (effects Effe
 	case in.Linger && s.changed() && !awaited && !s.more && !in.Verify && !in.Renew:
 		return Effects{Lingering: true, WakeInMS: s.wakeIn()}, nil
 	case s.changed() || in.Renew:
-		err = e.commit(ctx, e.head, awaited)
+		err = e.commit(ctx, awaited)
 		s.effects.Touched, s.effects.Committed = true, true
 	case awaited || in.Verify:
-		err = e.verify(ctx)
+		err = e.namespace.Confirm(ctx)
 		s.effects.Touched = true
 	}
 	if err != nil {
@@ -168,45 +157,11 @@ func (e *Engine) withRecovered(settled []Settled) []Settled {
 	return append(recovered, settled...)
 }
 
-// commit stores the state's changes, with h as the head.
-func (e *Engine) commit(ctx context.Context, h head.Head, awaited bool) error {
-	writes, err := e.state.seal(awaited)
-	if err != nil {
-		return err
-	}
-	h.Root = e.coder.Append(nil, &e.state.root)
-	batch, next := h.Replace(&e.coder, writes)
-	ctx, cancel := e.bound(ctx)
-	defer cancel()
-	if err := e.store.Commit(ctx, batch); err != nil {
-		e.unsure[e.database] = unsureCommit{next, e.state.effects.Settled}
-		return err
-	}
-	e.head = next
-	return nil
-}
-
-// verify checks that nobody has taken over, before memory is taken as the truth.
-func (e *Engine) verify(ctx context.Context) error {
-	h, err := e.readHead(ctx)
-	if err == nil && !h.Same(e.head) {
-		return storage.ErrConflict
-	}
-	return err
-}
-
-func (e *Engine) bound(ctx context.Context) (context.Context, context.CancelFunc) {
-	if e.options.Timeout == 0 {
-		return ctx, func() {}
-	}
-	return context.WithTimeout(ctx, e.options.Timeout)
-}
-
 // dropOnFailure is deferred. It turns a panic into an error, and after any
 // error forgets the state, which may be ahead of the store.
 func (e *Engine) dropOnFailure(err *error) {
 	if value := recover(); value != nil {
-		*err = &Panic{Stack: debug.Stack(), kind: fmt.Sprintf("%T", value)}
+		*err = NewPanic(value)
 	}
 	if *err != nil {
 		e.state = nil
@@ -220,6 +175,9 @@ type Panic struct {
 	Stack []byte
 	kind  string
 }
+
+// NewPanic describes a value that was just recovered.
+func NewPanic(value any) *Panic { return &Panic{Stack: debug.Stack(), kind: fmt.Sprintf("%T", value)} }
 
 func (p *Panic) Error() string { return "internal fault: a panic of type " + p.kind }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
@@ -35,15 +36,16 @@ func newRig(t *testing.T, change func(*config.Config)) *rig {
 		t.Fatal(err)
 	}
 	r := &rig{T: t, memory: memory.New(), wall: 1_800_000_000_000, ended: map[string]event.Outcome{}}
-	r.Engine = New(r.memory, p, Options{Instance: 1, RetryMinMS: 100, RetryMaxMS: 5000, Timeout: time.Minute})
-	r.acquire(Look, Owner)
+	r.Engine = New(lease.New(r.memory, lease.Options{Instance: 1, Timeout: time.Minute}), p, Options{Instance: 1, RetryMinMS: 100, RetryMaxMS: 5000})
+	r.acquire(lease.Look, lease.Owner)
 	return r
 }
 
 // rival returns another engine on the same namespace.
 func (r *rig) rival(store storage.Store, passive bool) *rig {
 	other := *r
-	other.calls, other.Engine = nil, New(store, r.policy, Options{Instance: r.options.Instance + 1, Passive: passive})
+	id := r.options.Instance + 1
+	other.calls, other.Engine = nil, New(lease.New(store, lease.Options{Instance: id, Passive: passive}), r.policy, Options{Instance: id})
 	return &other
 }
 
@@ -52,10 +54,10 @@ func (r *rig) restart() {
 	r.memory.Close()
 	r.memory = r.memory.Reopen()
 	*r = *r.rival(r.memory, false)
-	r.acquire(Look, Owner)
+	r.acquire(lease.Look, lease.Owner)
 }
 
-func (r *rig) acquire(claim Claim, want Role) {
+func (r *rig) acquire(claim lease.Claim, want lease.Role) {
 	r.Helper()
 	if role, err := r.Acquire(context.Background(), claim); err != nil || role != want {
 		r.Fatalf("role %d, error %v; want role %d", role, err, want)

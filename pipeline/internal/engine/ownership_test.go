@@ -7,28 +7,20 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
-	"testing/synctest"
-	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
 )
 
-func TestStandbyTakesOverOnlyFromASilentOwner(t *testing.T) {
+func TestAFormerOwnerCannotStep(t *testing.T) {
 	r := newRig(t, nil)
 	standby := r.rival(r.memory.Reopen(), false)
-	for range 2 * LeaseProbes {
-		standby.acquire(Probe, Standby)
-		_ = r.run(Input{Renew: true}, nil)
+	for range lease.Probes {
+		standby.acquire(lease.Probe, lease.Standby)
 	}
-	for range LeaseProbes {
-		standby.acquire(Probe, Standby)
-		standby.acquire(Look, Standby)
-	}
-	standby.acquire(Probe, Owner)
-	standby.acquire(Look, Owner)
-
+	standby.acquire(lease.Probe, lease.Owner)
 	_, err := r.Step(context.Background(), r.wall, Input{Renew: true})
 	r.want("the former owner's commit", errors.Is(err, storage.ErrConflict), true)
 	_, err = r.Step(context.Background(), r.wall, Input{})
@@ -42,9 +34,9 @@ func TestPassiveOwnerGivesWayAndACleanStopIsNoCrash(t *testing.T) {
 		t.Fatal(err)
 	}
 	passive := r.rival(r.memory.Reopen(), true)
-	passive.acquire(Look, Owner)
+	passive.acquire(lease.Look, lease.Owner)
 	active := passive.rival(r.memory.Reopen(), false)
-	active.acquire(Look, Owner)
+	active.acquire(lease.Look, lease.Owner)
 	active.advance(0)
 	r.want("crashes", active.flights.byCall[active.calls[0].ID].turn.Peek().Crashes, 0)
 }
@@ -53,12 +45,12 @@ func TestDisplacedInstanceClaimsBackOnlyToIngest(t *testing.T) {
 	r := newRig(t, nil)
 	d := &disk{rng: rand.New(rand.NewPCG(1, 1)), databases: []*memory.Store{memory.New()}}
 	first := r.rival(&handle{disk: d}, false)
-	first.acquire(Look, Owner)
-	first.rival(&handle{disk: d}, false).acquire(Look, Owner)
+	first.acquire(lease.Look, lease.Owner)
+	first.rival(&handle{disk: d}, false).acquire(lease.Look, lease.Owner)
 	_, err := first.Step(context.Background(), r.wall, Input{Verify: true})
 	r.want("the idle check", err, storage.ErrConflict)
-	first.acquire(Look, Displaced)
-	first.acquire(Ingest, Owner)
+	first.acquire(lease.Look, lease.Displaced)
+	first.acquire(lease.Ingest, lease.Owner)
 }
 
 // spoil changes the records under a prefix; nil deletes one.
@@ -73,7 +65,7 @@ func (r *rig) spoil(prefix string, change func(key string, value []byte) []byte)
 }
 
 func (r *rig) problems() string {
-	_, problems, err := r.rival(r.memory, true).Check(context.Background())
+	problems, err := checkStore(r.memory, r.policy)
 	if err != nil {
 		r.Fatal(err)
 	}
@@ -107,46 +99,12 @@ func TestDamagedBodyIsADeadLetterWhereverItWaits(t *testing.T) {
 func TestRootsTellNamespacesApart(t *testing.T) {
 	a := newRig(t, nil)
 	a.ingest(Input{}, direct("1", "c", ""))
-	earlier := a.head.Root
+	earlier := a.namespace.Root()
 	a.advance(1)
 	b := a.rival(memory.New(), false)
-	b.acquire(Look, Owner)
+	b.acquire(lease.Look, lease.Owner)
 	b.ingest(Input{}, direct("1", "c", ""))
-	a.want("same", []bool{SameNamespace(earlier, a.head.Root), SameNamespace(earlier, b.head.Root)}, "[true false]")
-}
-
-// A slowStore takes its time over each record of a scan.
-type slowStore struct {
-	storage.Store
-	each time.Duration
-}
-
-func (s slowStore) Scan(ctx context.Context, prefix string, visit func(string, []byte) error) error {
-	return s.Store.Scan(ctx, prefix, func(key string, value []byte) error {
-		select {
-		case <-time.After(s.each):
-			return visit(key, value)
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	})
-}
-
-func TestLongLoadShowsSignsOfLifeAndAStalledOneFails(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t, nil)
-		for _, id := range []string{"1", "2", "3"} {
-			r.ingest(Input{}, direct(id, "c", ""))
-		}
-		r.state, r.store = nil, slowStore{r.memory, 40 * time.Second}
-		before := r.head.Count
-		r.acquire(Look, Owner)
-		r.want("heads written, one for the claim", r.head.Count-before, 4)
-
-		r.state, r.store = nil, slowStore{r.memory, time.Hour}
-		_, err := r.Acquire(context.Background(), Look)
-		r.want("a stalled load", err, context.DeadlineExceeded)
-	})
+	a.want("same", []bool{SameNamespace(earlier, a.namespace.Root()), SameNamespace(earlier, b.namespace.Root())}, "[true false]")
 }
 
 func TestPanicVoidsTheStepAndTellsNoText(t *testing.T) {
@@ -161,31 +119,7 @@ func TestAMissingBodyIsNotGivenUpOnAnUnsoundStore(t *testing.T) {
 	r.lose("body/0")
 	r.memory.Close()
 	r = r.rival(unsoundStore{r.memory.Reopen()}, false)
-	r.acquire(Look, Owner)
+	r.acquire(lease.Look, lease.Owner)
 	_, err := r.Step(context.Background(), r.wall, everything)
 	r.want("the step", err, "damaged record")
-}
-
-// A laggingStore answers its first reads as told, whatever it holds.
-type laggingStore struct {
-	storage.Store
-	answers []error
-}
-
-func (s *laggingStore) Get(ctx context.Context, key string) ([]byte, error) {
-	if len(s.answers) == 0 {
-		return s.Store.Get(ctx, key)
-	}
-	err := s.answers[0]
-	s.answers = s.answers[1:]
-	return nil, err
-}
-
-func TestAHeadThatArrivesLateIsNoDamage(t *testing.T) {
-	r := newRig(t, nil)
-	r.ingest(Input{}, direct("1", "c", ""))
-	r.state, r.store = nil, &laggingStore{r.memory, []error{storage.ErrNotFound, errInjected, storage.ErrNotFound}}
-	_, err := r.Acquire(context.Background(), Look)
-	r.want("when the second look fails", err, "injected fault")
-	r.acquire(Look, Owner)
 }

@@ -195,14 +195,14 @@ func (s *State) writeOff(deleted []*work.Item) {
 // If that is cut short, the next load repairs what it finds.
 func (e *Engine) saveRepair(ctx context.Context) error {
 	s := e.state
-	if err := s.reader.vouch(); err != nil {
+	if err := s.reader.verifyStore(); err != nil {
 		return err
 	}
 	// A turn that is with the host may no longer be what was sent.
 	maps.DeleteFunc(e.flights.byCall, func(_ uint64, f *flight) bool { return f.database == e.database })
 	s.effects.Repair = s.repaired
 	for s.log.Rewrite(); s.log.Busy(); {
-		if err := e.commit(ctx, e.head, false); err != nil {
+		if err := e.commit(ctx, false); err != nil {
 			return err
 		}
 	}

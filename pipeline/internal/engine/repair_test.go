@@ -11,6 +11,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
@@ -48,7 +49,7 @@ func (s *simulation) runUntilStopped() (unended []event.Ref) {
 	}
 	s.disk.current, s.disk.faultRate, s.disk.late = 0, 0, nil
 	s.restart()
-	_, err := s.engine.Acquire(context.Background(), Ingest)
+	_, err := s.engine.Acquire(context.Background(), lease.Ingest)
 	require(err == nil, "before the damage: %v", err)
 	for _, e := range s.traffic.sent {
 		if it := s.engine.state.set.Find(s.engine.state.root.seed.Key(e.Ref())); it != nil && !it.Is(work.Settled) && !slices.Contains(unended, e.Ref()) {
@@ -101,7 +102,7 @@ func (s *simulation) recoverFromDamage(unended []event.Ref) (strays int) {
 	ctx := context.Background()
 	s.disk.databases, s.disk.faultRate = s.disk.databases[:1], pick(s.rng, 0, 0.15)
 	for s.restart(); s.engine.state == nil; {
-		if _, err := s.engine.Acquire(ctx, Ingest); !s.survives(err) {
+		if _, err := s.engine.Acquire(ctx, lease.Ingest); !s.survives(err) {
 			s.restart()
 		}
 	}
@@ -124,7 +125,7 @@ func (s *simulation) recoverFromDamage(unended []event.Ref) (strays int) {
 	store := s.disk.databases[0]
 	err := store.Scan(ctx, "body/", func(key string, _ []byte) error { return errors.New(key) })
 	require(err == nil, "%v is left an hour after everything has ended", err)
-	_, problems, err := New(store, s.policy, Options{}).Check(ctx)
+	problems, err := checkStore(store, s.policy)
 	problems = slices.DeleteFunc(problems, func(p string) bool { return strings.Contains(p, "no longer known as duplicates") })
 	require(err == nil && len(problems) == 0, "check: %v %v", err, problems)
 	return strays
@@ -234,7 +235,7 @@ func TestWhatCannotBeRepairedIsLeftAsItIs(t *testing.T) {
 			return all
 		}
 		before := records()
-		_, err := r.rival(store, false).Acquire(context.Background(), Look)
+		_, err := r.rival(store, false).Acquire(context.Background(), lease.Look)
 		r.want(name, []bool{errors.Is(err, record.ErrDamaged), r.problems() != "", slices.Equal(records(), before)}, "[true true true]")
 	}
 }
@@ -294,7 +295,7 @@ func TestAnOutdatedBatchTakesNoStraysPastTheGate(t *testing.T) {
 		r.lose("body/0")
 		r.memory.Close()
 		r.memory = r.memory.Reopen()
-		_, err := r.rival(&failingStore{r.memory, 2}, false).Acquire(context.Background(), Look)
+		_, err := r.rival(&failingStore{r.memory, 2}, false).Acquire(context.Background(), lease.Look)
 		r.want(name+": the first repair", err, "the disk is full")
 
 		r.restart()

@@ -11,6 +11,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 	"github.com/tinyhumansai/tinyeventqueues/bus/bustest"
 	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/hoststore"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/host"
 )
@@ -98,7 +99,7 @@ func (s *hostSimulation) open() *host.Store {
 
 func (s *hostSimulation) start() {
 	s.restart()
-	s.engine.store = hostHandle{s.open(), s}
+	s.engine.namespace = lease.New(hostHandle{s.open(), s}, lease.Options{Instance: s.engine.options.Instance})
 }
 
 func (s *hostSimulation) play() {
@@ -134,7 +135,7 @@ func (s *hostSimulation) play() {
 		store := s.open()
 		err := store.Scan(context.Background(), "body/", func(key string, _ []byte) error { return errors.New(key) })
 		require(err == nil, "%v is left an hour after everything has ended", err)
-		_, problems, err := New(store, s.policy, Options{}).Check(context.Background())
+		problems, err := checkStore(store, s.policy)
 		require(err == nil && problems == nil, "check: %v %v", err, problems)
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
@@ -150,7 +151,8 @@ func (s *simulation) restart() {
 		clear(u.answered) // an answer that was not committed went with the process
 	}
 	s.handle, s.calls, s.questions = &handle{disk: s.disk}, nil, nil
-	s.engine = New(s.handle, s.policy, Options{Instance: s.rng.Uint64() | 1, Classifies: true, RetryMinMS: 100, RetryMaxMS: 5000})
+	id := s.rng.Uint64() | 1
+	s.engine = New(lease.New(s.handle, lease.Options{Instance: id}), s.policy, Options{Instance: id, Classifies: true, RetryMinMS: 100, RetryMaxMS: 5000})
 }
 
 func (s *simulation) user() *user {
@@ -240,11 +242,11 @@ func (s *simulation) step(tasks ...*Task) bool {
 	}
 	s.answer()
 	if s.engine.state == nil {
-		role, err := s.engine.Acquire(ctx, Ingest)
+		role, err := s.engine.Acquire(ctx, lease.Ingest)
 		if !s.survives(err) {
 			return false
 		}
-		require(role == Owner, "role %d after a claim", role)
+		require(role == lease.Owner, "role %d after a claim", role)
 		s.user().checkBalance(s.engine.state)
 	}
 	in := Input{Tasks: tasks, Stages: true, Dispatch: true, Verify: !s.faulty}
@@ -345,6 +347,6 @@ func (s *simulation) audit(u *user) {
 	store := s.disk.databases[s.disk.current]
 	err := store.Scan(context.Background(), "body/", func(key string, _ []byte) error { return errors.New(key) })
 	require(err == nil, "%v is left an hour after everything has ended", err)
-	_, problems, err := New(store, s.policy, Options{}).Check(context.Background())
+	problems, err := checkStore(store, s.policy)
 	require(err == nil && problems == nil, "check: %v %v", err, problems)
 }

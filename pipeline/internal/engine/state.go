@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ambient"
@@ -120,20 +119,16 @@ func (s *State) place(p work.Place) place {
 	}
 }
 
-// load reads the state that e.head describes.
-func (e *Engine) load(ctx context.Context, owned bool) (*State, error) {
-	s := &State{engine: e, policy: e.policy, reader: reader{engine: e, ctx: ctx}}
+// load reads the state that the namespace's root describes.
+func (e *Engine) load(ctx context.Context) (*State, error) {
+	s := &State{engine: e, policy: e.policy, reader: reader{namespace: e.namespace, ctx: ctx}}
 	s.root.seed, s.reconsider = work.Seed(e.options.Instance), true
-	if len(e.head.Root) > 0 {
-		if _, err := e.coder.Next(e.head.Root, &s.root); err != nil {
+	if root := e.namespace.Root(); len(root) > 0 {
+		if _, err := e.coder.Next(root, &s.root); err != nil {
 			return nil, fmt.Errorf("%w: %s", err, head.Key)
 		}
 	}
 	s.assemble()
-	if owned {
-		s.reader.renewedAt = time.Now()
-		defer func() { s.reader.renewedAt = time.Time{} }()
-	}
 	if err := s.log.Load(&s.reader); err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/head"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
@@ -32,13 +33,18 @@ func Check(ctx context.Context, store storage.Store) (_ Health, err error) {
 			return Health{}, storageError(err)
 		}
 	}
-	e := engine.New(store, compiled, engine.Options{Timeout: storeTimeout})
+	reader := lease.New(store, lease.Options{Timeout: storeTimeout})
+	e := engine.New(reader, compiled, engine.Options{})
 	for range checkTries {
-		stats, problems, err := e.Check(ctx)
+		var health Health
+		health.Problems, err = reader.Inspect(ctx, func(ctx context.Context) ([]string, error) {
+			stats, problems, err := e.Check(ctx)
+			health.Pending, health.Settled = stats.Held.Total(), stats.Outcomes.Total()
+			return problems, err
+		})
 		if errors.Is(err, storage.ErrConflict) {
 			continue
 		}
-		health := Health{Pending: stats.Held.Total(), Settled: stats.Outcomes.Total(), Problems: problems}
 		if h, err := head.Read(ctx, store); err == nil { // A damaged head is among the problems.
 			health.Format = h.StoredFormat()
 		}

@@ -22,6 +22,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/head"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
@@ -91,9 +92,10 @@ func Open(ctx context.Context, store storage.Store, options Options) (*Instance,
 
 	id := newInstanceID()
 	_, classifies := options.Host.(classifier)
-	e := engine.New(store, compiled, engine.Options{
-		Instance: id, Passive: options.Host == nil, Classifies: classifies, Arrivals: options.Journal != "",
-		RetryMinMS: timer.MinInterval.Milliseconds(), RetryMaxMS: timer.MaxInterval.Milliseconds(), Timeout: storeTimeout,
+	held := lease.New(store, lease.Options{Instance: id, Passive: options.Host == nil, Timeout: storeTimeout})
+	e := engine.New(held, compiled, engine.Options{
+		Instance: id, Classifies: classifies, Arrivals: options.Journal != "",
+		RetryMinMS: timer.MinInterval.Milliseconds(), RetryMaxMS: timer.MaxInterval.Milliseconds(),
 	})
 	inst := &Instance{store: store, mailbox: newMailbox(), interceptIngest: options.InterceptIngest}
 	if options.Config == nil {
@@ -101,7 +103,7 @@ func Open(ctx context.Context, store storage.Store, options Options) (*Instance,
 	} else {
 		inst.config.Store(new(options.Config.Clone()))
 	}
-	l := newLoop(inst, e, options)
+	l := newLoop(inst, held, e, options)
 	inst.stopping, inst.stop = context.WithCancel(context.Background())
 	l.abandoned, inst.abandon = context.WithCancel(inst.stopping)
 	if _, shared := store.(storage.Notifier); shared {
@@ -128,7 +130,7 @@ func checkHead(ctx context.Context, store storage.Store) (err error) {
 	defer cancel()
 	h, err := head.Read(ctx, store)
 	if h.Moving {
-		return engine.ErrMoving
+		return lease.ErrMoving
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
@@ -45,10 +46,10 @@ type loop struct {
 	ended       chan struct{}   // closed when the loop has returned
 }
 
-func newLoop(inst *Instance, e *engine.Engine, options Options) *loop {
+func newLoop(inst *Instance, held *lease.Lease, e *engine.Engine, options Options) *loop {
 	return &loop{
 		instance: inst, engine: e, options: options, calls: newHostCalls(options, inst.mailbox), observer: newObserver(options),
-		sweeps: make(chan struct{}, 1), ended: make(chan struct{}),
+		ownership: ownership{lease: held}, sweeps: make(chan struct{}, 1), ended: make(chan struct{}),
 	}
 }
 
@@ -97,7 +98,7 @@ func (l *loop) yield() {
 
 // finished reports whether a loop that is closing has nothing left to wait for.
 func (l *loop) finished(wait time.Duration) bool {
-	return l.role != engine.Owner || l.abandoned.Err() != nil ||
+	return l.role != lease.Owner || l.abandoned.Err() != nil ||
 		wait > 0 && len(l.pending) == 0 && l.calls.deliveries == 0
 }
 
@@ -149,12 +150,12 @@ func (l *loop) dropAbandoned() {
 
 // step does what there is to do, and returns how long the loop may sleep.
 func (l *loop) step(ctx context.Context) time.Duration {
-	if l.role != engine.Owner {
+	if l.role != lease.Owner {
 		l.tryToOwn(ctx)
 		// A caller gives up when the store binds a database that its request was not meant for.
 		l.dropAbandoned()
 	}
-	if l.role != engine.Owner {
+	if l.role != lease.Owner {
 		return time.Until(l.acquireAt)
 	}
 	now := time.Now()

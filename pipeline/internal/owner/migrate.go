@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/head"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
@@ -119,7 +120,7 @@ func (m *migration) checkIdle(ctx context.Context) error {
 	if _, locks := m.from.(storage.Locker); locks {
 		return running
 	}
-	for range engine.LeaseProbes {
+	for range lease.Probes {
 		if notifier, ok := m.from.(storage.Notifier); ok {
 			notify(ctx, notifier)
 		}

@@ -3,6 +3,8 @@ package owner
 import (
 	"fmt"
 	"log/slog"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
 )
 
 // These are deferred around code that is not ours: the host, the callbacks and the
@@ -18,6 +20,6 @@ func logPanic(logger *slog.Logger, who string) {
 // failOnPanic stops a panic, and makes it the error.
 func failOnPanic(err *error) {
 	if value := recover(); value != nil {
-		*err = fmt.Errorf("internal fault: a panic of type %T", value)
+		*err = engine.NewPanic(value)
 	}
 }

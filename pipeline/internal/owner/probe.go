@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/head"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
@@ -21,7 +21,7 @@ func HasOwner(ctx context.Context, store storage.Store) (_ bool, err error) {
 	if !shared || first.Owner == "" || first.OwnerDied(store) {
 		return false, nil
 	}
-	for deadline := time.Now().Add(engine.LeaseProbes * probeEvery); time.Now().Before(deadline); {
+	for deadline := time.Now().Add(lease.Probes * probeEvery); time.Now().Before(deadline); {
 		if reached := notifier.Notify(ctx) == nil; !reached {
 			return false, ctx.Err()
 		}

@@ -9,12 +9,13 @@ import (
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
 // The lease is renewed on demand. A standby notifies the owner every probeEvery,
 // the owner answers by replacing the head, and a head that stays the same for
-// [engine.LeaseProbes] probes is taken over. So no clocks are compared, and an
+// [lease.Probes] probes is taken over. So no clocks are compared, and an
 // owner with no standby writes nothing while it is idle.
 const (
 	probeEvery = 1500 * time.Millisecond
@@ -28,7 +29,8 @@ const (
 
 // ownership is what the loop knows of who owns the namespace.
 type ownership struct {
-	role      engine.Role
+	lease     *lease.Lease
+	role      lease.Role
 	displaced bool      // when the store last answered
 	stoodBy   bool      // the log last said that this instance stands by
 	acquireAt time.Time // when to try next to become the owner
@@ -44,10 +46,10 @@ type ownership struct {
 func (l *loop) handleNotice() {
 	l.instance.clients.wake()
 	switch l.role {
-	case engine.Owner:
+	case lease.Owner:
 		l.notified = true
 		signal(l.sweeps)
-	case engine.Standby:
+	case lease.Standby:
 		l.acquireAt = l.lookedAt.Add(lookEvery) // the owner may have left
 	}
 }
@@ -59,14 +61,14 @@ func (l *loop) tryToOwn(ctx context.Context) {
 	switch {
 	case l.closing && !asked:
 		return
-	case asked && l.role != engine.Standby, !time.Now().Before(l.acquireAt):
+	case asked && l.role != lease.Standby, !time.Now().Before(l.acquireAt):
 		l.acquire(ctx)
 	}
 	_, locks := l.instance.store.(storage.Locker)
 	switch {
-	case l.role == engine.Displaced:
+	case l.role == lease.Displaced:
 		l.failAll(errDisplaced)
-	case l.role != engine.Standby:
+	case l.role != lease.Standby:
 	case l.instance.clients != nil:
 		l.failAll(errStandby)
 	case locks:
@@ -78,28 +80,28 @@ func (l *loop) tryToOwn(ctx context.Context) {
 func (l *loop) acquire(ctx context.Context) {
 	notifier, shared := l.instance.store.(storage.Notifier)
 	_, locks := l.instance.store.(storage.Locker)
-	claim, probing := engine.Look, time.Since(l.probedAt) >= probeEvery
+	claim, probing := lease.Look, time.Since(l.probedAt) >= probeEvery
 	switch {
-	case probing && l.role == engine.Standby && (shared || !locks):
-		claim = engine.Probe
+	case probing && l.role == lease.Standby && (shared || !locks):
+		claim = lease.Probe
 	case slices.ContainsFunc(l.pending, func(r *request) bool { return r.ingests }):
-		claim = engine.Ingest
+		claim = lease.Ingest
 	case l.displaced:
-		claim = engine.Wait
+		claim = lease.Wait
 	}
-	role, err := l.engine.Acquire(ctx, claim)
+	role, err := l.claim(ctx, claim)
 	l.lookedAt = time.Now()
 	if err != nil {
 		l.storeFailed(err)
 		return
 	}
 	l.logStandby(role)
-	l.role, l.displaced = role, role == engine.Displaced
+	l.role, l.displaced = role, role == lease.Displaced
 	switch role {
-	case engine.Owner:
+	case lease.Owner:
 		l.touchedAt, l.renewedAt = time.Now(), time.Now()
 		signal(l.sweeps)
-	case engine.Displaced:
+	case lease.Displaced:
 		l.acquireAt = time.Now().Add(l.options.Timer.MaxInterval)
 	default:
 		if probing {
@@ -112,15 +114,22 @@ func (l *loop) acquire(ctx context.Context) {
 	}
 }
 
+// claim tries for the lease, and loads the state if it gets it. A panic in the store
+// counts as a failure of the store.
+func (l *loop) claim(ctx context.Context, claim lease.Claim) (_ lease.Role, err error) {
+	defer failOnPanic(&err)
+	return l.lease.Acquire(ctx, claim, l.engine.Load)
+}
+
 // logStandby says when an instance with a host starts or stops standing by, since its
 // host gets no turns meanwhile.
-func (l *loop) logStandby(role engine.Role) {
+func (l *loop) logStandby(role lease.Role) {
 	switch {
 	case l.options.Host == nil:
-	case role == engine.Standby && !l.stoodBy:
+	case role == lease.Standby && !l.stoodBy:
 		l.options.Logger.Info("standing by: another pipeline owns this store, and its agent gets the turns")
 		l.stoodBy = true
-	case role == engine.Owner && l.stoodBy:
+	case role == lease.Owner && l.stoodBy:
 		l.options.Logger.Info("the other pipeline has gone, so this one now delivers the turns")
 		l.stoodBy = false
 	}
@@ -136,12 +145,12 @@ func notify(ctx context.Context, notifier storage.Notifier) {
 // stepFailed handles a step that failed, after which the engine is not the owner.
 func (l *loop) stepFailed(err error) {
 	l.lingerUntil = time.Time{}
-	if !errors.Is(err, storage.ErrConflict) && !errors.Is(err, storage.ErrSwitched) {
+	if !lease.Lost(err) {
 		l.storeFailed(err)
 		return
 	}
 	l.options.Logger.Info("the namespace has another owner, or the database was switched")
-	l.role, l.acquireAt = engine.Nobody, time.Now()
+	l.role, l.acquireAt = lease.Nobody, time.Now()
 	l.failAll(&retryError{storageError(err)})
 }
 
@@ -154,7 +163,7 @@ func (l *loop) storeFailed(err error) {
 	}
 	timer := l.options.Timer
 	l.backoff = max(timer.MinInterval, min(l.backoff, timer.MaxInterval/2)*2)
-	l.role, l.acquireAt = engine.Nobody, time.Now().Add(l.backoff)
+	l.role, l.acquireAt = lease.Nobody, time.Now().Add(l.backoff)
 	l.failAll(storageError(err))
 }
 
@@ -204,14 +213,17 @@ func (l *loop) untilCheck() time.Duration {
 
 // release gives up the namespace, and tells the standbys.
 func (l *loop) release(ctx context.Context) error {
-	settled, err := l.engine.Release(ctx)
-	l.observer.record(engine.Effects{Settled: settled}, time.Now())
-	if errors.Is(err, storage.ErrConflict) || errors.Is(err, storage.ErrSwitched) {
+	err := l.lease.Release(func() error {
+		settled, err := l.engine.Unload(ctx)
+		l.observer.record(engine.Effects{Settled: settled}, time.Now())
+		return err
+	})
+	if lease.Lost(err) {
 		return nil // it was no longer ours to give
 	} else if err != nil {
 		return storageError(fmt.Errorf("releasing the namespace: %w", err))
 	}
-	if notifier, ok := l.instance.store.(storage.Notifier); ok && l.role == engine.Owner {
+	if notifier, ok := l.instance.store.(storage.Notifier); ok && l.role == lease.Owner {
 		notify(ctx, notifier)
 	}
 	return nil
