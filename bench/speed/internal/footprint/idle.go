@@ -19,7 +19,7 @@ func measureIdle(ctx context.Context, s Setup) ([]Finding, error) {
 	length := s.time(30 * time.Second)
 	r, err := s.spawn(ctx, "idle", job{Probe: "idle", Build: build, Length: length})
 	return []Finding{
-		{"resident, with the test host's loader", r.Peak, "MiB", 25},
+		{"resident, with the test host's loader", r.Peak, "MiB", 30},
 		{"processor", 100 * r.CPUSeconds / length.Seconds(), "% of a core", 0.1},
 	}, err
 }

@@ -3,6 +3,7 @@ package schedule
 import (
 	"fmt"
 	"math"
+	"strings"
 	"time"
 	_ "time/tzdata" // Windows and bare containers have no zone files
 )
@@ -17,6 +18,9 @@ const (
 // Zone returns the IANA zone with the given name. The names of the machine's
 // own zone are refused, so that a file means the same everywhere.
 func Zone(name string) (*time.Location, error) {
+	if strings.EqualFold(name, "UTC") {
+		return time.UTC, nil
+	}
 	if name != "" && name != "Local" && name != "localtime" {
 		if zone, err := time.LoadLocation(name); err == nil {
 			return zone, nil
