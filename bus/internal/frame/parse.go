@@ -3,6 +3,7 @@ package frame
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/goccy/go-json/jsontext"
 	json "github.com/goccy/go-json/v2"
@@ -57,30 +58,40 @@ func Parse(data []byte) (Frame, error) {
 	if err != nil {
 		return Frame{}, err
 	}
-	whole := gjson.ParseBytes(data)
-	header := whole.Get("header")
-	switch {
-	case repeatsKey(whole) || repeatsKey(header):
-		return Frame{}, errors.New("a key of the frame or its header is repeated")
-	case header.Get("serial").Type != gjson.Number:
-		return Frame{}, errors.New("the header has no serial")
-	}
-	// Go reads these values as absent, and a host refuses them.
-	for key, value := range header.ForEach {
-		if value.Raw == refusedValues[key.Str] {
-			return Frame{}, fmt.Errorf("the header's %s is invalid", key.Str)
-		}
+	if err := checkMembers(gjson.ParseBytes(data), "header"); err != nil {
+		return Frame{}, err
 	}
 	return f, nil
 }
 
-var refusedValues = map[string]string{
-	"sender": `""`, "expected_responder": `""`, "destination": `""`, "path": `""`, "interface": `""`, "member": `""`,
-	"confidential": "null", "sensitive": "null", "stream_reply": "null",
-}
-
-func repeatsKey(object gjson.Result) bool {
-	return len(object.Map()) < len(object.Get("@keys").Array())
+// checkMembers finds in a frame, or in its header, what Go reads as absent or
+// lets a later key replace, and a host refuses.
+func checkMembers(object gjson.Result, required string) error {
+	seen := make([]string, 0, 16)
+	for key, value := range object.ForEach {
+		refused := slices.Contains(seen, key.Str)
+		switch key.Str {
+		case "header":
+			if err := checkMembers(value, "serial"); err != nil {
+				return err
+			}
+		case "sender", "expected_responder", "destination", "path", "interface", "member":
+			refused = refused || value.Raw == `""`
+		case "serial", "confidential", "sensitive", "stream_reply":
+			refused = refused || value.Raw == "null"
+		case "body", "kind", "reply_serial", "error_name":
+		default:
+			continue
+		}
+		if refused {
+			return fmt.Errorf("the frame's %s is repeated or invalid", key.Str)
+		}
+		seen = append(seen, key.Str)
+	}
+	if !slices.Contains(seen, required) {
+		return fmt.Errorf("the frame has no %s", required)
+	}
+	return nil
 }
 
 // Items returns the values of a JSON array, whose strings are left unchecked.
