@@ -82,15 +82,6 @@ func checkValues(e *event.Event) error {
 	return oneOf("alert.status", e.Alert.Status, alertStatuses)
 }
 
-// CheckRaw reports whether raw may be an event's raw payload, and returns its
-// length. The error is an [*Error].
-func CheckRaw(raw []byte) (size int, err error) {
-	if err := portable.Check(raw, MaxDepth); err != nil {
-		return 0, &Error{Why: err.Error()}
-	}
-	return len(raw), nil
-}
-
 // oneOf checks the value of a field that holds one of the contract's enums.
 func oneOf[T ~string](path string, value T, allowed []T) error {
 	if slices.Contains(allowed, value) {

@@ -26,13 +26,11 @@ func encode16(order binary.AppendByteOrder, units ...uint16) (b []byte) {
 }
 
 func encodings(text string) map[string][]byte {
-	plain, marked := utf16.Encode([]rune(text)), utf16.Encode([]rune("\uFEFF"+text))
+	marked := utf16.Encode([]rune("\uFEFF" + text))
 	return map[string][]byte{
 		"UTF-8":           []byte(text),
 		"UTF-8 marked":    []byte("\uFEFF" + text),
-		"UTF-16LE":        encode16(binary.LittleEndian, plain...),
 		"UTF-16LE marked": encode16(binary.LittleEndian, marked...),
-		"UTF-16BE":        encode16(binary.BigEndian, plain...),
 		"UTF-16BE marked": encode16(binary.BigEndian, marked...),
 	}
 }
@@ -51,11 +49,8 @@ func TestReaderDecodes(t *testing.T) {
 
 func TestReaderKeepsDamage(t *testing.T) {
 	for in, want := range map[string]string{
-		"a\xffb":                     "a\xffb",
-		"{}\x00\x00\x00\x00 long":    "{}\x00\x00\x00\x00 long",
-		"\xff\xfea\x00\x3d\xd8b\x00": "a\xed\xa0\xbdb",
-		"\xfe\xff\x00a\xde\x00":      "a\xed\xb8\x80",
-		"\xff\xfea\x00b":             "a\xff",
+		"a\xffb":                  "a\xffb",
+		"{}\x00\x00\x00\x00 long": "{}\x00\x00\x00\x00 long",
 	} {
 		if got, err := io.ReadAll(NewReader(strings.NewReader(in))); err != nil || string(got) != want {
 			t.Errorf("%q: got %q, %v; want %q", in, got, err, want)
@@ -68,12 +63,15 @@ func TestReadFile(t *testing.T) {
 	if _, err := ReadFile(path); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("missing file: %v", err)
 	}
-	for data, want := range map[string]error{"\xff\xfea\x00": nil, "\xff\xfe\x00\x00a\x00\x00\x00": ErrUTF32} {
+	for data, want := range map[string]error{"\xff\xfea\x00": nil, "\xff\xfe\x00\x00a\x00\x00\x00": ErrEncoding, "{\x00}\x00": ErrEncoding, "\x00\x00\xfe\xff": ErrEncoding} {
 		if err := os.WriteFile(path, []byte(data), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		if got, err := ReadFile(path); !errors.Is(err, want) || err == nil && string(got) != "a" {
 			t.Errorf("%q: got %q, %v", data, got, err)
+		}
+		if _, err := NewValues(strings.NewReader(data)).Next(); want != nil && !errors.Is(err, want) {
+			t.Errorf("%q as values: got %v", data, err)
 		}
 	}
 }
@@ -89,7 +87,7 @@ func split(t *testing.T, r io.Reader) (got []string) {
 			got = append(got, fmt.Sprintf("%d:%s", v.Line, bytes.Join(bytes.Fields(v.Data), nil)))
 		case errors.As(err, &bad):
 			got = append(got, fmt.Sprintf("%d!", bad.Line))
-		case errors.Is(err, io.EOF), errors.Is(err, ErrUTF32):
+		case errors.Is(err, io.EOF), errors.Is(err, ErrEncoding):
 			return got
 		default:
 			t.Fatal(err)
@@ -116,8 +114,11 @@ func TestValues(t *testing.T) {
 		{"bad indented element", "[\n  {\n    \"a\": \"x,\n    \"b\": [\n      {}\n    ]\n  },\n  {}\n]", "2! 8:{}"},
 		{"bad last element", "[\n  {},\n  {\"a\n]", "2:{} 3!"},
 		{"scalars in an array", `[1,"a,b",[{}],{},null]`, "1! 1! 1! 1:{} 1!"},
+		{"bad element in one line", `[{"a":1},{"b":x,"c":{"d":"}"}},{}]`, `1:{"a":1} 1! 1:{}`},
+		{"bad line before an indented one", "{x}\n    {}", "1! 2:{}"},
+		{"zeros left by a crash", "\x00\x00\x00\x00\x00\n{}", "1! 2:{}"},
 		{"unclosed array", "[{},\n", "1:{} 2!"},
-		{"too deep", strings.Repeat(`{"a":`, 2000) + "\n{}", "1! 2:{}"},
+		{"too deep", strings.Repeat(`{"a":`, 20_000) + "\n{}", "1! 2:{}"},
 	} {
 		for encoding, data := range encodings(tt.in) {
 			if got := strings.Join(split(t, iotest.HalfReader(bytes.NewReader(data))), " "); got != tt.want {
@@ -127,14 +128,28 @@ func TestValues(t *testing.T) {
 	}
 }
 
+func TestValuesNamesTheLineOnWhichAnIndentedObjectGoesWrong(t *testing.T) {
+	_, err := NewValues(strings.NewReader("\n{\n \"a\": 1\n \"b\": 2\n}")).Next()
+	if want := "line 2: invalid JSON: the value that starts here goes wrong on line 4"; err == nil || err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
+func TestValuesReportsEachOfManyLinesThatNeverClose(t *testing.T) {
+	const lines = 25_000
+	if got := split(t, strings.NewReader(strings.Repeat("{\"a\":\n", lines)+"{}")); len(got) != lines+1 || got[lines] != "25001:{}" {
+		t.Errorf("got %d results, ending in %s", len(got), got[len(got)-1])
+	}
+}
+
 func TestValuesHoldsOneAtATime(t *testing.T) {
 	values := NewValues(strings.NewReader("[" + strings.Repeat(`{"a":1},`, 40_000) + "{}]"))
 	n := 0
 	for _, err := values.Next(); err == nil; _, err = values.Next() {
 		n++
 	}
-	if n != 40_001 || cap(values.buf) > 4*chunkSize {
-		t.Errorf("read %d values with a buffer of %d bytes", n, cap(values.buf))
+	if n != 40_001 || cap(values.text.buf) > 4*chunkSize {
+		t.Errorf("read %d values with a buffer of %d bytes", n, cap(values.text.buf))
 	}
 
 	values = NewValues(strings.NewReader(`{"a":"` + strings.Repeat("x", 2*chunkSize) + "\"}\n{}"))
@@ -174,7 +189,7 @@ func FuzzValues(f *testing.F) {
 	f.Fuzz(func(t *testing.T, in string) {
 		got := split(t, strings.NewReader(in))
 		var elements []json.RawMessage
-		if json.Unmarshal([]byte(in), &elements) != nil || !strings.Contains(in, "[") || strings.Count(in, "[")+strings.Count(in, "{") > maxDepth {
+		if json.Unmarshal([]byte(in), &elements) != nil || !strings.Contains(in, "[") || strings.Count(in, "[")+strings.Count(in, "{") > 1000 {
 			return
 		}
 		if !slices.EqualFunc(got, elements, func(g string, e json.RawMessage) bool {
@@ -190,7 +205,7 @@ func FuzzReader(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		for name, data := range encodings(text) {
 			got, err := io.ReadAll(NewReader(bytes.NewReader(data)))
-			if strings.HasSuffix(name, "marked") && utf8.ValidString(text) && !errors.Is(err, ErrUTF32) && string(got) != text {
+			if strings.HasSuffix(name, "marked") && utf8.ValidString(text) && !errors.Is(err, ErrEncoding) && string(got) != text {
 				t.Errorf("%s: got %q, %v", name, got, err)
 			}
 		}

@@ -2,22 +2,23 @@ package textfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
+
+	"github.com/goccy/go-json/jsontext"
+	"github.com/tidwall/gjson"
+	"github.com/tinyhumansai/tinyeventqueues/internal/portable"
 )
 
-const (
-	// MaxValueBytes is the largest value that [Values] holds in memory.
-	MaxValueBytes = 16 << 20
-	// maxDepth bounds how often lines that never close are scanned again.
-	maxDepth  = 1000
-	chunkSize = 64 << 10
-)
+// MaxValueBytes is the largest value that [Values] holds in memory.
+const MaxValueBytes = 16 << 20
 
-// A Value is one JSON object. Its brackets and quotes are balanced, and the
-// rest of its syntax is for its decoder to check.
+const byteOrderMark = "\uFEFF"
+
+// A Value is one JSON object. Its syntax has been checked, but invalid UTF-8 and
+// repeated keys are left for its decoder, which can name the field.
 type Value struct {
 	Line int    // where it starts, from 1
 	Data []byte // valid until the next call of Next
@@ -35,179 +36,137 @@ func (e *LineError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e
 // indented over many, or are the elements of an array. It returns each as soon
 // as it is complete, and holds only one at a time.
 type Values struct {
-	in    io.Reader
-	buf   []byte
-	pos   int   // the first byte of buf not yet consumed
-	err   error // from in
-	limit int   // on the size of a value
+	text    window
+	decoder jsontext.Decoder
+	limit   int // on the size of a value
 
-	line, indent int // of the line that pos is on
-	inArray      bool
-	lost         bool // pos is at a bad value
-	damaged      bool // the array's end may have been skipped
-	open         []byte
+	indent   int // of the current line
+	inArray  bool
+	damaged  bool   // the array's end may have been skipped
+	skipBad  func() // moves past the value that was last reported as bad
+	failedAt int64  // the furthest offset at which a value has turned out bad
 }
 
 // NewValues returns the objects in r, which may be in any encoding that
 // [NewReader] reads.
 func NewValues(r io.Reader) *Values {
-	return &Values{in: NewReader(r), limit: MaxValueBytes, line: 1}
+	return &Values{text: window{in: NewReader(r)}, limit: MaxValueBytes}
 }
 
 // Next returns the next object, or [io.EOF]. After a [*LineError] it goes on
-// from the next line that starts an object; any other error is final.
+// with the next object; any other error is final.
 func (v *Values) Next() (Value, error) {
-	if v.lost {
-		v.skipBadValue()
+	if v.skipBad != nil {
+		v.skipBad()
+		v.skipBad, v.damaged = nil, true
 	}
 	for {
-		c, ok := v.at(0)
+		c, ok := v.text.at(0)
+		line := v.text.newlines + 1
 		switch {
-		case !ok && errors.Is(v.err, io.EOF) && v.inArray && !v.damaged:
+		case !ok && errors.Is(v.text.err, io.EOF) && v.inArray && !v.damaged:
 			v.inArray = false
-			return Value{}, &LineError{v.line, "invalid JSON: the array is never closed"}
+			return Value{}, &LineError{line, "invalid JSON: the array is never closed"}
 		case !ok:
-			return Value{}, v.err
+			return Value{}, v.text.err
+		case v.text.consumed == 0 && wronglyEncoded(v.text.buf):
+			return Value{}, ErrEncoding
 		case c == '\n':
-			v.startLine()
+			v.nextLine()
 		case c == '[' && !v.inArray, c == ']' && v.inArray:
 			v.inArray, v.damaged = c == '[', false
-			v.pos++
+			v.text.consume(1)
 		case c == ' ', c == '\t', c == '\r', c == ',', c == '\x1e', c == '\x1a':
-			v.pos++ // the last two: RFC 7464's separator, and the end of a DOS file
-		case v.atByteOrderMark():
-			v.pos += 3 // files that were joined each keep theirs
+			v.text.consume(1) // the last two: RFC 7464's separator, and the end of a DOS file
+		case v.text.hasPrefix(byteOrderMark):
+			v.text.consume(len(byteOrderMark)) // files that were joined each keep theirs
 		case c == '{' || v.inArray:
-			return v.value()
+			return v.value(line)
 		default:
-			line := v.line
-			v.skipLine()
+			v.nextLine()
 			return Value{}, &LineError{line, "expected a JSON object"}
 		}
 	}
 }
 
-func (v *Values) value() (Value, error) {
-	n, why := v.measure()
-	if why != "" {
-		if v.err != nil && !errors.Is(v.err, io.EOF) {
-			return Value{}, v.err
+// value decodes the value that starts here, on the given line.
+func (v *Values) value(line int) (Value, error) {
+	in := &peeker{window: &v.text, limit: v.limit}
+	if v.text.consumed < v.failedAt {
+		// A bad value ran over this text. Reading only one line of it now keeps
+		// many lines that never close from each being read to the end.
+		if end := bytes.IndexByte(v.text.buf[:v.failedAt-v.text.consumed], '\n'); end >= 0 {
+			in.limit = end
 		}
-		v.lost = true
-		return Value{}, &LineError{v.line, why}
 	}
-	value := Value{Line: v.line, Data: v.buf[v.pos : v.pos+n]}
-	v.pos += n
-	v.line += bytes.Count(value.Data, []byte("\n"))
-	if value.Data[0] != '{' {
-		return Value{}, &LineError{value.Line, "expected a JSON object"}
-	}
-	return value, nil
-}
-
-// measure returns the length of the value at pos, or why it has no end.
-func (v *Values) measure() (n int, why string) {
-	const unclosed = "invalid JSON: a bracket is never closed"
-	v.open = v.open[:0]
-	var last byte // the latest byte that is not whitespace
-	var quoted, escaped, newLine bool
-	for ; n < v.limit; n++ {
-		c, ok := v.at(n)
-		switch {
-		case quoted && (!ok || c == '\n'):
-			return 0, "invalid JSON: a string is never closed"
-		case quoted:
-			quoted, escaped = escaped || c != '"', !escaped && c == '\\'
-			continue
-		case len(v.open) == 0 && n > 0 && (!ok || c == ',' || c == ']' || c == '\n'):
-			return n, "" // a scalar in an array
-		case !ok:
-			return 0, unclosed
-		case c <= ' ':
-			newLine = newLine || c == '\n'
-			continue
-		case c == '"':
-			quoted = true
-		case c == '{' && newLine && !v.valueMayFollow(last):
-			return 0, unclosed
-		case c == '{', c == '[':
-			if v.open = append(v.open, c); len(v.open) > maxDepth {
-				return 0, fmt.Sprintf("the value nests deeper than the limit of %d levels", maxDepth)
-			}
-		case c == '}', c == ']':
-			top := len(v.open) - 1
-			if top < 0 || (v.open[top] == '{') != (c == '}') {
-				return 0, "invalid JSON: its brackets do not match"
-			}
-			if v.open = v.open[:top]; top == 0 {
-				return n + 1, ""
-			}
+	v.decoder.Reset(in, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	data, err := v.decoder.ReadValue()
+	if err == nil {
+		v.text.consume(len(data))
+		if data.Kind() != '{' {
+			return Value{}, &LineError{line, "expected a JSON object"}
 		}
-		last, newLine = c, false
+		return Value{Line: line, Data: data}, nil
 	}
-	return 0, fmt.Sprintf("the value is over the limit of %d MiB", MaxValueBytes>>20)
+	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	if !ok || in.read == len(v.text.buf) && v.text.err != nil && !errors.Is(v.text.err, io.EOF) {
+		return Value{}, cmp.Or(v.text.err, err) // The input failed, and the value may be sound.
+	}
+
+	good := v.text.buf[:min(int(syntax.ByteOffset), in.read)]
+	v.failedAt = max(v.failedAt, v.text.consumed+int64(len(good)))
+	why, lines := portable.Explain(err).Error(), bytes.Count(good, []byte("\n"))
+	v.skipBad = v.skipIndented
+	switch {
+	case in.read == v.limit:
+		why = fmt.Sprintf("the value is over the limit of %d MiB", MaxValueBytes>>20)
+	case lines == 0:
+		v.skipBad = func() { v.skipWithinLine(len(good)) }
+	case !errors.Is(err, io.ErrUnexpectedEOF):
+		why = fmt.Sprintf("invalid JSON: the value that starts here goes wrong on line %d", line+lines)
+	}
+	return Value{}, &LineError{line, why}
 }
 
-func (v *Values) valueMayFollow(c byte) bool {
-	return c == ':' || c == '[' || c == ',' && v.open[len(v.open)-1] == '['
+// skipWithinLine moves past a value that goes wrong on its first line, after good
+// bytes. It goes by brackets alone, so that the rest of an array on that line is read.
+func (v *Values) skipWithinLine(good int) {
+	end := good
+	for c, ok := v.text.at(end); ok && c != '\n' && end < good+chunkSize; c, ok = v.text.at(end) {
+		end++
+	}
+	first := gjson.GetBytes(v.text.buf[:end], "..0") // the first of several values
+	if !first.IsObject() {
+		v.nextLine()
+		return
+	}
+	v.text.consume(len(first.Raw))
 }
 
-// skipBadValue moves to the next object that is indented no further than the
-// bad one, and so is no part of it. It may lie in text that was scanned already.
-func (v *Values) skipBadValue() {
-	v.lost, v.damaged = false, true
+// skipIndented moves past a bad value of several lines, to the next object that is
+// indented no further than it and so is no part of it.
+func (v *Values) skipIndented() {
 	limit := v.indent + len("[")
-	for v.skipLine() {
-		v.startLine()
-		c, _ := v.at(0)
-		if c == '[' && v.indent == 0 {
+	for v.nextLine() {
+		if v.text.hasPrefix("[") && v.indent == 0 {
 			v.inArray = false
 			return
 		}
-		if c == '{' && v.indent <= limit || v.atByteOrderMark() {
+		if v.text.hasPrefix("{") && v.indent <= limit || v.text.hasPrefix(byteOrderMark) {
 			return
 		}
 	}
 }
 
-// skipLine moves to the next newline, and reports whether there is one.
-func (v *Values) skipLine() bool {
-	for ; ; v.pos++ {
-		if c, ok := v.at(0); !ok || c == '\n' {
-			return ok
+// nextLine moves to the next line and past its indentation, and reports whether there is one.
+func (v *Values) nextLine() bool {
+	for c := byte(0); c != '\n'; c = v.text.consume(1)[0] {
+		if _, ok := v.text.at(0); !ok {
+			return false
 		}
 	}
-}
-
-// startLine moves past the newline at pos, and the indentation after it.
-func (v *Values) startLine() {
-	v.line++
-	v.pos++
-	for v.indent = 0; v.is(0, ' ') || v.is(0, '\t'); v.pos++ {
-		v.indent++
+	for v.indent = 0; v.text.hasPrefix(" ") || v.text.hasPrefix("\t"); v.indent++ {
+		v.text.consume(1)
 	}
-}
-
-func (v *Values) atByteOrderMark() bool { return v.is(0, 0xEF) && v.is(1, 0xBB) && v.is(2, 0xBF) }
-
-func (v *Values) is(i int, want byte) bool {
-	c, ok := v.at(i)
-	return ok && c == want
-}
-
-// at returns the byte i places after pos, reading more if it must.
-func (v *Values) at(i int) (byte, bool) {
-	for v.pos+i >= len(v.buf) {
-		if v.err != nil {
-			return 0, false
-		}
-		if v.pos > 0 {
-			v.buf, v.pos = v.buf[:copy(v.buf, v.buf[v.pos:])], 0
-		}
-		v.buf = slices.Grow(v.buf, chunkSize)
-		var n int
-		n, v.err = v.in.Read(v.buf[len(v.buf):cap(v.buf)])
-		v.buf = v.buf[:len(v.buf)+n]
-	}
-	return v.buf[v.pos+i], true
+	return true
 }

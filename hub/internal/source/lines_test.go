@@ -203,7 +203,7 @@ func FuzzLines(f *testing.F) {
 				return nil
 			}}
 			err := r.read(t.Context(), "input", iotest.HalfReader(strings.NewReader(text)))
-			if _, wrong := errors.AsType[wrongFile](err); err != nil && !wrong && !errors.Is(err, textfile.ErrUTF32) {
+			if _, wrong := errors.AsType[wrongFile](err); err != nil && !wrong && !errors.Is(err, textfile.ErrEncoding) {
 				t.Error(err)
 			}
 		}

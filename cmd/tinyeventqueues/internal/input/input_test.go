@@ -52,7 +52,7 @@ func TestEvents(t *testing.T) {
 		{file, records + `{"jour`, "the journal has gaps: 2 lines never written, and 0 unreadable|s 2|s 1"},
 		{file, `{"event":` + line(1) + `, "journal": 1}`, "s 1"},
 		{Stdin, records, "s 1|s 2"},
-		{file, "\xff\xfe\x00\x00", ": the text is UTF-32; save it as UTF-8"},
+		{file, "\xff\xfe\x00\x00", ": the file is UTF-32, UTF-16 without a byte-order mark, or not text; save it as UTF-8"},
 	} {
 		if got := list(t, normalize.Request{}, tt.path, tt.text); got != tt.want {
 			t.Errorf("got  %s\nwant %s", got, tt.want)
