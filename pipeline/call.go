@@ -9,13 +9,16 @@ import (
 // A Method is something that [Pipeline.Call] can run.
 type Method struct {
 	Name string
+	// OperatorsOnly is set if the method reads messages or changes things. Call does
+	// not know who is calling, so the transport must check this.
+	OperatorsOnly bool
 }
 
 // Methods lists every method, with contract 0.1's six first.
 func Methods() []Method {
 	methods := make([]Method, len(owner.Methods))
 	for i, m := range owner.Methods {
-		methods[i] = Method{Name: m.Name}
+		methods[i] = Method{Name: m.Name, OperatorsOnly: m.OperatorsOnly}
 	}
 	return methods
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
@@ -22,6 +23,8 @@ type Settings struct {
 	Storage Storage
 	Timer   pipeline.Timer
 	Journal string
+	// Operators are the bus names that may call every method, besides the host.
+	Operators []string
 }
 
 // initBlob is the init blob's JSON. A nil field is absent.
@@ -29,6 +32,7 @@ type initBlob struct {
 	Pipeline        json.RawMessage `json:"pipeline"`
 	Queues          json.RawMessage `json:"queues"`
 	Attention       json.RawMessage `json:"attention"`
+	Operators       []string        `json:"operators"`
 	Storage         *string         `json:"storage"`
 	StorageCallback *string         `json:"storage_callback"`
 	StorageAddress  *struct {
@@ -51,6 +55,10 @@ func Read(data []byte, getenv func(string) string) (Settings, error) {
 	blob, err := jsonobject.DecodeClosed[initBlob](data)
 	if fault, ok := errors.AsType[*eventjson.Error](err); ok && fault.Path == "" {
 		fault.Path = "(root)"
+	}
+	s.Operators = blob.Operators
+	if err == nil {
+		err = checkOperators(blob.Operators)
 	}
 	if err == nil {
 		s.Storage, err = blob.storage(getenv)
@@ -97,6 +105,18 @@ func (b *initBlob) timer() (pipeline.Timer, error) {
 		MinInterval: time.Duration(min(least, longest)) * time.Millisecond,
 		MaxInterval: time.Duration(min(most, longest)) * time.Millisecond,
 	}, nil
+}
+
+// busName matches a well-known name, such as com.example.Console, or a unique one, such as :1.7.
+var busName = regexp.MustCompile(`^:[\w.-]+$|^[\w-]+(\.[\w-]+)+$`)
+
+func checkOperators(names []string) error {
+	for i, name := range names {
+		if !busName.MatchString(name) {
+			return fmt.Errorf("operators[%d]: must be a bus name, such as com.example.Console", i)
+		}
+	}
+	return nil
 }
 
 func valueOr[T any](given *T, otherwise T) T {

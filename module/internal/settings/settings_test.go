@@ -81,6 +81,7 @@ var badBlobs = map[string]string{
 	`{"timer":{"Enabled":true}}`:         "pipeline config: timer.Enabled: unknown key",
 	`{"timer":{"min_interval_ms":0}}`:    "pipeline config: timer.min_interval_ms: ",
 	`{"timer":{"max_interval_ms":99}}`:   "pipeline config: timer.min_interval_ms: is 100",
+	`{"operators":["a.b","*"]}`:          "pipeline config: operators[1]: must be a bus name",
 	`{"storage":""}`:                     "pipeline config: storage: must be a URL",
 	`{"storage_callback":"org.example"}`: "pipeline config: storage_callback: must be a unique",
 	`{"storage_address":{"host":":1"}}`:  "pipeline config: storage_address.object_root: is required",

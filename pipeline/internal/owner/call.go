@@ -15,21 +15,30 @@ import (
 
 // A Method is a row of the table in methods.go, as a transport sees it.
 type Method struct {
-	Name string
-	call func(inst *Instance, ctx context.Context, argument []byte) (reply any, err error)
+	Name          string
+	OperatorsOnly bool
+	call          func(inst *Instance, ctx context.Context, argument []byte) (reply any, err error)
 }
 
+// access says who may call a method.
+type access uint8
+
+const (
+	operators access = iota // for a method that reads messages or changes things
+	anyone
+)
+
 // onAnyInstance defines a method that runs on the instance that was called.
-func onAnyInstance(name string, call func(*Instance, context.Context, []byte) (any, error)) Method {
-	m := Method{Name: name, call: call}
+func onAnyInstance(name string, who access, call func(*Instance, context.Context, []byte) (any, error)) Method {
+	m := Method{Name: name, OperatorsOnly: who != anyone, call: call}
 	Methods = append(Methods, m)
 	return m
 }
 
 // onOwner defines a method that the namespace's owner carries out.
-func onOwner[In, Out any](name string, decode func([]byte) (In, error), newRequest func(In, *Out) *request) operation[In, Out] {
+func onOwner[In, Out any](name string, who access, decode func([]byte) (In, error), newRequest func(In, *Out) *request) operation[In, Out] {
 	op := newOperation(name, newRequest)
-	onAnyInstance(name, func(inst *Instance, ctx context.Context, argument []byte) (any, error) {
+	onAnyInstance(name, who, func(inst *Instance, ctx context.Context, argument []byte) (any, error) {
 		in, err := decode(argument)
 		if err != nil {
 			return nil, err
