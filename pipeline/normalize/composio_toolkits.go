@@ -2,7 +2,7 @@ package normalize
 
 import (
 	"cmp"
-	"net/mail"
+	"mime"
 	"regexp"
 	"slices"
 	"strings"
@@ -48,16 +48,29 @@ func gmailTrigger(agent Agent, e event.Event, name string, data gjson.Result) ev
 	return e
 }
 
-// mailSender reads a From header, such as "Al <al@x.example>".
+// mailSender reads a From header, such as "Al <al@x.example>". It does not use net/mail,
+// which would link the network stack, and with it cgo, into every pipeline. Gmail also
+// passes on names that need quotes without them: "Lee, Al <al@x.example>".
 func mailSender(header string) event.Sender {
-	if address, err := mail.ParseAddress(header); err == nil {
-		return event.Sender{ID: strings.ToLower(address.Address), Display: address.Name}
-	}
-	// Gmail passes on names that need quotes without them: "Lee, Al <al@x.example>".
 	if open := strings.LastIndex(header, "<"); open >= 0 {
-		return event.Sender{ID: strings.ToLower(strings.Trim(header[open:], "<> ")), Display: strings.Trim(header[:open], `" `)}
+		return event.Sender{ID: strings.ToLower(strings.Trim(header[open:], "<> ")), Display: mailName(header[:open])}
+	}
+	// The older form is "al@x.example (Al)", or the address alone.
+	if address, name, _ := strings.Cut(header, "("); strings.Contains(address, "@") {
+		return event.Sender{ID: strings.ToLower(strings.TrimSpace(address)), Display: mailName(strings.TrimRight(name, ") "))}
 	}
 	return event.Sender{ID: header}
+}
+
+var mailQuoting = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `"`, "")
+
+// mailName undoes the quoting and the MIME encoding of a sender's name.
+func mailName(name string) string {
+	name = strings.TrimSpace(mailQuoting.Replace(name))
+	if decoded, err := new(mime.WordDecoder).DecodeHeader(name); err == nil {
+		return decoded
+	}
+	return name
 }
 
 // mailHeader returns the first header of a name, in any case.
