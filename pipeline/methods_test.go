@@ -76,7 +76,11 @@ func ExamplePipeline_Purge() {
 	fmt.Println(p.PurgeAll(ctx))
 	fmt.Println(p.RedriveAll(ctx))
 
+	stats, err := p.Stats(ctx)
+	fmt.Println(stats.Outcomes.Dead, err)
+
 	check(p.Close(ctx))
+	fmt.Println(pipeline.HasOwner(ctx, store))
 	health, err := pipeline.Check(ctx, store)
 	fmt.Println(health.Settled, health.Problems, err)
 	// Output:
@@ -84,5 +88,7 @@ func ExamplePipeline_Purge() {
 	// 1 <nil>
 	// 0 <nil>
 	// 0 <nil>
+	// 1 <nil>
+	// false <nil>
 	// 1 [] <nil>
 }
