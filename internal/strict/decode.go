@@ -2,6 +2,7 @@ package strict
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math/big"
@@ -39,6 +40,9 @@ func (s *Schema) read(d *json.Decoder, path string) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if _, isNumber := token.(json.Number); isNumber && slices.Contains(s.Type, "number") {
+		return token, nil
+	}
 	if !slices.Contains(s.Type, typeOf(token)) {
 		return nil, faultf(path, "must be %s, not %s", typeNames[s.Type[0]], typeNames[typeOf(token)])
 	}
@@ -67,7 +71,7 @@ func (s *Schema) readObject(d *json.Decoder, path string) (map[string]any, error
 		if !isKey {
 			return object, s.complete(object, path)
 		}
-		property := s.Properties[key]
+		property := cmp.Or(s.Properties[key], s.Additional.Schema)
 		if property == nil {
 			return nil, faultf(join(path, key), "unknown key; %s", s.suggestKey(key))
 		}

@@ -3,8 +3,8 @@
 // probably meant.
 //
 // It applies the keywords type, properties, required, items, minItems, minimum,
-// maximum, minLength, enum, default, and $ref into $defs. Every object is
-// closed. Patterns are left to the caller, who can explain them better.
+// maximum, minLength, enum, default, and $ref into $defs. An object is closed unless
+// it has a schema as its additionalProperties. Patterns are left to the caller, who can explain them better.
 package strict
 
 import (
@@ -20,6 +20,7 @@ import (
 type Schema struct {
 	Type       types              `json:"type"`
 	Properties map[string]*Schema `json:"properties"`
+	Additional additional         `json:"additionalProperties"`
 	Required   []string           `json:"required"`
 	Items      *Schema            `json:"items"`
 	MinItems   int                `json:"minItems"`
@@ -34,7 +35,17 @@ type Schema struct {
 	keys []string // of Properties, sorted
 }
 
-// types is a type's name, followed by "null" if that is allowed too.
+// additional is the schema of an object's other keys, or nil if it may have none.
+type additional struct{ *Schema }
+
+func (a *additional) UnmarshalJSON(data []byte) error {
+	if data[0] != '{' {
+		return nil
+	}
+	return json.Unmarshal(data, &a.Schema)
+}
+
+// types names the types that a value may have, the usual one first.
 type types []string
 
 func (t *types) UnmarshalJSON(data []byte) error {
@@ -65,6 +76,9 @@ func (s *Schema) resolve(defs map[string]*Schema) error {
 	}
 	if s.Items != nil {
 		return s.Items.resolve(defs)
+	}
+	if s.Additional.Schema != nil {
+		return s.Additional.resolve(defs)
 	}
 	s.keys = slices.Sorted(maps.Keys(s.Properties))
 	for _, property := range s.Properties {

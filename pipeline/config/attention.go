@@ -17,6 +17,10 @@ type Attention struct {
 	FollowUps   FollowUps    `json:"follow_ups"`
 	QuietHours  []QuietHours `json:"quiet_hours,omitempty"`
 	Limits      Limits       `json:"limits"`
+	// Rules are the owner's own decisions, in order, and Inhibit the alerts that
+	// quiet others. There are none by default.
+	Rules   []Rule       `json:"rules,omitempty"`
+	Inhibit []Inhibition `json:"inhibit,omitempty"`
 	// Composio maps the data of Composio triggers. The first match wins.
 	Composio []Mapping `json:"composio,omitempty"`
 }

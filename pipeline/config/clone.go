@@ -40,6 +40,7 @@ func (a *Attention) unshare() {
 		unshareList(&a.QuietHours[i].Lanes)
 		unshareList(&a.QuietHours[i].Days)
 	}
+	a.unshareRules()
 	unshareList(&a.Composio)
 	for i := range a.Composio {
 		unshareList(&a.Composio[i].Text)

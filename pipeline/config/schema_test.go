@@ -32,6 +32,8 @@ func everyKey() Config {
 	}}
 	p.Gate.AllowSenders, p.Gate.DenySenders, p.Salience.KnownContacts = []string{"a"}, []string{"b"}, []string{"c"}
 	c.Attention.QuietHours = []QuietHours{{"22:00", "07:00", []event.Lane{event.LaneDigest}, []string{"mon"}}}
+	c.Attention.Rules = []Rule{{"a", Pattern{"text": {"b"}}, Pattern{"raw.c": {"d"}}, ThenDrop}}
+	c.Attention.Inhibit = []Inhibition{{"e", Pattern{"text": {"f"}}, Pattern{"text": {"g"}}, []string{"source"}, 1}}
 	c.Attention.Composio = []Mapping{{"X_*", event.KindMention, true, "a", "b", "c", "d", "e", []string{"f"}, "g", "h", "i"}}
 	return c
 }
@@ -59,7 +61,7 @@ func probesFor(s *strict.Schema) []any {
 }
 
 // beyondSchemas matches the errors of rules that JSON Schema cannot state.
-var beyondSchemas = regexp.MustCompile(`must be (at most interactive|at most actionable|above low|at least backoff)|IANA`)
+var beyondSchemas = regexp.MustCompile(`must be (at most interactive|at most actionable|above low|at least backoff)|IANA|no event has the path`)
 
 // agree removes, misspells and replaces each value of v in turn. The loader
 // must accept just what an independent validator does, and keep it in v's type.
@@ -134,6 +136,8 @@ func TestCloneSharesNothing(t *testing.T) {
 				t.Errorf("%s is shared, or everyKey leaves it nil", path)
 			case a.Kind() == reflect.Pointer:
 				walk(path, a.Elem(), b.Elem())
+			case a.Kind() == reflect.Map:
+				walk(path, a.MapIndex(a.MapKeys()[0]), b.MapIndex(a.MapKeys()[0]))
 			default:
 				walk(path, a.Index(0), b.Index(0))
 			}

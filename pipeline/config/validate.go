@@ -156,5 +156,5 @@ func (a *Attention) check() error {
 			return fmt.Errorf("composio[%d].match: %w", i, err)
 		}
 	}
-	return nil
+	return a.checkRules()
 }

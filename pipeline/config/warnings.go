@@ -27,6 +27,7 @@ func (c Config) Warnings() []string {
 
 	attention := warnings{label: attentionFormat.label}
 	attention.attention(&c.Attention)
+	attention.rules(&c.Attention)
 	attention.when(c.Attention.TimeZone != shipped().Attention.TimeZone && len(c.Attention.QuietHours) == 0 && !c.Pipeline.hasCron(),
 		"time_zone", "has no effect without quiet hours or a cron cadence")
 	return slices.Concat(pipeline.list, queues.list, attention.list)

@@ -19,6 +19,7 @@ const (
 	RuleSilenced   Rule = "silenced"    // a silence sent it to the digest
 	RuleRedriven   Rule = "redriven"    // it was dead, and was redriven
 	RuleUnreadable Rule = "unreadable"  // what was stored of it is damaged
+	RuleInhibited  Rule = "inhibited"   // an alert that inhibits it was firing
 	RuleAutoReply  Rule = "auto_reply"  // its sender keeps sending it, as a machine does
 	RuleUnchanged  Rule = "unchanged"   // it is an edit that changes nothing
 )
@@ -48,6 +49,7 @@ var descriptions = map[Rule]struct {
 	RuleQuietHours: {"Quiet hours held its lane.", ReasonScheduledCadence},
 	RuleSilenced:   {"A silence sent it to the digest.", ReasonNoise},
 	RuleUnreadable: {"What was stored of it is damaged.", ReasonMaxAttempts},
+	RuleInhibited:  {"An alert that inhibits it was firing, so it went to the digest.", ReasonNoise},
 	RuleAutoReply:  {"Its sender has sent this text auto_replies.max times in a row, as a machine does, so it went to the digest.", ReasonHabituated},
 	RuleUnchanged:  {"It is an edit that changes nothing in what the agent was given.", ReasonUnaddressed},
 }

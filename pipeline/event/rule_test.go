@@ -14,3 +14,12 @@ func TestDescribe(t *testing.T) {
 		t.Errorf("an unknown rule is described as %q, for the reason %q", sentence, reason)
 	}
 }
+
+func TestAnOwnersRuleIsToldFromABuiltInOne(t *testing.T) {
+	if name, ok := event.OwnerRule("green checks").OwnerName(); !ok || name != "green checks" {
+		t.Errorf("OwnerName = %q, %t", name, ok)
+	}
+	if _, ok := event.RuleSilenced.OwnerName(); ok {
+		t.Error("a silence is taken for an owner's rule")
+	}
+}

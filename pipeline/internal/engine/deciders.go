@@ -10,6 +10,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/habituation"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/interrupt"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ratelimit"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/rules"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/salience"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
 )
@@ -32,6 +33,7 @@ func (s *State) assembleDeciders() []table.Table {
 			interrupt.Hear(s.hasWork),
 			gate.HearBurst,
 			albums.HearLateItems,
+			rules.Apply(),
 			s.messages.KeepAsContext,
 			bots.DropSlow,
 		},

@@ -141,7 +141,7 @@ func (s *State) route(b *work.Batch, best *work.Item, batch decide.Batch) {
 	}
 	p := s.policy
 	c := cmp.Or(p.Source(e.Source).Cadence, p.Lane(b.Lane).Cadence)
-	urgent := best.Score() >= int(p.Salience.Thresholds.Interactive)
+	urgent := best.Score() >= int(p.Salience.Thresholds.Interactive) || batch.Named && b.Lane == work.Interactive
 	if released := s.entries.Offer(p, c, b, urgent, batch.Rules.Has(work.Reserve), s.clock); released != nil {
 		s.enqueue(released)
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -50,7 +51,13 @@ func why(x event.Explanation) string {
 	}
 	replaced := map[event.Reason]string{}
 	for _, rule := range o.Rules {
-		if sentence, reason := rule.Describe(); slices.Contains(reasons, reason) {
+		if name, ok := rule.OwnerName(); ok {
+			// An owner's rule borrows a reason of the contract, whose usual sentence would mislead.
+			sentences = append(sentences, fmt.Sprintf("The owner's rule %q decided where it goes.", name))
+			replaced[event.ReasonSenderDenied] = "It was dropped."
+			replaced[event.ReasonUnaddressed] = "It is context for its thread's next turn."
+			replaced[event.ReasonNoise] = cmp.Or(replaced[event.ReasonNoise], "It went to the digest.")
+		} else if sentence, reason := rule.Describe(); slices.Contains(reasons, reason) {
 			replaced[reason] = sentence
 		} else if sentence != "" {
 			sentences = append(sentences, sentence)

@@ -20,6 +20,8 @@ type Policy struct {
 
 	Allowed, Denied, Contacts Senders
 	Keywords                  *keywords.Set
+	Rules                     []Rule
+	Inhibitions               []Inhibition
 	// OutcomeMS is how long an outcome is kept, and DedupeMS, which is no
 	// shorter, how long its event is refused as a duplicate.
 	OutcomeMS, DedupeMS int64
@@ -95,6 +97,7 @@ func New(cfg config.Config) (*Policy, error) {
 	for _, s := range c.Sources {
 		p.sources = append(p.sources, p.newSource(s))
 	}
+	p.compileRules()
 	return p, nil
 }
 

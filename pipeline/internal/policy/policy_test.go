@@ -107,13 +107,34 @@ func TestQuietHoursHoldTheLanesNamedButNoInterrupt(t *testing.T) {
 }
 
 func TestSenderLists(t *testing.T) {
-	p := st.Policy(t, func(c *config.Config) { c.Pipeline.Gate.DenySenders = []string{"ana", "irc/bo", "chat/users/7", "c*"} })
+	p := st.Policy(t, func(c *config.Config) {
+		c.Pipeline.Gate.DenySenders = []string{"ana", "irc/bo", "chat/users/7", "c*", "w*/D*", "Eve <eve@x.example>", "*@y.example"}
+	})
 	for who, want := range map[[2]string]bool{
 		{"irc", "ana"}: true, {"web", "ana"}: true, {"irc", "bo"}: true, {"chat", "users/7"}: true,
-		{"web", "bo"}: false, {"irc", "Ana"}: false, {"chat/users", "7"}: false, {"irc", "cy"}: false, {"web", "irc/bo"}: false,
+		{"web", "bo"}: false, {"irc", "Ana"}: false, {"chat/users", "7"}: false, {"web", "irc/bo"}: false,
+		{"irc", "Cy"}: true, {"web", "di"}: true, {"irc", "di"}: false,
+		{"mail", "EVE@x.example"}: true, {"mail", "Gil <gil@y.example>"}: true, {"mail", "eve@x.example <hal@z.example>"}: false,
 	} {
 		st.Equal(t, fmt.Sprint(who), p.Denied.Has(&event.Event{Source: who[0], Sender: event.Sender{ID: who[1]}}), want)
 	}
+}
+
+func TestMatchesSender(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"ana", "ana"}: true, {"ana", "Ana"}: false, {"an*", "Ana"}: true, {"ada@x.example", "Ada <Ada@x.example>"}: true, {"ada@x.example", "ada"}: false,
+	} {
+		st.Equal(t, fmt.Sprint(pair), policy.MatchesSender(pair[0], pair[1]), want)
+	}
+}
+
+func TestRulesAreCompiledUnderTheirNamesInOutcomes(t *testing.T) {
+	p := st.Policy(t, func(c *config.Config) {
+		c.Attention.Rules = []config.Rule{{Name: "a", When: config.Pattern{}, Then: config.ThenDrop}}
+		c.Attention.Inhibit = []config.Inhibition{{Name: "b", While: config.Pattern{}, When: config.Pattern{}, Equal: []string{"source"}, ForMS: 5}}
+	})
+	rule, inhibition := p.Rules[0], p.Inhibitions[0]
+	st.Equal(t, "the two", fmt.Sprintln(rule.Name, rule.Then, inhibition.Name, len(inhibition.Equal), inhibition.ForMS), "rule:a drop rule:b 1 5\n")
 }
 
 func TestWhatAnEventIs(t *testing.T) {

@@ -17,7 +17,7 @@ func DropUnwanted(f *decide.Facts) decide.Decision {
 		return decide.Drop(event.ReasonSelfEcho)
 	case p.Denied.Has(e):
 		return decide.Drop(event.ReasonSenderDenied)
-	case len(p.Allowed) > 0 && !p.Allowed.Has(e):
+	case !p.Allowed.Empty() && !p.Allowed.Has(e):
 		return decide.Drop(event.ReasonSenderNotAllowed)
 	case e.Direct && !p.Gate.DirectMessages:
 		return decide.Drop(event.ReasonDirectDisabled)

@@ -122,7 +122,8 @@ func (s *Silences) catches(e *event.Event, wall int64) bool {
 	}
 	for _, r := range s.rows.All() {
 		if r.inForce(wall) && (r.Source == "" || policy.Matches(r.Source, e.Source)) &&
-			(r.Conversation == "" || r.Conversation == e.Conversation) && (r.Sender == "" || r.Sender == e.Sender.ID) {
+			(r.Conversation == "" || policy.MatchesName(r.Conversation, e.Conversation)) &&
+			(r.Sender == "" || policy.MatchesSender(r.Sender, e.Sender.ID)) {
 			return true
 		}
 	}

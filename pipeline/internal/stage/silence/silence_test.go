@@ -34,13 +34,14 @@ func catches(s *silence.Silences, e *event.Event, wall int64) bool {
 
 func TestASilenceCatchesWhatMatchesAllOfItsFields(t *testing.T) {
 	for added, want := range map[event.Silence]bool{
-		{Source: "channel:irc"}: true,
-		{Source: "channel:*"}:   true,
-		{Conversation: "ops"}:   true,
-		{Sender: "ana"}:         true,
+		{Source: "channel:irc"}:             true,
+		{Source: "channel:*"}:               true,
+		{Conversation: "ops"}:               true,
+		{Sender: "ana"}:                     true,
+		{Conversation: "op*", Sender: "A*"}: true,
 
 		{Source: "channel:"}:                       false,
-		{Conversation: "op*"}:                      false,
+		{Conversation: "op"}:                       false,
 		{Source: "channel:irc", Sender: "bo"}:      false,
 		{Conversation: "elsewhere", Sender: "ana"}: false,
 	} {
