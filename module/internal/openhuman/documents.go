@@ -50,7 +50,7 @@ func (m *migration) readWaiting(ctx context.Context, collection string, place ev
 		for _, doc := range page {
 			var b batch
 			if err := json.Unmarshal(doc.body(), &b); err != nil || len(b.Events) > 0 {
-				records = append(records, record{id: doc.id(), contents: b.contents(place, nil), err: err, remove: m.deleter(collection, doc)})
+				records = append(records, record{id: doc.id(), contents: b.contents(place, nil), malformed: err != nil, remove: m.deleter(collection, doc)})
 				since[doc.id()] = cmp.Or(b.ArrivalMS, b.FirstMS)
 			}
 		}
@@ -70,7 +70,7 @@ func (m *migration) readThreads(ctx context.Context) (records []record, err erro
 	err = m.query(ctx, threadsCollection, everything, func(page []document) error {
 		for _, doc := range page {
 			var t thread
-			r := record{id: doc.id(), err: json.Unmarshal(doc.body(), &t), remove: m.deleter(threadsCollection, doc)}
+			r := record{id: doc.id(), malformed: json.Unmarshal(doc.body(), &t) != nil, remove: m.deleter(threadsCollection, doc)}
 			for _, id := range t.Superseded {
 				m.superseded[id] = true
 			}
@@ -81,7 +81,7 @@ func (m *migration) readThreads(ctx context.Context) (records []record, err erro
 					r.contents.Outcomes = append(r.contents.Outcomes, contents.Outcomes...)
 				}
 			}
-			if r.err != nil || len(t.Queued)+len(t.Superseded) > 0 {
+			if r.malformed || len(t.Queued)+len(t.Superseded) > 0 {
 				records = append(records, r)
 			}
 		}

@@ -53,7 +53,7 @@ func expiringAfter(ms uint64) object {
 }
 
 func outcomeRecord(id string, o event.Outcome, err error) record {
-	return record{id: id, contents: event.Import{Outcomes: []event.Outcome{o}}, err: err}
+	return record{id: id, contents: event.Import{Outcomes: []event.Outcome{o}}, malformed: err != nil}
 }
 
 // importOutcomes imports the outcomes of the events that are not dead.

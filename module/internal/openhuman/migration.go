@@ -60,9 +60,9 @@ func (m *migration) run(ctx context.Context) error {
 
 // A record is one of upstream's documents or messages, decoded.
 type record struct {
-	id       string
-	contents event.Import
-	err      error // it does not decode
+	id        string
+	contents  event.Import
+	malformed bool // it does not decode
 	// remove takes the record out of upstream's storage. It is nil for one that stays.
 	remove func(context.Context) error
 	// setAside, if it is not nil, gets an unreadable record out of the way of others.
@@ -77,7 +77,7 @@ func (m *migration) commit(ctx context.Context, records []record) error {
 	for _, r := range records {
 		all.Outcomes = append(all.Outcomes, r.contents.Outcomes...)
 		all.Work = append(all.Work, r.contents.Work...)
-		if r.err != nil {
+		if r.malformed {
 			err = pipeline.ErrInvalid
 		}
 	}

@@ -152,16 +152,13 @@ func (m *migration) decode(ctx context.Context, queue, id, payload string, dead 
 			return r, err
 		}
 		var p parked
-		r.err = json.Unmarshal([]byte(payload), &p)
+		r.malformed = json.Unmarshal([]byte(payload), &p) != nil
 		b, dead = p.Payload, death(p.Reason, p.Attempt)
 	} else {
-		r.err = json.Unmarshal([]byte(payload), &b)
+		r.malformed = json.Unmarshal([]byte(payload), &b) != nil
 	}
-	switch {
-	case r.err != nil, m.superseded[b.TurnID]:
-	case b.Event == nil && len(b.Events) == 0:
-		r.err = errNoEvents
-	default:
+	r.malformed = r.malformed || b.Event == nil && len(b.Events) == 0
+	if !r.malformed && !m.superseded[b.TurnID] {
 		r.contents = b.contents(event.PlaceLane, dead)
 	}
 	return r, nil

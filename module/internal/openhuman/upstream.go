@@ -3,7 +3,6 @@ package openhuman
 import (
 	"crypto/sha256"
 	"encoding/base32"
-	"errors"
 	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -21,8 +20,6 @@ const (
 	threadsCollection    = "teq.threads"
 	redrivenCollection   = "teq.redriven"
 )
-
-var errNoEvents = errors.New("the record has no events")
 
 // An outcome is a document of outcomesCollection. A tombstone has only ExpiresMS.
 type outcome struct {
