@@ -117,7 +117,8 @@ func (t *tree) read(r run, at, n uint64) []byte {
 // open claims the run that starts at a page.
 func (t *tree) open(id uint64) (r run, valid bool) {
 	r = run{start: id * t.pageBytes, bytes: t.pageBytes}
-	if r.first = t.read(r, 0, t.pageBytes); r.first == nil || native.Uint64(r.first) != id {
+	r.first = t.read(r, 0, t.pageBytes)
+	if r.first == nil || native.Uint64(r.first) != id {
 		return r, false
 	}
 	pages := 1 + uint64(native.Uint32(r.first[12:]))
@@ -155,7 +156,8 @@ func (t *tree) children(r run, from link) (links []link, valid bool) {
 		} else { // flags, key offset, key size, value size
 			key = t.read(r, at+field(1), field(2))
 			value := at + field(1) + field(2)
-			if valid = value+field(3) <= r.bytes; valid && field(0)&bucketEntry != 0 {
+			valid = value+field(3) <= r.bytes
+			if valid && field(0)&bucketEntry != 0 {
 				if r.inline {
 					return nil, false
 				}
@@ -182,7 +184,8 @@ func (t *tree) bucket(links []link, value []byte) (_ []link, valid bool) {
 	if leaf.bytes < headerBytes {
 		return nil, false
 	}
-	if leaf.readHeader(); leaf.kind != leafPage {
+	leaf.readHeader()
+	if leaf.kind != leafPage {
 		return nil, false
 	}
 	_, valid = t.children(leaf, link{})

@@ -170,7 +170,7 @@ func TestRecordsOutlastAChangeOfDriver(t *testing.T) {
 	s := r.open()
 	_, err := s.Bind(t.Context())
 	r.is(err, nil)
-	r.Before(func(member string) { // The process dies with the commit still in the log.
+	r.Before(func(string) { // The process dies with the commit still in the log.
 		r.SetAway(slices.ContainsFunc(r.find(everything), func(d hoststore.Document) bool { return strings.Contains(d.Body, "teq_writes") }))
 	})
 	r.is(s.Commit(t.Context(), change), nil)

@@ -37,11 +37,14 @@ type Client struct {
 
 // Connect connects to the database of a URL that names no namespace. It fails
 // within seconds if no primary answers.
-func Connect(ctx context.Context, url string) (*Client, error) {
+func Connect(ctx context.Context, url string) (*Client, error) { return connectURL(ctx, url, false) }
+
+func connectURL(ctx context.Context, url string, readOnly bool) (*Client, error) {
 	s, err := parseURL(url)
 	if err != nil {
 		return nil, fmt.Errorf("mongodb: %w", err)
 	}
+	s.readOnly = readOnly
 	c, err := connect(ctx, s)
 	if err != nil {
 		return nil, fmt.Errorf("mongodb: connect to %s: %w", s.servers, err)
@@ -51,8 +54,10 @@ func Connect(ctx context.Context, url string) (*Client, error) {
 
 func connect(ctx context.Context, s settings) (*Client, error) {
 	c := &Client{handles: remote.NewClient("mongodb", limits, s.timeout), outbox: make(chan notice, outboxSize)}
+	c.handles.ReadOnly = s.readOnly
 	var err error
-	if c.mongo, err = mongo.Connect(s.driver.SetServerMonitor(c.topology.monitor())); err != nil {
+	c.mongo, err = mongo.Connect(s.driver.SetServerMonitor(c.topology.monitor()))
+	if err != nil {
 		return nil, err
 	}
 	database := c.mongo.Database(s.database)
@@ -69,6 +74,9 @@ func connect(ctx context.Context, s settings) (*Client, error) {
 	}
 	c.handles.Go(func(ctx context.Context) { c.listen(ctx, stream) })
 	c.handles.Go(c.sendOutbox)
+	if err := c.checkNotEmptied(ctx); err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
 	return c, nil
 }
 

@@ -37,10 +37,8 @@ func Open(ctx context.Context, url string) (*Store, error) {
 // OpenReadOnly is [Open] for a caller that only reads. It creates nothing, and its
 // Commit fails with [storage.ErrReadOnly].
 func OpenReadOnly(ctx context.Context, url string) (*Store, error) {
-	return remote.OpenAlone(ctx, "mongodb", url, Connect, func(c *Client, name string, release func() error) (*Store, error) {
-		c.handles.ReadOnly = true
-		return c.open(name, release)
-	})
+	readOnly := func(ctx context.Context, url string) (*Client, error) { return connectURL(ctx, url, true) }
+	return remote.OpenAlone(ctx, "mongodb", url, readOnly, (*Client).open)
 }
 
 // Namespace returns a new handle on a namespace, without a call to the server.

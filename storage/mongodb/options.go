@@ -29,6 +29,7 @@ type settings struct {
 	servers  string
 	database string
 	timeout  time.Duration
+	readOnly bool // from the caller, not the URL
 }
 
 func parseURL(text string) (settings, error) {

@@ -14,8 +14,8 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
-// firstReadOfAReign checks which reads pay for being linearizable.
-func firstReadOfAReign(t *testing.T, server testserver.Server) {
+// firstReadOfATerm checks which reads pay for being linearizable.
+func firstReadOfATerm(t *testing.T, server testserver.Server) {
 	u, err := url.Parse(server.URL(""))
 	is(t, "Parse", err, nil)
 	proxy := testserver.NewProxy(t, u.Host)

@@ -120,7 +120,8 @@ func (c *Client) askMonitor(ctx context.Context, monitor *url.URL) (report serve
 	}
 	security := &tls.Config{MinVersion: tls.VersionTLS12}
 	if load := c.conn.Opts.RootCAsCB; load != nil {
-		if security.RootCAs, err = load(); err != nil {
+		security.RootCAs, err = load()
+		if err != nil {
 			return report, err
 		}
 	}

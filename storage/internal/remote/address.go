@@ -54,7 +54,8 @@ func ParseAddress(text string, schemes ...string) (Address, error) {
 		return Address{}, errHosts
 	}
 	var err error
-	if a.Options, err = url.ParseQuery(a.Query); err != nil {
+	a.Options, err = url.ParseQuery(a.Query)
+	if err != nil {
 		return Address{}, errOptions
 	}
 	return a, nil
