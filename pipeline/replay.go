@@ -12,6 +12,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/normalize"
 	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
 )
 
@@ -59,6 +60,7 @@ func Replay(ctx context.Context, cfg config.Config, events iter.Seq[event.Event]
 		return Replayed{}, err
 	}
 	for e := range events {
+		e = normalize.Unwrap(e, cfg.Attention.Composio)
 		if err := r.arrive(ctx, &e); err != nil {
 			return Replayed{}, err
 		}

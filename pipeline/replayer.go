@@ -11,6 +11,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/normalize"
 	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
 )
 
@@ -33,6 +34,7 @@ type ReplayOptions struct {
 // it has returned an error.
 type Replayer struct {
 	options   ReplayOptions
+	mapping   []config.Mapping
 	engine    *engine.Engine
 	now, wake int64
 	added     int
@@ -55,7 +57,9 @@ func NewReplayer(cfg config.Config, options ReplayOptions) (*Replayer, error) {
 	if _, err := held.Acquire(context.Background(), lease.Look, e.Load); err != nil {
 		return nil, err
 	}
-	return &Replayer{options: options, engine: e, wake: work.Never, pending: map[event.Ref]replayArrival{}}, nil
+	return &Replayer{
+		options: options, mapping: cfg.Clone().Attention.Composio, engine: e, wake: work.Never, pending: map[event.Ref]replayArrival{},
+	}, nil
 }
 
 // Add runs the clock up to the event's time of receipt, and ingests it.
@@ -66,6 +70,7 @@ func (r *Replayer) Add(ctx context.Context, e event.Event) error {
 		return err
 	}
 	r.now = arrival.atMS
+	e = normalize.Unwrap(e, r.mapping)
 	size, err := eventjson.Check(&e)
 	if err != nil {
 		invalid := event.IngestResult{Event: e.Ref(), Disposition: event.Dropped, Reason: event.ReasonInvalidEnvelope}

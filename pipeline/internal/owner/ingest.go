@@ -14,18 +14,20 @@ import (
 // discordRoles outlives any one pipeline, as the host's connection to Discord does.
 var discordRoles normalize.Roles
 
-// Ingest checks events and has the owner store them.
+// Ingest unwraps and checks events, and has the owner store them.
 func (inst *Instance) Ingest(ctx context.Context, events []event.Event) ([]event.IngestResult, error) {
 	if len(events) > eventjson.MaxEvents {
 		return nil, fmt.Errorf("%w: events: %d are over the limit of %d in one call", ErrInvalid, len(events), eventjson.MaxEvents)
 	}
 	arrivals := make([]engine.Arrival, len(events))
+	mapping := inst.config.Load().Attention.Composio
 	for i := range events {
-		size, err := eventjson.Check(&events[i])
+		e := normalize.Unwrap(events[i], mapping)
+		size, err := eventjson.Check(&e)
 		if err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrInvalid, eventjson.Within(fmt.Sprintf("events[%d]", i), err))
 		}
-		arrivals[i] = engine.Arrive(&events[i], size)
+		arrivals[i] = engine.Arrive(&e, size)
 	}
 	results, err := ingest.local(ctx, inst, arrivals)
 	if errors.Is(err, errStandby) {

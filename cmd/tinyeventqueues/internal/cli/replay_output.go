@@ -13,6 +13,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/normalize"
 )
 
 // A plainReplay replays one configuration. It prints the funnel, or each outcome under
@@ -23,6 +24,7 @@ type plainReplay struct {
 	counter  *funnel.Counter
 	record   funnel.RecordCounter
 	page     *report.Report // nil without --html
+	mapping  []config.Mapping
 
 	// Under --json, outcomes are printed in input order, so one that comes early waits here.
 	early   map[int]*event.Outcome
@@ -32,7 +34,7 @@ type plainReplay struct {
 
 func (r *replayer) newPlainReplay(cfg config.Config) (_ replayRun, err error) {
 	p := &plainReplay{
-		replayer: r, counter: funnel.NewCounter(), record: funnel.RecordCounter{},
+		replayer: r, mapping: cfg.Attention.Composio, counter: funnel.NewCounter(), record: funnel.RecordCounter{},
 		early: map[int]*event.Outcome{}, out: bufio.NewWriter(r.stdout),
 	}
 	if r.html != "" {
@@ -44,7 +46,8 @@ func (r *replayer) newPlainReplay(cfg config.Config) (_ replayRun, err error) {
 
 func (p *plainReplay) add(ctx context.Context, index int, e event.Event) error {
 	if p.page != nil {
-		p.page.AddArrival(index, &e)
+		// The page shows an event as the pipeline reads it.
+		p.page.AddArrival(index, new(normalize.Unwrap(e, p.mapping)))
 	}
 	return p.pipeline.Add(ctx, e)
 }
