@@ -80,8 +80,12 @@ func Without(object []byte, names ...string) jsontext.Value {
 		name, _ := decoder.ReadValue()
 		name = name.Clone()
 		var value jsontext.Value
-		if value, err = decoder.ReadValue(); !slices.Contains(names, Text(name)) {
-			members = append(members, slices.Concat(name, []byte(":"), ValueOrString(value)))
+		value, err = decoder.ReadValue()
+		if value.Kind() == '{' || value.Kind() == '[' {
+			value = ValueOrString(value) // Only these can span lines.
+		}
+		if !slices.Contains(names, Text(name)) {
+			members = append(members, slices.Concat(name, []byte(":"), value))
 		}
 	}
 	return slices.Concat([]byte("{"), bytes.Join(members, []byte(",")), []byte("}"))
