@@ -56,8 +56,8 @@ func (a *app) withPipeline(ctx context.Context, need open.Access, options pipeli
 
 // waysToAStore follows the error of a command that finds no store.
 const waysToAStore = `Give --storage, or set ` + environment.Storage + `, to the store that your agent uses. "run" and "ingest" start a new one.
-No command can open the store inside OpenHuman. There, call the module's methods on the bus, such as AddSilence and Stats,
-or set ` + environment.Journal + ` for OpenHuman and use "explain --journal".`
+No command can open the store inside OpenHuman. There, call the module's methods on the bus, such as AddSilence and Stats.
+Or quiet a source with a rule in the file that ` + environment.Attention + ` names, and see what happened in the journal.`
 
 // createIfNamed is the access of a command that leaves something for a running agent. A
 // store that the user names may be one that the agent has yet to open. A default store
