@@ -15,6 +15,13 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
 )
 
+// A replay's clock follows received_at_ms up to the end of the year 9999, and
+// gives up on work that is due after latestMS.
+const (
+	latestArrivalMS = 253_402_300_799_999
+	latestMS        = 1 << 60
+)
+
 // ReplayOptions say who hears of a [Replayer]'s results. Either function may be nil.
 // An error from one ends the replay, and neither may call the replayer.
 type ReplayOptions struct {

@@ -63,11 +63,16 @@ func TestReplayPrintsOutcomesBeforeItsInputEnds(t *testing.T) {
 		code <- Main(t.Context(), []string{"replay", "-", "--json"}, stdin, stdout, io.Discard)
 	}()
 	// More lines than the output's buffer holds, each refused at once for its empty id.
-	go io.WriteString(feed, strings.Repeat(line("", event.KindMessage, "a"), 100)) //nolint:errcheck // a lost line fails the read
+	seen := make(chan struct{})
+	go func() {
+		defer feed.Close()
+		_, _ = io.WriteString(feed, strings.Repeat(line("", event.KindMessage, "a"), 100)) // A lost line fails the read.
+		<-seen
+	}()
 	if _, err := printed.Read(make([]byte, 1)); err != nil {
 		t.Fatal(err)
 	}
-	feed.Close()
+	close(seen)
 	if _, err := io.Copy(io.Discard, printed); err != nil || <-code != 0 {
 		t.Errorf("no clean end (%v)", err)
 	}
