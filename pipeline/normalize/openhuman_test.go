@@ -1,15 +1,21 @@
 package normalize_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/normalize"
+	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
 )
 
 // wrapped is a Composio trigger as OpenHuman sends it to Ingest.
@@ -80,6 +86,56 @@ func TestUnwrap(t *testing.T) {
 			}
 		})
 	}
+}
+
+// These are scenarios E1, E2 and E7, as OpenHuman sends them.
+func TestOpenHumansMail(t *testing.T) {
+	events := []event.Event{
+		wrappedMail(0, "u1", "a1", `"INBOX"`), wrappedMail(3000, "u2", "a1", `"INBOX"`), wrappedMail(20_000, "u3", "a2", `"DRAFT"`),
+		wrappedMail(30_000, "u4", "a3", `"SENT"`), wrappedMail(300_000, "u5", "a1", `"INBOX"`), wrappedMail(7200_000, "u6", "a4", `"SENT","INBOX"`),
+	}
+	replayed, err := pipeline.Replay(t.Context(), config.Default(), slices.Values(events))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, e := range replayed.Events {
+		got = append(got, e.Outcome.Event.ID+" "+string(e.Outcome.Disposition))
+	}
+	want := []string{"u1 delivered", "u2 duplicate", "u3 dropped", "u4 dropped", "u5 duplicate", "u6 delivered"}
+	if !slices.Equal(got, want) || len(replayed.Turns) != 2 {
+		t.Errorf("got %v in %d turns, want %v in 2", got, len(replayed.Turns), want)
+	}
+}
+
+// A standby passes the mail to the owner, and a later pipeline reads the store.
+func TestAMailIsKnownAcrossInstances(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := memory.New()
+		ingest := func(id string, want event.Disposition) *pipeline.Pipeline {
+			p, err := pipeline.Open(t.Context(), store.Reopen(), pipeline.Options{Host: pipeline.HostFunc(acceptAll)})
+			if err != nil {
+				t.Fatal(err)
+			}
+			mail := wrappedMail(0, id, "a1", `"INBOX"`)
+			if results, err := p.Ingest(t.Context(), mail); err != nil || results[0].Event != mail.Ref() || results[0].Disposition != want {
+				t.Errorf("%s: got %+v, %v; want %s", id, results, err, want)
+			}
+			return p
+		}
+		owner := ingest("u1", event.Accepted)
+		standby := ingest("u2", event.Duplicate)
+		if err := errors.Join(standby.Close(t.Context()), owner.Close(t.Context())); err != nil {
+			t.Error(err)
+		}
+		if err := ingest("u3", event.Duplicate).Close(t.Context()); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
+func acceptAll(context.Context, event.Turn) (event.Answer, error) {
+	return event.Answer{Status: event.StatusAccepted}, nil
 }
 
 func FuzzUnwrap(f *testing.F) {

@@ -31,6 +31,11 @@ func slack(atMS int64, fields string) normalize.Request {
 	}
 }
 
+func inTeam(team string, r normalize.Request) normalize.Request {
+	r.Body = []byte(strings.Replace(string(r.Body), "T1", team, 1))
+	return r
+}
+
 func discord(atMS int64, kind, fields string) normalize.Request {
 	return normalize.Request{
 		Format: "discord", Source: "channel:discord", NowMS: start + atMS, Agent: normalize.Agent{ID: "900"},
@@ -113,6 +118,9 @@ func TestRepeatsAndEchoes(t *testing.T) {
 		{"D4 a webhook with no id comes again at once, and a day later", requests{
 			plain(0, "webhook:ci", backup), plain(5000, "webhook:ci", backup), plain(24*hour, "webhook:ci", backup),
 		}, fates{event.Delivered, event.Duplicate, event.Delivered}, 2},
+		{"D4 the copy comes in the next minute", requests{
+			plain(58_000, "webhook:ci", backup), plain(63_000, "webhook:ci", backup),
+		}, fates{event.Delivered, event.Duplicate}, 1},
 		{"a webhook with a time is redelivered a day later", requests{
 			plain(0, "webhook:ci", dated), plain(24*hour, "webhook:ci", dated),
 		}, fates{event.Delivered, event.Duplicate}, 1},
@@ -192,6 +200,9 @@ func TestScenarios(t *testing.T) {
 		}, fates{event.Delivered, event.Duplicate}, []int{1}},
 		{"C4 app_mention, then message", requests{
 			slack(0, `"type":"app_mention",`+mention), slack(20, `"type":"message","channel_type":"channel",`+mention),
+		}, fates{event.Delivered, event.Duplicate}, []int{1}},
+		{"two workspaces send one message of their shared channel", requests{
+			slack(0, `"type":"message",`+mention), inTeam("T2", slack(20, `"type":"message",`+mention)),
 		}, fates{event.Delivered, event.Duplicate}, []int{1}},
 		{"C5 link previews, on the agent's post too", requests{
 			slack(0, `"type":"message",`+mention), slack(9000, fmt.Sprintf(preview, mention)),

@@ -65,5 +65,6 @@ func (s *State) assembleDeciders() []table.Table {
 		items, batches, s.bodies.Table(), outcomes, sources, limits, reserves, botEvents, botTurns, followUps.Table(),
 		s.silences.Table(), habits.Table(), s.undecided.Table(), ticks, budgets, s.successors,
 		albums.Table(), s.messages.Table(), streaks, agentTimes,
+		s.copies.Table(),
 	}
 }

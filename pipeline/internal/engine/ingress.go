@@ -63,12 +63,12 @@ func (s *State) ingest(a Arrival) event.IngestResult {
 		return result
 	}
 	key := s.root.seed.Key(result.Event)
-	if s.known(key) {
+	if s.known(key) || s.copies.IsCopy(s.root.seed, a.Event, s.clock.Now) {
 		s.root.duplicates++
 		result.Disposition, result.Reason = event.Duplicate, event.ReasonDuplicate
 		return result
 	}
-	it := &work.Item{Key: key, Body: s.bodies.Add(a.Event), Size: uint32(a.Size), At: s.clock.Now}
+	it := &work.Item{Key: key, Body: s.bodies.Add(withoutDedupe(a.Event)), Size: uint32(a.Size), At: s.clock.Now}
 	if s.policy.Source(a.Event.Source).AckLater {
 		it.Flags, result.AckPlatform = work.Unacked, false
 	}
@@ -77,6 +77,17 @@ func (s *State) ingest(a Arrival) event.IngestResult {
 	s.root.accepted++
 	result.Disposition = event.Accepted
 	return result
+}
+
+// withoutDedupe returns e as it will be read back from the store. It does not
+// change e, which is ingested again if this step's commit fails.
+func withoutDedupe(e *event.Event) *event.Event {
+	if e.Dedupe == (event.Dedupe{}) {
+		return e
+	}
+	stored := *e
+	stored.Dedupe = event.Dedupe{}
+	return &stored
 }
 
 func (s *State) enterIngress(it *work.Item) {

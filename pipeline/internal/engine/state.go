@@ -11,6 +11,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/classify"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/coalesce"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/dedupe"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/digest"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/lanes"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/silence"
@@ -71,6 +72,7 @@ type State struct {
 	set    *work.Set
 
 	ingress    *work.Batch // nil when empty
+	copies     *dedupe.Keys
 	deciders   decide.List
 	facts      decide.Facts // reused for every event
 	silences   *silence.Silences
@@ -144,6 +146,7 @@ func (e *Engine) load(ctx context.Context) (*State, error) {
 func (s *State) assemble() {
 	s.bodies = bodies.New(&s.root.body, &s.reader)
 	s.ledger = ledger.New(&s.root.ledger, &s.reader)
+	s.copies = dedupe.New()
 	s.set = work.NewSet(&s.root.order)
 	s.silences, s.messages = silence.New(&s.root.silence), unchanged.New()
 	s.context, s.early = ambient.New(s.set, work.Ambient, s.forget), ambient.New(s.set, work.Early, s.forget)
