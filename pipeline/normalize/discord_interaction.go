@@ -88,11 +88,13 @@ func newDiscordResolved(resolved gjson.Result) discordResolved {
 	return names
 }
 
-// names returns a value, or a list of them, with a name beside each id.
+// names returns a value, or a list of them, with a name beside each id. A name is
+// given only once, so that a small request cannot become a huge text.
 func (r discordResolved) names(values gjson.Result) string {
 	var all []string
 	for _, value := range values.Array() {
 		all = append(all, cmp.Or(r[value.Str], value.String()))
+		delete(r, value.Str)
 	}
 	return join(", ", all...)
 }

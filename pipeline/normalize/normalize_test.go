@@ -120,6 +120,10 @@ func TestOneRequestIsBounded(t *testing.T) {
 	if size > 16<<20 {
 		t.Errorf("8 KB of ids became %d bytes of raw", size)
 	}
+	menu := `{"id":"5","type":3,"data":{"resolved":{"users":{"7":{"username":"` + strings.Repeat("a", 200) + `"}}},"values":[` + strings.Repeat(`"7",`, 500) + `"7"]}}`
+	if text := mustEvents(t, Request{Format: "discord", Source: "s", Body: []byte(menu)})[0].Text; len(text) > len(menu) {
+		t.Errorf("%d bytes of a menu became %d of text", len(menu), len(text))
+	}
 	updates := Request{Format: "telegram", Source: "s", Body: []byte("[" + strings.Repeat(`{"update_id":1},`, eventjson.MaxEvents) + `{"update_id":1}]`)}
 	for _, r := range []Request{bulk(eventjson.MaxEvents + 1), updates} {
 		if _, err := Events(r); err == nil || !strings.HasSuffix(err.Error(), "limit of 10000 events") {
