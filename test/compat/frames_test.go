@@ -86,6 +86,8 @@ func newPlayer(t *testing.T) *player {
 	})
 	must(t, host.RequestName(t.Context(), name))
 	blob := map[string]any{"storage": "sqlite:" + filepath.Join(t.TempDir(), "store.db"), "timer": map[string]bool{"enabled": false}}
+	// The recorded caller is not the host, so it takes the upgrade step in the changelog.
+	blob["operators"] = []string{":1.1"} // the first connection, p.conn
 	p.module, err = broker.Load(t.Context(), testlibrary.Options(t), encode(t, blob))
 	must(t, err)
 	t.Cleanup(p.module.Kill)
