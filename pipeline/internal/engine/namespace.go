@@ -45,6 +45,7 @@ func (e *Engine) Load(ctx context.Context) (err error) {
 		}
 	}
 	s.adoptFlights()
+	s.bodies.EraseNow() // what a crash has left, since a clean stop leaves nothing
 	return nil
 }
 

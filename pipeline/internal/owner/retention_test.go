@@ -3,6 +3,7 @@ package owner_test
 import (
 	"context"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -23,6 +24,33 @@ func TestASettledBodyIsErasedWithinAnHourBesideOneThatLingers(t *testing.T) {
 						r.restart()
 					}
 				}
+				r.equal([]bool{r.holds(secret), r.holds("lingering")}, []bool{false, true})
+			})
+		})
+	}
+}
+
+// There are more records to write again than one commit takes.
+func TestSettledBodiesAreErasedByAStopAndByTheStartAfterACrash(t *testing.T) {
+	for name, end := range map[string]func(*rig){
+		"a stop": (*rig).stop,
+		"a crash": func(r *rig) {
+			r.killAll()
+			r.start()
+			wait(time.Second)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, func(r *rig) {
+				r.set("lanes.background.cadence", `"every(1d)"`)
+				r.start()
+				for i := range 70 {
+					id := fmt.Sprint(i)
+					r.ingest(saying("lingering"+strings.Repeat(".", 4000), trigger("t"+id)), saying(secret, apart("m"+id)))
+				}
+				wait(time.Minute)
+				r.equal(r.holds(secret), true)
+				end(r)
 				r.equal([]bool{r.holds(secret), r.holds("lingering")}, []bool{false, true})
 			})
 		})

@@ -214,6 +214,9 @@ func (l *loop) untilCheck() time.Duration {
 // release gives up the namespace, and tells the standbys.
 func (l *loop) release(ctx context.Context) error {
 	err := l.lease.Release(func() error {
+		if err := l.engine.EraseEnded(ctx, func() bool { return l.abandoned.Err() != nil }); err != nil {
+			return err
+		}
 		settled, err := l.engine.Unload(ctx)
 		l.observer.record(engine.Effects{Settled: settled}, time.Now())
 		return err

@@ -28,6 +28,7 @@ type pack struct {
 	slot    keypool.Slot
 	first   uint64 // the lowest number that it may hold
 	holedAt int64  // when it was first left with a released body, or Never
+	overdue bool   // its released bodies are to be erased without waiting; not stored
 	id      table.ID
 	live    [packSpan / 64]uint64 // a bit for each number from first
 }

@@ -28,12 +28,19 @@ func (b *Bodies) Busy(now int64) bool {
 	return b.pool.Stale() > 0 || b.nextHoled(now) != nil
 }
 
+// EraseNow ends the wait of every released body that is still stored.
+func (b *Bodies) EraseNow() {
+	for _, p := range b.holed {
+		p.overdue = true
+	}
+}
+
 // nextHoled returns a pack that is due to lose its released bodies.
 func (b *Bodies) nextHoled(now int64) *pack {
 	for len(b.holed) > 0 && b.holed[0].empty() {
 		b.holed = b.holed[1:]
 	}
-	if len(b.holed) > 0 && now-b.holed[0].holedAt >= eraseAfterMS {
+	if len(b.holed) > 0 && (b.holed[0].overdue || now-b.holed[0].holedAt >= eraseAfterMS) {
 		return b.holed[0]
 	}
 	return nil
@@ -86,7 +93,8 @@ func (b *Bodies) rewriteHoled(writes []storage.Write, now int64) ([]storage.Writ
 		value = b.appendLive(nil, p, value)
 		writes = append(writes, storage.Write{Key: key, Value: value})
 		size += len(value)
-		p.holedAt, b.holed = table.Never, b.holed[1:]
+		p.holedAt, p.overdue = table.Never, false
+		b.holed = b.holed[1:]
 		b.rows.Touch(p.id)
 	}
 	return writes, nil
