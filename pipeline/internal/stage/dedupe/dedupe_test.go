@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	st "github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/stagetest"
 )
 
 func keyed(source, key string, receivedAtMS uint64) *event.Event {
@@ -34,6 +35,14 @@ func TestIsCopy(t *testing.T) {
 			t.Errorf("%s: got %t", step.name, got)
 		}
 	}
+}
+
+func TestKeysSurviveARestart(t *testing.T) {
+	before, after := New(), New()
+	before.IsCopy(1, keyed("a", "k", 5000), 0)
+	st.Restart(t, st.Tables(before.Table()), st.Tables(after.Table()))
+	st.Equal(t, "a copy", after.IsCopy(1, keyed("a", "k", 5999), 999), true)
+	st.Equal(t, "a later event", after.IsCopy(1, keyed("a", "k", 6000), 999), false)
 }
 
 func TestKeysAreBounded(t *testing.T) {
