@@ -25,6 +25,12 @@ func (p *Pipeline) Configure(ctx context.Context, cfg config.Config) error {
 // Config returns a copy of the configuration in force on this instance.
 func (p *Pipeline) Config() config.Config { return p.instance.Config() }
 
+// Reload reads the files of [Options.Watch] at once. If one has a fault, nothing changes.
+func (p *Pipeline) Reload(ctx context.Context) error {
+	_, err := p.instance.Reload(ctx)
+	return err
+}
+
 // Drain makes one pass: it moves all work that is due, starts the deliveries
 // that the lanes have room for, and waits for those to end.
 func (p *Pipeline) Drain(ctx context.Context) (event.DrainReport, error) {

@@ -36,6 +36,11 @@ type Options struct {
 	// Config is nil for the shipped configuration.
 	Config *config.Config
 
+	// Watch names the files that Config was loaded from. Within two seconds of a
+	// change, each replaces its part of the configuration. A file with a fault is
+	// logged, and changes nothing.
+	Watch config.Files
+
 	// Host receives the turns. Without one the pipeline runs no stage: it stores
 	// events, serves the operator methods, and gives way to any instance that
 	// has a host.

@@ -29,6 +29,7 @@ type Pipeline struct{ instance *owner.Instance }
 func Open(ctx context.Context, store storage.Store, options Options) (*Pipeline, error) {
 	instance, err := owner.Open(ctx, store, owner.Options{
 		Config:    options.Config,
+		Watch:     options.Watch,
 		Host:      options.Host,
 		Timer:     owner.Timer(options.Timer),
 		OnOutcome: options.OnOutcome,

@@ -106,6 +106,7 @@ func (s *Service) openOn(ctx context.Context, store storage.Store, with settings
 	p, err := pipeline.Open(ctx, watched, pipeline.Options{
 		Config:  new(impatient(with.Config)),
 		Host:    callbacks{s.peer},
+		Watch:   with.Files,
 		Timer:   with.Timer,
 		Journal: with.Journal,
 		Logger:  s.log,
@@ -122,8 +123,8 @@ func (s *Service) openOn(ctx context.Context, store storage.Store, with settings
 	return nil
 }
 
-// Reinitialize applies a new blob. A change of storage, timer or journal needs a
-// new pipeline.
+// Reinitialize applies a new blob. A change of storage, timer, journal or watched
+// file needs a new pipeline.
 func (s *Service) Reinitialize(ctx context.Context, blob []byte) error {
 	with, err := settings.Read(blob, s.getenv)
 	if err != nil {
@@ -148,7 +149,7 @@ func (s *Service) Reinitialize(ctx context.Context, blob []byte) error {
 			s.log.Warn("the replaced store did not close cleanly", "error", err)
 		}
 		return nil
-	case with.Timer != old.Timer || with.Journal != old.Journal:
+	case with.Timer != old.Timer || with.Journal != old.Journal || with.Files != old.Files:
 		// A store handle serves one pipeline at a time, so the old one has to go
 		// first. It stays if the store is in no state to take another.
 		if _, err := old.store.Get(ctx, "probe"); err != nil && !errors.Is(err, storage.ErrNotFound) {

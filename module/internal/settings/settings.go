@@ -20,6 +20,7 @@ import (
 // Settings are everything that a pipeline is opened with.
 type Settings struct {
 	Config  config.Config
+	Files   config.Files // those that Config was read from
 	Storage Storage
 	Timer   pipeline.Timer
 	Journal string
@@ -70,11 +71,10 @@ func Read(data []byte, getenv func(string) string) (Settings, error) {
 		return Settings{}, fmt.Errorf("pipeline config: %w", err)
 	}
 
-	var files config.Files
 	if blob.Attention == nil {
-		files.Attention = getenv(environment.Attention)
+		s.Files.Attention = getenv(environment.Attention)
 	}
-	s.Config, err = config.Load(files)
+	s.Config, err = config.Load(s.Files)
 	if err != nil {
 		return Settings{}, fmt.Errorf("%s: %w", environment.Attention, err)
 	}

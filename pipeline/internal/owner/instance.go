@@ -39,6 +39,7 @@ const (
 // Options are the public pipeline.Options, which documents them.
 type Options struct {
 	Config    *config.Config
+	Watch     config.Files
 	Host      Host
 	Timer     Timer
 	OnOutcome func(event.Outcome)
@@ -63,7 +64,8 @@ type Instance struct {
 
 	interceptIngest func(context.Context, ...event.Event) ([]event.IngestResult, error)
 	config          atomic.Pointer[config.Config] // what it points to never changes
-	configuring     sync.Mutex                    // held while the next configuration is made from the last
+	watched         config.Files
+	configuring     sync.Mutex // held while the next configuration is made from the last
 
 	abandon   context.CancelFunc // makes a closing loop give up the deliveries in flight
 	stop      context.CancelFunc // ends stopping, and so every call to the store
@@ -109,6 +111,10 @@ func Open(ctx context.Context, store storage.Store, options Options) (*Instance,
 	if _, shared := store.(storage.Notifier); shared {
 		inst.clients = newClients(store, id)
 		inst.running.Go(func() { inst.serveInbox(l.sweeps, l.ended, options.Logger) })
+	}
+	inst.watched = rereadable(options.Watch)
+	if inst.watched != (config.Files{}) {
+		inst.running.Go(func() { inst.watch(l.ended, options.Logger) })
 	}
 	inst.running.Go(func() { inst.closeErr = l.run(inst.stopping) })
 	return inst, nil

@@ -35,7 +35,7 @@ func (r *replayer) newComparedReplay(before config.Config) (replayRun, error) {
 	}
 	c := &comparedReplay{app: r.app, comparer: funnel.Comparer{KeepChanges: r.json}}
 	for side, cfg := range []config.Config{before, after} {
-		c.counters[side] = funnel.NewCounter()
+		c.counters[side] = funnel.NewCounter(cfg.Attention)
 		c.replayers[side], err = pipeline.NewReplayer(cfg, pipeline.ReplayOptions{
 			OnEvent: func(index int, e pipeline.ReplayedEvent) error {
 				c.onEvent(side, index, e)

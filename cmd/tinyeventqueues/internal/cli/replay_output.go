@@ -34,7 +34,7 @@ type plainReplay struct {
 
 func (r *replayer) newPlainReplay(cfg config.Config) (_ replayRun, err error) {
 	p := &plainReplay{
-		replayer: r, mapping: cfg.Attention.Composio, counter: funnel.NewCounter(), record: funnel.RecordCounter{},
+		replayer: r, mapping: cfg.Attention.Composio, counter: funnel.NewCounter(cfg.Attention), record: funnel.RecordCounter{},
 		early: map[int]*event.Outcome{}, out: bufio.NewWriter(r.stdout),
 	}
 	if r.html != "" {

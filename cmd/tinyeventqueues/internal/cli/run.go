@@ -97,8 +97,9 @@ func (r *runner) run(signalled context.Context, paths []string) error {
 	}
 
 	bad := badLines{console: r.console, endless: slices.Contains(paths, input.Stdin)}
-	options := pipeline.Options{Config: &cfg, Host: host, Journal: r.journal, Logger: r.console.Logger(slog.LevelInfo)}
+	options := pipeline.Options{Config: &cfg, Watch: open.Files(r.files), Host: host, Journal: r.journal, Logger: r.console.Logger(slog.LevelInfo)}
 	err = r.withPipeline(ctx, open.MayCreate, options, func(p *pipeline.Pipeline) error {
+		reader.Config = p.Config
 		err := reader.Batches(ctx, paths, func(events []event.Event) error { return r.store(ctx, p, events) }, bad.add)
 		if err == nil {
 			err = r.finish(ctx, p)

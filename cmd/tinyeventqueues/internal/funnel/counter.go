@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -15,17 +16,29 @@ type Counter struct {
 	fates  map[Fate]int
 	delays map[event.Lane][]uint64
 	turns  map[event.Lane]int
+	rules  []RuleCount
+	hits   map[event.Rule]int
 }
 
-// NewCounter returns a counter of no events.
-func NewCounter() *Counter {
-	return &Counter{fates: map[Fate]int{}, delays: map[event.Lane][]uint64{}, turns: map[event.Lane]int{}}
+// NewCounter returns a counter of no events, for a replay with these settings.
+func NewCounter(settings config.Attention) *Counter {
+	c := &Counter{fates: map[Fate]int{}, delays: map[event.Lane][]uint64{}, turns: map[event.Lane]int{}, hits: map[event.Rule]int{}}
+	for _, rule := range settings.Rules {
+		c.rules = append(c.rules, RuleCount{Name: rule.Name})
+	}
+	for _, inhibition := range settings.Inhibit {
+		c.rules = append(c.rules, RuleCount{Name: inhibition.Name})
+	}
+	return c
 }
 
 // AddEvent counts an event that has its outcome.
 func (c *Counter) AddEvent(e pipeline.ReplayedEvent) {
 	o := e.Outcome
 	c.fates[FateOf(o)]++
+	for _, rule := range o.Rules {
+		c.hits[rule]++
+	}
 	if o.Disposition == event.Delivered || o.Disposition == event.Digest {
 		c.delays[o.Lane] = append(c.delays[o.Lane], DelayMS(e))
 	}
@@ -53,6 +66,9 @@ func (c *Counter) Summary() Summary {
 		slices.Sort(d)
 		s.Lanes = append(s.Lanes, LaneCount{lane, c.turns[lane], len(d), percentile(d, 50), percentile(d, 95), percentile(d, 100)})
 		s.Turns += c.turns[lane]
+	}
+	for _, rule := range c.rules {
+		s.Rules = append(s.Rules, RuleCount{rule.Name, c.hits[event.OwnerRule(rule.Name)]})
 	}
 	return s
 }

@@ -16,8 +16,8 @@ var (
 // A Fate is an outcome as a person would count it.
 type Fate struct {
 	Disposition event.Disposition `json:"disposition"`
-	// Cause is the lane of a delivered event, what sent an event to the digest,
-	// or else the outcome's reason.
+	// Cause is the lane of a delivered event, the owner's rule that decided, what
+	// sent an event to the digest, or else the outcome's reason.
 	Cause string `json:"cause"`
 }
 
@@ -28,9 +28,15 @@ var spills = []event.Reason{
 
 // FateOf returns the fate of o.
 func FateOf(o *event.Outcome) Fate {
+	ownerRule := slices.IndexFunc(o.Rules, func(r event.Rule) bool {
+		_, ok := r.OwnerName()
+		return ok
+	})
 	switch {
 	case o.Disposition == event.Delivered:
 		return Fate{o.Disposition, string(o.Lane)}
+	case ownerRule >= 0 && (o.Reason == event.ReasonSenderDenied || o.Reason == event.ReasonUnaddressed || slices.Contains(o.Deferred, event.ReasonNoise)):
+		return Fate{o.Disposition, string(o.Rules[ownerRule])}
 	case o.Disposition != event.Digest:
 	case slices.Contains(o.Rules, event.RuleSilenced):
 		return Fate{o.Disposition, string(event.RuleSilenced)}
@@ -50,8 +56,15 @@ func (f Fate) String() string { return string(f.Disposition) + " (" + f.Cause + 
 type Summary struct {
 	Events int         `json:"events"`
 	Turns  int         `json:"turns"`
-	Fates  []FateCount `json:"fates"` // by disposition, and then the commonest first
-	Lanes  []LaneCount `json:"lanes"` // all four
+	Fates  []FateCount `json:"fates"`           // by disposition, and then the commonest first
+	Lanes  []LaneCount `json:"lanes"`           // all four
+	Rules  []RuleCount `json:"rules,omitempty"` // the owner's, in order
+}
+
+// A RuleCount is the number of events that one of the owner's rules decided.
+type RuleCount struct {
+	Name string `json:"name"`
+	Hits int    `json:"hits"`
 }
 
 // A FateCount is the number of events with one fate.

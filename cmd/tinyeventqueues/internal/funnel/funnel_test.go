@@ -5,6 +5,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -19,7 +20,7 @@ var (
 
 // summarize gives the nth outcome a delay of n seconds.
 func summarize(turns int, outcomes ...event.Outcome) Summary {
-	c := NewCounter()
+	c := NewCounter(config.Attention{})
 	for i, o := range outcomes {
 		o.AtMS = uint64(5000 + 1000*(i+1))
 		c.AddEvent(pipeline.ReplayedEvent{Explanation: event.Explanation{Outcome: &o}, ArrivedMS: 5000})

@@ -13,6 +13,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
 	"github.com/tinyhumansai/tinyeventqueues/internal/textfile"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/normalize"
 )
@@ -36,6 +37,8 @@ type Reader struct {
 	// Request is how to read each object as a payload. With no Format the
 	// objects are events, and with the format [Requests] they bring their own.
 	Request normalize.Request
+	// Config, if set, gives the configuration in force, whose mappings replace Request's.
+	Config func() config.Config
 	// Now gives each payload's time of receipt.
 	Now func() int64
 	// Warn is told of gaps in a journal.

@@ -21,5 +21,8 @@ func (r *Reader) normalize(data []byte) ([]event.Event, error) {
 			return nil, err
 		}
 	}
+	if r.Config != nil && request.Format == "composio" {
+		request.Mapping = r.Config().Attention.Composio
+	}
 	return normalize.Events(request)
 }

@@ -19,9 +19,12 @@ import (
 const closeWait = 30 * time.Second
 
 // Config loads the configuration from files.
-func Config(files config.Files) (config.Config, error) {
-	files.Attention = cmp.Or(files.Attention, os.Getenv(environment.Attention))
-	return config.Load(files)
+func Config(files config.Files) (config.Config, error) { return config.Load(Files(files)) }
+
+// Files returns the settings files to use, given those that the flags name.
+func Files(flags config.Files) config.Files {
+	flags.Attention = cmp.Or(flags.Attention, os.Getenv(environment.Attention))
+	return flags
 }
 
 // URL returns the URL of the store to use, given the value of --storage.

@@ -19,6 +19,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/funnel"
 	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -35,7 +36,7 @@ func write(t *testing.T, title string, n int, text func(int) string, recorded ..
 		{Disposition: event.Context, Reason: event.ReasonUnaddressed},
 		{Disposition: event.Dropped, Reason: event.ReasonSelfEcho},
 	}
-	report, counter, record := New(), funnel.NewCounter(), funnel.RecordCounter{}
+	report, counter, record := New(), funnel.NewCounter(config.Attention{}), funnel.RecordCounter{}
 	for i := range n {
 		o, at := fates[i%len(fates)], uint64(1_800_000_000_000+i*500)
 		o.AtMS = at + 1500

@@ -35,6 +35,14 @@ func (p *Page) Funnel(s funnel.Summary) {
 		rows = append(rows, row)
 	}
 	p.Table("lrrrrr", rows)
+
+	if len(s.Rules) > 0 {
+		rows = [][]string{{"RULE", "HITS"}}
+		for _, rule := range s.Rules {
+			rows = append(rows, []string{rule.Name, Number(rule.Hits)})
+		}
+		p.Table("lr", rows)
+	}
 }
 
 // Record adds what a journal says really happened, beside the replay's dispositions.
