@@ -128,8 +128,8 @@ func ExampleReplay() {
 	}
 	// Output:
 	// 45 actionable
-	// 27 background
-	// 16 background
+	// 27 digest
+	// 16 digest
 	// 9 digest
 }
 

@@ -8,6 +8,10 @@ type Attention struct {
 	Version uint32 `json:"version"`
 	// TimeZone is the IANA zone of cron cadences and quiet hours. "UTC".
 	TimeZone    string       `json:"time_zone"`
+	Importance  Importance   `json:"importance"`
+	Alerts      Alerts       `json:"alerts"`
+	Allowance   Allowance    `json:"allowance"`
+	Flood       Flood        `json:"flood"`
 	Bursts      Bursts       `json:"bursts"`
 	Context     Context      `json:"context"`
 	BotTurns    BotTurns     `json:"bot_turns"`
@@ -56,8 +60,8 @@ type AutoReplies struct {
 	Max uint32 `json:"max"`
 }
 
-// Reserve is a source's token bucket for first-of-their-kind keyword events
-// that meet an exhausted rate limit.
+// Reserve is a source's token bucket for important events, each the first of its
+// kind, that meet an exhausted rate limit.
 type Reserve struct {
 	Capacity      uint32 `json:"capacity"`        // zero is no reserve; 3
 	RefillPerHour uint32 `json:"refill_per_hour"` // 12

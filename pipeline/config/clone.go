@@ -34,6 +34,7 @@ func (p *Pipeline) unshare() {
 }
 
 func (a *Attention) unshare() {
+	a.Importance.Words.unshare()
 	unshareList(&a.Interrupts.Commands)
 	unshareList(&a.QuietHours)
 	for i := range a.QuietHours {

@@ -35,6 +35,8 @@ func everyKey() Config {
 	c.Attention.Rules = []Rule{{"a", Pattern{"text": {"b"}}, Pattern{"raw.c": {"d"}}, ThenDrop}}
 	c.Attention.Inhibit = []Inhibition{{"e", Pattern{"text": {"f"}}, Pattern{"text": {"g"}}, []string{"source"}, 1}}
 	c.Attention.Composio = []Mapping{{"X_*", event.KindMention, true, "a", "b", "c", "d", "e", []string{"f"}, "g", "h", "i"}}
+	a := []string{"a"}
+	c.Attention.Importance.Words = Words{a, a, a, a, a, a, a, a, a, a, a}
 	return c
 }
 

@@ -8,7 +8,7 @@ import "encoding/json"
 // An Event is one inbound message, trigger or notification.
 //
 // Source, Conversation and Thread together name a thread. Separate threads
-// never share a turn, except in a digest.
+// never share a turn, except in a digest or a storm of alerts.
 type Event struct {
 	ID           string `json:"event_id"` // unique within Source
 	Source       string `json:"source"`   // by convention "<family>:<name>"
@@ -27,7 +27,8 @@ type Event struct {
 	Group string `json:"group_key,omitempty"`
 	// ReceivedAtMS decides the age penalty, and drives the clock of a replay.
 	ReceivedAtMS uint64 `json:"received_at_ms"`
-	// Raw is any JSON of the caller's. No stage reads it, and a turn keeps its value.
+	// Raw is any JSON of the caller's. Its usual fields, such as a severity or a
+	// status, help to judge the event. A turn keeps its value.
 	Raw    json.RawMessage `json:"raw,omitempty"`
 	RawRef *PayloadRef     `json:"raw_ref,omitempty"`
 	// Severity and Alert are this project's additions to the contract, for

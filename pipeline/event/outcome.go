@@ -10,7 +10,8 @@ type Outcome struct {
 	Lane        Lane        `json:"lane,omitempty"`
 	// Score is nil if the event was never scored.
 	Score *uint32 `json:"score,omitempty"`
-	// Repeats counts the earlier events of the same kind that lowered Score.
+	// Repeats counts the recent events of the same kind. They lower Score, unless
+	// one of Rules says that the event is news.
 	Repeats uint32 `json:"repeats,omitempty"`
 	// Deferred lists each reason for which the event was put off, in the order
 	// first met.
@@ -117,5 +118,7 @@ type Terms struct {
 	Direct       int `json:"direct,omitempty"`
 	KnownContact int `json:"known_contact,omitempty"`
 	Keyword      int `json:"keyword,omitempty"`
-	Age          int `json:"age,omitempty"` // zero or negative
+	// Importance is for what the event says, beyond a shipped keyword. It is zero for a neutral text.
+	Importance int `json:"importance,omitempty"`
+	Age        int `json:"age,omitempty"` // zero or negative
 }

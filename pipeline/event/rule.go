@@ -24,6 +24,29 @@ const (
 	RuleUnchanged  Rule = "unchanged"   // it is an edit that changes nothing
 )
 
+// The rules of importance and of news. The first six explain the importance term of a score.
+const (
+	RuleCritical      Rule = "critical"       // it reports something critical
+	RuleFailure       Rule = "failure"        // it reports a failure
+	RuleWarning       Rule = "warning"        // it warns of something
+	RuleRequest       Rule = "request"        // it asks the reader for something
+	RuleRoutine       Rule = "routine"        // it reports a success or a small matter
+	RuleBulk          Rule = "bulk"           // it is bulk mail
+	RuleNewSubject    Rule = "new_subject"    // a known kind of alert has a new host or other subject
+	RuleEscalated     Rule = "escalated"      // its alert's severity has risen
+	RuleJump          Rule = "jump"           // a figure in it has jumped
+	RuleRecovered     Rule = "recovered"      // it ends an alert
+	RuleReturned      Rule = "returned"       // its alert is back after a recovery
+	RuleReminder      Rule = "reminder"       // its alert is still firing
+	RuleFlapping      Rule = "flapping"       // its alert has begun to flap
+	RuleStillFlapping Rule = "still_flapping" // its alert is known to be flapping
+	RuleStillFiring   Rule = "still_firing"   // its alert is known, and has not changed
+	RuleOtherCustomer Rule = "other_customer" // its repeats were about other customers
+	RuleAllowance     Rule = "allowance"      // its source had no ordinary turns left
+	RuleFlood         Rule = "flood"          // it passed a rate limit for its importance
+	RuleStorm         Rule = "storm"          // it shares a turn with other news of its source
+)
+
 // Describe returns a sentence that says what the rule did to an event, or "" if
 // the score's terms say it. If the rule acts under a reason of the contract, it
 // also returns that reason, whose usual meaning the sentence replaces. The
@@ -52,4 +75,24 @@ var descriptions = map[Rule]struct {
 	RuleInhibited:  {"An alert that inhibits it was firing, so it went to the digest.", ReasonNoise},
 	RuleAutoReply:  {"Its sender has sent this text auto_replies.max times in a row, as a machine does, so it went to the digest.", ReasonHabituated},
 	RuleUnchanged:  {"It is an edit that changes nothing in what the agent was given.", ReasonUnaddressed},
+
+	RuleCritical:      {sentence: "It reports something critical."},
+	RuleFailure:       {sentence: "It reports a failure."},
+	RuleWarning:       {sentence: "It warns of something."},
+	RuleRequest:       {sentence: "It asks the reader for something."},
+	RuleRoutine:       {sentence: "It reports a success or a small matter."},
+	RuleBulk:          {sentence: "It has the signs of bulk mail."},
+	RuleNewSubject:    {sentence: "It is a known kind of alert, about a new subject."},
+	RuleEscalated:     {sentence: "Its alert's severity has risen."},
+	RuleJump:          {sentence: "A figure in it has jumped."},
+	RuleRecovered:     {sentence: "It ends an alert that was firing."},
+	RuleReturned:      {sentence: "Its alert is back after a recovery."},
+	RuleReminder:      {sentence: "It is a reminder that its alert is still firing."},
+	RuleFlapping:      {sentence: "Its alert keeps changing, so further changes go to the digest until it settles."},
+	RuleStillFlapping: {"Its alert is known to be flapping, so it went to the digest.", ReasonHabituated},
+	RuleStillFiring:   {"Its alert has been told and has not changed, so it went to the digest.", ReasonHabituated},
+	RuleOtherCustomer: {sentence: "The events like it were about other customers, orders or tickets."},
+	RuleAllowance:     {"Its source had used up its allowance of ordinary turns, so it went to the digest.", ReasonOverBudget},
+	RuleFlood:         {sentence: "Its gate.rate_limits were used up, and it passed for its importance."},
+	RuleStorm:         {"It waited to share a turn with other news of its source.", ReasonScheduledCadence},
 }

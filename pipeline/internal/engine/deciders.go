@@ -2,16 +2,23 @@ package engine
 
 import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/album"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/alerts"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/allowance"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/autoreply"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/botloop"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/customers"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/flood"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/followup"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/gate"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/habituation"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/importance"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/interrupt"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/jumps"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ratelimit"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/rules"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/salience"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/storm"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
 )
 
@@ -20,6 +27,8 @@ import (
 func (s *State) assembleDeciders() []table.Table {
 	bots, followUps, habits := botloop.New(), followup.New(), habituation.New()
 	albums, autoReplies := album.New(), autoreply.New()
+	lives, orders, ranges := alerts.New(), customers.New(), jumps.New()
+	floods, allowances, storms := flood.New(lives.Foresee), allowance.New(), storm.New(s.entries.Has)
 	limiter := ratelimit.New(habits.FirstAlarm)
 
 	s.deciders = decide.List{
@@ -41,16 +50,23 @@ func (s *State) assembleDeciders() []table.Table {
 			gate.KeepUnheard,
 			s.silences.Digest,
 			autoReplies.DigestRepeats,
-			limiter.DigestExcess,
+			floods.SpareImportant(limiter.DigestExcess),
 		},
 		Scoring: []decide.Decider{
 			salience.Weigh,
+			importance.Weigh,
 			habits.LowerRepeats,
+			orders.KeepApart,
+			ranges.TellJump,
+			lives.TellNews,
+			salience.WeighLateness,
 		},
 		Routing: []decide.Decider{
 			interrupt.Route,
 			salience.ChooseLane,
 			s.lanes.DigestOverflow,
+			allowances.DigestExcess,
+			storms.Gather,
 		},
 	}
 
@@ -66,5 +82,6 @@ func (s *State) assembleDeciders() []table.Table {
 		s.silences.Table(), habits.Table(), s.undecided.Table(), ticks, budgets, s.successors,
 		albums.Table(), s.messages.Table(), streaks, agentTimes,
 		s.copies.Table(),
+		lives.Table(), orders.Table(), ranges.Table(), floods.Table(), allowances.Table(), storms.Table(),
 	}
 }

@@ -180,6 +180,7 @@ func TestAPersonsTurnWaitsForNoGatheringAndNoLongStep(t *testing.T) {
 		unlimited(c)
 		lane := &c.Pipeline.Lanes.Background
 		lane.Cadence, lane.Budget, lane.Concurrency, lane.MaxBacklog = nil, nil, 1024, 5000
+		c.Attention.Allowance.Turns = 0
 	})
 	alerts := make([]event.Event, 2000)
 	for i := range alerts {

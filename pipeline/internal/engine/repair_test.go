@@ -12,6 +12,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/storm"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
@@ -145,7 +146,9 @@ func (s *simulation) deliverAll(tasks ...*Task) {
 			first := &c.Turn.Events[0]
 			for _, e := range slices.Concat(c.Turn.Events, c.Turn.Context) {
 				require(!e.Sender.Self && (e.Source != "chat:b" || e.Sender.ID != "spam"), "%v has passed the gate", e.Ref())
-				require(c.Turn.Lane == event.LaneDigest || e.Source == first.Source && e.Conversation == first.Conversation, "%s mixes conversations", c.Turn.ID)
+				shared := c.Turn.Conversation == storm.Conversation(e.Source)
+				require(c.Turn.Lane == event.LaneDigest || shared || e.Source == first.Source && e.Conversation == first.Conversation,
+					"%s mixes conversations", c.Turn.ID)
 			}
 			s.engine.Answered(c.ID, Reply{Answer: event.Answer{Status: event.StatusAccepted}})
 		}

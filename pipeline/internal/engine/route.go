@@ -141,6 +141,11 @@ func (s *State) route(b *work.Batch, best *work.Item, batch decide.Batch) {
 	}
 	p := s.policy
 	c := cmp.Or(p.Source(e.Source).Cadence, p.Lane(b.Lane).Cadence)
+	if shared := f.Batch.SharedThread; shared != 0 {
+		b.Conversation, b.Thread = shared, shared
+		s.entries.Gather(p, c, b, f.Batch.SharedUntil, s.clock)
+		return
+	}
 	urgent := best.Score() >= int(p.Salience.Thresholds.Interactive) || batch.Named && b.Lane == work.Interactive
 	if released := s.entries.Offer(p, c, b, urgent, batch.Rules.Has(work.Reserve), s.clock); released != nil {
 		s.enqueue(released)

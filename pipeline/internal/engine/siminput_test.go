@@ -62,6 +62,8 @@ func randomConfig(rng *rand.Rand) config.Config {
 		c.Queues.Queues[i].MaxAttempts = pick[uint32](rng, 1, 3)
 	}
 	a.TimeZone = pick(rng, "UTC", "Asia/Kolkata")
+	a.Alerts = config.Alerts{ReminderMS: pick[uint64](rng, 5000, 3_600_000), StormTurns: pick[uint32](rng, 1, 1, 5)}
+	a.Allowance.Turns, a.Flood.Capacity = pick[uint32](rng, 1, 20), pick[uint32](rng, 1, 500)
 	a.FollowUps.Enabled, a.BotTurns.Max = true, 2
 	a.Context.MaxAgeMS = pick[uint64](rng, 10_000, 3_600_000)
 	if chance(rng, 30) {
@@ -108,6 +110,10 @@ func (t *traffic) next(wall int64) event.Event {
 	}
 	e.ID, e.Addressed, e.ReceivedAtMS = fmt.Sprint(number), chance(rng, 40), uint64(wall-pick[int64](rng, 0, 0, 900_000))
 	e.Text = pick(rng, "disk 91% full", "payment failed", "lunch?", "/stop", "/help", "thanks "+strings.Repeat("a", rng.IntN(9)))
+	if e.Source == "hook" && chance(rng, 70) {
+		e.Text = fmt.Sprintf(pick(rng, "db-%d is down", "db-%d is down", "db-%d is up", "P1 db-%d", "order %d placed", "load %d0%%"),
+			pick(rng, 1, 1, 2, 9))
+	}
 	if chance(rng, 10) {
 		e.Group, e.Media = "album", []event.Media{{Kind: "image", URI: "photo:" + e.ID}}
 	}

@@ -70,7 +70,7 @@ func (u *user) receive(turn event.Turn, interrupt bool) {
 		u.turnOf[e.Ref()] = turn.ID
 	}
 	for i := range turn.Events {
-		require(turn.Lane == event.LaneDigest || threadKey(&turn.Events[i]) == threadKey(&turn.Events[0]), "%s mixes threads", turn.ID)
+		require(turn.Lane == event.LaneDigest || turn.Events[i].Source == turn.Events[0].Source, "%s mixes sources", turn.ID)
 	}
 	u.turns[turn.ID], u.sends, u.interrupts[turn.ID] = turn, append(u.sends, turn), interrupt
 }
@@ -101,7 +101,7 @@ func (u *user) checkBalance(s *State) event.Stats {
 func (u *user) checkEnd(s *State) {
 	stats := u.checkBalance(s)
 	require(stats.Held.Total() == 0, "the engine is idle with events pending: %+v", stats.Held)
-	redriven := map[string]bool{}
+	redriven, inStorm := map[string]bool{}, map[event.Ref]bool{}
 	for ref := range u.order {
 		x, err := s.Explain(ref)
 		require(err == nil && s.err == nil, "explaining %v: %v %v", ref, err, s.err)
@@ -114,6 +114,7 @@ func (u *user) checkEnd(s *State) {
 		if slices.Contains(o.Rules, event.RuleRedriven) {
 			redriven[o.TurnID] = true
 		}
+		inStorm[ref] = slices.Contains(o.Rules, event.RuleStorm)
 		if told, ok := u.ended[ref]; ok && !redriven[o.TurnID] {
 			require(told.Disposition == o.Disposition && told.Reason == o.Reason && told.TurnID == o.TurnID,
 				"%v was told as %+v, and is explained as %+v", ref, told, *o)
@@ -127,19 +128,31 @@ func (u *user) checkEnd(s *State) {
 			require(!sent, "%v is dropped, but was in %s", ref, turn)
 		}
 	}
-	u.checkOrder(redriven)
+	u.checkThreads(inStorm)
+	u.checkOrder(redriven, inStorm)
+}
+
+// checkThreads checks that only a digest or a storm's turn mixes threads.
+func (u *user) checkThreads(inStorm map[event.Ref]bool) {
+	for _, turn := range u.sends {
+		for i := range turn.Events {
+			e, first := &turn.Events[i], &turn.Events[0]
+			require(turn.Lane == event.LaneDigest || threadKey(e) == threadKey(first) || inStorm[e.Ref()] && inStorm[first.Ref()],
+				"%s mixes threads", turn.ID)
+		}
+	}
 }
 
 // checkOrder checks that one sender's events in one thread reached the host in
 // order, and that no turn was sent again after a later one.
-func (u *user) checkOrder(redriven map[string]bool) {
+func (u *user) checkOrder(redriven map[string]bool, inStorm map[event.Ref]bool) {
 	type line struct {
 		thread [3]string
 		sender string
 	}
 	latest, latestTurn := map[line]int{}, map[line]string{}
 	for _, turn := range u.sends {
-		if turn.Lane == event.LaneDigest || u.interrupts[turn.ID] || redriven[turn.ID] {
+		if turn.Lane == event.LaneDigest || u.interrupts[turn.ID] || redriven[turn.ID] || inStorm[turn.Events[0].Ref()] {
 			continue
 		}
 		within := map[line]int{}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/storm"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
@@ -86,7 +87,11 @@ func (s *State) turn(b *work.Batch) (turn event.Turn, refs []event.Ref, whole bo
 	if len(turn.Events) > 0 {
 		first := &turn.Events[0]
 		turn.ID = s.turnIDOf(b)
-		if b.Lane != work.DigestLane {
+		switch {
+		case b.Lane == work.DigestLane:
+		case storm.Gathered(&s.set.First(b).History):
+			turn.Conversation = storm.Conversation(first.Source)
+		default:
 			turn.Conversation, turn.Thread = first.Conversation, threadOf(first)
 		}
 	}

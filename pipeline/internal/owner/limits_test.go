@@ -179,7 +179,7 @@ func TestTheLargestTimesDoNotOverflow(t *testing.T) {
 		r.restart()
 		r.ingest(future, past, muted)
 		wait(time.Minute)
-		r.equal([]uint32{*r.explain(future).Outcome.Score, *r.explain(past).Outcome.Score}, []uint32{75, 55})
+		r.equal([]uint32{*r.explain(future).Outcome.Score, *r.explain(past).Outcome.Score}, []uint32{75, 70})
 		r.equal(r.explain(muted).Outcome.Rules, []event.Rule{event.RuleSilenced})
 	})
 }

@@ -106,13 +106,15 @@ func TestAThousandNewAlarmsCannotFloodTheAgent(t *testing.T) {
 			r.ingest(saying(fmt.Sprintf("%s of %s before %s failed", words[i%10], words[i/10%10], words[i/100]), trigger(fmt.Sprint("a", i))))
 		}
 		wait(time.Minute)
-		alarms := 0
+		turns, alarms := 0, 0
 		for _, turn := range r.seen() {
 			if turn.Lane != event.LaneDigest {
-				alarms += len(turn.Events)
+				turns, alarms = turns+1, alarms+len(turn.Events)
 			}
 		}
-		r.equal(alarms, int(r.config.Attention.Reserve.Capacity))
+		// Those of the reserve get a turn each, and those of the flood's bound share one.
+		reserve, flood := int(r.config.Attention.Reserve.Capacity), int(r.config.Attention.Flood.Capacity)
+		r.equal([]int{turns, alarms}, []int{reserve + 1, reserve + flood})
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy/schedule"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/keywords"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/lexicon"
 )
 
 // A Policy never changes. Configure replaces it whole.
@@ -19,9 +20,11 @@ type Policy struct {
 	Attention config.Attention
 
 	Allowed, Denied, Contacts Senders
-	Keywords                  *keywords.Set
 	Rules                     []Rule
 	Inhibitions               []Inhibition
+	// Keywords holds all of salience.keywords, and OwnKeywords those that are not shipped.
+	Keywords, OwnKeywords *keywords.Set
+	Lexicon               *lexicon.Lexicon
 	// OutcomeMS is how long an outcome is kept, and DedupeMS, which is no
 	// shorter, how long its event is refused as a duplicate.
 	OutcomeMS, DedupeMS int64
@@ -86,6 +89,7 @@ func New(cfg config.Config) (*Policy, error) {
 		fallback:  Source{DebounceMS: work.Wait(c.Coalesce.DebounceMS), MaxWaitMS: work.Wait(c.Coalesce.MaxWaitMS)},
 		cadences:  map[uint64]*Cadence{},
 	}
+	p.Lexicon, p.OwnKeywords = newWords(cfg.Attention.Importance.Words, c.Salience.Keywords)
 	// Validate has parsed the zone, the cadences and the hours, so below they
 	// cannot fail.
 	p.zone, _ = schedule.Zone(cfg.Attention.TimeZone)

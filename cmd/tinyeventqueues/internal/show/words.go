@@ -98,7 +98,10 @@ func Score(x event.Explanation) string {
 	for _, term := range []struct {
 		name  string
 		value int
-	}{{"source", t.Source}, {"addressed", t.Addressed}, {"direct", t.Direct}, {"known contact", t.KnownContact}, {"keyword", t.Keyword}, {"age", t.Age}} {
+	}{
+		{"source", t.Source}, {"addressed", t.Addressed}, {"direct", t.Direct}, {"known contact", t.KnownContact},
+		{"keyword", t.Keyword}, {"importance", t.Importance}, {"age", t.Age},
+	} {
 		if sum += term.value; term.value != 0 {
 			text += fmt.Sprintf(", %s %+d", term.name, term.value)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/reading"
 )
 
 // A Decider is one rule. It may keep state of its own in tables. It returns
@@ -58,6 +59,9 @@ type Facts struct {
 
 	// Batch is set for Routing.
 	Batch Batch
+
+	reading reading.Reading // see [Facts.Reading]
+	isRead  bool
 }
 
 // Batch is what the deciders of Routing know about the whole of a batch.
@@ -69,6 +73,10 @@ type Batch struct {
 	Lane work.Lane
 	// Named says that a rule named a lane for some event.
 	Named bool
+	// SharedThread, if a decider sets it, is the thread of a turn that the batch is to
+	// share with those of other threads. That turn waits for more until SharedUntil.
+	SharedThread uint64
+	SharedUntil  int64
 }
 
 // Score returns the score as it stands: the sum of the terms, lowered for each decay.

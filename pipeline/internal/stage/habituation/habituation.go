@@ -2,10 +2,9 @@
 package habituation
 
 import (
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/importance"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/kinds"
 )
 
@@ -22,27 +21,22 @@ func (h *Habits) Table() table.Table { return h.memory.pages }
 // remembers this one. Whatever a person says to the agent is news, however often
 // they say it.
 func (h *Habits) LowerRepeats(f *decide.Facts) decide.Decision {
-	e := f.Event
-	toAgent := e.Direct || policy.IsAddressed(e) || f.History.Rules.Has(work.FollowUp|work.Interrupt|work.Burst|work.Album)
-	if policy.IsPerson(e) && toAgent {
+	if f.IsPersonToAgent() {
 		return decide.Pass
 	}
-	if kind, ok := kinds.Of(e.Text); ok {
+	if kind := f.Reading().Kind; kind != (kinds.Kind{}) {
 		f.Repeats, _ = h.recall(f, kind, occur)
 		f.Decays = f.Repeats
 	}
 	return decide.Pass
 }
 
-// FirstAlarm reports whether an event has a keyword and is the first of its kind,
+// FirstAlarm reports whether an event matters and is the first of its kind,
 // and if so whether admit lets it in. From then on its kind is known, so that its
 // copies do not pass too while it waits to be scored.
 func (h *Habits) FirstAlarm(f *decide.Facts, admit func() bool) bool {
-	if !f.Policy.Keywords.Match(f.Event.Text) {
-		return false
-	}
-	kind, ok := kinds.Of(f.Event.Text)
-	if !ok {
+	kind := f.Reading().Kind
+	if kind == (kinds.Kind{}) || !importance.Matters(f) {
 		return false
 	}
 	if _, known := h.recall(f, kind, look); known || !admit() {

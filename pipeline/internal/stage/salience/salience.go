@@ -9,7 +9,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
-// Weigh sets the terms of the score that salience.weights describes.
+// Weigh sets the terms of the score that salience.weights describes, but for its age.
 func Weigh(f *decide.Facts) decide.Decision {
 	p, e, t := f.Policy, f.Event, &f.Terms
 	w := p.Salience.Weights
@@ -23,13 +23,9 @@ func Weigh(f *decide.Facts) decide.Decision {
 	if p.Contacts.Has(e) {
 		t.KnownContact = int(w.KnownContact)
 	}
-	if p.Keywords.Match(e.Text) {
+	if f.HasKeyword() {
 		t.Keyword = int(w.Keyword)
 		f.History.Rules |= work.Keyword
-	}
-	if wall := uint64(f.Clock.Wall); wall > e.ReceivedAtMS {
-		minutes := (wall - e.ReceivedAtMS) / 60_000
-		t.Age = -int(min(uint64(w.MaxAgePenalty), minutes*uint64(w.AgePenaltyPerMinute)))
 	}
 	return decide.Pass
 }

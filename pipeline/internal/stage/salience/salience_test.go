@@ -33,13 +33,16 @@ func TestScore(t *testing.T) {
 		{e: st.Message("hi", st.Direct, st.Source("web:a")), score: 100, terms: event.Terms{Source: 50, Direct: 50}},
 		{e: st.Message("hi", st.Source("other")), score: 0, terms: event.Terms{Source: -100}},
 		{e: st.Message("hi"), wall: 3*st.Minute - 1, score: 23, terms: event.Terms{Age: -2}},
-		{e: st.Message("hi"), wall: 1 << 61, score: 5, terms: event.Terms{Age: -20}},
+		{e: st.Message("hi"), wall: 1 << 61, score: 15, terms: event.Terms{Age: -10}},
+		{e: st.Message("hi", st.Direct, st.Source("web:a")), wall: st.Hour, score: 100, terms: event.Terms{Source: 50, Direct: 50, Age: -20}},
+		{e: st.Message("it failed"), wall: st.Hour, score: 45, terms: event.Terms{Keyword: 20}},
+		{e: st.Message("0 failed"), score: 25},
 		{e: st.Message("hi", func(e *event.Event) { e.ReceivedAtMS = math.MaxUint64 }), score: 25},
 	} {
 		f := st.Facts(p, c.e, c.wall)
 		v := f.History
 		v.Rules = c.rules
-		decide.Score([]decide.Decider{salience.Weigh}, f)
+		decide.Score([]decide.Decider{salience.Weigh, salience.WeighLateness}, f)
 		c.terms.Base = 25
 		st.Equal(t, fmt.Sprint(*c.e), []any{v.Score(), v.Terms(), v.Rules.Has(work.Keyword)}, []any{c.score, c.terms, c.terms.Keyword > 0})
 	}

@@ -5,6 +5,7 @@ package record
 import (
 	"bytes"
 	"errors"
+	"math"
 
 	"github.com/vmihailenco/msgpack/v5"
 )
@@ -112,6 +113,13 @@ func Int[T ~int | ~int8 | ~int16 | ~int32 | ~int64](c *Coder, p *T) {
 		*p = T(n)
 		c.Require(err == nil && int64(*p) == n)
 	}
+}
+
+// Float visits a floating-point number, which is stored as its bits.
+func Float(c *Coder, p *float32) {
+	bits := math.Float32bits(*p)
+	Uint(c, &bits)
+	*p = math.Float32frombits(bits)
 }
 
 // Bool visits a boolean.

@@ -12,6 +12,7 @@ const (
 	Success
 	Recovery
 	Inability
+	Operation
 	Intensifier
 	Counted
 	Firing
@@ -77,8 +78,8 @@ func (r Roles) Has(roles Roles) bool { return r&roles != 0 }
 
 var sections = map[string]Roles{
 	"critical": Critical, "failure": Failure, "warning": Warning, "success": Success, "recovery": Recovery,
-	"inability": Inability, "intensifier": Intensifier, "counted": Counted, "firing": Firing, "resolved": Resolved,
-	"mild": Mild, "minor": Minor, "proposal": Proposal,
+	"inability": Inability, "operation": Operation, "intensifier": Intensifier, "counted": Counted,
+	"firing": Firing, "resolved": Resolved, "mild": Mild, "minor": Minor, "proposal": Proposal,
 
 	"negation": Negation, "nothing": Nothing, "hedge": Hedge, "contrast": Contrast, "neutral": Neutral,
 	"filler": Filler, "person": Person,

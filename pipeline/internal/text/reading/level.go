@@ -59,7 +59,12 @@ func (t *text) standsAsLevel(i int) bool {
 	case !token.Is(lexicon.LogLevel):
 		return false
 	}
-	return t.isCapitalised(token) || t.isTag(i) && !token.Is(lexicon.LevelInfo)
+	// A person may well start a message with "Info:" or "NOTICE", and mean no level.
+	bracketed := bytes.HasPrefix(t.folded[token.End:], []byte("]"))
+	if token.Is(lexicon.LevelInfo) {
+		return bracketed || t.isCapitalised(token) && string(t.spelling(token)) != "notice"
+	}
+	return bracketed || t.isTag(i) || t.isCapitalised(token)
 }
 
 // isCount reports whether the word at i is counted as none, as in "critical: 0" and "0 critical".

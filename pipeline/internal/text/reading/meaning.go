@@ -1,9 +1,6 @@
 package reading
 
 import (
-	"bytes"
-	"strings"
-
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/lexicon"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/tokens"
 )
@@ -22,6 +19,8 @@ func (t *text) meaning(i int) lexicon.Roles {
 		return 0
 	case token.Roles == 0 && tokens.IsException(t.spelling(token)):
 		return lexicon.Failure
+	case token.Roles == 0 && len(t.tokens) <= headerTokens:
+		return t.camelCaseTrouble(token)
 	case token.Is(lexicon.Firing) && !token.Is(lexicon.Level) && t.isTag(i), token.Is(lexicon.Firing) && t.isStatus(i):
 		return token.Roles | lexicon.Failure
 	case token.Is(lexicon.Resolved) && (t.isTag(i) || t.isStatus(i) || t.endsShortText(i)):
@@ -81,24 +80,6 @@ func httpMeaning(status float64) lexicon.Roles {
 	return 0
 }
 
-// namesTest reports whether the token at i is the name of one test, as test frameworks
-// have it written: "TestLogin", "testLogin", "LoginTest" or "test_login". It looks at the
-// text as written, so it gives up if folding has moved the token.
-func (t *text) namesTest(i int) bool {
-	token := t.tokens[i]
-	at := bytes.Index(t.spelling(token), []byte("test"))
-	if at < 0 || len(t.source) != len(t.folded) {
-		return false
-	}
-	name := t.source[int(token.Start)+at:]
-	rest := name[len("test"):]
-	continues := rest != "" && (rest[0] == '_' || rest[0] >= 'A' && rest[0] <= 'Z')
-	if strings.HasPrefix(name, "Test") {
-		return continues || at > 0
-	}
-	return strings.HasPrefix(name, "test") && at == 0 && continues
-}
-
 // isStatus reports whether the token at i is the value of a status key.
 func (t *text) isStatus(i int) bool {
 	key := t.at(i - 1)
@@ -136,6 +117,8 @@ func (t *text) isDenied(i int) bool {
 	switch {
 	case token.Has(tokens.Comma | tokens.Stop):
 		return false
+	case token.Is(lexicon.Counted) && t.isZero(i+2) && after.Has(tokens.Percent): // "error rate 0%"
+		return true
 	case next.Is(lexicon.Nothing):
 		return alone || next.Start <= token.End+1 && t.folded[token.End] != ' '
 	}

@@ -72,7 +72,7 @@ func (y *tally) add(t *text, i int) {
 	switch {
 	case roles.Has(lexicon.Inability):
 		y.reach = negationReach + 1
-		if !y.personal {
+		if action, _ := t.value(i); !y.personal || action.Is(lexicon.Operation) {
 			y.trouble = max(y.trouble, Error)
 		}
 	case roles.Has(lexicon.Trouble) && negated:

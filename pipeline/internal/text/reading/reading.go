@@ -67,11 +67,19 @@ const (
 // IsCriticalAlert reports whether the event says that something is critically wrong now.
 func (r *Reading) IsCriticalAlert() bool { return r.Status == Firing && r.Severity >= Critical }
 
-// MaxText is how many bytes are read from the start of a text. Of the rest only the
+// maxText is how many bytes are read from the start of a text. Of the rest only the
 // end is read, since that is where bulk mail says what it is.
-const MaxText = 4096
+const maxText = 4096
 
 const footerBytes = 512
+
+// Unread returns the middle of a long text, which [Of] reads only for its template.
+func Unread(text string) string {
+	if len(text) <= maxText+footerBytes {
+		return ""
+	}
+	return text[maxText : len(text)-footerBytes]
+}
 
 // Of reads an event. A short text without a payload costs no allocation. The time
 // for the template is linear in the text, and that for all the rest is bounded.
@@ -79,10 +87,10 @@ func Of(e *event.Event, lex *lexicon.Lexicon) Reading {
 	var r Reading
 	fields := readPayload(e.Raw, lex)
 	source := e.Text
-	if len(source) > MaxText+footerBytes {
-		source = source[:MaxText] + "\n" + source[len(source)-footerBytes:]
+	if Unread(source) != "" {
+		source = source[:maxText] + "\n" + source[len(source)-footerBytes:]
 	}
-	r.Kind, _ = kinds.Of(e.Text)
+	r.Kind, _ = kinds.Of(cmp.Or(e.Text, fields.title, fields.body))
 	// A host may pass the start of the payload's JSON as the text, which can end
 	// before the message does.
 	if fields.title+fields.body != "" && (source == "" || words.IsPayload(source)) {
@@ -91,7 +99,7 @@ func Of(e *event.Event, lex *lexicon.Lexicon) Reading {
 
 	var folded [1024]byte
 	var list [96]tokens.Token
-	t := text{source: source, folded: words.AppendFolded(folded[:0], source)}
+	t := text{lexicon: lex, source: source, folded: words.AppendFolded(folded[:0], source)}
 	t.tokens = tokens.Append(list[:0], t.folded, lex)
 
 	signs := t.outcome()
@@ -106,9 +114,10 @@ func Of(e *event.Event, lex *lexicon.Lexicon) Reading {
 
 // A text is the text of an event, ready to be read.
 type text struct {
-	source string // as it was written
-	folded []byte
-	tokens []tokens.Token
+	source  string // as it was written
+	folded  []byte
+	tokens  []tokens.Token
+	lexicon *lexicon.Lexicon
 }
 
 // at returns the token at i, or an empty one that ends a sentence if there is none.
@@ -143,7 +152,7 @@ func (r *Reading) judge(e *event.Event, fields *payload, signs outcome, level Se
 	}
 	r.Severity, r.Status = signs.severity, signs.status
 
-	status := cmp.Or(statusOf(e), fields.status)
+	status := cmp.Or(statusOf(e.Alert), fields.status)
 	if status != NoStatus {
 		r.Status = status
 	} else if r.Status == NoStatus && fields.succeeded {
@@ -152,7 +161,7 @@ func (r *Reading) judge(e *event.Event, fields *payload, signs outcome, level Se
 	if status == Firing {
 		r.Severity = max(r.Severity, Error)
 	}
-	if stated := cmp.Or(severityOf(e), fields.level, level); stated != Unknown {
+	if stated := cmp.Or(severities[e.Severity], fields.level, level); stated != Unknown {
 		r.Severity, r.Stated = stated, true
 		if stated == Info && status == NoStatus && r.Status == Firing {
 			r.Status = NoStatus
@@ -167,6 +176,17 @@ func (r *Reading) judge(e *event.Event, fields *payload, signs outcome, level Se
 	r.Keyword = signs.keyword && r.Severity != Info
 }
 
-func severityOf(e *event.Event) Severity { return Unknown }
+var severities = map[event.Severity]Severity{
+	event.SeverityInfo: Info, event.SeverityWarning: Warning, event.SeverityError: Error, event.SeverityCritical: Critical,
+}
 
-func statusOf(e *event.Event) Status { return NoStatus }
+func statusOf(alert *event.Alert) Status {
+	switch {
+	case alert == nil:
+	case alert.Status == event.AlertFiring:
+		return Firing
+	case alert.Status == event.AlertResolved:
+		return Resolved
+	}
+	return NoStatus
+}

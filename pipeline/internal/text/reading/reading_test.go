@@ -40,7 +40,7 @@ func TestWhatAnEventSays(t *testing.T) {
 			"battery level: low", "see https://x.example/error/failed?a=1", "timeout=30 retries=3", "query returned 500 rows",
 			"If you have any questions, please call us.", "more when it is fixed", "I have not finished the report",
 			`reading @@ {"battery_level": "low", "level": 1, "previous_state": "down", "priority": 0}`,
-			"ダウンロード", `{"error":"","errors":[],"name":"x"}`, "x @@ not JSON",
+			"ダウンロード", "result NoError", `{"error":"","errors":[],"name":"x"}`, "x @@ not JSON",
 		},
 		"critical firing": {
 			"CRITICAL: production database unreachable", "production database unreachable", "SEV-1 checkout is slow",
@@ -55,6 +55,7 @@ func TestWhatAnEventSays(t *testing.T) {
 			"host could not be resolved", "java.lang.NullPointerException at Main", "db-2 offline, db-1 healthy",
 			"high priority: renew the lease", "[ALARM] queue depth", `{"ok":false}`, "No space left on device",
 			"Zahlung fehlgeschlagen", "le serveur ne répond plus", "сервер недоступен", "本番で障害発生", "支付失败",
+			"InstanceDown on node-3", "We were unable to process your payment", "No one can check out", "NOTICE: card declined",
 			"unreachable again after it recovered", "Your card was declined. Click to unsubscribe.", "5xx from upstream",
 			`run @@ {"check_run": {"status": "completed", "conclusion": "failure"}}`, `job @@ {"exitCode": 2}`,
 			`queue broker @@ {"status": "not ok", "checks": {"status": "ok"}}`, `api @@ {"status_code": 502}`,
@@ -76,10 +77,10 @@ func TestWhatAnEventSays(t *testing.T) {
 			"[RESOLVED] db is down", "db is down - resolved", "the outage is resolved", "db recovered from a crash",
 			"db is no longer down", "db is down status=resolved", `{"status":"ok","error":null}`, "keine Fehler", "エラーなし",
 			`CRITICAL db is down @@ {"status": "resolved", "labels": {"severity": "critical"}}`, `run @@ {"conclusion": "success"}`,
-			"scan finished, critical: 0, high: 0",
+			"check passed, error rate 0%", "Nothing failed", "scan finished, critical: 0, high: 0",
 		},
 		"info": {
-			"INFO parity error detected", "Fix a typo in the error message", "level=debug failed to warm the cache",
+			"[notice] can't find child", "INFO parity error detected", "Fix a typo in the error message", "level=debug failed to warm the cache",
 			"Add retries. Today an upload fails at once.", `disk error @@ {"level": "info"}`,
 		},
 		"request": {
@@ -117,6 +118,7 @@ func TestAnAlertAndItsRecoveryAreAboutTheSameThing(t *testing.T) {
 		{"service=broker status=down", "service=broker status=up", true},
 		{"postgres is down on db-1", "postgres is healthy on db-2", false},
 		{"queue broker is down", "queue worker-pool is healthy", false},
+		{"the database is down", "the site is up", false},
 		{"service=broker status=down", "service=cache status=up", false},
 	} {
 		a, b := read(c.alert), read(c.recovery)

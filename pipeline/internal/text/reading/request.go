@@ -21,7 +21,7 @@ func (t *text) asks() bool {
 			asked = asked || t.at(i+1).Roles.Has(lexicon.Object)
 		}
 		// A question mark after a number or a name is seldom a question.
-		asked = asked || token.Has(tokens.Question) && (token.Class == tokens.Word && length > 1 || length > 3)
+		asked = asked || token.Has(tokens.Question) && !token.Has(tokens.Labels) && (token.Class == tokens.Word && length > 1 || length > 3)
 		if token.Has(tokens.Stop) || i == len(t.tokens)-1 {
 			if asked && !courteous {
 				return true

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/kinds"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/lexicon"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/tokens"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/words"
@@ -30,7 +31,7 @@ const (
 )
 
 func (t *text) topic() (topic Topic) {
-	const silent = lexicon.Filler | lexicon.Level | lexicon.LevelKey | lexicon.StatusKey | lexicon.Subject | lexicon.Negation
+	const silent = lexicon.Filler | lexicon.Level | lexicon.LevelKey | lexicon.StatusKey | lexicon.Negation
 	count, begun := 0, false
 	for i, token := range t.tokens {
 		switch {
@@ -41,6 +42,8 @@ func (t *text) topic() (topic Topic) {
 			}
 		case token.Class == tokens.Name:
 			begun = true
+		case token.Is(lexicon.Subject) && t.at(i+1).Class != tokens.Word && i+1 < len(t.tokens):
+			// "Host db-1" is the same as "db-1".
 		case token.Class == tokens.Word && !token.Is(silent):
 			if count++; count == 1 {
 				topic.First = token.Hash
@@ -124,6 +127,11 @@ func isIdentifier(word string) bool {
 func (r *Reading) identify(e *event.Event, fields *payload, n names) {
 	r.Subject, r.Names = n.subject+fields.subject, n.all+fields.subject+fields.customer
 	r.Customer = n.customer + fields.customer
+	// Two alerts may have one text, and say what is wrong only in their payloads.
+	if r.Status == Firing && fields.title+fields.body != "" {
+		kind, _ := kinds.Of(fields.prose())
+		r.Names += kind.Key
+	}
 	if id := e.Sender.ID; id != e.Source && id != "" && (strings.Contains(id, "@") || r.Request || r.Status == Firing) {
 		r.Customer += words.Hash(id)
 		r.Names += words.Hash(id)

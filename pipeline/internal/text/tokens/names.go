@@ -99,10 +99,10 @@ func appendName(list []Token, text []byte, from int, lex *lexicon.Lexicon) []Tok
 }
 
 // IsException reports whether a word is the name of an exception in a program, such
-// as "nullpointerexception" or "typeerror".
+// as "nullpointerexception" or "typeerror". The lengths keep out "terror" and "noerror".
 func IsException(word []byte) bool {
 	return len(word) > len("exception") && bytes.HasSuffix(word, []byte("exception")) ||
-		len(word) > len("terror") && bytes.HasSuffix(word, []byte("error"))
+		len(word) > len("noerror") && bytes.HasSuffix(word, []byte("error"))
 }
 
 // hashPath hashes a path or a link without its query, its numbers and its random parts.

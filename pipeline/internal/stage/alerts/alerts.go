@@ -1,0 +1,68 @@
+// Package alerts follows the life of each alert, and tells only what is news about
+// it: its first firing, a new subject, a rise in severity, a figure that jumps, its
+// recovery and its return. An unchanged repeat goes to the digest.
+//
+// An alert is known by its key if the event has one, and otherwise by its source,
+// its template and the names in it.
+package alerts
+
+import (
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/reading"
+)
+
+// Alerts holds the alerts that have fired lately.
+type Alerts struct{ memory memory }
+
+// New returns alerts of which none has fired.
+func New() *Alerts { return &Alerts{newMemory()} }
+
+// Table returns the table to save.
+func (a *Alerts) Table() table.Table { return a.memory.rows }
+
+// TellNews takes back the lowering of an event's score for repeats if the event is
+// news about an alert, and sends it to the digest if it is known to be none.
+func (a *Alerts) TellNews(f *decide.Facts) decide.Decision {
+	if f.IsPersonToAgent() || f.Reading().Status == reading.NoStatus {
+		return decide.Pass
+	}
+	row := a.memory.read(f)
+	n, promote := row.apply(f)
+	if n == noAlert {
+		return decide.Pass
+	}
+	a.memory.write(f, row)
+	if !n.isTold() {
+		if f.Policy.Salience.Habituation.DecayPercent == 0 { // The owner has turned habituation off.
+			return decide.Pass
+		}
+		return decide.Digest(event.ReasonHabituated).By(rules[n])
+	}
+	f.Decays = 0
+	if promote {
+		f.Promote()
+	}
+	f.History.Note(rules[n])
+	return decide.Pass
+}
+
+// Foresee says what TellNews would make of an event, and remembers nothing. An event
+// that is about no alert is neither news nor stale. A first firing is not reported as
+// news either, since only its importance can say whether it matters.
+func (a *Alerts) Foresee(f *decide.Facts) (promoted, stale bool) {
+	if f.Reading().Status == reading.NoStatus {
+		return false, false
+	}
+	row := a.memory.read(f)
+	n, promote := row.apply(f)
+	return promote && n.isTold(), n != noAlert && !n.isTold()
+}
+
+// rules names each piece of news. A first firing needs no rule to explain it.
+var rules = map[news]event.Rule{
+	newSubject: event.RuleNewSubject, escalated: event.RuleEscalated, jumped: event.RuleJump,
+	recovered: event.RuleRecovered, returned: event.RuleReturned, reminder: event.RuleReminder,
+	flapping: event.RuleFlapping, stillFlapping: event.RuleStillFlapping, unchanged: event.RuleStillFiring,
+}

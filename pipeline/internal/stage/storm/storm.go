@@ -1,0 +1,124 @@
+// Package storm gathers a storm of news into a few turns. When one alert fires for
+// host after host, the first few get turns of their own at once, and the rest share
+// turns. So do the important events that a flooding source got past its rate limits.
+//
+// A shared turn holds events of one source but of many threads. Like a digest, it
+// stands outside the order of those threads.
+package storm
+
+import (
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/reading"
+)
+
+const (
+	// A shared turn waits for more events as long as its storm has lasted, within
+	// these bounds. So the waits double, and a long storm costs 15 turns an hour.
+	shortestWaitMS = 15_000
+	longestWaitMS  = 4 * 60_000
+	// calmMS is the pause that ends a run of one kind of alert.
+	calmMS = 60_000
+	// rowCount bounds the memory. A run that another pushes out starts again.
+	rowCount = 1 << 12
+)
+
+// A run is the news of one kind that a source has sent without a pause.
+type run struct {
+	key   uint64
+	since int64
+	turns uint32
+}
+
+func (r *run) Fields(c *record.Coder) {
+	record.Uint(c, &r.key)
+	record.Int(c, &r.since)
+	record.Uint(c, &r.turns)
+}
+
+// Storms holds the runs of news that are going on.
+type Storms struct {
+	runs      *table.Map[run, *run]
+	isWaiting func(thread uint64) bool
+}
+
+// New returns no storms. isWaiting reports whether a turn is gathering for a thread.
+func New(isWaiting func(thread uint64) bool) *Storms {
+	return &Storms{runs: table.NewMap[run](48), isWaiting: isWaiting}
+}
+
+// Table returns the table to save.
+func (s *Storms) Table() table.Table { return s.runs }
+
+// Thread returns the name of the thread in which a source's shared turns wait.
+func Thread(n work.Names) uint64 { return work.Pair(n.Source, n.Source) }
+
+// Conversation returns the conversation key of a source's shared turns. They have
+// their own, so that a host never works on two turns of one thread at once.
+func Conversation(source string) string { return "storm:" + source }
+
+// Gathered reports whether an event was put in a shared turn.
+func Gathered(h *work.History) bool {
+	_, gathered := h.Figure(event.RuleStorm)
+	return gathered
+}
+
+// Gather has a batch join its source's shared turn if it is part of a storm or a flood.
+func (s *Storms) Gather(f *decide.Facts) decide.Decision {
+	_, flooding := f.History.Figure(event.RuleFlood)
+	switch {
+	case f.Batch.Named: // The owner's rule has said where it goes.
+		return decide.Pass
+	case flooding && f.Batch.Lane > work.Actionable:
+		return decide.Digest(event.ReasonRateLimited) // It has turned out not to matter.
+	case policy.IsChat(f.Event), !flooding && f.Batch.Lane != work.Actionable:
+		return decide.Pass
+	}
+	thread, now := Thread(f.Names), f.Clock.Now
+	wait, storming := s.extendRun(f)
+	// Later news of an alert must not overtake its firing, which may still be waiting.
+	if !storming && !flooding && (!isSequel(f.History) || !s.isWaiting(thread)) {
+		return decide.Pass
+	}
+	f.Batch.SharedThread = thread
+	f.Batch.SharedUntil = now + min(max(wait, shortestWaitMS), longestWaitMS)
+	return decide.Lane(f.Batch.Lane).By(event.RuleStorm)
+}
+
+// extendRun counts an alert's news, and reports whether its run has become a storm,
+// and if so how long the run has lasted.
+func (s *Storms) extendRun(f *decide.Facts) (lasted int64, storming bool) {
+	r, now, limit := f.Reading(), f.Clock.Now, f.Policy.Attention.Alerts.StormTurns
+	if r.Status == reading.NoStatus || limit == 0 {
+		return 0, false
+	}
+	// A critical alert does not wait with the lesser ones of its kind.
+	key := work.Pair(work.Pair(f.Names.Source, r.Kind.Key), uint64(r.Severity))
+	current := run{key: key, since: now}
+	if row := s.runs.Get(key%rowCount, now); row != nil && row.key == key {
+		current = *row
+	}
+	storming = current.turns >= limit
+	if !storming {
+		current.turns++
+	}
+	s.runs.Put(key%rowCount, current, now+calmMS)
+	if !storming {
+		return 0, false
+	}
+	return now - current.since, true
+}
+
+// isSequel reports whether an event is news about an alert that has fired before.
+func isSequel(h *work.History) bool {
+	for _, rule := range [...]event.Rule{event.RuleRecovered, event.RuleReturned, event.RuleEscalated, event.RuleJump, event.RuleFlapping} {
+		if _, noted := h.Figure(rule); noted {
+			return true
+		}
+	}
+	return false
+}
