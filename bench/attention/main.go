@@ -1,8 +1,8 @@
-// Command attention scores habituation and follow-ups on two public, labelled
+// Command attention scores habituation, follow-ups and importance on public, labelled
 // data sets, through [pipeline.Replay]. docs/attention.md says which files to
 // download. The labels never reach the pipeline.
 //
-//	go run ./attention -alerts DIR -chat DIR
+//	go run ./attention -alerts DIR -chat DIR -importance DIR
 package main
 
 import (
@@ -28,18 +28,19 @@ const startMS = 1_800_000_000_000
 func main() {
 	alerts := flag.String("alerts", "", "`folder` of Loghub's *"+alertSuffix+" files")
 	chat := flag.String("chat", "", "`folder` of the IRC corpus's *"+logSuffix+" and *"+linksSuffix+" files")
+	importance := flag.String("importance", "", "`folder` of labelled *"+streamSuffix+" streams, as docs/importance.md describes")
 	flag.Parse()
-	if *alerts == "" && *chat == "" || flag.NArg() > 0 {
+	if *alerts+*chat+*importance == "" || flag.NArg() > 0 {
 		flag.Usage()
 		os.Exit(2)
 	}
-	if err := run(context.Background(), os.Stdout, *alerts, *chat); err != nil {
+	if err := run(context.Background(), os.Stdout, *alerts, *chat, *importance); err != nil {
 		fmt.Fprintln(os.Stderr, "attention:", err)
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context, out io.Writer, alerts, chat string) error {
+func run(ctx context.Context, out io.Writer, alerts, chat, importance string) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	var err error
 	if alerts != "" {
@@ -50,6 +51,12 @@ func run(ctx context.Context, out io.Writer, alerts, chat string) error {
 			fmt.Fprintln(table)
 		}
 		err = report(ctx, table, chat, logSuffix, chatHeading, scoreChat)
+	}
+	if importance != "" && err == nil {
+		if alerts+chat != "" {
+			fmt.Fprintln(table)
+		}
+		err = report(ctx, table, importance, streamSuffix, importanceHeading, scoreImportance)
 	}
 	return errors.Join(err, table.Flush())
 }

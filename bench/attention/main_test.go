@@ -36,7 +36,7 @@ func TestFigures(t *testing.T) {
 		"day" + linksSuffix: "1000 1000 -\n1000 1001 -\n1002 1001 -\n1002 1003 -\n",
 	})
 	var out strings.Builder
-	if err := run(t.Context(), &out, folder, folder); err != nil {
+	if err := run(t.Context(), &out, folder, folder, ""); err != nil {
 		t.Fatal(err)
 	}
 	const want = `system  repeats recognised  firsts muted
@@ -67,7 +67,7 @@ func TestBadDataNamesTheCause(t *testing.T) {
 		"no labelled message":       {alerts: good, log: "hello", links: "1000 1000\n"},
 	} {
 		folder := folderOf(t, files)
-		if err := run(t.Context(), new(strings.Builder), folder, folder); err == nil || !strings.Contains(err.Error(), want) {
+		if err := run(t.Context(), new(strings.Builder), folder, folder, ""); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}
