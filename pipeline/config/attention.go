@@ -20,6 +20,7 @@ type Attention struct {
 	Interrupts  Interrupts   `json:"interrupts"`
 	FollowUps   FollowUps    `json:"follow_ups"`
 	QuietHours  []QuietHours `json:"quiet_hours,omitempty"`
+	Delivery    Delivery     `json:"delivery"`
 	Limits      Limits       `json:"limits"`
 	// Rules are the owner's own decisions, in order, and Inhibit the alerts that
 	// quiet others. There are none by default.
@@ -87,6 +88,13 @@ type QuietHours struct {
 	Lanes []event.Lane `json:"lanes"`
 	// Days lists the days on which the hours start, "mon" to "sun". Every day.
 	Days []string `json:"days,omitempty"`
+}
+
+// Delivery configures waiting for the agent.
+type Delivery struct {
+	// GiveUpAfterMS is how long a turn waits for an agent that is busy or down before it
+	// becomes a dead letter. Only the time for which a pipeline runs counts. Three days.
+	GiveUpAfterMS uint64 `json:"give_up_after_ms"`
 }
 
 // Limits bounds what a pipeline keeps.

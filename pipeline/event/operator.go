@@ -3,7 +3,10 @@ package event
 // Stats is a count of everything that a pipeline holds and remembers.
 type Stats struct {
 	// Queues has six entries: ingress, the four lanes, and the dead letters.
-	// Ingress counts events, and the others count turns.
+	// Ingress counts events, and the others count turns. Queues and Held describe the same
+	// pending work, so they must not be added together. Events in a debounce or waiting
+	// for a class are delayed in ingress, and turns that a cadence or the digest is still
+	// gathering are delayed on their lanes.
 	Queues []QueueDepth `json:"queues"`
 	// Outcomes counts the settled events that are still remembered.
 	Outcomes OutcomeCounts `json:"outcomes"`
@@ -27,6 +30,8 @@ type Stats struct {
 	ByReason map[Reason]uint64 `json:"by_reason,omitempty"`
 	// OldestWaitingMS is the age of the oldest pending work.
 	OldestWaitingMS uint64 `json:"oldest_waiting_ms"`
+	// Agent is set while the agent is busy or down.
+	Agent *AgentStatus `json:"agent,omitempty"`
 }
 
 // QueueDepth is the size of one queue.
@@ -75,6 +80,8 @@ type DeadItem struct {
 	Attempt uint32 `json:"attempt"`
 	Events  []Ref  `json:"events"`
 	AtMS    uint64 `json:"at_ms,omitempty"` // when it died
+	// LastError says how its last delivery failed, in the host's own words.
+	LastError string `json:"last_error,omitempty"`
 }
 
 // A DeadPage is one page of dead letters, oldest first.

@@ -82,10 +82,14 @@ type Explanation struct {
 	Terms *Terms `json:"terms,omitempty"`
 	// Class is set if the host classified the event's batch.
 	Class Class `json:"class,omitempty"`
-	// Attempts counts the deliveries of its turn that have ended.
+	// Attempts counts the attempts that its turn has spent.
 	Attempts uint32 `json:"attempts,omitempty"`
 	// DeadLetter is the id to redrive, while the event is in a dead letter.
 	DeadLetter string `json:"dead_letter,omitempty"`
+	// LastError says, in the host's own words, why it last turned the event's turn down.
+	LastError string `json:"last_error,omitempty"`
+	// Agent is set if the event's turn waits for an agent that is busy or down.
+	Agent *AgentStatus `json:"agent,omitempty"`
 }
 
 // Waiting says where a pending event is.

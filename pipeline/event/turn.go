@@ -31,9 +31,11 @@ const (
 // An Answer is the host's reply to a turn.
 type Answer struct {
 	Status Status `json:"status"`
-	// AfterMS replaces the backoff before a retry. Zero means at once.
+	// AfterMS above zero says that the host is busy: the turn is sent again after that
+	// long, and spends no attempt. Zero is a failure that is retried without a backoff.
 	AfterMS *uint64 `json:"after_ms,omitempty"`
-	// Detail becomes the dead letter's reason when the turn is rejected.
+	// Detail becomes the dead letter's reason when the turn is rejected. With a
+	// retry, it is kept as the turn's last error.
 	Detail string `json:"detail,omitempty"`
 }
 

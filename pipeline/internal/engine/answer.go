@@ -1,16 +1,35 @@
 package engine
 
 import (
-	"math/bits"
+	"cmp"
 	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/openhuman"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/health"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/ledger"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
-// detailBytes bounds the host's reason for a rejection, which is kept in memory.
-const detailBytes = 4096
+// These bound what is kept of the host's words, all of which is in memory.
+const (
+	detailBytes    = 4096 // of the reason for a rejection
+	lastErrorBytes = 512
+)
+
+// A Reply is how a call ended. The zero value is a failure.
+type Reply struct {
+	event.Answer
+	NoHost   bool // it reached nobody
+	CutShort bool // or else, with NoHost, it may have, and no answer can come
+	// Error says why the call was not accepted, and may quote the turn. Summary says
+	// the same without anything that users wrote, for the log and for Stats.
+	Error, Summary string
+}
+
+func truncate(text string, bytes int) string {
+	return strings.Clone(strings.ToValidUTF8(text[:min(len(text), bytes)], ""))
+}
 
 // applyAnswer applies the next answer of the host to its turn.
 func (s *State) applyAnswer() bool {
@@ -20,7 +39,6 @@ func (s *State) applyAnswer() bool {
 	}
 	b, d := f.turn, &s.dispatcher
 	s.lanes.Land(b, f.slot)
-	s.set.Touch(b)
 	if d.suspect == b {
 		d.suspect = nil
 	}
@@ -28,42 +46,37 @@ func (s *State) applyAnswer() bool {
 		s.foundNoHost(f)
 		return true
 	}
+	d.absence.Reached()
+	s.releaseLookout()
+	b.Extra().Crashes = 0
+	if f.reply.Status != event.StatusAccepted {
+		b.Extra().LastError = truncate(cmp.Or(f.reply.Error, "the call failed"), lastErrorBytes)
+		s.touchTurn(b)
+	}
 
-	d.pausedUntil, d.pauseMS = 0, 0
-	x := b.Extra()
-	x.Attempts, x.Crashes = x.Attempts+1, 0
 	switch answer := f.reply.Answer; {
 	case answer.Status == event.StatusAccepted:
 		s.deliver(f)
+	case openhuman.IsOutage(answer):
+		s.refused(f, health.Refusal{WaitMS: openhuman.OutageWaitMS, Everything: true})
 	case answer.Status == event.StatusRejected:
-		s.lanes.Remove(b)
-		s.bury(b, event.ReasonHostRejected, strings.ToValidUTF8(answer.Detail[:min(len(answer.Detail), detailBytes)], ""))
-	case x.Attempts >= s.policy.Lane(b.Lane).MaxAttempts:
-		s.lanes.Remove(b)
-		s.bury(b, event.ReasonMaxAttempts, "max attempts exceeded")
+		s.rejected(f)
+	case answer.Status == event.StatusRetry && answer.AfterMS != nil && *answer.AfterMS > 0:
+		s.refused(f, health.Refusal{WaitMS: work.Wait(*answer.AfterMS)})
 	default:
-		s.set.Defer(b, event.ReasonRetryRequested)
-		s.lanes.Delay(b, s.clock.Now+s.backoff(x.Attempts, answer.AfterMS))
+		s.failed(f)
+	}
+	if s.lanes.Empty() {
+		s.root.health.Idle()
 	}
 	return true
 }
 
-// foundNoHost pauses the lanes. The call costs nothing, and a turn that nobody
-// has seen may still be edited.
-func (s *State) foundNoHost(f *flight) {
-	if f.first && !f.reply.CutShort && !s.lanes.WasCut(f.turn) {
-		f.turn.Flags &^= work.Attempted
-	}
-	if d, o := &s.dispatcher, s.engine.options; s.clock.Now >= d.pausedUntil {
-		d.pauseMS = min(max(2*d.pauseMS, o.RetryMinMS, 1), work.Wait(uint64(max(o.RetryMaxMS, 1))))
-		d.pausedUntil = s.clock.Now + d.pauseMS
-	}
-}
-
 func (s *State) deliver(f *flight) {
 	b := f.turn
+	s.root.health.Accepted(f.health, s.clock.Now)
 	outcome := ledger.Outcome{
-		Disposition: event.Delivered, Reason: event.ReasonTurn, TurnID: f.turnID, Lane: b.Lane, Attempts: b.Extra().Attempts,
+		Disposition: event.Delivered, Reason: event.ReasonTurn, TurnID: f.turnID, Lane: b.Lane, Attempts: f.health.Attempt,
 	}
 	if b.Lane == work.DigestLane {
 		outcome.Disposition = event.Digest
@@ -77,14 +90,46 @@ func (s *State) deliver(f *flight) {
 	s.discard(b)
 }
 
-// backoff returns the wait after an attempt that failed.
-func (s *State) backoff(attempt uint32, afterMS *uint64) int64 {
-	if afterMS != nil {
-		return work.Wait(*afterMS)
+func (s *State) rejected(f *flight) {
+	b := f.turn
+	s.root.health.Rejected(f.health)
+	s.lanes.Remove(b)
+	if b.Lane == work.DigestLane && b.Len() > 1 && openhuman.IsGuardRejection(f.reply.Answer) {
+		s.halveDigest(b)
+		return
 	}
-	d := s.policy.Dispatch
-	if int64(attempt-1) > int64(bits.LeadingZeros64(d.BackoffBaseMS)) {
-		return work.Wait(d.BackoffMaxMS)
+	b.Extra().Attempts = f.health.Attempt
+	b.Extra().LastError = "" // The reason has the host's words.
+	s.bury(b, event.ReasonHostRejected, truncate(f.reply.Detail, detailBytes))
+}
+
+// refused lets a turn wait for as long as a busy host asked.
+func (s *State) refused(f *flight, r health.Refusal) {
+	r.Summary, r.OtherCalls = f.reply.Summary, s.openCalls()
+	s.root.health.Refused(s.policy, f.turn, f.health, r, s.clock.Now)
+	s.retryIn(f.turn, r.WaitMS)
+}
+
+func (s *State) failed(f *flight) {
+	b := f.turn
+	switch s.root.health.Failed(s.policy, b, f.health, f.reply.Summary, s.clock.Now) {
+	case health.Poison:
+		s.lanes.Remove(b)
+		s.bury(b, event.ReasonMaxAttempts, "max attempts exceeded")
+	case health.Host:
+		s.dispatcher.lastFailed = b
+		s.retryIn(b, 0)
+	case health.Turn:
+		wait := health.Backoff(s.policy, f.health.Attempt)
+		if f.reply.Status == event.StatusRetry && f.reply.AfterMS != nil {
+			wait = 0
+		}
+		s.retryIn(b, wait)
 	}
-	return work.Wait(min(d.BackoffBaseMS<<(attempt-1), d.BackoffMaxMS))
+}
+
+func (s *State) retryIn(b *work.Batch, waitMS int64) {
+	s.set.Defer(b, event.ReasonRetryRequested)
+	s.lanes.Delay(b, s.clock.Now+waitMS)
+	s.watchWait(b)
 }

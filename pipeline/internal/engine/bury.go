@@ -58,7 +58,7 @@ func (s *State) move(b *work.Batch, to work.Place) {
 // bury makes a dead letter of a batch that is in no place. Its events are dead,
 // but enter the ledger only when it is purged, since it may be redriven.
 func (s *State) bury(b *work.Batch, reason event.Reason, detail string) {
-	origin, attempts := b.Place, b.Peek().Attempts
+	origin, attempts, lastError := b.Place, b.Peek().Attempts, b.Peek().LastError
 	var id string
 	if origin == work.Turn {
 		id = s.turnIDOf(b)
@@ -66,10 +66,12 @@ func (s *State) bury(b *work.Batch, reason event.Reason, detail string) {
 	s.move(b, work.Dead)
 	x := b.Extra()
 	x.Origin, x.Attempts, x.Reason, x.Since = origin, attempts, detail, s.clock.Wall
+	cause := detail
 	if reason == event.ReasonHostRejected {
+		cause = "the agent rejected it" // The detail is the host's, and may quote the turn.
 		b.Flags |= work.Rejected
 	}
-	x.TurnID = id
+	x.TurnID, x.LastError = id, lastError
 	s.extraBytes += b.ExtraBytes()
 	s.dead.Restore(b)
 	s.effects.Report.Dead++
@@ -80,7 +82,7 @@ func (s *State) bury(b *work.Batch, reason event.Reason, detail string) {
 			it.Source = s.ledger.Source(ref.Source)
 			s.set.TouchItem(it)
 			s.ledger.CountDead(it.Source, reason, 1)
-			s.effects.Settled = append(s.effects.Settled, Settled{Ref: ref, Fate: deadOutcome(b, it), DeadLetter: s.deadID(b)})
+			s.effects.Settled = append(s.effects.Settled, Settled{Ref: ref, Fate: deadOutcome(b, it), DeadLetter: s.deadID(b), Cause: cause})
 		}
 	}
 }
@@ -136,7 +138,12 @@ func (s *State) redrive(b *work.Batch) {
 			b.Extra().TurnID = id
 			s.extraBytes += b.ExtraBytes()
 		}
-		if b.Slot != work.Interrupts {
+		b.Extra().Redriven = true
+		switch {
+		case b.Slot == work.Interrupts:
+		case b.Lane == work.Interactive:
+			b.Slot = work.RedrivenSlot
+		default:
 			b.Slot = b.Lane
 		}
 		s.lanes.Restore(b)

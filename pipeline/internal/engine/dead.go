@@ -54,12 +54,12 @@ func (s *State) deadItem(b *work.Batch) (item event.DeadItem, bytes int) {
 	x := b.Peek()
 	item = event.DeadItem{
 		ID: s.deadID(b), Origin: s.policy.Ingress.Queue, Reason: x.Reason, Attempt: x.Attempts,
-		Events: []event.Ref{}, AtMS: uint64(x.Since),
+		Events: []event.Ref{}, AtMS: uint64(x.Since), LastError: x.LastError,
 	}
 	if x.Origin == work.Turn {
 		item.Origin = s.policy.Lane(b.Lane).Queue
 	}
-	bytes = 256 + 6*len(x.Reason)
+	bytes = 256 + 6*(len(x.Reason)+len(x.LastError))
 	for it := range s.set.Items(b) {
 		if ref := s.ref(it); ref.ID != "" && !it.Is(work.Settled) {
 			item.Events = append(item.Events, ref)

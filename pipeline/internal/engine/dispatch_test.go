@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"fmt"
-	"math"
 	"strings"
 	"testing"
 
@@ -62,14 +61,6 @@ func TestTurnThatKillsTheHostDiesAlone(t *testing.T) {
 	}
 	r.want("poison", r.ended["poison"].Disposition, event.Dead)
 	r.want("innocent", r.ended["innocent"].Disposition, event.Delivered)
-}
-
-func TestBackoffDoublesAndNeverOverflows(t *testing.T) {
-	r := newRig(t, nil)
-	for attempt, want := range map[uint32]int64{1: 1000, 2: 2000, 9: 256_000, 10: 300_000, 60: 300_000, math.MaxUint32: 300_000} {
-		r.want(fmt.Sprint("attempt ", attempt), r.state.backoff(attempt, nil), want)
-	}
-	r.want("the largest after_ms", r.state.backoff(1, new(uint64(math.MaxUint64))), 1<<52)
 }
 
 func TestTurnIDsAreEscapedAndBounded(t *testing.T) {

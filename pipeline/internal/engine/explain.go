@@ -14,6 +14,7 @@ type Settled struct {
 	Ref        event.Ref // empty if its body cannot be read
 	Fate       ledger.Outcome
 	DeadLetter string
+	Cause      string // of its death, in words that are safe to log
 }
 
 // Outcome returns the event's outcome.
@@ -55,7 +56,9 @@ func (s *State) Explain(ref event.Ref) (event.Explanation, error) {
 	if it := s.set.Find(key); it != nil && !it.Is(work.Settled) {
 		b := s.set.BatchOf(it)
 		if b.Place == work.Dead {
-			return (&Settled{ref, deadOutcome(b, it), s.deadID(b)}).Explanation(), nil
+			x := (&Settled{Ref: ref, Fate: deadOutcome(b, it), DeadLetter: s.deadID(b)}).Explanation()
+			x.LastError = b.Peek().LastError
+			return x, nil
 		}
 		return s.explainPending(ref, it, b), nil
 	}
@@ -78,9 +81,7 @@ func (s *State) explainPending(ref event.Ref, it *work.Item, b *work.Batch) even
 		outcome.Disposition, outcome.Reason = event.Deferred, deferred[len(deferred)-1]
 	}
 	if b.Is(work.Attempted) {
-		if first := s.body(s.set.First(b)); first != nil {
-			outcome.TurnID = turnID(b.Lane.Name(), first)
-		}
+		outcome.TurnID = s.turnIDOf(b)
 	}
 	x := (&Settled{Ref: ref, Fate: outcome}).Explanation()
 	if b.Place == work.Cadence || b.Place == work.Turn {
@@ -91,6 +92,12 @@ func (s *State) explainPending(ref event.Ref, it *work.Item, b *work.Batch) even
 		x.Waiting.UntilMS = s.clock.ToWall(until)
 	}
 	x.Why = why(x)
+	if b.Place == work.Turn {
+		x.Agent, x.LastError = s.agent(), b.Peek().LastError
+	}
+	if x.Agent != nil {
+		x.Why += " The agent is " + string(x.Agent.State) + ", and waiting for it spends no attempt."
+	}
 	return x
 }
 
@@ -110,9 +117,6 @@ func (s *State) waiting(b *work.Batch) (event.Place, int64) {
 	case b.Is(work.InFlight):
 		return event.PlaceHost, 0
 	}
-	until := max(b.Due, s.dispatcher.pausedUntil)
-	if end, quiet := s.policy.Quiet(b.Slot, s.clock.Wall); quiet {
-		until = max(until, s.clock.FromWall(end))
-	}
+	until := max(b.Due, s.heldUntil(b.Slot))
 	return event.PlaceLane, until
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/health"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
@@ -19,16 +20,9 @@ type flight struct {
 	turnID   string
 	refs     []event.Ref // of the turn's items
 	first    bool        // the turn had not been attempted
+	health   health.Call
 	ended    bool
 	reply    Reply
-}
-
-// A Reply is how a call ended. The zero value is a failure, which counts as an
-// answer of retry.
-type Reply struct {
-	event.Answer
-	NoHost   bool // it reached nobody
-	CutShort bool // or else, with NoHost, it may have, and no answer can come
 }
 
 type flights struct {
@@ -55,10 +49,9 @@ func (fs *flights) number() uint64 {
 	return fs.last
 }
 
-func (fs *flights) start(f *flight) uint64 {
-	f.call = fs.number()
+func (fs *flights) start(f *flight, call uint64) {
+	f.call = call
 	fs.byCall[f.call], fs.started = f, append(fs.started, f)
-	return f.call
 }
 
 // next returns a flight whose answer is to be applied, or nil.
@@ -98,7 +91,7 @@ func (s *State) adoptFlights() {
 		x := b.Extra()
 		f := e.flights.byCall[x.Call]
 		if x.Caller != e.options.Instance || f == nil {
-			if x.Caller != e.options.Instance {
+			if x.Caller != e.options.Instance && !x.Lookout {
 				x.Crashes++
 			}
 			s.set.Touch(b)
@@ -120,6 +113,7 @@ func (s *State) adoptFlights() {
 // abandonFlights gives up the calls in flight, as neither attempts nor crashes.
 func (s *State) abandonFlights() {
 	fs := &s.engine.flights
+	s.releaseLookout()
 	for _, call := range slices.Sorted(maps.Keys(fs.byCall)) {
 		if f := fs.byCall[call]; f.turn != nil && !slices.Contains(fs.answered[:fs.applied], f) {
 			s.lanes.Land(f.turn, f.slot)

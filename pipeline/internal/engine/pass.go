@@ -30,6 +30,7 @@ type step struct {
 	err        error // the store's first failure, which voids the step
 	effects    Effects
 	intake     intake
+	commits    uint64 // since the state was loaded
 }
 
 func (s *State) begin(ctx context.Context, wall int64) {
@@ -124,6 +125,7 @@ func (s *State) seal(awaited bool) ([]storage.Write, error) {
 		return nil, err
 	}
 	s.rootMoved, s.extraBytes = false, 0
+	s.commits++
 	return s.log.Seal(s.ledger.Seal(writes), awaited), nil
 }
 

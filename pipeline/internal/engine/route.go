@@ -88,7 +88,8 @@ func (e *Engine) Classified(question uint64, class event.Class) {
 func (s *State) classifyOrRoute(b *work.Batch) {
 	best, batch := s.summarize(b)
 	open := !batch.Rules.Has(work.Interrupt) && !batch.Named // The class could still change the lane.
-	ask := open && s.engine.options.Classifies && s.undecided.ShouldAsk(s.policy, best.Score(), s.clock.Now)
+	available := s.agent() == nil                            // A host that is busy or down is not given more to do.
+	ask := open && available && s.engine.options.Classifies && s.undecided.ShouldAsk(s.policy, best.Score(), s.clock.Now)
 	if !ask && !s.undecided.Has(b.Thread) {
 		s.route(b, best, batch)
 		return
@@ -170,7 +171,7 @@ func (s *State) serveNext() bool {
 func (s *State) digestNext() bool {
 	b := s.digest.Release(s.policy, s.clock)
 	if b != nil {
-		s.lanes.Alone(b, work.DigestLane, 0)
+		s.enqueueDigest(b)
 	}
 	return b != nil
 }

@@ -21,6 +21,9 @@ type user struct {
 	interrupts map[string]bool
 	done       map[string]bool // the host accepted it
 	answered   map[string]bool // and the process that was told so still runs
+	rejected   map[string]bool
+	failedIn   map[[3]string]map[string]bool // by thread, the turns that have failed
+	wronged    map[string]bool               // sound turns that failed in an outage, and have not ended
 }
 
 func newUser() *user {
@@ -28,6 +31,7 @@ func newUser() *user {
 		order: map[event.Ref]int{}, accepted: map[event.Ref]bool{}, ended: map[event.Ref]event.Outcome{},
 		turns: map[string]event.Turn{}, turnOf: map[event.Ref]string{},
 		interrupts: map[string]bool{}, done: map[string]bool{}, answered: map[string]bool{},
+		rejected: map[string]bool{}, failedIn: map[[3]string]map[string]bool{}, wronged: map[string]bool{},
 	}
 }
 
@@ -51,6 +55,8 @@ func (u *user) settle(settled []Settled) {
 		require(!again || before.Disposition == event.Dead && slices.Contains(o.Rules, event.RuleRedriven),
 			"%v ends as %s, and again as %s", o.Event, before.Disposition, o.Disposition)
 		u.ended[o.Event] = o
+		u.checkDeath(o)
+		delete(u.wronged, o.TurnID)
 	}
 }
 

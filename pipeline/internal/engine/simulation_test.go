@@ -27,7 +27,7 @@ var (
 
 // TestSimulation runs the real engine, with every feature on, against a store
 // that crashes, fails, loses replies and switches users, a host that is slow,
-// absent or refusing, new configurations, and a clock that jumps. Everything
+// absent, busy or down, poison turns, new configurations, and a clock that jumps. Everything
 // follows from the seed.
 func TestSimulation(t *testing.T) {
 	workers := uint64(runtime.GOMAXPROCS(0))
@@ -74,14 +74,16 @@ type simulation struct {
 	calls     []openCall
 	questions []uint64
 	absent    bool
+	agent     agent
 	effects   Effects
 	unsure    [][]event.Event // to send again
 }
 
 type openCall struct {
 	Call
-	user *user
-	slot work.Lane
+	user   *user
+	slot   work.Lane
+	answer event.Answer // which the host will give
 }
 
 // A violation ends a simulation.
@@ -185,6 +187,8 @@ func (s *simulation) round() {
 		s.restart()
 	case n < 59:
 		s.disk.current = rng.IntN(len(s.users))
+	case n < 66:
+		s.changeAgent()
 	}
 	s.step(tasks...)
 }
@@ -264,7 +268,7 @@ func (s *simulation) step(tasks ...*Task) bool {
 		s.questions = append(s.questions, q.ID)
 	}
 	for _, c := range effects.Calls {
-		s.send(openCall{c, u, s.engine.flights.byCall[c.ID].slot})
+		s.send(openCall{Call: c, user: u, slot: s.engine.flights.byCall[c.ID].slot})
 	}
 	return true
 }
@@ -293,6 +297,10 @@ func (s *simulation) send(c openCall) {
 			"%s is sent while %s of its thread is in flight", b.ID, a.ID)
 	}
 	c.user.receive(c.Turn, c.slot == work.Interrupts)
+	if s.isCrossCheck(c) {
+		c.user.sends = c.user.sends[:len(c.user.sends)-1] // It is out of order on purpose.
+	}
+	c.answer = s.agentAnswer(c)
 	s.calls = append(s.calls, c)
 }
 
@@ -303,13 +311,8 @@ func (s *simulation) answer() {
 		if s.faulty && chance(rng, 60) {
 			return false
 		}
-		answer := event.Answer{Status: event.StatusAccepted}
-		if s.faulty && chance(rng, 35) {
-			answer = pick(rng, event.Answer{}, event.Answer{Status: event.StatusRejected, Detail: "no"},
-				event.Answer{Status: event.StatusRetry}, event.Answer{Status: event.StatusRetry, AfterMS: new(pick[uint64](rng, 0, 9000))})
-		}
-		c.user.answer(c.Turn, answer)
-		s.engine.Answered(c.ID, Reply{Answer: answer})
+		c.user.answer(c.Turn, c.answer)
+		s.engine.Answered(c.ID, Reply{Answer: c.answer})
 		return true
 	})
 	s.questions = slices.DeleteFunc(s.questions, func(id uint64) bool {

@@ -13,6 +13,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/dedupe"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/digest"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/health"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/lanes"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/silence"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/unchanged"
@@ -35,6 +36,7 @@ type root struct {
 	ledger               ledger.Marks
 	body, order, silence uint64 // counters
 	accepted, duplicates uint64
+	health               health.Monitor
 }
 
 func (r *root) Fields(c *record.Coder) {
@@ -48,6 +50,7 @@ func (r *root) Fields(c *record.Coder) {
 	record.Uint(c, &r.silence)
 	record.Uint(c, &r.accepted)
 	record.Uint(c, &r.duplicates)
+	r.health.Fields(c)
 }
 
 // SameNamespace reports whether two heads' roots come from one namespace.

@@ -9,7 +9,7 @@ import (
 // could drift from it.
 func (s *State) Stats() event.Stats {
 	p := s.policy
-	stats := event.Stats{Accepted: s.root.accepted, Duplicates: s.root.duplicates}
+	stats := event.Stats{Accepted: s.root.accepted, Duplicates: s.root.duplicates, Agent: s.agent()}
 	s.ledger.Report(&stats)
 	stats.Expired, stats.Forgotten = s.ledger.Expired()
 
@@ -23,6 +23,10 @@ func (s *State) Stats() event.Stats {
 		switch {
 		case b.Place == work.Dead:
 			dead++
+		case b.Place == work.Cadence:
+			lanes[b.Lane].Delayed++
+		case b.Place == work.Digest:
+			lanes[work.DigestLane].Delayed++
 		case b.Place != work.Turn:
 		case b.Is(work.InFlight):
 			lanes[b.Lane].Leased++
@@ -41,7 +45,7 @@ func (s *State) Stats() event.Stats {
 	}
 	stats.OldestWaitingMS = uint64(s.clock.Now - oldest)
 
-	stats.Queues = append(stats.Queues, event.QueueDepth{Queue: p.Ingress.Queue, Ready: held.Ingress})
+	stats.Queues = append(stats.Queues, event.QueueDepth{Queue: p.Ingress.Queue, Ready: held.Ingress, Delayed: held.Buffer + held.Classify})
 	for lane, depth := range lanes {
 		depth.Queue = p.Lane(work.Lane(lane)).Queue
 		stats.Queues = append(stats.Queues, depth)

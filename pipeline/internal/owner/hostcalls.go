@@ -1,6 +1,7 @@
 package owner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -9,9 +10,13 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/redact"
 )
 
-const classifyTimeout = 30 * time.Second
+const (
+	classifyTimeout = 30 * time.Second
+	timedOut        = "the call timed out"
+)
 
 // Host is the public pipeline.Host, which documents it.
 type Host interface {
@@ -61,10 +66,10 @@ func (c *hostCalls) start(effects engine.Effects) {
 // call runs ask, which fills in the reply. If the time runs out first, the loop
 // gets the empty reply at once, whether or not the host heeds its context.
 func (c *hostCalls) call(empty hostReply, timeout time.Duration, ask func(context.Context, *hostReply)) {
-	ctx, cancel := context.WithTimeout(c.ctx, timeout)
+	ctx, cancel := withRunningTimeout(c.ctx, timeout, time.Now)
 	defer cancel()
-	stopTimeout := context.AfterFunc(ctx, func() { c.mailbox.reply(empty) })
-	reply := empty
+	stopTimeout := context.AfterFunc(ctx, func() { c.mailbox.reply(empty.failedWith(timedOut)) })
+	reply := empty.failedWith("the agent panicked")
 	defer func() {
 		if stopTimeout() {
 			c.mailbox.reply(reply)
@@ -76,8 +81,31 @@ func (c *hostCalls) call(empty hostReply, timeout time.Duration, ask func(contex
 
 func (c *hostCalls) deliver(ctx context.Context, turn event.Turn) engine.Reply {
 	answer, err := c.host.Deliver(ctx, turn)
-	if err != nil {
-		return engine.Reply{NoHost: errors.Is(err, ErrNoHost), CutShort: errors.Is(err, context.Canceled)}
+	switch {
+	case errors.Is(err, ErrNoHost):
+		return engine.Reply{NoHost: true, CutShort: errors.Is(err, context.Canceled)}
+	case err != nil:
+		return turnedDown(event.Answer{}, "the call failed", err.Error(), &turn)
+	case answer.Status == event.StatusAccepted:
+		return engine.Reply{Answer: answer}
+	case answer.Status == event.StatusRetry || answer.Status == event.StatusRejected:
+		return turnedDown(answer, "the agent answered "+string(answer.Status), answer.Detail, &turn)
 	}
-	return engine.Reply{Answer: answer}
+	return turnedDown(answer, "the agent's answer has an unknown status", cmp.Or(answer.Detail, string(answer.Status)), &turn)
+}
+
+// turnedDown returns the reply for a call that was not accepted, with the host's own
+// words once in full and once fit for the log.
+func turnedDown(answer event.Answer, what, hostWords string, turn *event.Turn) engine.Reply {
+	reply := engine.Reply{Answer: answer, Error: what, Summary: what}
+	if hostWords != "" {
+		reply.Error += ": " + hostWords
+		reply.Summary += ": " + redact.Error(hostWords, turn)
+	}
+	return reply
+}
+
+func (r hostReply) failedWith(why string) hostReply {
+	r.reply = engine.Reply{Error: why, Summary: why}
+	return r
 }

@@ -178,6 +178,7 @@ func (l *loop) step(ctx context.Context) time.Duration {
 	}
 
 	l.observer.record(effects, now)
+	l.observer.recordAgent(l.engine.Agent())
 	l.pending = slices.DeleteFunc(l.pending, func(r *request) bool {
 		if r.task.Done {
 			r.done <- r.task.Err

@@ -16,6 +16,7 @@ type observer struct {
 	journal   *journal.Writer // nil records nothing
 	logger    *slog.Logger
 	onOutcome func(event.Outcome)
+	agent     event.AgentState // as last logged
 }
 
 func newObserver(options Options) *observer {
@@ -51,8 +52,33 @@ func (o *observer) record(effects engine.Effects, now time.Time) {
 		return
 	}
 	logs := o.logger.Enabled(context.Background(), slog.LevelDebug)
+	var deadLetter string
 	for i := range effects.Settled {
-		o.settled(&effects.Settled[i], logs)
+		s := &effects.Settled[i]
+		if s.DeadLetter != "" && s.DeadLetter != deadLetter { // The events of one letter come together.
+			deadLetter = s.DeadLetter
+			o.logger.Warn("a turn is dead", "dead_letter", deadLetter, "turn_id", s.Fate.TurnID, "reason", s.Fate.Reason,
+				"attempts", s.Fate.Attempts, "cause", s.Cause)
+		}
+		o.settled(s, logs)
+	}
+}
+
+// recordAgent logs each change in the agent's state. A status of nil means that it is up.
+func (o *observer) recordAgent(status *event.AgentStatus) {
+	before := o.agent
+	o.agent = ""
+	if status != nil {
+		o.agent = status.State
+	}
+	switch o.agent {
+	case before:
+	case "":
+		o.logger.Info("no turn waits for a " + string(before) + " agent any more")
+	case event.AgentBusy:
+		o.logger.Info("the agent is busy", "since", time.UnixMilli(int64(status.SinceMS)), "last_error", status.LastError)
+	case event.AgentDown:
+		o.logger.Warn("the agent is down, and turns wait for it", "since", time.UnixMilli(int64(status.SinceMS)), "last_error", status.LastError)
 	}
 }
 

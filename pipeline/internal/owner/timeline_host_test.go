@@ -26,8 +26,8 @@ type scriptedHost struct {
 	mu               sync.Mutex
 	answers, classes plans
 	turns            map[string]event.Turn
-	calls            int // in flight
-	absent           bool
+	calls            int  // in flight
+	troubled         bool // the last delivery was left waiting
 }
 
 func newScriptedHost(r *rig, log *transcript) *scriptedHost {
@@ -44,7 +44,7 @@ func (h *scriptedHost) plan(p plans, words []string) {
 func (h *scriptedHost) idle() bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.calls == 0 && !h.absent
+	return h.calls == 0 && !h.troubled
 }
 
 // begin starts a call about an event, and returns its reply, and a function
@@ -62,7 +62,7 @@ func (h *scriptedHost) begin(p plans, id string) (reply string, finish func()) {
 	if before, after, ok := strings.Cut(reply, ":"); ok {
 		delay, reply = h.rig.duration(before), after
 	}
-	h.calls, h.absent = h.calls+1, reply == "absent"
+	h.calls++
 	return reply, func() {
 		h.rig.work(delay)
 		h.mu.Lock()
@@ -74,6 +74,9 @@ func (h *scriptedHost) begin(p plans, id string) (reply string, finish func()) {
 func (h *scriptedHost) Deliver(_ context.Context, turn event.Turn) (event.Answer, error) {
 	reply, finish := h.begin(h.answers, turn.Events[0].ID)
 	defer finish()
+	h.mu.Lock()
+	h.troubled = reply != "accept" && !strings.HasPrefix(reply, "reject")
+	h.mu.Unlock()
 	if reply == "absent" {
 		return event.Answer{}, pipeline.ErrNoHost
 	}

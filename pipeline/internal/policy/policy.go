@@ -96,6 +96,7 @@ func New(cfg config.Config) (*Policy, error) {
 	for i, l := range []config.Lane{c.Lanes.Interactive, c.Lanes.Actionable, c.Lanes.Background, c.Lanes.Digest} {
 		p.lanes[i] = p.newLane(work.Lane(i), l, queues[l.Queue])
 	}
+	p.lanes[work.RedrivenSlot] = p.lanes[work.Interactive]
 	p.lanes[work.Interrupts] = p.lanes[work.Interactive]
 	p.lanes[work.Interrupts].Concurrency, p.lanes[work.Interrupts].quiet = interruptSlots, nil
 	for _, s := range c.Sources {

@@ -98,7 +98,7 @@ func TestQuietHoursHoldTheLanesNamedButNoInterrupt(t *testing.T) {
 	const tenAtNight = 13 * st.Hour
 	for slot := range work.Slots {
 		until, quiet := p.Quiet(slot, tenAtNight)
-		if quiet != (slot == work.Interactive) || quiet && until != tenAtNight+9*st.Hour {
+		if quiet != (slot == work.Interactive || slot == work.RedrivenSlot) || quiet && until != tenAtNight+9*st.Hour {
 			t.Errorf("Quiet(%d) = %d, %t", slot, until, quiet)
 		}
 	}

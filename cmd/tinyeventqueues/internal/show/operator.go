@@ -19,6 +19,9 @@ func (p *Page) Stats(s event.Stats) {
 	if s.Held.Total() > 0 {
 		p.Line("Pending: %s. The oldest has waited %s.", Held(s.Held), Duration(s.OldestWaitingMS))
 	}
+	if s.Agent != nil {
+		p.Line("The agent is %s.", agent(s.Agent))
+	}
 
 	rows := [][]string{{"QUEUE", "READY", "DELAYED", "LEASED", "DEAD"}}
 	for _, q := range s.Queues {
@@ -43,6 +46,14 @@ func (p *Page) Stats(s event.Stats) {
 		rows = append(rows, []string{string(reason), Number(s.ByReason[reason])})
 	}
 	p.Table("lr", rows)
+}
+
+// agent says what is the matter with the agent, or nothing if it is up.
+func agent(a *event.AgentStatus) string {
+	if a == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s since %s (%s)", a.State, Time(a.SinceMS), a.LastError)
 }
 
 var places = map[event.Place]string{
@@ -91,7 +102,7 @@ func (p *Page) Explanation(x event.Explanation) {
 	p.Facts([][]string{
 		{"At", Time(o.AtMS)}, {"Waiting", waiting}, {"Score", Score(x)}, {"Host's class", string(x.Class)},
 		{"Rules", List(o.Rules)}, {"Put off for", List(o.Deferred)}, {"Lane", string(o.Lane)}, {"Turn", o.TurnID},
-		{"Attempts", attempts}, {"Dead letter", x.DeadLetter},
+		{"Attempts", attempts}, {"Last error", x.LastError}, {"Agent", agent(x.Agent)}, {"Dead letter", x.DeadLetter},
 	})
 }
 
@@ -108,7 +119,7 @@ func (p *Page) DeadItems(items []event.DeadItem) {
 func (p *Page) DeadLetter(d event.DeadLetter) {
 	p.Facts([][]string{
 		{"Dead letter", d.ID}, {"Died", Time(d.AtMS)}, {"Reason", d.Reason}, {"Attempts", Number(d.Attempt)}, {"From", d.Origin},
-		{"Turn", d.Turn.ID}, {"Conversation", d.Turn.Conversation}, {"Thread", d.Turn.Thread},
+		{"Last error", d.LastError}, {"Turn", d.Turn.ID}, {"Conversation", d.Turn.Conversation}, {"Thread", d.Turn.Thread},
 	})
 	for i, e := range slices.Concat(d.Turn.Context, d.Turn.Events) {
 		role := "Event"

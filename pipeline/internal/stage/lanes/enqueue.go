@@ -51,6 +51,7 @@ func (l *Lanes) Enqueue(b *work.Batch) *work.Batch {
 	}
 	turn.Lane, turn.Slot = lane, lane
 	l.Restore(turn)
+	l.arrived(turn)
 	return turn
 }
 
@@ -66,6 +67,7 @@ func (l *Lanes) Alone(b *work.Batch, slot work.Lane, line uint64) {
 		b.Lane = work.Interactive
 	}
 	l.Restore(b)
+	l.arrived(b)
 }
 
 // overtaken lists the turns of b's thread on the lanes less urgent than lane,

@@ -17,7 +17,8 @@ type Lanes struct {
 	busy          map[uint64]bool
 	conversations map[uint64]int // the turns of each, over all its threads
 	running       [work.Slots]int
-	waiting       [work.Slots]uint64 // by Lane
+	waiting       [work.Slots]int // by Lane
+	arrivals      [work.Slots][]*work.Batch
 }
 
 // New returns empty lanes.
@@ -29,8 +30,9 @@ func New(set *work.Set) *Lanes {
 	return l
 }
 
-// Backlog counts the turns of a lane that are not with the host.
-func (l *Lanes) Backlog(lane work.Lane) uint64 { return l.waiting[lane] }
+// Backlog counts the turns of a lane that are not with the host. Redriven turns are left
+// out, so that a large redrive does not push new work into the digest.
+func (l *Lanes) Backlog(lane work.Lane) uint64 { return uint64(l.waiting[lane]) }
 
 // Running counts the calls in flight in a slot.
 func (l *Lanes) Running(slot work.Lane) int { return l.running[slot] }
@@ -41,7 +43,7 @@ func (l *Lanes) Has(conversation uint64) bool { return l.conversations[conversat
 // lineOf names the line of a turn. A digest or an interrupt has a line of its own,
 // which [Lanes.Alone] keeps in place of its conversation.
 func lineOf(b *work.Batch) uint64 {
-	if b.Slot >= work.DigestLane {
+	if b.Slot == work.DigestLane || b.Slot == work.Interrupts {
 		return b.Conversation
 	}
 	return b.Thread
@@ -55,12 +57,18 @@ func (l *Lanes) count(b *work.Batch, delta int) {
 	}
 }
 
+func (l *Lanes) countWaiting(b *work.Batch, delta int) {
+	if !b.Peek().Redriven {
+		l.waiting[b.Lane] += delta
+	}
+}
+
 // Restore puts a turn at the back of its line.
 func (l *Lanes) Restore(b *work.Batch) {
 	l.lines[b.Slot].Append(lineOf(b), b)
 	l.count(b, 1)
 	if !b.Is(work.InFlight) {
-		l.waiting[b.Lane]++
+		l.countWaiting(b, 1)
 	}
 	l.offer(b.Slot, lineOf(b))
 }
@@ -71,7 +79,7 @@ func (l *Lanes) Remove(b *work.Batch) {
 	l.lines[b.Slot].Remove(lineOf(b), b)
 	l.count(b, -1)
 	if !b.Is(work.InFlight) {
-		l.waiting[b.Lane]--
+		l.countWaiting(b, -1)
 	}
 	l.offer(b.Slot, lineOf(b))
 }
@@ -122,7 +130,7 @@ func (l *Lanes) Delay(b *work.Batch, due int64) {
 	l.offer(b.Slot, lineOf(b))
 }
 
-// Cut makes a turn of the first n events of one that Next returned, and leaves
+// Cut makes a turn of the first n events of one that is about to be sent, and leaves
 // the rest right behind it.
 func (l *Lanes) Cut(b *work.Batch, n int) *work.Batch {
 	front := l.set.Cut(b, n)
@@ -131,9 +139,9 @@ func (l *Lanes) Cut(b *work.Batch, n int) *work.Batch {
 		l.set.AddContext(front, context)
 	}
 	l.withdraw(b)
-	l.lines[b.Slot].Prepend(lineOf(b), front)
+	l.lines[b.Slot].InsertBefore(lineOf(b), front, b)
 	l.count(front, 1)
-	l.waiting[b.Lane]++
+	l.countWaiting(front, 1)
 	return front
 }
 
@@ -147,7 +155,7 @@ func (l *Lanes) WasCut(b *work.Batch) bool {
 func (l *Lanes) Fly(b *work.Batch, slot work.Lane) {
 	l.withdraw(b)
 	b.Flags |= work.InFlight
-	l.waiting[b.Lane]--
+	l.countWaiting(b, -1)
 	l.running[slot]++
 	l.busy[lineOf(b)] = true
 }
@@ -155,7 +163,7 @@ func (l *Lanes) Fly(b *work.Batch, slot work.Lane) {
 // Land undoes Fly. The turn may have changed slots since.
 func (l *Lanes) Land(b *work.Batch, slot work.Lane) {
 	b.Flags &^= work.InFlight
-	l.waiting[b.Lane]++
+	l.countWaiting(b, 1)
 	l.running[slot]--
 	delete(l.busy, lineOf(b))
 	for slot := range work.Slots {

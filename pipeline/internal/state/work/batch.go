@@ -28,20 +28,22 @@ const (
 type Lane uint8
 
 // The lanes. Interrupts is a slot and not a lane: its turns are interactive,
-// and wait for no others.
+// and wait for no others. RedrivenSlot is likewise for interactive turns that
+// were redriven, which must not keep a person's new message waiting.
 const (
 	Interactive Lane = iota
 	Actionable
 	Background
 	DigestLane
 	Interrupts
+	RedrivenSlot
 	Slots
 )
 
 // Name returns the lane's name in the contract.
 func (l Lane) Name() event.Lane {
 	return [Slots]event.Lane{
-		event.LaneInteractive, event.LaneActionable, event.LaneBackground, event.LaneDigest, event.LaneInteractive,
+		event.LaneInteractive, event.LaneActionable, event.LaneBackground, event.LaneDigest, event.LaneInteractive, event.LaneInteractive,
 	}[l]
 }
 
@@ -94,13 +96,21 @@ type Extra struct {
 	Since    int64    // when a buffer opened, or a turn died
 	Bytes    uint64   // of a buffer's events
 	Context  table.ID // a turn's context, or a context's turn
-	Attempts uint32   // the deliveries that have ended
+	Attempts uint32   // the attempts that are spent
 	Crashes  uint32   // the processes that died during the present attempt
 	Caller   uint64   // the instance that is delivering it
 	Call     uint64   // that instance's number for the call
 	Origin   Place    // where a dead letter was
 	Reason   string   // why it died
-	TurnID   string   // the id that it had then
+	TurnID   string   // its id, if that does not follow from its first event; a dead turn always has it
+
+	LastError    string // why its latest delivery was not accepted
+	FailedRound  uint64 // calls of this round or later that are accepted show that the turn is at fault
+	FailedAt     int64  // when the failure that set FailedRound came
+	TriedRound   uint64 // the round in which it was last turned down
+	WaitingSince int64  // the uptime at which it began to wait for the host, plus one
+	Redriven     bool   // it has been a dead letter, and so is no part of its lane's backlog
+	Lookout      bool   // its call was looking for an absent host, so a crash is not its fault
 }
 
 // Len counts the events of the batch, less the absorbed edits.
@@ -128,12 +138,12 @@ func (b *Batch) Peek() Extra {
 	return *b.extra
 }
 
-// ExtraBytes returns the size of the strings that a dead letter has.
+// ExtraBytes returns the size of the strings that a turn or a dead letter has.
 func (b *Batch) ExtraBytes() int {
 	if b.extra == nil {
 		return 0
 	}
-	return len(b.extra.Reason) + len(b.extra.TurnID)
+	return len(b.extra.Reason) + len(b.extra.TurnID) + len(b.extra.LastError)
 }
 
 // Fields implements [record.Value].
@@ -161,5 +171,12 @@ func (b *Batch) Fields(c *record.Coder) {
 		record.Uint(c, &x.Origin)
 		record.String(c, &x.Reason)
 		record.String(c, &x.TurnID)
+		record.String(c, &x.LastError)
+		record.Uint(c, &x.FailedRound)
+		record.Int(c, &x.FailedAt)
+		record.Uint(c, &x.TriedRound)
+		record.Int(c, &x.WaitingSince)
+		record.Bool(c, &x.Redriven)
+		record.Bool(c, &x.Lookout)
 	})
 }

@@ -17,8 +17,8 @@ func TestStoredNumbers(t *testing.T) {
 	st.Equal(t, "places", []work.Place{
 		work.Ingress, work.Buffer, work.Classify, work.Cadence, work.Digest, work.Turn, work.Dead, work.Ambient, work.Context, work.Early,
 	}, []work.Place{0, 1, 2, 3, 4, 5, 6, 7, 8, 9})
-	st.Equal(t, "lanes", []work.Lane{work.Interactive, work.Actionable, work.Background, work.DigestLane, work.Interrupts},
-		[]work.Lane{0, 1, 2, 3, 4})
+	st.Equal(t, "lanes", []work.Lane{work.Interactive, work.Actionable, work.Background, work.DigestLane, work.Interrupts, work.RedrivenSlot},
+		[]work.Lane{0, 1, 2, 3, 4, 5})
 	st.Equal(t, "batch flags", []work.BatchFlags{
 		work.Closed, work.Swept, work.Addressed, work.Gathering, work.QuietHeld, work.Attempted, work.InFlight, work.Rejected,
 	}, []work.BatchFlags{1, 2, 4, 8, 16, 32, 64, 128})
@@ -83,9 +83,10 @@ func TestStoredRows(t *testing.T) {
 	st.Format(t, c.Encode(b), "05 02 01 20 06 07 08 09 00 c2")
 	*b.Extra() = work.Extra{
 		Key: 1, Schedule: 2, Since: 3, Bytes: 4, Context: 5, Attempts: 6, Crashes: 7, Caller: 8, Call: 9, Origin: 5, Reason: "r", TurnID: "t",
+		LastError: "e", FailedRound: 1, FailedAt: 2, TriedRound: 3, WaitingSince: 4, Redriven: true,
 	}
-	st.Format(t, c.Encode(b), "05 02 01 20 06 07 08 09 00 c3 010203040506070809 05 a172 a174")
-	for _, outOfRange := range [][]byte{{10}, {0, 4}, {0, 0, 5}} {
+	st.Format(t, c.Encode(b), "05 02 01 20 06 07 08 09 00 c3 010203040506070809 05 a172 a174 a165 01020304 c3 c2")
+	for _, outOfRange := range [][]byte{{10}, {0, 4}, {0, 0, 6}} {
 		st.Equal(t, "the error", c.Decode(outOfRange, new(work.Batch)), record.ErrDamaged)
 	}
 	st.Equal(t, "an unknown class", c.Decode([]byte{0, 0, 1, 0, 5}, new(work.History)), record.ErrDamaged)

@@ -1,6 +1,10 @@
 package work
 
-import "container/heap"
+import (
+	"container/heap"
+	"iter"
+	"slices"
+)
 
 // A Queue yields batches by Due, and those due together by Order. A batch is
 // in one queue at most. The zero value is empty.
@@ -8,6 +12,9 @@ type Queue struct{ heap batchHeap }
 
 // Len counts the batches.
 func (q *Queue) Len() int { return len(q.heap) }
+
+// All visits the batches in no particular order. The queue must not change meanwhile.
+func (q *Queue) All() iter.Seq[*Batch] { return slices.Values(q.heap) }
 
 // Has reports whether b is in the queue.
 func (q *Queue) Has(b *Batch) bool { return int(b.position) < len(q.heap) && q.heap[b.position] == b }

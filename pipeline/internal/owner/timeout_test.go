@@ -1,0 +1,29 @@
+package owner
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestTimeSpentFrozenDoesNotTimeACallOut(t *testing.T) {
+	for frozen, want := range map[time.Duration]time.Duration{0: 30 * time.Second, time.Hour: 31 * time.Second} {
+		synctest.Test(t, func(t *testing.T) {
+			// To a frozen process, the clock seems to jump.
+			var jump atomic.Int64
+			start := time.Now()
+			ctx, cancel := withRunningTimeout(t.Context(), 30*time.Second, func() time.Time { return time.Now().Add(time.Duration(jump.Load())) })
+			defer cancel()
+			time.Sleep(29500 * time.Millisecond)
+			jump.Store(int64(frozen))
+			<-ctx.Done()
+			deadline, _ := ctx.Deadline()
+			if ran := time.Since(start); ran != want || deadline.Sub(start) != want+frozen || !errors.Is(ctx.Err(), context.DeadlineExceeded) {
+				t.Errorf("frozen for %v: ended after running %v, with %v at %v", frozen, ran, ctx.Err(), deadline)
+			}
+		})
+	}
+}

@@ -1,0 +1,78 @@
+package health
+
+import (
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+)
+
+// A probe uses the oldest turn, so that delivery resumes in order. But that turn may
+// be poison, which would make a healthy host look down for ever. So a probe that has
+// failed is sometimes followed at once by a cross-check with a different turn.
+//
+// The turn of another thread is tried for preference. If there is none, the turn
+// behind the failed one is. That would break the thread's order if the host came back
+// between the two calls, which is why the second follows the first at once, and is
+// rare if calls are slow to fail.
+const (
+	maxCheckGapMS = 4 * 60_000
+	// No turn is tried ahead of its order until the host has failed for behindAfterMS.
+	behindAfterMS = 5000
+	// The gap between two such tries is at least this many times the failed call's length.
+	behindGapFactor = 100
+)
+
+type checks struct {
+	other, behind     bool  // are due
+	otherAt, behindAt int64 // when each may next be due
+	safeAt            int64 // when the risk to order allows another try behind
+	failedMS          int64 // how long the latest failed call took
+	hurried           bool  // a person's new turn may stand behind the failed one
+}
+
+// checkGap returns the time between cross-checks, which grows as the trouble lasts.
+func checkGap(began, now int64) int64 { return min((now-began)/2, maxCheckGapMS) }
+
+func (c *checks) planOther(began, now int64) {
+	if now >= c.otherAt {
+		c.other, c.otherAt = true, now+max(1, checkGap(began, now))
+	}
+}
+
+// planChecks decides which cross-checks follow a failure while the host is down.
+func (m *Monitor) planChecks(p *policy.Policy, call Call, now int64) {
+	s, c := &m.streak, &m.streak.checks
+	if call.probe && call.startedAt >= c.otherAt {
+		c.planOther(s.began, now)
+	}
+	lasted := now-s.began >= min(behindAfterMS, 5*work.Wait(p.Dispatch.BackoffBaseMS))
+	c.behind = lasted && now >= c.safeAt && (now >= c.behindAt || c.hurried)
+	c.failedMS = now - call.startedAt
+}
+
+// CheckOther reports, once, that a turn of another thread should be tried now.
+func (m *Monitor) CheckOther() bool {
+	c := &m.streak.checks
+	due := c.other
+	c.other = false
+	return due
+}
+
+// CheckBehind reports, once, that the turn behind the latest to fail may be tried now.
+// Call [Monitor.TriedBehind] if it is.
+func (m *Monitor) CheckBehind() bool {
+	c := &m.streak.checks
+	due := c.behind
+	c.behind = false
+	return due
+}
+
+// TriedBehind notes that a turn was sent ahead of its order.
+func (m *Monitor) TriedBehind(now int64) {
+	c := &m.streak.checks
+	c.behindAt = now + max(1, checkGap(m.streak.began, now))
+	c.safeAt = now + behindGapFactor*c.failedMS
+	c.hurried = false
+}
+
+// Untried reports whether a turn has not been sent since the host last accepted one.
+func (m *Monitor) Untried(b *work.Batch) bool { return b.Peek().TriedRound <= m.acceptedRound }

@@ -1,0 +1,87 @@
+package health
+
+import (
+	"math/bits"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+)
+
+const (
+	// downAfterTurns is how many different turns must fail, with none accepted, for the
+	// host to count as down. One or two may well be poison.
+	downAfterTurns = 3
+	// An accepted call speaks against a failed one if it started no earlier, and ended
+	// at most togetherMS before the failure. It does so for evidenceMS.
+	togetherMS = 1000
+	evidenceMS = 10 * 60_000
+)
+
+// A Blame says whose fault a failed call is taken to be.
+type Blame uint8
+
+// The kinds of blame.
+const (
+	Host   Blame = iota // no attempt is spent, and the turn waits for the next probe
+	Turn                // an attempt is spent, and the turn waits out its backoff
+	Poison              // the turn's last attempt is spent
+)
+
+// suspect reports whether a turn has failed while the host was accepting others.
+func (m *Monitor) suspect(b *work.Batch, now int64) bool {
+	x := b.Peek()
+	return !m.down && x.FailedRound != 0 && m.acceptedRound >= x.FailedRound &&
+		m.acceptedAt >= x.FailedAt-togetherMS && now-m.acceptedAt <= evidenceMS
+}
+
+// attempt returns the number with which to send a turn. OpenHuman announces a failure
+// of the last number as a death, so only a suspect gets that one.
+func attempt(p *policy.Policy, b *work.Batch, suspect bool) uint32 {
+	highest := p.Lane(b.Lane).MaxAttempts
+	if !suspect {
+		highest--
+	}
+	return max(1, min(b.Peek().Attempts+1, highest))
+}
+
+// Failed notes a call that ended in an error, a timeout or a retry without a wait,
+// and spends an attempt of its turn unless the host is to blame.
+func (m *Monitor) Failed(p *policy.Policy, b *work.Batch, call Call, summary string, now int64) Blame {
+	m.setback(b, call, summary, now)
+	x, maxAttempts := b.Extra(), p.Lane(b.Lane).MaxAttempts
+	if x.FailedRound == 0 {
+		x.FailedRound, x.FailedAt = call.round, now
+	}
+	suspect := call.suspect || m.suspect(b, now)
+	if call.suspect && call.Attempt >= maxAttempts {
+		x.Attempts = call.Attempt
+		return Poison
+	}
+
+	// A turn that fails on its own spends attempts, until the next would be its last.
+	m.streak.failed.add(b)
+	outOfAttempts := !suspect && call.Attempt+1 >= maxAttempts
+	if !m.down && (outOfAttempts || len(m.streak.failed) >= downAfterTurns) {
+		m.down, m.since = true, m.streak.began
+		m.pauseForProbe(p, now)
+	}
+	if m.down {
+		// What the host accepted before it went down says nothing about this turn any more.
+		x.FailedRound, x.FailedAt = m.round, now
+		m.planChecks(p, call, now)
+	}
+	if m.down && !suspect {
+		return Host
+	}
+	x.Attempts = call.Attempt
+	return Turn
+}
+
+// Backoff returns how long a turn waits after an attempt that failed.
+func Backoff(p *policy.Policy, attempt uint32) int64 {
+	d := p.Dispatch
+	if int64(attempt-1) > int64(bits.LeadingZeros64(d.BackoffBaseMS)) {
+		return work.Wait(d.BackoffMaxMS)
+	}
+	return work.Wait(min(d.BackoffBaseMS<<(attempt-1), d.BackoffMaxMS))
+}
