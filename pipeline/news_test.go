@@ -160,6 +160,18 @@ func TestD7AStormIsAFewTurns(t *testing.T) {
 	}
 }
 
+func TestAStormOfWarningsIsAFewTurnsToo(t *testing.T) {
+	for _, source := range []string{"monitor:x", "webhook:x"} {
+		f := feed{T: t}
+		for i := range 100 {
+			f.trigger(time.Duration(i)*3*time.Second, fmt.Sprintf("host-%d is slow", i)).Source = source
+		}
+		if fates, turns := f.replay(); strings.Trim(fates, "b") != "" || turns > 15 {
+			t.Errorf("%s: %d turns, with the fates %s", source, turns, fates)
+		}
+	}
+}
+
 func TestD9EveryCustomerIsHeard(t *testing.T) {
 	orders, mails := feed{T: t}, feed{T: t}
 	for i := range 20 {

@@ -65,8 +65,8 @@ func (s *State) assembleDeciders() []table.Table {
 			interrupt.Route,
 			salience.ChooseLane,
 			s.lanes.DigestOverflow,
-			allowances.DigestExcess,
 			storms.Gather,
+			allowances.DigestExcess,
 		},
 	}
 

@@ -34,14 +34,14 @@ type trace struct {
 	key                  keyindex.Key
 	size                 uint32
 	conversation, thread uint64
-	stormThread          uint64
+	source               uint64
 	unacked              bool
 }
 
 func (s *State) traceOf(e *event.Event) trace {
 	size, _ := eventjson.Check(e) // It passed at ingest.
 	n := s.root.seed.Names(e)
-	return trace{s.root.seed.Key(e.Ref()), uint32(size), n.Conversation, n.Thread, storm.Thread(n), s.policy.Source(e.Source).AckLater}
+	return trace{s.root.seed.Key(e.Ref()), uint32(size), n.Conversation, n.Thread, n.Source, s.policy.Source(e.Source).AckLater}
 }
 
 // repair stands in for restore when the log is damaged. The bodies and the ledger
@@ -141,7 +141,7 @@ func belongs(it *work.Item, t trace, b *work.Batch) bool {
 		return true
 	case place == work.Digest, place == work.Turn && b.Lane == work.DigestLane:
 		return len(it.Deferred()) > 0
-	case storm.Gathered(&it.History) && t.stormThread == b.Thread:
+	case storm.Gathered(&it.History) && storm.Thread(t.source, b.Lane) == b.Thread:
 		return place != work.Buffer
 	default:
 		return t.thread == b.Thread && (place == work.Buffer || it.Score() >= 0)

@@ -90,7 +90,7 @@ func (s *State) turn(b *work.Batch) (turn event.Turn, refs []event.Ref, whole bo
 		switch {
 		case b.Lane == work.DigestLane:
 		case storm.Gathered(&s.set.First(b).History):
-			turn.Conversation = storm.Conversation(first.Source)
+			turn.Conversation = storm.Conversation(first.Source, turn.Lane)
 		default:
 			turn.Conversation, turn.Thread = first.Conversation, threadOf(first)
 		}

@@ -6,7 +6,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
-// Gather holds a batch for others of its thread to join: until a time, or until the
+// Gather holds a batch for others of its thread and lane to join: until a time, or until the
 // next tick if its cadence has a schedule. A batch that joins may bring that time forward.
 func (s *Entries) Gather(p *policy.Policy, c *policy.Cadence, b *work.Batch, until int64, clock work.Clock) {
 	s.set.Defer(b, event.ReasonScheduledCadence)
@@ -18,12 +18,10 @@ func (s *Entries) Gather(p *policy.Policy, c *policy.Cadence, b *work.Batch, unt
 		s.enter(c, b, until)
 		return
 	}
-	entry.Lane = min(entry.Lane, b.Lane)
 	if entry.Is(work.QuietHeld) {
 		s.set.Mark(b, work.QuietHours)
 	} else {
 		s.putOff(entry, min(entry.Due, until))
 	}
-	s.set.Touch(entry)
 	s.set.Join(entry, b)
 }

@@ -54,12 +54,16 @@ func New(isWaiting func(thread uint64) bool) *Storms {
 // Table returns the table to save.
 func (s *Storms) Table() table.Table { return s.runs }
 
-// Thread returns the name of the thread in which a source's shared turns wait.
-func Thread(n work.Names) uint64 { return work.Pair(n.Source, n.Source) }
+// Thread returns the name of the thread in which a source's shared turns wait for a lane.
+func Thread(source uint64, lane work.Lane) uint64 {
+	return work.Pair(work.Pair(source, source), uint64(lane))
+}
 
-// Conversation returns the conversation key of a source's shared turns. They have
-// their own, so that a host never works on two turns of one thread at once.
-func Conversation(source string) string { return "storm:" + source }
+// Conversation returns the conversation key of a source's shared turns on a lane. They
+// have their own, so that a host never works on two turns of one thread at once.
+func Conversation(source string, lane event.Lane) string {
+	return "storm:" + string(lane) + ":" + source
+}
 
 // Gathered reports whether an event was put in a shared turn.
 func Gathered(h *work.History) bool {
@@ -75,10 +79,10 @@ func (s *Storms) Gather(f *decide.Facts) decide.Decision {
 		return decide.Pass
 	case flooding && f.Batch.Lane > work.Actionable:
 		return decide.Digest(event.ReasonRateLimited) // It has turned out not to matter.
-	case policy.IsChat(f.Event), !flooding && f.Batch.Lane != work.Actionable:
+	case policy.IsChat(f.Event), !flooding && f.Batch.Lane == work.Interactive:
 		return decide.Pass
 	}
-	thread, now := Thread(f.Names), f.Clock.Now
+	thread, now := Thread(f.Names.Source, f.Batch.Lane), f.Clock.Now
 	wait, storming := s.extendRun(f)
 	// Later news of an alert must not overtake its firing, which may still be waiting.
 	if !storming && !flooding && (!isSequel(f.History) || !s.isWaiting(thread)) {
@@ -92,10 +96,11 @@ func (s *Storms) Gather(f *decide.Facts) decide.Decision {
 // extendRun counts an alert's news, and reports whether its run has become a storm,
 // and if so how long the run has lasted.
 func (s *Storms) extendRun(f *decide.Facts) (lasted int64, storming bool) {
-	r, now, limit := f.Reading(), f.Clock.Now, f.Policy.Attention.Alerts.StormTurns
-	if r.Status == reading.NoStatus || limit == 0 {
+	limit := f.Policy.Attention.Alerts.StormTurns
+	if limit == 0 || !isFiring(f) && !isSequel(f.History) {
 		return 0, false
 	}
+	r, now := f.Reading(), f.Clock.Now
 	// A critical alert does not wait with the lesser ones of its kind.
 	key := work.Pair(work.Pair(f.Names.Source, r.Kind.Key), uint64(r.Severity))
 	current := run{key: key, since: now}
@@ -111,6 +116,13 @@ func (s *Storms) extendRun(f *decide.Facts) (lasted int64, storming bool) {
 		return 0, false
 	}
 	return now - current.since, true
+}
+
+// isFiring reports whether the event is an alert that is firing. It looks at the score
+// first, so that an ordinary event need not be read again.
+func isFiring(f *decide.Facts) bool {
+	terms := f.History.Terms()
+	return terms.Importance+terms.Keyword > 0 && f.Reading().Status == reading.Firing
 }
 
 // isSequel reports whether an event is news about an alert that has fired before.

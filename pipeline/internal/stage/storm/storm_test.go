@@ -29,17 +29,22 @@ func TestWhatSharesATurnAndForHowLong(t *testing.T) {
 		{2, "the backup failed", "", work.Actionable, ""},
 		{2, "please sign", event.RuleFlood, work.Actionable, "15"},
 		{2, "please sign", event.RuleFlood, work.Background, "rate_limited"},
-		{3, "db-3 is down", "", work.Background, ""},
+		{3, "db-3 is down", "", work.Interactive, ""},
+		{3, "db-3 is slow", "", work.Background, ""},
+		{4, "db-4 is slow", "", work.Background, "15"},
+		{4, "backup 1 succeeded", "", work.Background, ""},
+		{4, "backup 2 succeeded", "", work.Background, ""},
 		{50, "db-4 is down", "", work.Actionable, "50"},
 		{100, "db-5 is down", "", work.Actionable, "100"},
 		{160, "db-6 is down", "", work.Actionable, ""},
 	} {
 		f := st.Facts(p, st.Trigger(step.text), 1000*step.second)
 		f.History.Note(step.rule)
+		f.History.SetScore(45, event.Terms{Importance: 20}, 0)
 		f.Batch.Lane = step.lane
 		d := restarted().Gather(f)
 		d.Record(f.History)
-		st.Equal(t, "Gathered", storm.Gathered(f.History), f.Batch.SharedThread == storm.Thread(f.Names))
+		st.Equal(t, "Gathered", storm.Gathered(f.History), f.Batch.SharedThread == storm.Thread(f.Names.Source, step.lane))
 		got := string(d.Reason)
 		if f.Batch.SharedThread != 0 {
 			got, waiting = fmt.Sprint((f.Batch.SharedUntil-f.Clock.Now)/1000), true

@@ -117,7 +117,10 @@ func marksBetween(text []byte, from, to int) (marks Marks) {
 		case '%':
 			marks |= Percent
 		case '#':
-			marks |= Numbered
+			// It numbers a ticket in "#12" and "repo#12", and only separates in "7#12" and "a##12".
+			if at := from + i; at == 0 || !isDigit(text[at-1]) && text[at-1] != '#' && at+1 == to {
+				marks |= Numbered
+			}
 		case '$', '€', '£', '¥', '₹', '₽':
 			marks |= Money
 		}

@@ -42,6 +42,7 @@ func TestTokens(t *testing.T) {
 		"a1b2c3d4e5 deadbeef-0000-aaaa-1":  "a1b2c3d4e5<opaque> | deadbeef-0000-aaaa-1<opaque>",
 		"i-0a1b2c3d 250ms":                 "i-0a1b2c3d<name> | 250ms<number>",
 		"need help to wind down, not down": "need help! | to | wind down`, | not | down!",
+		"7#12 a##3 repo#4":                 "7<number> | 12<number> | a | 3<number> | repo | 4<number>`#",
 		"timed. Out":                       "timed`. | out",
 		"db障害 größe.......5":               "db | 障害 | grösse`: | 5<number>",
 	} {
