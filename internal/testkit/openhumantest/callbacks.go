@@ -47,6 +47,10 @@ func (h *Host) deliver(ctx context.Context, call *bus.Call) (any, error) {
 		return answer, nil
 	case event.StatusRejected:
 		h.report.Rejected++
+	case event.StatusRetry:
+		if lastAttempt {
+			h.report.Exhausted++
+		}
 	}
 	// The host keeps no count of its own, so even "busy" on the last attempt is a death.
 	if answer.Status == event.StatusRejected || lastAttempt {

@@ -67,11 +67,13 @@ type Report struct {
 	Busy       int // answers that the slot is taken, or that the host is backing off
 	Failed     int // model calls and agent runs that the outage made fail
 	Rejected   int
+	Exhausted  int // answers of retry to a last attempt
 	Classified int // ClassifySalience calls that got a class
 	Mixed      int // deliveries that had a pinned source's events beside others
 	// Turns lists the turns that were really run, in order.
 	Turns []event.Turn
-	// Notices lists the events that the host announced as dead letters.
+	// Notices lists the events that the host announced as dead letters, for a turn
+	// that was rejected or exhausted.
 	Notices []event.Ref
 }
 
