@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -60,32 +62,39 @@ func Event(e event.Event) event.Event {
 	return e
 }
 
-// These match the two halves of name=value, name: value and "name": "value".
-var (
-	assignedName  = regexp.MustCompile(`([\w-]+)\\?["']?\s*[:=]\s*\\?["']?`)
-	assignedValue = regexp.MustCompile(`^(?:Bearer |Basic )?[^\s"'&,;{}\[\]]+`)
-)
+// assignedValue matches what follows the sign in name=value, name: value and
+// "name": "value". Its group is the value.
+var assignedValue = regexp.MustCompile(`^\s*\\?["']?((?:Bearer |Basic )?[^\s"'&,;{}\[\]]+)`)
 
 // Text masks the values that follow a credential's name in text that is not
-// JSON, such as a payload that was cut short.
+// JSON, such as a payload that was cut short. Text without one is not copied.
 func Text(text string) string {
 	var masked strings.Builder
-	for {
-		at := assignedName.FindStringSubmatchIndex(text)
-		if at == nil {
-			return masked.String() + text
-		}
-		name := text[at[2]:at[3]]
-		masked.WriteString(text[:at[1]])
-		text = text[at[1]:]
-		if !IsCredential(name) {
+	copied := 0 // text[:copied] has been copied to masked, or masked
+	for at := 0; at < len(text); at++ {
+		if text[at] != ':' && text[at] != '=' || !IsCredential(lastName(text[copied:at])) {
 			continue
 		}
-		if value := assignedValue.FindString(text); value != "" {
+		if value := assignedValue.FindStringSubmatchIndex(text[at+1:]); value != nil {
+			masked.WriteString(text[copied : at+1+value[2]])
 			masked.WriteString(mask)
-			text = text[len(value):]
+			at += value[3]
+			copied = at + 1
 		}
 	}
+	if copied == 0 {
+		return text
+	}
+	return masked.String() + text[copied:]
+}
+
+// lastName returns the name that text ends in, looking past its closing quote.
+func lastName(text string) string {
+	text = strings.TrimRight(text, " \t\r\n\"'\\")
+	before := strings.TrimRightFunc(text, func(r rune) bool {
+		return r == '_' || r == '-' || r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r))
+	})
+	return text[len(before):]
 }
 
 // A Member is a member of a JSON object that could hold a credential: its value
