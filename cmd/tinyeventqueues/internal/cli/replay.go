@@ -19,8 +19,10 @@ type replayer struct {
 	input    inputFlags
 	against  []string
 	html     string
+	turns    string
 	interval time.Duration
 
+	turnFile *turnFile // nil without --turns
 	paths    []string
 	journals int             // how many of the paths read so far were journals
 	endings  journal.Endings // what those say really happened
@@ -49,17 +51,19 @@ FILE holds events or payloads, or is a journal's folder, or is - for standard
 input. With --json, print one outcome for each event, in input order.`,
 		Example: `  tinyeventqueues replay events.jsonl
   tinyeventqueues replay journal/ --against new-pipeline.json
+  tinyeventqueues replay events.jsonl --turns - | jq -r .summary
   tinyeventqueues replay slack.jsonl --from slack --agent-id U0AGENT --html report.html`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return r.run(cmd.Context(), paths) },
 	}
 	r.input.register(cmd)
 	cmd.Flags().StringArrayVar(&r.against, "against", nil, "show what changes with this configuration `FILE` in place of the one of its kind; repeatable")
 	cmd.Flags().StringVar(&r.html, "html", "", "also write a self-contained report to this `FILE`")
+	cmd.Flags().StringVar(&r.turns, "turns", "", "also write each turn to this `FILE`, as a line of JSON; - prints them in place of the funnel")
 	cmd.Flags().DurationVar(&r.interval, "interval", time.Second, "the time between payloads, which carry no time of receipt")
 	return cmd
 }
 
-func (r *replayer) run(ctx context.Context, paths []string) error {
+func (r *replayer) run(ctx context.Context, paths []string) (err error) {
 	if err := r.checkUsage(paths); err != nil {
 		return err
 	}
@@ -77,6 +81,13 @@ func (r *replayer) run(ctx context.Context, paths []string) error {
 	run, err := start(cfg)
 	if err != nil {
 		return err
+	}
+	if r.turns != "" {
+		r.turnFile, err = r.createTurnFile()
+		if err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, r.turnFile.close()) }()
 	}
 
 	bad := badLines{console: r.console}
@@ -102,7 +113,7 @@ func (r *replayer) checkUsage(paths []string) error {
 	case r.html != "" && !suitsAPage(r.html):
 		return usagef("--html would overwrite %s with a web page; name an .html file", r.html)
 	}
-	return nil
+	return r.checkTurnsUsage()
 }
 
 // feed passes the input to run, one event at a time, and returns how many there were.
@@ -119,9 +130,9 @@ func (r *replayer) feed(ctx context.Context, reader *input.Reader, run replayRun
 			return r.endings
 		}
 	}
-	// Outcomes on a terminal are progress enough.
+	// Outcomes or turns on a terminal are progress enough.
 	progress := new(atomic.Uint64)
-	if !r.json || !show.IsTerminal(r.stdout) {
+	if !r.json && r.turns != toStdout || !show.IsTerminal(r.stdout) {
 		var stop func()
 		progress, stop = r.console.Progress("Replaying")
 		defer stop()

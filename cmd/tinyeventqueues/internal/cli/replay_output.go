@@ -88,6 +88,9 @@ func (p *plainReplay) onTurn(atMS uint64, turn event.Turn) error {
 	if p.page != nil {
 		p.page.AddTurn(atMS)
 	}
+	if p.turnFile != nil {
+		return p.turnFile.write(turn)
+	}
 	return nil
 }
 
@@ -98,6 +101,9 @@ func (p *plainReplay) printResult() error {
 	var pageErr error
 	if p.page != nil {
 		pageErr = p.writeReport(p.page, summary, record)
+	}
+	if p.turns == toStdout {
+		return pageErr
 	}
 	if p.json {
 		if len(record) > 0 {

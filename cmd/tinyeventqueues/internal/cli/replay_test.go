@@ -21,7 +21,7 @@ func mixed() string {
 
 func TestReplay(t *testing.T) {
 	inScratch(t)
-	teq(t, mixed(), "replay -").want(0, "4 events became 1 turn.", "delivered 1 25.0% interactive 1 25.0%", "unaddressed 1", "interactive 1 1 1.5 s")
+	teq(t, mixed(), "replay -").want(0, "4 events became 1 turn.", "delivered 1 25.0% interactive 1 25.0%", "unaddressed 1", "interactive 1 1 1.5 s", "tokens to read", "LONGEST TOKENS")
 	teq(t, "", "replay -").want(0, "0 events became 0 turns.", "holds no events")
 
 	var got []string
@@ -108,7 +108,7 @@ func TestReplayAgainst(t *testing.T) {
 	inScratch(t)
 	writePipeline(t, "other.json", func(p *config.Pipeline) { p.Gate.DenySenders = []string{"sender-2" + hostile} })
 	teq(t, mixed(), "replay - --against other.json").
-		want(0, "1 turn saved", "1 of 4 events", "turns 1 0 -1", "delivered (interactive) -> dropped (sender_denied): 1 event")
+		want(0, "1 turn saved", "1 of 4 events", "turns 1 0 -1", "tokens (estimated)", "delivered (interactive) -> dropped (sender_denied): 1 event")
 	teq(t, mixed(), "replay - --pipeline other.json --against other.json").want(0, "as many turns", "0 of 4 events")
 
 	c := decode[funnel.Comparison](teq(t, mixed(), "replay - --against other.json --json").want(0))[0]

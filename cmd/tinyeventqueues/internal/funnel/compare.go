@@ -11,11 +11,12 @@ const maxExamples = 5
 
 // A Comparison is what a change of configuration does to the same events.
 type Comparison struct {
-	Before     Summary  `json:"before"`
-	After      Summary  `json:"after"`
-	TurnsAdded int      `json:"turns_added"` // negative if turns are saved
-	Changes    []Change `json:"changes"`     // in input order
-	Moves      []Move   `json:"-"`           // the largest first
+	Before      Summary  `json:"before"`
+	After       Summary  `json:"after"`
+	TurnsAdded  int      `json:"turns_added"`  // negative if turns are saved
+	TokensAdded int      `json:"tokens_added"` // likewise, by estimate
+	Changes     []Change `json:"changes"`      // in input order
+	Moves       []Move   `json:"-"`            // the largest first
 }
 
 // A Change is an event whose fate differs.
@@ -70,7 +71,10 @@ func (c *Comparer) Add(change Change, example Example) {
 
 // Comparison returns the result, given the funnels of the two replays.
 func (c *Comparer) Comparison(before, after Summary) Comparison {
-	result := Comparison{Before: before, After: after, TurnsAdded: after.Turns - before.Turns, Changes: c.changes}
+	result := Comparison{
+		Before: before, After: after, Changes: c.changes,
+		TurnsAdded: after.Turns - before.Turns, TokensAdded: after.Tokens - before.Tokens,
+	}
 	if result.Changes == nil {
 		result.Changes = []Change{}
 	}

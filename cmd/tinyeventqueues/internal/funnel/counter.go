@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
+	"github.com/tinyhumansai/tinyeventqueues/internal/tokencount"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -18,11 +20,17 @@ type Counter struct {
 	turns  map[event.Lane]int
 	rules  []RuleCount
 	hits   map[event.Rule]int
+
+	tokens     map[event.Lane]int
+	jsonTokens int
 }
 
 // NewCounter returns a counter of no events, for a replay with these settings.
 func NewCounter(settings config.Attention) *Counter {
-	c := &Counter{fates: map[Fate]int{}, delays: map[event.Lane][]uint64{}, turns: map[event.Lane]int{}, hits: map[event.Rule]int{}}
+	c := &Counter{
+		fates: map[Fate]int{}, delays: map[event.Lane][]uint64{}, turns: map[event.Lane]int{},
+		hits: map[event.Rule]int{}, tokens: map[event.Lane]int{},
+	}
 	for _, rule := range settings.Rules {
 		c.rules = append(c.rules, RuleCount{Name: rule.Name})
 	}
@@ -45,7 +53,13 @@ func (c *Counter) AddEvent(e pipeline.ReplayedEvent) {
 }
 
 // AddTurn counts a delivery.
-func (c *Counter) AddTurn(turn *event.Turn) { c.turns[turn.Lane]++ }
+func (c *Counter) AddTurn(turn *event.Turn) {
+	c.turns[turn.Lane]++
+	c.tokens[turn.Lane] += tokencount.OfTurn(turn)
+	bare := *turn
+	bare.Summary = ""
+	c.jsonTokens += tokencount.Of(string(eventjson.AppendTurn(nil, &bare)))
+}
 
 // DelayMS returns the time from an event's arrival to its outcome.
 func DelayMS(e pipeline.ReplayedEvent) uint64 {
@@ -54,7 +68,7 @@ func DelayMS(e pipeline.ReplayedEvent) uint64 {
 
 // Summary returns the funnel of what has been counted.
 func (c *Counter) Summary() Summary {
-	s := Summary{Fates: []FateCount{}}
+	s := Summary{Fates: []FateCount{}, JSONTokens: c.jsonTokens}
 	for _, fate := range slices.SortedFunc(maps.Keys(c.fates), func(a, b Fate) int {
 		return cmp.Or(compareDispositions(a.Disposition, b.Disposition), c.fates[b]-c.fates[a], cmp.Compare(a.Cause, b.Cause))
 	}) {
@@ -64,7 +78,8 @@ func (c *Counter) Summary() Summary {
 	for _, lane := range Lanes {
 		d := c.delays[lane]
 		slices.Sort(d)
-		s.Lanes = append(s.Lanes, LaneCount{lane, c.turns[lane], len(d), percentile(d, 50), percentile(d, 95), percentile(d, 100)})
+		s.Lanes = append(s.Lanes, LaneCount{lane, c.turns[lane], len(d), percentile(d, 50), percentile(d, 95), percentile(d, 100), c.tokens[lane]})
+		s.Tokens += c.tokens[lane]
 		s.Turns += c.turns[lane]
 	}
 	for _, rule := range c.rules {

@@ -54,11 +54,16 @@ func (f Fate) String() string { return string(f.Disposition) + " (" + f.Cause + 
 
 // A Summary is the funnel of one replay.
 type Summary struct {
-	Events int         `json:"events"`
-	Turns  int         `json:"turns"`
-	Fates  []FateCount `json:"fates"`           // by disposition, and then the commonest first
-	Lanes  []LaneCount `json:"lanes"`           // all four
-	Rules  []RuleCount `json:"rules,omitempty"` // the owner's, in order
+	Events int `json:"events"`
+	Turns  int `json:"turns"`
+	// Tokens estimates what a model pays to read the turns' summaries, and JSONTokens
+	// what it would pay to read the turns as JSON without them.
+	Tokens     int `json:"tokens"`
+	JSONTokens int `json:"json_tokens"`
+
+	Fates []FateCount `json:"fates"`           // by disposition, and then the commonest first
+	Lanes []LaneCount `json:"lanes"`           // all four
+	Rules []RuleCount `json:"rules,omitempty"` // the owner's, in order
 }
 
 // A RuleCount is the number of events that one of the owner's rules decided.
@@ -81,6 +86,7 @@ type LaneCount struct {
 	MedianMS uint64     `json:"median_delay_ms"`
 	P95MS    uint64     `json:"p95_delay_ms"`
 	MaxMS    uint64     `json:"max_delay_ms"`
+	Tokens   int        `json:"tokens"` // estimated, of the summaries
 }
 
 // Count returns the number of events that ended in d.

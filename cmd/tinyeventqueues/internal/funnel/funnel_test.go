@@ -26,7 +26,7 @@ func summarize(turns int, outcomes ...event.Outcome) Summary {
 		c.AddEvent(pipeline.ReplayedEvent{Explanation: event.Explanation{Outcome: &o}, ArrivedMS: 5000})
 	}
 	for range turns {
-		c.AddTurn(&event.Turn{Lane: event.LaneInteractive})
+		c.AddTurn(&event.Turn{Lane: event.LaneInteractive, Summary: "one two three"})
 	}
 	return c.Summary()
 }
@@ -36,14 +36,14 @@ func TestSummarize(t *testing.T) {
 	silenced.Rules = []event.Rule{event.RuleSilenced}
 	got := summarize(2, ambient, heard, heard, heard, silenced, muted, muted)
 	want := Summary{
-		Events: 7, Turns: 2,
+		Events: 7, Turns: 2, Tokens: 6, JSONTokens: 48,
 		Fates: []FateCount{
 			{Fate{event.Delivered, "interactive"}, 3}, {Fate{event.Digest, "over_budget"}, 2},
 			{Fate{event.Digest, "silenced"}, 1}, {Fate{event.Context, "unaddressed"}, 1},
 		},
 		Lanes: []LaneCount{
-			{event.LaneInteractive, 2, 3, 3000, 4000, 4000}, {Lane: event.LaneActionable},
-			{Lane: event.LaneBackground}, {event.LaneDigest, 0, 3, 6000, 7000, 7000},
+			{event.LaneInteractive, 2, 3, 3000, 4000, 4000, 6}, {Lane: event.LaneActionable},
+			{Lane: event.LaneBackground}, {event.LaneDigest, 0, 3, 6000, 7000, 7000, 0},
 		},
 	}
 	if diff := cmp.Diff(want, got); diff != "" || got.Count(event.Digest) != 3 {
@@ -59,7 +59,7 @@ func TestCompare(t *testing.T) {
 	}
 	c := comparer.Comparison(summarize(3, before...), summarize(2, after...))
 	moves := c.Moves
-	if c.TurnsAdded != -1 || len(c.Changes) != 3 || len(moves) != 2 {
+	if c.TurnsAdded != -1 || c.TokensAdded != -3 || len(c.Changes) != 3 || len(moves) != 2 {
 		t.Fatalf("got %+v", c)
 	}
 	if m := moves[0]; m.From.String() != "delivered (interactive)" || m.To.String() != "digest (over_budget)" || m.Examples[1].Excerpt != "d" {

@@ -14,6 +14,9 @@ func (p *Page) Funnel(s funnel.Summary) {
 	if s.Events == 0 {
 		return
 	}
+	if s.Turns > 0 {
+		p.Line("Their summaries take about %s to read, and their JSON %s.", Count(s.Tokens, "token"), Number(s.JSONTokens))
+	}
 	rows := [][]string{{"DISPOSITION", "EVENTS", "SHARE"}}
 	add := func(name string, n int) {
 		rows = append(rows, []string{name, Number(n), fmt.Sprintf("%.1f%%", 100*float64(n)/float64(s.Events))})
@@ -26,15 +29,15 @@ func (p *Page) Funnel(s funnel.Summary) {
 	}
 	p.Table("lrr", rows)
 
-	rows = [][]string{{"LANE", "TURNS", "EVENTS", "MEDIAN DELAY", "95%", "LONGEST"}}
+	rows = [][]string{{"LANE", "TURNS", "EVENTS", "MEDIAN DELAY", "95%", "LONGEST", "TOKENS"}}
 	for _, l := range s.Lanes {
 		row := []string{string(l.Lane), Number(l.Turns), Number(l.Events), "-", "-", "-"}
 		if l.Events > 0 {
 			row = append(row[:3], Duration(l.MedianMS), Duration(l.P95MS), Duration(l.MaxMS))
 		}
-		rows = append(rows, row)
+		rows = append(rows, append(row, Number(l.Tokens)))
 	}
-	p.Table("lrrrrr", rows)
+	p.Table("lrrrrrr", rows)
 
 	if len(s.Rules) > 0 {
 		rows = [][]string{{"RULE", "HITS"}}
@@ -85,7 +88,7 @@ func (p *Page) Comparison(c funnel.Comparison) {
 	for i, lane := range c.Before.Lanes {
 		rows = append(rows, row("  "+string(lane.Lane), lane.Turns, c.After.Lanes[i].Turns))
 	}
-	rows = append(rows, row("events", c.Before.Events, c.After.Events))
+	rows = append(rows, row("tokens (estimated)", c.Before.Tokens, c.After.Tokens), row("events", c.Before.Events, c.After.Events))
 	for _, d := range funnel.Dispositions {
 		if before, after := c.Before.Count(d), c.After.Count(d); before+after > 0 {
 			rows = append(rows, row("  "+string(d), before, after))

@@ -15,6 +15,10 @@ function drawTiles() {
     html("span", { class: `key ${d}` }, d),
     html("b", {}, number(byDisposition.get(d))),
     html("span", { class: "note" }, `${percent(byDisposition.get(d), total)} ${meanings[d]}`))));
+  byId("tiles").append(html("div", { class: "tile" },
+    html("span", {}, "tokens, estimated"),
+    html("b", {}, number(data.summary.tokens)),
+    html("span", { class: "note" }, `in summaries; ${number(data.summary.json_tokens)} as JSON`)));
 }
 
 const figures = (...texts) => texts.map((text) => html("td", { class: "n" }, text));
@@ -35,7 +39,8 @@ function drawLanes() {
   byId("lanes").append(...data.summary.lanes.map((lane) => html("tr", {},
     html("td", {}, lane.lane),
     ...figures(number(lane.turns), number(lane.events)),
-    ...figures(...[lane.median_delay_ms, lane.p95_delay_ms, lane.max_delay_ms].map((ms) => (lane.events ? duration(ms) : "–"))))));
+    ...figures(...[lane.median_delay_ms, lane.p95_delay_ms, lane.max_delay_ms].map((ms) => (lane.events ? duration(ms) : "–"))),
+    ...figures(number(lane.tokens)))));
 }
 
 // drawRecord sets what a journal says really happened beside the replay.
