@@ -90,6 +90,11 @@ func TestPlayOpenHuman(t *testing.T) {
 	for attempt := uint32(1); attempt <= 5; attempt++ {
 		d := h.next()
 		equal(t, fmt.Sprint(d.ID, " ", d.Attempt), fmt.Sprint("turn/interactive/post-2//x:mentions/e2 ", attempt))
+		if attempt == 1 { // A turn dies only if others succeed meanwhile.
+			sound, _ := trigger("external", "x:mentions", "e4", "post-4", "sound private words")
+			h.send(sound)
+			h.next().answer <- accepted
+		}
 		d.answer <- []string{`{"status":"retry"}`, `{"status":"retry","after_ms":0}`}[attempt%2]
 	}
 	h.await(settled)
@@ -131,7 +136,7 @@ func TestPlayOpenHuman(t *testing.T) {
 	d = h.next()
 	equal(t, d.argument, retry.argument)
 	d.answer <- accepted
-	equal(t, h.await(settled).Outcomes, event.OutcomeCounts{Delivered: 5})
+	equal(t, h.await(settled).Outcomes, event.OutcomeCounts{Delivered: 6})
 	equal(t, len(h.turns), 0)
 
 	contains(t, log, "DEBUG ", "e2", "max_attempts")

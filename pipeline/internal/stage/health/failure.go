@@ -35,10 +35,11 @@ func (m *Monitor) suspect(b *work.Batch, now int64) bool {
 }
 
 // attempt returns the number with which to send a turn. OpenHuman announces a failure
-// of the last number as a death, so only a suspect gets that one.
+// of the last number as a death, so only a suspect gets that one. A number never goes
+// down again, though, even if the suspicion lapses.
 func attempt(p *policy.Policy, b *work.Batch, suspect bool) uint32 {
 	highest := p.Lane(b.Lane).MaxAttempts
-	if !suspect {
+	if !suspect && !b.Peek().OnLastAttempt {
 		highest--
 	}
 	return max(1, min(b.Peek().Attempts+1, highest))

@@ -57,6 +57,18 @@ func TestALoneTurnGetsItsLastAttemptOnlyOnceAnotherIsAccepted(t *testing.T) {
 	st.Equal(t, "beside a success", [][2]int{h.fail(b), h.fail(b)}, [][2]int{{4, turnsFault}, {5, poison}})
 }
 
+func TestALastAttemptThatMeetsAnOutageIsRepeatedAndKillsNothing(t *testing.T) {
+	h, b := newHost(t), turn(1)
+	h.fail(b)
+	h.accept()
+	for range 3 {
+		h.fail(b)
+	}
+	h.refuse(b, health.Refusal{WaitMS: st.Hour})
+	h.now += st.Hour
+	st.Equal(t, "failures after the wait", [][2]int{h.fail(b), h.fail(b)}, [][2]int{{5, hostsFault}, {5, hostsFault}})
+}
+
 func TestAnEarlierOrStaleSuccessIsNoEvidence(t *testing.T) {
 	for name, failOnce := range map[string]func(*host, *work.Batch){
 		"before the failure": func(h *host, b *work.Batch) { h.accept(); h.fail(b) },
@@ -143,7 +155,7 @@ func TestWaitingIsCountedInUptime(t *testing.T) {
 	h.accept()
 	waited, _ := h.Waited(tried)
 	_, counting := h.Waited(behind)
-	st.Equal(t, "after a sleep and a success", []any{waited, counting}, []any{int64(st.Minute), false})
+	st.Equal(t, "after a sleep and a success", []any{waited, counting}, []any{st.Minute, false})
 }
 
 func TestAnAbsentHostIsLookedForUntilACallStaysOpen(t *testing.T) {

@@ -40,6 +40,7 @@ func (m *Monitor) Start(p *policy.Policy, b *work.Batch, now int64) Call {
 	}
 	call := Call{round: m.round, startedAt: now, suspect: m.suspect(b, now), probe: m.down}
 	call.Attempt = attempt(p, b, call.suspect)
+	b.Extra().OnLastAttempt = call.Attempt == p.Lane(b.Lane).MaxAttempts
 	if m.window.narrowed(now) {
 		m.window.nextStartAt = now + headStartMS
 	}

@@ -104,13 +104,14 @@ type Extra struct {
 	Reason   string   // why it died
 	TurnID   string   // its id, if that does not follow from its first event; a dead turn always has it
 
-	LastError    string // why its latest delivery was not accepted
-	FailedRound  uint64 // calls of this round or later that are accepted show that the turn is at fault
-	FailedAt     int64  // when the failure that set FailedRound came
-	TriedRound   uint64 // the round in which it was last turned down
-	WaitingSince int64  // the uptime at which it began to wait for the host, plus one
-	Redriven     bool   // it has been a dead letter, and so is no part of its lane's backlog
-	Lookout      bool   // its call was looking for an absent host, so a crash is not its fault
+	LastError     string // why its latest delivery was not accepted
+	FailedRound   uint64 // calls of this round or later that are accepted show that the turn is at fault
+	FailedAt      int64  // when the failure that set FailedRound came
+	TriedRound    uint64 // the round in which it was last turned down
+	WaitingSince  int64  // the uptime at which it began to wait for the host, plus one
+	Redriven      bool   // it has been a dead letter, and so is no part of its lane's backlog
+	Lookout       bool   // its call was looking for an absent host, so a crash is not its fault
+	OnLastAttempt bool   // it has been sent with its last attempt number
 }
 
 // Len counts the events of the batch, less the absorbed edits.
@@ -178,5 +179,6 @@ func (b *Batch) Fields(c *record.Coder) {
 		record.Int(c, &x.WaitingSince)
 		record.Bool(c, &x.Redriven)
 		record.Bool(c, &x.Lookout)
+		record.Bool(c, &x.OnLastAttempt)
 	})
 }
