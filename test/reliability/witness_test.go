@@ -22,6 +22,7 @@ type witness struct {
 }
 
 type sighting struct {
+	refused  bool // the last answer was busy, so the same attempt is due again
 	contents [sha256.Size]byte
 	attempt  uint32
 	taken    bool
@@ -54,15 +55,17 @@ func (w *witness) answer(turn event.Turn) event.Answer {
 		w.arrive(turn)
 	case seen.contents != contents:
 		w.t.Errorf("%s changed between deliveries", turn.ID)
-	case seen.attempt == attempt:
+	case seen.attempt == attempt && !seen.refused:
 		w.repeats++
 	}
-	seen.attempt = attempt
+	first := seen.attempt == 0
+	seen.attempt, seen.refused = attempt, false
 
 	switch lot := contents[0] % 16; {
 	case lot == 0:
 		return event.Answer{Status: event.StatusRejected, Detail: "by lot"}
-	case lot <= 2 && attempt == 1:
+	case lot <= 2 && first:
+		seen.refused = true
 		return event.Answer{Status: event.StatusRetry, AfterMS: new(uint64(lot))}
 	}
 	seen.taken = true
