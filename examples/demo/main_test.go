@@ -16,7 +16,10 @@ func TestTheInventedTrafficAddsUp(t *testing.T) {
 	if err := run(t.Context(), &out, testlibrary.Options(t), ""); err != nil {
 		t.Fatalf("%v\n%s", err, &out)
 	}
-	for _, want := range []string{"23 sent     = 21 accepted + 2 duplicate + 0 invalid", "0 dead + 0 pending", "user-a: @agent what changed"} {
+	for _, want := range []string{
+		"27 sent     = 25 accepted + 2 duplicate + 0 invalid", "0 dead + 0 pending", "user-a: @agent what changed",
+		"actionable   db-2", "1 noise",
+	} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("%s\nlacks %q", &out, want)
 		}

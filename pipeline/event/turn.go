@@ -5,7 +5,7 @@ package event
 type Turn struct {
 	ID           string  `json:"turn_id"`
 	Lane         Lane    `json:"lane"`
-	Conversation string  `json:"conversation_key"` // empty for a digest
+	Conversation string  `json:"conversation_key"` // empty for a digest, and "storm:…" for a storm
 	Thread       string  `json:"thread_key,omitempty"`
 	Events       []Event `json:"events"`
 	// Context is what was said nearby without being meant for the agent.
