@@ -54,17 +54,22 @@ program:
 run: library
 	@$(GO) run -trimpath ./examples/demo -library '$(OUT)/$(LIBRARY)' -series $(TINYBUS_SERIES) $(if $(EVENTS),-events "$$EVENTS")
 
-# The tests run in three groups, one after another.
+# The tests run in four groups, one after another.
 #
 # The race detector costs several times the CPU, so here only OTHER has it, and
 # .ci/run adds it to the rest with ALSO=-race.
 ALSO ?= -trimpath
 # SERIAL has nothing for it to find: the stages start no goroutine, and
 # test/reliability tests the library in another process.
-SERIAL = $(filter-out %/owner %/inbox,$(shell $(GO) list ./test/reliability ./pipeline/internal/... ./pipeline/config ./pipeline/event ./pipeline/normalize))
+SERIAL = $(filter-out %/owner %/inbox %/engine,$(shell $(GO) list ./test/reliability ./pipeline/internal/... ./pipeline/config ./pipeline/event ./pipeline/normalize))
+# Nor has ENGINE. Its tests and its simulation are also the tests of the stages that
+# work only as parts of an engine, and count towards their coverage.
+ENGINE = $(shell $(GO) list ./pipeline/internal/engine)
+ENGINE_COVERS = -coverpkg=$(ENGINE)$(subst $() ,,$(addprefix $(COMMA)./pipeline/internal/stage/,amend backlog deadletter dispatch explain ingress turns))
+COMMA := ,
 # SERVED runs real servers, which beside busy tests use far more CPU and miss deadlines.
 SERVED = $(shell $(GO) list ./test/failover ./storage/nats ./test/backends ./storage/mongodb)
-OTHER = $(filter-out $(SERIAL) $(SERVED),$(shell $(GO) list ./pipeline/internal/owner ./storage/... ./...))
+OTHER = $(filter-out $(SERIAL) $(ENGINE) $(SERVED),$(shell $(GO) list ./pipeline/internal/owner ./storage/... ./...))
 
 # The lint target vets. PROFILES names a folder for each group's coverage profile.
 test-group = $(GO) test -vet=off $(2) $(if $(PROFILES),-coverprofile='$(PROFILES)/$(1).out') $(TESTFLAGS) $($(1))
@@ -75,13 +80,15 @@ test: export TINYEVENTQUEUES_TEST_LIBRARY = $(abspath build/test/$(LIBRARY))
 test:
 	@$(MAKE) --silent library OUT=build/test VERSION=0.0.0-dev TINYBUS_SERIES=0.3
 	@$(call test-group,SERIAL,$(ALSO) -p 3)
+	@$(call test-group,ENGINE,$(ALSO) $(if $(PROFILES),$(ENGINE_COVERS)))
 	@$(call test-group,OTHER,-race -p 3 -parallel 3)
 	@$(call test-group,SERVED,$(ALSO) -p 2 -parallel 3)
 
 cover:
 	@mkdir -p build
 	$(GO) test -coverprofile=build/cover.out ./bus/... ./hub/... ./pipeline/... ./storage/...
-	.ci/check-coverage build/cover.out
+	$(GO) test -coverprofile=build/cover-engine.out $(ENGINE_COVERS) $(ENGINE)
+	.ci/check-coverage build/cover.out build/cover-engine.out
 
 soak:
 	$(GO) test ./pipeline/internal/engine -run 'TestSimulation$$' -seeds 100000 -timeout 0 -v

@@ -10,6 +10,8 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/explain"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/normalize"
 	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
@@ -81,12 +83,12 @@ func (r *Replayer) Add(ctx context.Context, e event.Event) error {
 	size, err := eventjson.Check(&e)
 	if err != nil {
 		invalid := event.IngestResult{Event: e.Ref(), Disposition: event.Dropped, Reason: event.ReasonInvalidEnvelope}
-		return r.report(arrival, engine.Refusal(invalid, arrival.atMS))
+		return r.report(arrival, explain.Refusal(invalid, arrival.atMS))
 	}
 
 	var results []event.IngestResult
 	task := &engine.Task{Run: func(s *engine.State) (bool, error) {
-		done, err := s.Ingest([]engine.Arrival{engine.Arrive(&e, size)}, &results)
+		done, err := s.Ingest([]engine.Arrival{ingress.Arrive(&e, size)}, &results)
 		// This same step may settle the event, so it has to be known as pending by then.
 		if len(results) > 0 && results[0].Disposition == event.Accepted {
 			r.pending[e.Ref()] = arrival
@@ -101,7 +103,7 @@ func (r *Replayer) Add(ctx context.Context, e event.Event) error {
 	if task.Err != nil || results[0].Disposition == event.Accepted {
 		return task.Err
 	}
-	return r.report(arrival, engine.Refusal(results[0], arrival.atMS))
+	return r.report(arrival, explain.Refusal(results[0], arrival.atMS))
 }
 
 // Finish runs the clock until every event that was added has its outcome.

@@ -7,32 +7,15 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
-// gateNext takes the oldest stored event through the gate.
-func (s *State) gateNext() bool {
-	if s.ingress == nil {
+// admitNext takes the oldest stored event out of ingress.
+func (s *State) admitNext() bool {
+	it := s.ingress.Next()
+	if it == nil {
 		return false
 	}
-	it := s.set.First(s.ingress)
-	s.set.Detach(it)
-	s.tidy(s.ingress)
-	s.effects.Report.Ingested++
-	e := s.sound(it)
-	if e == nil || isAmendment(e) && s.amend(it, e) {
-		return true
-	}
-	key, early := it.Key, s.early.Take(earlyName(it.Key), s.contextCutoff())
-	switch deleted, outdated := s.foretold(early, e); {
-	case deleted:
-		// It needs a batch only for as long as it takes to retract it.
-		s.set.Append(s.set.New(work.Ingress, 0, 0), it)
-	case outdated:
-		it.Rules |= work.Edited
-		s.keepAsContext(it, s.root.seed.Names(e))
-	default:
-		s.admit(it, e)
-	}
-	if early != nil {
-		s.applyEarly(early, key)
+	s.Report.Ingested++
+	if e := s.Readable(it); e != nil {
+		s.amendments.Take(it, e, s.admit)
 	}
 	return true
 }
@@ -72,7 +55,7 @@ func (s *State) hasScored(n work.Names) bool {
 }
 
 func (s *State) buffer(it *work.Item, e *event.Event, n work.Names) {
-	if b := s.buffers.Add(s.policy, it, e, n, s.clock.Now); coalesce.Full(b) {
+	if b := s.buffers.Add(s.Policy, it, e, n, s.Clock.Now); coalesce.Full(b) {
 		s.flush(b)
 	}
 }
@@ -81,29 +64,29 @@ func (s *State) buffer(it *work.Item, e *event.Event, n work.Names) {
 // to overtake, it goes with what its sender has just said, so that the host
 // does not get the order to stop before the work.
 func (s *State) interrupt(it *work.Item, e *event.Event, n work.Names, open *work.Batch) {
-	p := s.policy
-	_, quiet := p.Quiet(work.Interactive, s.clock.Wall)
+	p := s.Policy
+	_, quiet := p.Quiet(work.Interactive, s.Clock.Wall)
 	limit := p.Source(e.Source).MaxEvents
 	fitsBuffer := open != nil && (limit == 0 || open.Len() < limit)
 	laneIsFree := !quiet && s.lanes.Backlog(work.Interactive) == 0 && s.lanes.Running(work.Interactive) < p.Lane(work.Interactive).Concurrency
 	if fitsBuffer && laneIsFree && !s.hasScored(n) {
-		s.flush(s.buffers.Add(p, it, e, n, s.clock.Now))
+		s.flush(s.buffers.Add(p, it, e, n, s.Clock.Now))
 		return
 	}
 	if !s.score(it, e) {
 		return
 	}
-	b := s.set.New(work.Turn, n.Conversation, n.Thread)
-	s.set.Append(b, it)
+	b := s.Set.New(work.Turn, n.Conversation, n.Thread)
+	s.Set.Append(b, it)
 	s.lanes.Alone(b, work.Interrupts, n.Conversation)
-	s.dispatcher.hurry()
+	s.dispatcher.Hurry()
 }
 
 // admitAlbums admits each album in a buffer as a whole. Its first item that is
 // meant for the agent stands for them all, so together they take one token.
 func (s *State) admitAlbums(b *work.Batch) {
 	waiting := false
-	for it := range s.set.Items(b) {
+	for it := range s.Set.Items(b) {
 		waiting = waiting || it.Is(work.Ungated)
 	}
 	if !waiting {
@@ -111,7 +94,7 @@ func (s *State) admitAlbums(b *work.Batch) {
 	}
 	decisions := map[string]decide.Decision{}
 	for _, heard := range []bool{true, false} {
-		s.eachSound(b, func(it *work.Item, e *event.Event) bool {
+		s.EachReadable(b, func(it *work.Item, e *event.Event) bool {
 			if _, decided := decisions[e.Group]; it.Is(work.Ungated) && it.Is(work.Heard) == heard && !decided {
 				f := s.factsOf(it, e)
 				f.Heard = heard
@@ -120,12 +103,12 @@ func (s *State) admitAlbums(b *work.Batch) {
 			return true
 		})
 	}
-	s.eachSound(b, func(it *work.Item, e *event.Event) bool {
+	s.EachReadable(b, func(it *work.Item, e *event.Event) bool {
 		if it.Is(work.Ungated) {
 			it.Flags &^= work.Ungated | work.Heard
 			it.Rules |= work.Album
-			s.set.TouchItem(it)
-			s.carryOut(decisions[e.Group], it, s.root.seed.Names(e))
+			s.Set.TouchItem(it)
+			s.carryOut(decisions[e.Group], it, s.Seed.Names(e))
 		}
 		return true
 	})

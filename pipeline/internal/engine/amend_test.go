@@ -6,6 +6,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/deadletter"
 )
 
 func debounced(c *config.Config) { c.Pipeline.Coalesce.DebounceMS = 1000 }
@@ -87,7 +88,7 @@ func TestACallThatWasCutShortSpendsNoAttemptAndTakesNoEdit(t *testing.T) {
 func TestEditsPastTheLimitFollowAsTheirOwnEvents(t *testing.T) {
 	r := newRig(t, unlimited)
 	var events []event.Event
-	for i := range maxAbsorbed/200 + 1 {
+	for i := range 10_000/200 + 1 {
 		events = append(events, direct(fmt.Sprint(i), "c", ""))
 		for j := range 200 {
 			events = append(events, amendment(event.KindEdit, fmt.Sprint(i), direct(fmt.Sprint(i, "/", j), "c", "")))
@@ -95,11 +96,11 @@ func TestEditsPastTheLimitFollowAsTheirOwnEvents(t *testing.T) {
 	}
 	r.ingest(stagesOnly, events...)
 	r.restart()
-	r.want("absorbed", r.state.set.Absorbed(), maxAbsorbed)
+	r.want("absorbed", r.state.Set.Absorbed(), 10_000)
 	for r.advance(0); len(r.calls) > 0; {
 		r.answer(event.StatusAccepted)
 	}
-	r.want("delivered, and absorbed", []any{r.state.Stats().Outcomes.Delivered, r.state.set.Absorbed()}, []any{len(events), 0})
+	r.want("delivered, and absorbed", []any{r.state.Stats().Outcomes.Delivered, r.state.Set.Absorbed()}, []any{len(events), 0})
 }
 
 func TestARedrivenEditIsNotItsOwnSuccessor(t *testing.T) {
@@ -109,11 +110,11 @@ func TestARedrivenEditIsNotItsOwnSuccessor(t *testing.T) {
 	r.answer(event.StatusAccepted)
 	r.ingest(everything, amendment(event.KindEdit, "m", direct("e", "c", "send 10")))
 	_ = r.run(Input{}, func(s *State) (bool, error) {
-		it := s.set.Find(s.root.seed.Key(event.Ref{Source: "s", ID: "e"}))
-		buffer := s.set.BatchOf(it)
-		s.quarantine(it)
-		s.tidy(buffer)
-		return s.Redrive(&Selection{All: true})
+		it := s.Set.Find(s.root.seed.Key(event.Ref{Source: "s", ID: "e"}))
+		buffer := s.Set.BatchOf(it)
+		s.OnUnreadable(it)
+		s.Tidy(buffer)
+		return s.dead.Redrive(&deadletter.Selection{All: true})
 	})
 	r.advance(0)
 	r.advance(1000)

@@ -13,19 +13,19 @@ func (e *Engine) Check(ctx context.Context) (stats event.Stats, problems []strin
 	if err != nil {
 		return stats, nil, err
 	}
-	if problems, err = s.ledger.Verify(); err != nil {
+	if problems, err = s.Ledger.Verify(); err != nil {
 		return stats, nil, err
 	}
 	if r := s.repaired; r != nil {
 		problems = append(problems, fmt.Sprintf("%s; the next start will repair that, and %d events will be dead", r.Damage, r.Dead))
 	}
-	damaged, err := s.bodies.Verify()
+	damaged, err := s.Bodies.Verify()
 	if err != nil {
 		return stats, nil, err
 	}
 	problems = append(problems, damaged...)
 
-	s.clock.Now = s.root.now
+	s.Clock.Now = s.root.now
 	stats = s.Stats()
 	if total := accounted(stats); total != stats.Accepted {
 		problems = append(problems, fmt.Sprintf("%d events were accepted, but %d are accounted for", stats.Accepted, total))

@@ -70,18 +70,18 @@ func (s *State) assembleDeciders() []table.Table {
 		},
 	}
 
-	items, batches := s.set.Tables()
-	outcomes, sources := s.ledger.Tables()
+	items, batches := s.Set.Tables()
+	outcomes, sources := s.Ledger.Tables()
 	limits, reserves := limiter.Tables()
 	botEvents, botTurns := bots.Tables()
 	streaks, agentTimes := autoReplies.Tables()
 	ticks, budgets := s.entries.Tables()
 	// A table's position is stored, so add only at the end of this list.
 	return []table.Table{
-		items, batches, s.bodies.Table(), outcomes, sources, limits, reserves, botEvents, botTurns, followUps.Table(),
-		s.silences.Table(), habits.Table(), s.undecided.Table(), ticks, budgets, s.successors,
+		items, batches, s.Bodies.Table(), outcomes, sources, limits, reserves, botEvents, botTurns, followUps.Table(),
+		s.silences.Table(), habits.Table(), s.undecided.Table(), ticks, budgets, s.amendments.Table(),
 		albums.Table(), s.messages.Table(), streaks, agentTimes,
-		s.copies.Table(),
+		s.ingress.Table(),
 		lives.Table(), orders.Table(), ranges.Table(), floods.Table(), allowances.Table(), storms.Table(),
 	}
 }

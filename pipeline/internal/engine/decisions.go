@@ -9,7 +9,7 @@ import (
 // factsOf returns the facts about an item and its event, for the deciders. They
 // are valid until the next call.
 func (s *State) factsOf(it *work.Item, e *event.Event) *decide.Facts {
-	s.facts = decide.Facts{Policy: s.policy, Clock: s.clock, Event: e, Names: s.root.seed.Names(e), History: &it.History}
+	s.facts = decide.Facts{Policy: s.Policy, Clock: s.Clock, Event: e, Names: s.Seed.Names(e), History: &it.History}
 	return &s.facts
 }
 
@@ -19,17 +19,17 @@ func (s *State) carryOut(d decide.Decision, it *work.Item, n work.Names) (goesOn
 	if _, named := it.NamedLane(); named || d.Action == decide.None {
 		return true // A lane that a rule has named is the first decision, which stands.
 	}
-	for _, it := range s.withEdits(it) {
+	for _, it := range s.WithEdits(it) {
 		d.Record(&it.History)
-		s.set.TouchItem(it)
+		s.Set.TouchItem(it)
 	}
 	switch d.Action {
 	case decide.ToDrop:
-		s.drop(it, d.Reason)
+		s.Drop(it, d.Reason)
 	case decide.ToContext:
-		s.keepAsContext(it, n)
+		s.KeepAsContext(it, n)
 	case decide.ToDigest:
-		s.set.Append(s.digest.Batch(s.clock.Now), it)
+		s.Set.Append(s.digest.Batch(s.Clock.Now), it)
 	default:
 		it.SetLane(d.Lane)
 	}

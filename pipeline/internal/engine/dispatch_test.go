@@ -9,6 +9,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/explain"
 )
 
 func TestFirstAlarmIsPromptWhetherOrNotItFindsAToken(t *testing.T) {
@@ -57,20 +58,10 @@ func TestTurnThatKillsTheHostDiesAlone(t *testing.T) {
 			r.restart()
 		}
 		r.answer(event.StatusAccepted)
-		r.advance(suspectWaitMS)
+		r.advance(1000)
 	}
 	r.want("poison", r.ended["poison"].Disposition, event.Dead)
 	r.want("innocent", r.ended["innocent"].Disposition, event.Delivered)
-}
-
-func TestTurnIDsAreEscapedAndBounded(t *testing.T) {
-	r := newRig(t, nil)
-	e := direct("a/b%\x00", "c", "")
-	e.Thread = new("t")
-	r.want("escaped", turnID(event.LaneInteractive, &e), "turn/interactive/c/t/s/a%2Fb%25%00")
-	e.ID = strings.Repeat("i", 512)
-	hashed := turnID(event.LaneInteractive, &e)
-	r.want("hashed", []any{hashed[:1], len(hashed), hashed == strings.ToLower(hashed)}, "[~ 53 true]")
 }
 
 func TestHugeMovesFitTheSmallestStore(t *testing.T) {
@@ -102,7 +93,7 @@ func TestACheckpointOfLongRejectionsFitsTheSmallestStore(t *testing.T) {
 	})
 	for i := range 1300 {
 		r.ingest(everything, direct(fmt.Sprint(i), fmt.Sprint(i), ""))
-		r.Answered(r.calls[i].ID, Reply{Answer: event.Answer{Status: event.StatusRejected, Detail: strings.Repeat("x", detailBytes)}})
+		r.Answered(r.calls[i].ID, Reply{Answer: event.Answer{Status: event.StatusRejected, Detail: strings.Repeat("x", 4096)}})
 	}
 	for i, first := 0, r.state.root.log.Next; r.state.root.log.First < first; i++ {
 		r.ingest(everything, aside(fmt.Sprint("aside", i), "c", ""))
@@ -140,7 +131,7 @@ func TestExplainSaysWhereAnEventWaits(t *testing.T) {
 			until = uint64(start + in)
 		}
 		r.want(id, []any{*x.Waiting, x.Outcome.Disposition}, []any{event.Waiting{Place: place, UntilMS: until}, disposition})
-		if !strings.HasSuffix(x.Why, whyPlace[place]) {
+		if !strings.HasSuffix(x.Why, explain.Why(event.Explanation{Outcome: new(event.Outcome), Waiting: x.Waiting})) {
 			t.Errorf("%s: %q", id, x.Why)
 		}
 	}

@@ -15,7 +15,22 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/dispatch"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/explain"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
+)
+
+// These pass between the engine's caller and its stages.
+type (
+	// An Arrival is an event to ingest.
+	Arrival = ingress.Arrival
+	// A Call is a delivery to make.
+	Call = dispatch.Call
+	// A Reply is how a call ended.
+	Reply = dispatch.Reply
+	// Settled is an event that has ended.
+	Settled = explain.Settled
 )
 
 // Options are the settings that last as long as an engine.
@@ -36,7 +51,7 @@ type Engine struct {
 	coder     record.Coder
 
 	state    *State // nil unless the engine is the owner
-	flights  flights
+	flights  *dispatch.Flights
 	database string // the one that the state was loaded from
 	// recovered holds, by database, the outcomes of commits that failed but were
 	// applied. The next step on that database reports them.
@@ -47,7 +62,7 @@ type Engine struct {
 func New(namespace Namespace, p *policy.Policy, options Options) *Engine {
 	return &Engine{
 		namespace: namespace, options: options, policy: p,
-		flights: flights{byCall: map[uint64]*flight{}}, recovered: map[string][]Settled{},
+		flights: dispatch.NewFlights(), recovered: map[string][]Settled{},
 	}
 }
 
@@ -55,9 +70,20 @@ func New(namespace Namespace, p *policy.Policy, options Options) *Engine {
 func (e *Engine) Configure(p *policy.Policy) {
 	e.policy = p
 	if e.state != nil {
-		e.state.policy, e.state.reconsider = p, true
+		e.state.Policy, e.state.reconsider = p, true
 	}
 }
+
+// Agent describes a host that is busy or down, and is nil for any other.
+func (e *Engine) Agent() *event.AgentStatus {
+	if e.state == nil {
+		return nil
+	}
+	return e.state.dispatcher.Agent()
+}
+
+// Answered ends a call, for the next step. A second reply to it is ignored.
+func (e *Engine) Answered(call uint64, reply Reply) { e.flights.Answered(call, reply) }
 
 // A Task is a caller's request. Run does as much of it as the step has room
 // for. Its error is the task's own answer, and does not fail the step.
@@ -110,15 +136,15 @@ func (e *Engine) Step(ctx context.Context, wallMS int64, in Input) (effects Effe
 	defer e.dropOnFailure(&err)
 	s.begin(ctx, wallMS)
 	ran := s.pass(in)
-	if s.err != nil {
-		return Effects{}, s.err
+	if s.Err != nil {
+		return Effects{}, s.Err
 	}
 
-	awaited := len(in.Tasks) > 0 || len(s.effects.Calls) > 0 || len(s.effects.Questions) > 0
+	awaited := len(in.Tasks) > 0 || len(s.dispatcher.Calls) > 0 || len(s.effects.Questions) > 0
 	switch {
-	case in.Linger && s.changed() && !awaited && !s.more && !in.Verify && !in.Renew:
+	case in.Linger && s.Changed() && !awaited && !s.More && !in.Verify && !in.Renew:
 		return Effects{Lingering: true, WakeInMS: s.wakeIn()}, nil
-	case s.changed() || in.Renew:
+	case s.Changed() || in.Renew:
 		err = e.commit(ctx, awaited)
 		s.effects.Touched, s.effects.Committed = true, true
 	case awaited || in.Verify:
@@ -132,10 +158,12 @@ func (e *Engine) Step(ctx context.Context, wallMS int64, in Input) (effects Effe
 	for _, t := range ran {
 		t.Begun = true
 	}
-	e.flights.committed()
-	effects, s.effects = s.effects, Effects{Calls: reuse(s.effects.Calls), Settled: reuse(s.effects.Settled)}
-	effects.Settled = e.withRecovered(effects.Settled)
-	effects.More, effects.WakeInMS = s.more || s.busy(), s.wakeIn()
+	e.flights.Committed()
+	effects = s.effects
+	effects.Calls, effects.Settled, effects.Report = s.dispatcher.Calls, e.withRecovered(s.Settled), s.Report
+	s.effects, s.Report = Effects{}, event.DrainReport{}
+	s.dispatcher.Calls, s.Settled = reuse(s.dispatcher.Calls), reuse(s.Settled)
+	effects.More, effects.WakeInMS = s.More || s.Busy(), s.wakeIn()
 	return effects, nil
 }
 
@@ -165,7 +193,7 @@ func (e *Engine) dropOnFailure(err *error) {
 	}
 	if *err != nil {
 		e.state = nil
-		e.flights.dropped()
+		e.flights.Dropped()
 	}
 }
 

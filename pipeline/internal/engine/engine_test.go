@@ -11,6 +11,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
 )
@@ -98,7 +99,7 @@ func (r *rig) tryIngest(in Input, events ...event.Event) (results []event.Ingest
 		if err != nil {
 			r.Fatal(err)
 		}
-		arrivals = append(arrivals, Arrive(&events[i], size))
+		arrivals = append(arrivals, ingress.Arrive(&events[i], size))
 	}
 	err = r.run(in, func(s *State) (bool, error) { return s.Ingest(arrivals, &results) })
 	return results, err

@@ -1,6 +1,8 @@
 package engine
 
-import "context"
+import (
+	"context"
+)
 
 // EraseEnded erases the bodies of the events that have ended, without the delay that
 // otherwise lets them share a rewrite. It comes before [Engine.Unload], since nothing
@@ -13,8 +15,8 @@ func (e *Engine) EraseEnded(ctx context.Context, hurry func() bool) (err error) 
 	}
 	defer e.dropOnFailure(&err)
 	s.reader.ctx = ctx
-	s.bodies.EraseNow()
-	for s.bodies.Busy(s.clock.Now) && !hurry() {
+	s.Bodies.EraseNow()
+	for s.Bodies.Busy(s.Clock.Now) && !hurry() {
 		if err := e.commit(ctx, false); err != nil {
 			return err
 		}

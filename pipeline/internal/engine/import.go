@@ -18,10 +18,10 @@ type ImportProgress struct {
 // Import stores what another queue has left, as far as the step has room. Events
 // that are known are skipped, which makes it safe to repeat.
 func (s *State) Import(in Import, progress *ImportProgress) (done bool) {
-	before := s.root.accepted
-	defer func() { progress.Events += int(s.root.accepted - before) }()
+	before := s.root.counts.Accepted
+	defer func() { progress.Events += int(s.root.counts.Accepted - before) }()
 	for ; progress.outcome < len(in.Outcomes); progress.outcome++ {
-		if !s.room() {
+		if !s.Room() {
 			return false
 		}
 		s.importOutcome(in.Outcomes[progress.outcome])
@@ -36,29 +36,29 @@ func (s *State) Import(in Import, progress *ImportProgress) (done bool) {
 
 // importOutcome dates the outcome back, so that it expires when it would have.
 func (s *State) importOutcome(o event.Outcome) {
-	key := s.root.seed.Key(o.Event)
-	if s.known(key) {
+	key := s.Seed.Key(o.Event)
+	if s.Known(key) {
 		return
 	}
-	at := s.clock.Wall
+	at := s.Clock.Wall
 	if o.AtMS != 0 && o.AtMS < uint64(at) {
 		at = int64(o.AtMS)
 	}
 	lane, _ := laneNamed(o.Lane)
 	outcome := ledger.Outcome{Disposition: o.Disposition, Reason: o.Reason, AtMS: uint64(at), TurnID: o.TurnID, Lane: lane}
-	s.ledger.Add(key, s.ledger.Source(o.Event.Source), outcome.Storable(), s.clock.Now-(s.clock.Wall-at))
-	s.root.accepted++
+	s.Ledger.Add(key, s.Ledger.Source(o.Event.Source), outcome.Storable(), s.Clock.Now-(s.Clock.Wall-at))
+	s.root.counts.Accepted++
 }
 
 // importWork reports whether the step had room for all of w.
 func (s *State) importWork(w ImportedWork) bool {
-	if !s.room() {
+	if !s.Room() {
 		return false
 	}
 	var b *work.Batch
 	whole := true
 	for _, a := range w.Events {
-		if !w.indivisible() && !s.room() {
+		if !w.indivisible() && !s.Room() {
 			whole = false
 			break
 		}
@@ -66,19 +66,19 @@ func (s *State) importWork(w ImportedWork) bool {
 		switch {
 		case it == nil:
 		case w.Place == event.PlaceIngress && w.Dead == nil:
-			s.enterIngress(it)
+			s.ingress.Enter(it)
 		case w.Place == event.PlaceBuffer:
-			s.buffer(it, a.Event, s.root.seed.Names(a.Event))
+			s.buffer(it, a.Event, s.Seed.Names(a.Event))
 		case w.Place == event.PlaceDigest:
 			it.Defer(event.ReasonNoise)
-			s.set.Append(s.digest.Batch(s.clock.Now), it)
+			s.Set.Append(s.digest.Batch(s.Clock.Now), it)
 		default:
 			if b == nil {
-				names := s.root.seed.Names(a.Event)
-				b = s.set.New(work.Turn, names.Conversation, names.Thread)
+				names := s.Seed.Names(a.Event)
+				b = s.Set.New(work.Turn, names.Conversation, names.Thread)
 				b.Lane, _ = laneNamed(w.Lane)
 			}
-			s.set.Append(b, it)
+			s.Set.Append(b, it)
 		}
 	}
 	if b != nil {
@@ -89,16 +89,16 @@ func (s *State) importWork(w ImportedWork) bool {
 
 // importEvent returns a new item that is in no batch, or nil if the event is known.
 func (s *State) importEvent(a Arrival) *work.Item {
-	key := s.root.seed.Key(a.Event.Ref())
-	if s.known(key) {
+	key := s.Seed.Key(a.Event.Ref())
+	if s.Known(key) {
 		return nil
 	}
-	it := &work.Item{Key: key, Body: s.bodies.Add(a.Event), Size: uint32(a.Size), At: s.clock.Now}
-	if s.policy.Source(a.Event.Source).AckLater {
+	it := &work.Item{Key: key, Body: s.Bodies.Add(a.Event), Size: uint32(a.Size), At: s.Clock.Now}
+	if s.Policy.Source(a.Event.Source).AckLater {
 		it.Flags = work.Unacked
 	}
-	s.set.Add(it)
-	s.root.accepted++
+	s.Set.Add(it)
+	s.root.counts.Accepted++
 	return it
 }
 
@@ -106,15 +106,15 @@ func (s *State) importEvent(a Arrival) *work.Item {
 func (s *State) importBatch(b *work.Batch, w ImportedWork) {
 	switch w.Place {
 	case event.PlaceCadence:
-		c := cmp.Or(s.policy.Source(w.Events[0].Event.Source).Cadence, s.policy.Lane(b.Lane).Cadence)
-		if released := s.entries.Offer(s.policy, c, b, false, false, s.clock); released != nil {
+		c := cmp.Or(s.Policy.Source(w.Events[0].Event.Source).Cadence, s.Policy.Lane(b.Lane).Cadence)
+		if released := s.entries.Offer(s.Policy, c, b, false, false, s.Clock); released != nil {
 			s.enqueue(released)
 		}
 		return
 	case event.PlaceLane:
 		s.importTurn(b, w)
 	default:
-		s.set.Move(b, work.Ingress)
+		s.Set.Move(b, work.Ingress)
 	}
 	if w.Dead == nil {
 		return
@@ -127,7 +127,7 @@ func (s *State) importBatch(b *work.Batch, w ImportedWork) {
 		}
 	}
 	b.Extra().Attempts = w.Dead.Attempt
-	s.bury(b, reason, w.Dead.Reason)
+	s.dead.Add(b, reason, w.Dead.Reason)
 }
 
 // importTurn puts a turn at the back of its lane. The host may have seen it, so it
@@ -140,20 +140,20 @@ func (s *State) importTurn(b *work.Batch, w ImportedWork) {
 		s.lanes.Restore(b)
 	}
 	if len(w.Context) > 0 {
-		context := s.set.New(work.Context, b.Conversation, b.Thread)
+		context := s.Set.New(work.Context, b.Conversation, b.Thread)
 		for _, a := range w.Context {
 			it := &work.Item{
-				Key: s.root.seed.Key(a.Event.Ref()), Body: s.bodies.Add(a.Event), Size: uint32(a.Size), At: s.clock.Now,
+				Key: s.Seed.Key(a.Event.Ref()), Body: s.Bodies.Add(a.Event), Size: uint32(a.Size), At: s.Clock.Now,
 				Flags: work.Settled | work.Copy,
 			}
-			s.set.Add(it)
-			s.set.Append(context, it)
+			s.Set.Add(it)
+			s.Set.Append(context, it)
 		}
-		s.set.AddContext(b, context)
+		s.Set.AddContext(b, context)
 	}
 	b.Flags |= work.Attempted
 	if b.Len() == len(w.Events) {
 		b.Extra().TurnID = w.TurnID
-		s.extraBytes += b.ExtraBytes()
+		s.ExtraBytes += b.ExtraBytes()
 	}
 }

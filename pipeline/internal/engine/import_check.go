@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/turns"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
@@ -34,7 +36,7 @@ type ImportedWork struct {
 // Check returns an error unless [State.Import] can store all of the import.
 func (in Import) Check() error {
 	for i, o := range in.Outcomes {
-		if o.Event.Source == "" || o.Event.ID == "" || len(o.Event.Source) > maxNameBytes || len(o.TurnID) > turnIDBytes {
+		if o.Event.Source == "" || o.Event.ID == "" || len(o.Event.Source) > ingress.MaxNameBytes || len(o.TurnID) > turns.MaxIDBytes {
 			return fmt.Errorf("outcomes[%d]: its source, event_id or turn_id is empty or too long", i)
 		}
 	}
@@ -49,7 +51,7 @@ func (in Import) Check() error {
 func (w ImportedWork) check() error {
 	size := 0
 	for _, a := range slices.Concat(w.Events, w.Context) {
-		if !validEnvelope(a.Event) {
+		if !ingress.ValidEnvelope(a.Event) {
 			return errors.New("an event's event_id, source, conversation_key, sender.id or thread_key is empty or too long")
 		}
 		size += a.Size
@@ -63,7 +65,7 @@ func (w ImportedWork) check() error {
 		return errors.New("it needs a lane that its place leads to")
 	case w.Dead != nil && w.Place != event.PlaceLane && w.Place != event.PlaceIngress:
 		return errors.New("only work from a lane or from ingress can be dead")
-	case len(w.TurnID) > turnIDBytes, w.Dead != nil && len(w.Dead.Reason) > importedReasonBytes:
+	case len(w.TurnID) > turns.MaxIDBytes, w.Dead != nil && len(w.Dead.Reason) > importedReasonBytes:
 		return errors.New("its turn_id or its reason is too long")
 	case w.indivisible() && size > importedTurnBytes:
 		return fmt.Errorf("it is over the limit of %d bytes for one turn", importedTurnBytes)

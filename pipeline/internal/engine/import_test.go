@@ -6,11 +6,12 @@ import (
 	"testing"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
 )
 
 func arrivalsOf(events ...event.Event) (arrivals []Arrival) {
 	for _, e := range events {
-		arrivals = append(arrivals, Arrive(&e, 200+len(e.Text)))
+		arrivals = append(arrivals, ingress.Arrive(&e, 200+len(e.Text)))
 	}
 	return arrivals
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
 )
 
 // ingestTask returns a task that ingests n events of a kilobyte each.
@@ -16,7 +17,7 @@ func ingestTask(prefix string, n int) *Task {
 	var arrivals []Arrival
 	for i := range n {
 		e := aside(fmt.Sprint(prefix, i), "c", strings.Repeat("x", 1000))
-		arrivals = append(arrivals, Arrive(&e, 1200))
+		arrivals = append(arrivals, ingress.Arrive(&e, 1200))
 	}
 	var results []event.IngestResult
 	return &Task{Run: func(s *State) (bool, error) { return s.Ingest(arrivals, &results) }}
@@ -36,7 +37,7 @@ func TestOverlappingIngestsKeepToTheBacklogLimit(t *testing.T) {
 	for i := range 4 {
 		task := ingestTask(fmt.Sprint(i, "-"), 3000)
 		pending = r.stepTasks(append([]*Task{task}, pending...)...)
-		r.want(fmt.Sprint("call ", i, " is refused"), errors.Is(task.Err, ErrBacklogFull), i > 0)
+		r.want(fmt.Sprint("call ", i, " is refused"), errors.Is(task.Err, ingress.ErrBacklogFull), i > 0)
 	}
 	for len(pending) > 0 {
 		pending = r.stepTasks(pending...)

@@ -44,8 +44,8 @@ func (e *Engine) Load(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	s.adoptFlights()
-	s.bodies.EraseNow() // what a crash has left, since a clean stop leaves nothing
+	s.dispatcher.Adopt()
+	s.Bodies.EraseNow() // what a crash has left, since a clean stop leaves nothing
 	return nil
 }
 
@@ -59,12 +59,12 @@ func (e *Engine) Unload(ctx context.Context) (settled []Settled, err error) {
 	}
 	defer e.dropOnFailure(&err)
 	s.reader.ctx = ctx
-	s.abandonFlights()
+	s.dispatcher.Abandon()
 	if err := e.commit(ctx, true); err != nil {
 		return nil, err
 	}
 	e.state = nil
-	return e.withRecovered(s.effects.Settled), nil
+	return e.withRecovered(s.Settled), nil
 }
 
 // commit stores the state's changes.
@@ -73,7 +73,7 @@ func (e *Engine) commit(ctx context.Context, awaited bool) error {
 	if err != nil {
 		return err
 	}
-	database, settled := e.database, e.state.effects.Settled
+	database, settled := e.database, e.state.Settled
 	return e.namespace.Commit(ctx, e.coder.Append(nil, &e.state.root), writes, func() {
 		e.recovered[database] = append(e.recovered[database], settled...)
 	})

@@ -8,6 +8,9 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/deadletter"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/explain"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/silence"
 )
 
@@ -17,33 +20,33 @@ func TestDeadLettersArePagedReadRedrivenAndPurged(t *testing.T) {
 	r.answer(event.StatusRejected)
 	r.restart()
 
-	first, _ := r.state.ListDead("", 2)
-	second, _ := r.state.ListDead(first.Next, 2)
+	first, _ := r.state.dead.ListDead("", 2)
+	second, _ := r.state.dead.ListDead(first.Next, 2)
 	r.want("pages", []any{len(first.Dead), len(second.Dead), second.Next}, "[2 1 ]")
 	item := second.Dead[0]
 	r.want("item", []any{item.Origin, item.Reason, item.Attempt, item.Events}, "[teq.lane.interactive no 1 [{s 2}]]")
-	letter, _ := r.state.DeadLetter(item.ID)
+	letter, _ := r.state.dead.DeadLetter(item.ID)
 	r.want("letter", []any{letter.Turn.ID, letter.Turn.Events[0].Text}, "[turn/interactive/c//s/2 two]")
 	r.want("explained", r.explain("2").DeadLetter, item.ID)
 
-	act := func(act func(*State, *Selection) (bool, error), ids ...string) (int, error) {
-		sel := &Selection{IDs: ids}
-		err := r.run(everything, func(s *State) (bool, error) { return act(s, sel) })
+	act := func(act func(*deadletter.Letters, *deadletter.Selection) (bool, error), ids ...string) (int, error) {
+		sel := &deadletter.Selection{IDs: ids}
+		err := r.run(everything, func(s *State) (bool, error) { return act(s.dead, sel) })
 		return sel.Count, err
 	}
 	for _, id := range []string{"nope", "elsewhere/1"} {
-		n, err := act((*State).Redrive, item.ID, id)
-		r.want(id, []any{n, errors.Is(err, ErrUnknownID)}, "[0 true]")
+		n, err := act((*deadletter.Letters).Redrive, item.ID, id)
+		r.want(id, []any{n, errors.Is(err, deadletter.ErrUnknownID)}, "[0 true]")
 	}
-	n, err := act((*State).Redrive, "teq.dead/none", "teq.ingress/1", "teq.lane.digest/1", item.ID, item.ID)
+	n, err := act((*deadletter.Letters).Redrive, "teq.dead/none", "teq.ingress/1", "teq.lane.digest/1", item.ID, item.ID)
 	r.want("redriven", []any{n, err, r.answer(event.StatusAccepted)[0].Attempt}, "[1 <nil> 1]")
-	n, err = act((*State).Purge, first.Dead[0].ID)
+	n, err = act((*deadletter.Letters).Purge, first.Dead[0].ID)
 	r.want("purged", []any{n, err, r.explain("0").Outcome.Reason}, "[1 <nil> host_rejected]")
 	r.want("outcomes", r.state.Stats().Outcomes, event.OutcomeCounts{Delivered: 1, Dead: 2})
 
-	_, gone := r.state.DeadLetter(item.ID)
-	_, badPage := r.state.ListDead("nope", 1)
-	r.want("errors", []bool{errors.Is(gone, ErrUnknownID), errors.Is(badPage, ErrUnknownID)}, "[true true]")
+	_, gone := r.state.dead.DeadLetter(item.ID)
+	_, badPage := r.state.dead.ListDead("nope", 1)
+	r.want("errors", []bool{errors.Is(gone, deadletter.ErrUnknownID), errors.Is(badPage, deadletter.ErrUnknownID)}, "[true true]")
 }
 
 func TestFullBacklogRefusesNewEventsButAnswersResends(t *testing.T) {
@@ -53,13 +56,13 @@ func TestFullBacklogRefusesNewEventsButAnswersResends(t *testing.T) {
 	} {
 		r := newRig(t, func(c *config.Config) { c.Attention.Limits = limits })
 		r.ingest(Input{}, direct("1", "c", ""))
-		if _, err := r.tryIngest(Input{}, direct("2", "c", ""), direct("3", "c", "")); !errors.Is(err, ErrBacklogFull) || !strings.Contains(err.Error(), key) {
+		if _, err := r.tryIngest(Input{}, direct("2", "c", ""), direct("3", "c", "")); !errors.Is(err, ingress.ErrBacklogFull) || !strings.Contains(err.Error(), key) {
 			t.Errorf("%s: %v", key, err)
 		}
 		results, err := r.tryIngest(Input{}, direct("1", "c", ""), direct("2", "c", ""), direct("2", "c", ""), direct("", "c", ""))
 		r.want(key, []any{err, results[0].Disposition, results[1].Disposition, results[2].Disposition, results[3].Disposition},
 			"[<nil> duplicate accepted duplicate dropped]")
-		r.want("why", Refusal(results[0], r.wall).Why, whyReason[event.ReasonDuplicate])
+		r.want("why", explain.Refusal(results[0], r.wall).Why, "An event with this source and id was accepted before.")
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/deadletter"
 )
 
 const (
@@ -201,7 +202,7 @@ func TestManyPoisonTurnsDoNotHoldBackTheSoundOnes(t *testing.T) {
 		p.play(minute)
 	}
 	p.want("outcomes", p.state.Stats().Outcomes, event.OutcomeCounts{Delivered: 220, Dead: 20})
-	page, _ := p.state.ListDead("", 1)
+	page, _ := p.state.dead.ListDead("", 1)
 	p.want("a dead letter", []any{page.Dead[0].Attempt, page.Dead[0].LastError, p.explain("poison0000").LastError}, []any{5, failed.Error, failed.Error})
 }
 
@@ -296,8 +297,8 @@ func TestAPersonIsServedAtOnceAfterALargeRedrive(t *testing.T) {
 		p.play(0)
 	}
 	p.host = func(event.Turn) (Reply, int64) { return accepted, 20_000 }
-	all := &Selection{All: true}
-	p.want("redrive", p.run(everything, func(s *State) (bool, error) { return s.Redrive(all) }), nil)
+	all := &deadletter.Selection{All: true}
+	p.want("redrive", p.run(everything, func(s *State) (bool, error) { return s.dead.Redrive(all) }), nil)
 	p.play(1000)
 	p.want("redriven calls, and the backlog", []any{len(p.open), p.state.lanes.Backlog(0)}, "[7 0]")
 	p.ingest(everything, direct("person", "99", "hi"))
@@ -310,15 +311,15 @@ func TestNothingIsWrittenWhileNoHostOwnsTheName(t *testing.T) {
 	p := newPlayer(t)
 	p.host = func(event.Turn) (Reply, int64) { return Reply{NoHost: true}, 0 }
 	p.alerts("t", 10, 10)
-	for range 2 * maxCrashes {
+	for range 2 * 10 {
 		p.play(1000)
 		p.restart()
 		p.advance(0)
 		p.play(1000)
 	}
-	commits, calls := p.state.commits, len(p.log)
+	commits, calls := p.state.Commits, len(p.log)
 	p.play(10 * minute)
-	p.want("commits, and whether it kept looking", []any{p.state.commits - commits, len(p.log) > calls+100}, "[0 true]")
+	p.want("commits, and whether it kept looking", []any{p.state.Commits - commits, len(p.log) > calls+100}, "[0 true]")
 	p.want("the agent", p.state.Stats().Agent.State, event.AgentDown)
 
 	p.host = func(event.Turn) (Reply, int64) { return accepted, 20_000 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/deadletter"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
 )
@@ -38,7 +39,7 @@ func TestPassiveOwnerGivesWayAndACleanStopIsNoCrash(t *testing.T) {
 	active := passive.rival(r.memory.Reopen(), false)
 	active.acquire(lease.Look, lease.Owner)
 	active.advance(0)
-	r.want("crashes", active.flights.byCall[active.calls[0].ID].turn.Peek().Crashes, 0)
+	r.want("crashes", active.state.Set.BatchOf(active.state.Set.Find(active.state.Seed.Key(active.calls[0].Turn.Events[0].Ref()))).Peek().Crashes, 0)
 }
 
 func TestDisplacedInstanceClaimsBackOnlyToIngest(t *testing.T) {
@@ -89,8 +90,8 @@ func TestDamagedBodyIsADeadLetterWhereverItWaits(t *testing.T) {
 		r.spoil("body/", func(_ string, value []byte) []byte {
 			return bytes.ReplaceAll(value, []byte("sp0ilt"), []byte("spoilt"))
 		})
-		sel := &Selection{All: true}
-		_ = r.run(everything, func(s *State) (bool, error) { return s.Redrive(sel) })
+		sel := &deadletter.Selection{All: true}
+		_ = r.run(everything, func(s *State) (bool, error) { return s.dead.Redrive(sel) })
 		r.want(name+": redriven", ids(r.answer(event.StatusAccepted)[0].Events), "[bad]")
 		r.want(name+": check afterwards", r.problems(), "")
 	}

@@ -40,8 +40,8 @@ type trace struct {
 
 func (s *State) traceOf(e *event.Event) trace {
 	size, _ := eventjson.Check(e) // It passed at ingest.
-	n := s.root.seed.Names(e)
-	return trace{s.root.seed.Key(e.Ref()), uint32(size), n.Conversation, n.Thread, n.Source, s.policy.Source(e.Source).AckLater}
+	n := s.Seed.Names(e)
+	return trace{s.Seed.Key(e.Ref()), uint32(size), n.Conversation, n.Thread, n.Source, s.Policy.Source(e.Source).AckLater}
 }
 
 // repair stands in for restore when the log is damaged. The bodies and the ledger
@@ -49,64 +49,64 @@ func (s *State) traceOf(e *event.Event) trace {
 // agrees with them goes on, and any other event that has not ended is a stray.
 // This changes only memory: see [Engine.saveRepair].
 func (s *State) repair() error {
-	s.repaired = &Repair{Damage: strings.Join(s.log.Damage(), "; ")}
-	s.clock = work.Clock{Now: s.root.now, Wall: s.root.now - s.root.skew}
+	s.repaired = &Repair{Damage: strings.Join(s.Log.Damage(), "; ")}
+	s.Clock = work.Clock{Now: s.root.now, Wall: s.root.now - s.root.skew}
 	traces := map[uint64]trace{}
-	if err := s.bodies.Rebuild(func(number uint64, e *event.Event) { traces[number] = s.traceOf(e) }); err != nil {
+	if err := s.Bodies.Rebuild(func(number uint64, e *event.Event) { traces[number] = s.traceOf(e) }); err != nil {
 		return err
 	}
-	deleted := s.set.Salvage(s.examiner(traces))
+	deleted := s.Set.Salvage(s.examiner(traces))
 	if err := s.restore(maps.Keys(traces)); err != nil {
 		return err
 	}
-	for number := range s.set.Bodies {
+	for number := range s.Set.Bodies {
 		delete(traces, number)
 	}
-	if s.buryStrays(traces); s.err != nil {
-		return s.err
+	if s.deadLetterStrays(traces); s.Err != nil {
+		return s.Err
 	}
 
-	if accounted(s.Stats()) < s.root.accepted {
+	if accounted(s.Stats()) < s.root.counts.Accepted {
 		s.writeOff(deleted)
 	}
 	counted := accounted(s.Stats())
-	if counted < s.root.accepted {
-		return fmt.Errorf("%w: %s, and %d events are in no other record", record.ErrDamaged, s.repaired.Damage, s.root.accepted-counted)
+	if counted < s.root.counts.Accepted {
+		return fmt.Errorf("%w: %s, and %d events are in no other record", record.ErrDamaged, s.repaired.Damage, s.root.counts.Accepted-counted)
 	}
-	s.root.accepted = counted // An event whose outcome was lost may be taken up a second time.
+	s.root.counts.Accepted = counted // An event whose outcome was lost may be taken up a second time.
 	return nil
 }
 
 // examiner returns a test of batches, which gives each body, and each place that
 // has room for only one, to the first batch that passes.
 func (s *State) examiner(traces map[uint64]trace) func(*work.Batch, []*work.Item) bool {
-	type berth struct {
+	type position struct {
 		place work.Place
 		name  uint64
 	}
-	berths, bodies := map[berth]bool{}, map[uint64]bool{}
+	taken, bodies := map[position]bool{}, map[uint64]bool{}
 	return func(b *work.Batch, items []*work.Item) bool {
-		name, sole := berthOf(b)
-		if sole && berths[berth{b.Place, name}] || items[0].Rules.Has(work.Absorbed) {
+		name, sole := nameInPlace(b)
+		if sole && taken[position{b.Place, name}] || items[0].Rules.Has(work.Absorbed) {
 			return false
 		}
 		for _, it := range items {
 			t, stored := traces[it.Body]
-			if !stored || bodies[it.Body] || t.key != it.Key || !it.Is(work.Settled) && s.ledger.Has(it.Key) || !belongs(it, t, b) {
+			if !stored || bodies[it.Body] || t.key != it.Key || !it.Is(work.Settled) && s.Ledger.Has(it.Key) || !belongs(it, t, b) {
 				return false
 			}
 		}
 		for _, it := range items {
 			bodies[it.Body] = true
 		}
-		berths[berth{b.Place, name}] = true
+		taken[position{b.Place, name}] = true
 		return true
 	}
 }
 
-// berthOf returns the name under which a batch's place keeps it, if that place
+// nameInPlace returns the name under which a batch's place keeps it, if that place
 // keeps only one batch for each.
-func berthOf(b *work.Batch) (name uint64, sole bool) {
+func nameInPlace(b *work.Batch) (name uint64, sole bool) {
 	switch b.Place {
 	case work.Ingress, work.Digest:
 		return 0, true
@@ -148,30 +148,30 @@ func belongs(it *work.Item, t trace, b *work.Batch) bool {
 	}
 }
 
-// buryStrays makes dead letters of the bodies that no item refers to, in the order
+// deadLetterStrays makes dead letters of the bodies that no item refers to, in the order
 // of their arrival, and releases those of events that are known to have ended.
-func (s *State) buryStrays(traces map[uint64]trace) {
+func (s *State) deadLetterStrays(traces map[uint64]trace) {
 	var b *work.Batch
 	bytes := 0
 	closeLetter := func() {
-		s.bury(b, event.ReasonMaxAttempts, "unreadable queue record")
+		s.dead.Add(b, event.ReasonMaxAttempts, "unreadable queue record")
 		b, bytes = nil, 0
 	}
 	for _, number := range slices.Sorted(maps.Keys(traces)) {
 		t := traces[number]
-		if s.known(t.key) {
-			s.bodies.Release(number, s.clock.Now)
+		if s.Known(t.key) {
+			s.Bodies.Release(number, s.Clock.Now)
 			continue
 		}
-		it := &work.Item{Key: t.key, Body: number, Size: t.size, At: s.clock.Now, History: work.History{Rules: work.Unreadable}}
+		it := &work.Item{Key: t.key, Body: number, Size: t.size, At: s.Clock.Now, History: work.History{Rules: work.Unreadable}}
 		if t.unacked {
 			it.Flags = work.Unacked
 		}
 		if b == nil {
-			b = s.set.New(work.Ingress, 0, 0)
+			b = s.Set.New(work.Ingress, 0, 0)
 		}
-		s.set.Add(it)
-		s.set.Append(b, it)
+		s.Set.Add(it)
+		s.Set.Append(b, it)
 		s.repaired.Dead++
 		if bytes += int(t.size); b.Len() == strayEvents || bytes >= strayBytes {
 			closeLetter()
@@ -185,11 +185,11 @@ func (s *State) buryStrays(traces map[uint64]trace) {
 // writeOff ends as dead the events of which only a deleted item is left, because
 // their bodies are damaged too. With nothing to redrive, they get no dead letter.
 func (s *State) writeOff(deleted []*work.Item) {
-	outcome := ledger.Outcome{Disposition: event.Dead, Reason: event.ReasonMaxAttempts, AtMS: uint64(s.clock.Wall)}
+	outcome := ledger.Outcome{Disposition: event.Dead, Reason: event.ReasonMaxAttempts, AtMS: uint64(s.Clock.Wall)}
 	outcome.History.Rules = work.Unreadable
 	for _, it := range deleted {
-		if !it.Is(work.Settled) && !s.known(it.Key) {
-			s.ledger.Add(it.Key, s.ledger.Source(""), outcome, s.clock.Now)
+		if !it.Is(work.Settled) && !s.Known(it.Key) {
+			s.Ledger.Add(it.Key, s.Ledger.Source(""), outcome, s.Clock.Now)
 			s.repaired.Dead++
 		}
 	}
@@ -203,9 +203,9 @@ func (e *Engine) saveRepair(ctx context.Context) error {
 		return err
 	}
 	// A turn that is with the host may no longer be what was sent.
-	maps.DeleteFunc(e.flights.byCall, func(_ uint64, f *flight) bool { return f.database == e.database })
+	e.flights.Forget(e.database)
 	s.effects.Repair = s.repaired
-	for s.log.Rewrite(); s.log.Busy(); {
+	for s.Log.Rewrite(); s.Log.Busy(); {
 		if err := e.commit(ctx, false); err != nil {
 			return err
 		}

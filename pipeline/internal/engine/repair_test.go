@@ -12,6 +12,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/deadletter"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/storm"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
@@ -53,7 +54,7 @@ func (s *simulation) runUntilStopped() (unended []event.Ref) {
 	_, err := s.engine.Acquire(context.Background(), lease.Ingest)
 	require(err == nil, "before the damage: %v", err)
 	for _, e := range s.traffic.sent {
-		if it := s.engine.state.set.Find(s.engine.state.root.seed.Key(e.Ref())); it != nil && !it.Is(work.Settled) && !slices.Contains(unended, e.Ref()) {
+		if it := s.engine.state.Set.Find(s.engine.state.root.seed.Key(e.Ref())); it != nil && !it.Is(work.Settled) && !slices.Contains(unended, e.Ref()) {
 			unended = append(unended, e.Ref())
 		}
 	}
@@ -63,14 +64,14 @@ func (s *simulation) runUntilStopped() (unended []event.Ref) {
 // requireAllPass checks that a repair would break up no batch of a sound state.
 func requireAllPass(s *State) {
 	traces := map[uint64]trace{}
-	for number := range s.set.Bodies {
-		e, err := s.bodies.Get(number)
+	for number := range s.Set.Bodies {
+		e, err := s.Bodies.Get(number)
 		require(err == nil && e != nil, "body %d: %v", number, err)
 		traces[number] = s.traceOf(e)
 	}
 	passes := s.examiner(traces)
-	for _, b := range s.set.Batches() {
-		require(passes(b, slices.Collect(s.set.Items(b))), "a sound batch in place %d fails its examination", b.Place)
+	for _, b := range s.Set.Batches() {
+		require(passes(b, slices.Collect(s.Set.Items(b))), "a sound batch in place %d fails its examination", b.Place)
 	}
 }
 
@@ -110,7 +111,7 @@ func (s *simulation) recoverFromDamage(unended []event.Ref) (strays int) {
 	s.disk.faultRate, s.disk.late = 0, nil
 	state := s.engine.state
 	for _, ref := range unended {
-		require(state.known(state.root.seed.Key(ref)), "%v is lost", ref)
+		require(state.Known(state.root.seed.Key(ref)), "%v is lost", ref)
 		if x, _ := state.Explain(ref); x.Outcome != nil && slices.Contains(x.Outcome.Rules, event.RuleUnreadable) {
 			strays++
 		}
@@ -118,8 +119,8 @@ func (s *simulation) recoverFromDamage(unended []event.Ref) (strays int) {
 
 	s.deliverAll()
 	require(state.Stats().Held.Total() == 0, "events are stuck: %+v", state.Stats().Held)
-	s.deliverAll(&Task{Run: func(state *State) (bool, error) { return state.Redrive(&Selection{All: true}) }})
-	require(state.dead.from(0) == nil, "a redrive leaves dead letters")
+	s.deliverAll(&Task{Run: func(state *State) (bool, error) { return state.dead.Redrive(&deadletter.Selection{All: true}) }})
+	require(state.Stats().Queues[5].Dead == 0, "a redrive leaves dead letters")
 	s.wall += 3_600_000
 	s.deliverAll()
 
@@ -187,8 +188,8 @@ func TestALostRecordOfTheLogBlocksNothingElse(t *testing.T) {
 	r.want("turns", len(r.answer(event.StatusAccepted))+len(r.answer(event.StatusAccepted)), 2)
 	r.want("ended", []event.Disposition{r.ended["before"].Disposition, r.ended["victim"].Disposition, r.ended["after"].Disposition}, "[delivered dead delivered]")
 
-	sel := &Selection{All: true}
-	_ = r.run(everything, func(s *State) (bool, error) { return s.Redrive(sel) })
+	sel := &deadletter.Selection{All: true}
+	_ = r.run(everything, func(s *State) (bool, error) { return s.dead.Redrive(sel) })
 	r.want("redriven", ids(r.answer(event.StatusAccepted)[0].Events), "[victim]")
 }
 
@@ -205,7 +206,7 @@ func TestARepairOfAnySizeFitsItsCommits(t *testing.T) {
 	r.restart()
 	stats := r.state.Stats()
 	r.want("events, and whether the list broke early", []any{stats.Outcomes.Dead + stats.Held.Ingress, stats.Held.Ingress < 10_000}, "[60000 true]")
-	r.want("dead letters", len(r.state.dead.letters), (stats.Outcomes.Dead+strayEvents-1)/strayEvents)
+	r.want("dead letters", stats.Queues[5].Dead, (stats.Outcomes.Dead+strayEvents-1)/strayEvents)
 	r.want("check", r.problems(), "")
 }
 
@@ -260,7 +261,7 @@ func TestAnUnreadableBodyDoesNotStopALaterRepair(t *testing.T) {
 		r.want(name+": accepted and dead", []uint64{stats.Accepted, stats.Outcomes.Dead}, "[2 2]")
 		r.want(name+": the outcome", r.explain("bad").Outcome.Rules, []event.Rule{event.RuleUnreadable})
 		r.want(name+": check", r.problems(), "")
-		_ = r.run(everything, func(s *State) (bool, error) { return s.Redrive(&Selection{All: true}) })
+		_ = r.run(everything, func(s *State) (bool, error) { return s.dead.Redrive(&deadletter.Selection{All: true}) })
 		r.want(name+": redriven", ids(r.answer(event.StatusAccepted)[0].Events), "[victim]")
 	}
 }
@@ -302,7 +303,7 @@ func TestAnOutdatedBatchTakesNoStraysPastTheGate(t *testing.T) {
 		r.want(name+": the first repair", err, "the disk is full")
 
 		r.restart()
-		_ = r.run(everything, func(s *State) (bool, error) { return s.Redrive(&Selection{All: true}) })
+		_ = r.run(everything, func(s *State) (bool, error) { return s.dead.Redrive(&deadletter.Selection{All: true}) })
 		r.advance(60_000)
 		r.want(name+": turns", len(r.calls), 0)
 		r.want(name+": echoes dropped", r.state.Stats().ByReason[event.ReasonSelfEcho], len(echoes))

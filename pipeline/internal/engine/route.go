@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/backlog"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/cadence"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
@@ -12,7 +13,7 @@ import (
 
 // flushNext scores and routes the next buffer that is due.
 func (s *State) flushNext() bool {
-	b := s.buffers.Due(s.clock.Now)
+	b := s.buffers.Due(s.Clock.Now)
 	if b != nil {
 		s.flush(b)
 	}
@@ -21,20 +22,20 @@ func (s *State) flushNext() bool {
 
 func (s *State) flush(b *work.Batch) {
 	s.buffers.Remove(b)
-	s.effects.Report.Flushed++
+	s.Report.Flushed++
 	s.admitAlbums(b)
 	maxEvents := 0
-	s.eachSound(b, func(it *work.Item, e *event.Event) bool {
-		maxEvents = s.policy.Source(e.Source).MaxEvents
+	s.EachReadable(b, func(it *work.Item, e *event.Event) bool {
+		maxEvents = s.Policy.Source(e.Source).MaxEvents
 		s.score(it, e)
 		return true
 	})
-	if b.Empty() || s.err != nil {
-		s.discard(b)
+	if b.Empty() || s.Err != nil {
+		s.Discard(b)
 		return
 	}
 	for maxEvents > 0 && b.Len() > maxEvents {
-		s.classifyOrRoute(s.set.Cut(b, maxEvents))
+		s.classifyOrRoute(s.Set.Cut(b, maxEvents))
 	}
 	s.classifyOrRoute(b)
 }
@@ -45,7 +46,7 @@ func (s *State) score(it *work.Item, e *event.Event) (goesOn bool) {
 	f := s.factsOf(it, e)
 	f.Heard = true
 	decision := decide.Score(s.deciders.Scoring, f)
-	s.set.TouchItem(it)
+	s.Set.TouchItem(it)
 	return s.carryOut(decision, it, f.Names)
 }
 
@@ -55,7 +56,7 @@ func (s *State) score(it *work.Item, e *event.Event) (goesOn bool) {
 func (s *State) summarize(b *work.Batch) (best *work.Item, batch decide.Batch) {
 	batch.Lane = work.DigestLane
 	bestScore := 0
-	for it := s.set.First(b); it != nil; it = s.set.Next(it) {
+	for it := s.Set.First(b); it != nil; it = s.Set.Next(it) {
 		score := it.Score()
 		if lane, named := it.NamedLane(); named {
 			batch.Lane, batch.Named, score = min(batch.Lane, lane), true, -1
@@ -88,15 +89,15 @@ func (e *Engine) Classified(question uint64, class event.Class) {
 func (s *State) classifyOrRoute(b *work.Batch) {
 	best, batch := s.summarize(b)
 	open := !batch.Rules.Has(work.Interrupt) && !batch.Named // The class could still change the lane.
-	available := s.agent() == nil                            // A host that is busy or down is not given more to do.
-	ask := open && available && s.engine.options.Classifies && s.undecided.ShouldAsk(s.policy, best.Score(), s.clock.Now)
+	available := s.dispatcher.Agent() == nil                 // A host that is busy or down is not given more to do.
+	ask := open && available && s.engine.options.Classifies && s.undecided.ShouldAsk(s.Policy, best.Score(), s.Clock.Now)
 	if !ask && !s.undecided.Has(b.Thread) {
 		s.route(b, best, batch)
 		return
 	}
-	s.set.Move(b, work.Classify)
-	if e := s.edited(best); ask && e != nil {
-		q := Question{ID: s.engine.flights.number(), Event: clone(e), Score: uint32(best.Score())}
+	s.Set.Move(b, work.Classify)
+	if e := s.Edited(best); ask && e != nil {
+		q := Question{ID: s.engine.flights.Number(), Event: backlog.Clone(e), Score: uint32(best.Score())}
 		s.undecided.Ask(q.ID, b)
 		s.effects.Questions = append(s.effects.Questions, q)
 	}
@@ -109,7 +110,7 @@ func (s *State) routeNext() bool {
 	if b == nil {
 		return false
 	}
-	s.set.Classify(b, class)
+	s.Set.Classify(b, class)
 	best, batch := s.summarize(b)
 	s.route(b, best, batch)
 	return true
@@ -118,7 +119,7 @@ func (s *State) routeNext() bool {
 // route takes a scored batch past the deciders of routing, and sends it to the
 // digest, to a cadence or to its lane.
 func (s *State) route(b *work.Batch, best *work.Item, batch decide.Batch) {
-	e := s.edited(best)
+	e := s.Edited(best)
 	if e == nil {
 		e = new(event.Event) // Dispatch makes a dead letter of an event that cannot be read.
 	}
@@ -127,11 +128,11 @@ func (s *State) route(b *work.Batch, best *work.Item, batch decide.Batch) {
 	decision := decide.First(s.deciders.Routing, f)
 	b.Lane = f.Batch.Lane
 	if decision.Action != decide.None {
-		s.set.Update(b, math.MaxInt, decision.Record)
+		s.Set.Update(b, math.MaxInt, decision.Record)
 	}
 	switch decision.Action {
 	case decide.ToDigest:
-		s.set.Join(s.digest.Batch(s.clock.Now), b)
+		s.Set.Join(s.digest.Batch(s.Clock.Now), b)
 		return
 	case decide.ToLane:
 		b.Lane = decision.Lane
@@ -140,38 +141,38 @@ func (s *State) route(b *work.Batch, best *work.Item, batch decide.Batch) {
 		s.enqueue(b)
 		return
 	}
-	p := s.policy
+	p := s.Policy
 	c := cmp.Or(p.Source(e.Source).Cadence, p.Lane(b.Lane).Cadence)
 	if shared := f.Batch.SharedThread; shared != 0 {
 		b.Conversation, b.Thread = shared, shared
-		s.entries.Gather(p, c, b, f.Batch.SharedUntil, s.clock)
+		s.entries.Gather(p, c, b, f.Batch.SharedUntil, s.Clock)
 		return
 	}
 	urgent := best.Score() >= int(p.Salience.Thresholds.Interactive) || batch.Named && b.Lane == work.Interactive
-	if released := s.entries.Offer(p, c, b, urgent, batch.Rules.Has(work.Reserve), s.clock); released != nil {
+	if released := s.entries.Offer(p, c, b, urgent, batch.Rules.Has(work.Reserve), s.Clock); released != nil {
 		s.enqueue(released)
 	}
 }
 
 // serveNext lets the cadence stage decide about the next entry that is due.
 func (s *State) serveNext() bool {
-	b, result := s.entries.Serve(s.policy, s.clock)
+	b, result := s.entries.Serve(s.Policy, s.Clock)
 	switch result {
 	case cadence.Release:
-		s.effects.Report.Scheduled++
+		s.Report.Scheduled++
 		s.enqueue(b)
 	case cadence.Spill:
-		s.set.Defer(b, event.ReasonOverBudget)
-		s.set.Join(s.digest.Batch(s.clock.Now), b)
+		s.Set.Defer(b, event.ReasonOverBudget)
+		s.Set.Join(s.digest.Batch(s.Clock.Now), b)
 	}
 	return b != nil
 }
 
 // digestNext makes a turn of the next digest that is due.
 func (s *State) digestNext() bool {
-	b := s.digest.Release(s.policy, s.clock)
+	b := s.digest.Release(s.Policy, s.Clock)
 	if b != nil {
-		s.enqueueDigest(b)
+		s.dispatcher.EnqueueDigest(b)
 	}
 	return b != nil
 }
@@ -182,29 +183,29 @@ func (s *State) enqueue(b *work.Batch) {
 	if turn.Thread != turn.Conversation {
 		s.addThreadStart(turn)
 	}
-	if context := s.context.Take(turn.Thread, s.contextCutoff()); context != nil {
-		s.set.AddContext(turn, context)
+	if context := s.Context.Take(turn.Thread, s.ContextCutoff()); context != nil {
+		s.Set.AddContext(turn, context)
 	}
 	if turn.Lane == work.Interactive {
-		s.dispatcher.hurry()
+		s.dispatcher.Hurry()
 	}
 }
 
 // addThreadStart gives a turn the message that its thread hangs from. That was
 // said before there was a thread, so it is among the context of the conversation.
 func (s *State) addThreadStart(turn *work.Batch) {
-	first := s.body(s.set.First(turn))
+	first := s.Event(s.Set.First(turn))
 	if first == nil || first.Target == "" {
 		return
 	}
-	start := s.set.Find(s.root.seed.Key(event.Ref{Source: first.Source, ID: first.Target}))
-	if start == nil || start.Rules.Has(work.Absorbed) || start.At <= s.contextCutoff() {
+	start := s.Set.Find(s.Seed.Key(event.Ref{Source: first.Source, ID: first.Target}))
+	if start == nil || start.Rules.Has(work.Absorbed) || start.At <= s.ContextCutoff() {
 		return
 	}
-	if from := s.set.BatchOf(start); from != nil && from.Place == work.Ambient && from.Thread == turn.Conversation {
-		context := s.set.New(work.Context, turn.Conversation, turn.Thread)
-		s.set.Append(context, start)
-		s.set.AddContext(turn, context)
-		s.tidy(from)
+	if from := s.Set.BatchOf(start); from != nil && from.Place == work.Ambient && from.Thread == turn.Conversation {
+		context := s.Set.New(work.Context, turn.Conversation, turn.Thread)
+		s.Set.Append(context, start)
+		s.Set.AddContext(turn, context)
+		s.Tidy(from)
 	}
 }

@@ -13,10 +13,10 @@ var ErrInvalid = errors.New("invalid argument")
 
 // AddSilence starts a silence, and returns it with its id.
 func (s *State) AddSilence(added event.Silence) (event.Silence, error) {
-	if err := silence.Check(added, s.clock.Wall); err != nil {
+	if err := silence.Check(added, s.Clock.Wall); err != nil {
 		return event.Silence{}, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
-	id, ok := s.silences.Add(added, s.clock.Wall)
+	id, ok := s.silences.Add(added, s.Clock.Wall)
 	if !ok {
 		return event.Silence{}, fmt.Errorf("%w: the limit of %d silences is reached", ErrInvalid, silence.Limit)
 	}
@@ -25,7 +25,7 @@ func (s *State) AddSilence(added event.Silence) (event.Silence, error) {
 }
 
 // Silences lists the silences in force, oldest first.
-func (s *State) Silences() []event.Silence { return s.silences.List(s.clock.Wall) }
+func (s *State) Silences() []event.Silence { return s.silences.List(s.Clock.Wall) }
 
 // RemoveSilence ends a silence, and reports whether it was in force.
-func (s *State) RemoveSilence(id string) bool { return s.silences.Remove(id, s.clock.Wall) }
+func (s *State) RemoveSilence(id string) bool { return s.silences.Remove(id, s.Clock.Wall) }

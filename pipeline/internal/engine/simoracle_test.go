@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 
@@ -60,7 +61,9 @@ func (u *user) settle(settled []Settled) {
 	}
 }
 
-func threadKey(e *event.Event) [3]string { return [3]string{e.Source, e.Conversation, threadOf(e)} }
+func threadKey(e *event.Event) [3]string {
+	return [3]string{e.Source, e.Conversation, *cmp.Or(e.Thread, new(""))}
+}
 
 // receive checks a turn that has reached the host.
 func (u *user) receive(turn event.Turn, interrupt bool) {
@@ -94,7 +97,7 @@ func (u *user) checkBalance(s *State) event.Stats {
 	require(stats.Accepted == stats.Outcomes.Total()+stats.Held.Total()+stats.Expired+stats.Forgotten, "the counts do not add up: %+v", stats)
 	known := uint64(0)
 	for ref := range u.order {
-		if s.known(s.root.seed.Key(ref)) {
+		if s.Known(s.root.seed.Key(ref)) {
 			known++
 		} else {
 			require(!u.accepted[ref], "%v was accepted, and is lost", ref)
@@ -110,7 +113,7 @@ func (u *user) checkEnd(s *State) {
 	redriven, inStorm := map[string]bool{}, map[event.Ref]bool{}
 	for ref := range u.order {
 		x, err := s.Explain(ref)
-		require(err == nil && s.err == nil, "explaining %v: %v %v", ref, err, s.err)
+		require(err == nil && s.Err == nil, "explaining %v: %v %v", ref, err, s.Err)
 		o := x.Outcome
 		if o == nil {
 			require(!u.accepted[ref], "%v has no outcome", ref)

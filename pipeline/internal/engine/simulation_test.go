@@ -15,6 +15,8 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/deadletter"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
@@ -206,7 +208,7 @@ func (s *simulation) ingest() {
 	for i := range events {
 		size, err := eventjson.Check(&events[i])
 		require(err == nil, "invented event: %v", err)
-		arrivals = append(arrivals, Arrive(&events[i], size))
+		arrivals = append(arrivals, ingress.Arrive(&events[i], size))
 	}
 	var results []event.IngestResult
 	var u *user
@@ -231,9 +233,9 @@ func (s *simulation) operate() *Task {
 			_, err := state.AddSilence(event.Silence{Sender: "bo", UntilMS: until})
 			return true, err
 		case 1:
-			return state.Purge(&Selection{All: true})
+			return state.dead.Purge(&deadletter.Selection{All: true})
 		default:
-			return state.Redrive(&Selection{All: true})
+			return state.dead.Redrive(&deadletter.Selection{All: true})
 		}
 	}}
 }
@@ -268,7 +270,7 @@ func (s *simulation) step(tasks ...*Task) bool {
 		s.questions = append(s.questions, q.ID)
 	}
 	for _, c := range effects.Calls {
-		s.send(openCall{Call: c, user: u, slot: s.engine.flights.byCall[c.ID].slot})
+		s.send(openCall{Call: c, user: u, slot: c.Slot})
 	}
 	return true
 }
@@ -343,7 +345,7 @@ func (s *simulation) audit(u *user) {
 	require(s.user() == u, "the switch of user went unnoticed")
 	u.checkEnd(s.engine.state)
 
-	require(s.step(&Task{Run: func(state *State) (bool, error) { return state.Purge(&Selection{All: true}) }}), "purging failed")
+	require(s.step(&Task{Run: func(state *State) (bool, error) { return state.dead.Purge(&deadletter.Selection{All: true}) }}), "purging failed")
 	s.wall += 3_600_000
 	s.drain()
 	u.checkBalance(s.engine.state)

@@ -5,21 +5,24 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ambient"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/amend"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/backlog"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/cadence"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/classify"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/coalesce"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/deadletter"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/dedupe"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/digest"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/dispatch"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/health"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/lanes"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/silence"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/turns"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/unchanged"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/bodies"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/head"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/keyindex"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/ledger"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
@@ -35,7 +38,7 @@ type root struct {
 	log                  table.Span
 	ledger               ledger.Marks
 	body, order, silence uint64 // counters
-	accepted, duplicates uint64
+	counts               ingress.Counts
 	health               health.Monitor
 }
 
@@ -48,8 +51,8 @@ func (r *root) Fields(c *record.Coder) {
 	record.Uint(c, &r.body)
 	record.Uint(c, &r.order)
 	record.Uint(c, &r.silence)
-	record.Uint(c, &r.accepted)
-	record.Uint(c, &r.duplicates)
+	record.Uint(c, &r.counts.Accepted)
+	record.Uint(c, &r.counts.Duplicates)
 	r.health.Fields(c)
 }
 
@@ -62,71 +65,41 @@ func SameNamespace(a, b []byte) bool {
 	return x.seed == y.seed
 }
 
-// State is everything in a namespace. A [Task] acts on it during a step.
+// State is everything in a namespace: its backlog, and the stages that the backlog
+// moves through. A [Task] acts on it during a step.
 type State struct {
+	*backlog.Backlog
 	engine *Engine
-	policy *policy.Policy
 	reader reader
 	root   root
 
-	log    *table.Log
-	bodies *bodies.Bodies
-	ledger *ledger.Ledger
-	set    *work.Set
-
-	ingress    *work.Batch // nil when empty
-	copies     *dedupe.Keys
+	ingress    *ingress.Queue
+	amendments *amend.Amendments
 	deciders   decide.List
 	facts      decide.Facts // reused for every event
 	silences   *silence.Silences
-	context    *ambient.Kept                           // by conversation
-	early      *ambient.Kept                           // edits and deletes, by the target that they wait for
-	successors *table.Map[keyindex.Key, *keyindex.Key] // edits, by the target that they stand in for
 	messages   *unchanged.Messages
 	buffers    *coalesce.Buffers
 	undecided  *classify.Waiting
 	entries    *cadence.Entries
 	digest     *digest.Digest
 	lanes      *lanes.Lanes
-	dead       *deadLetters
-	dispatcher dispatcher
+	dispatcher *dispatch.Dispatcher
+	turns      *turns.Builder
+	dead       *deadletter.Letters
+
+	intake     intake
+	effects    Effects // of the step under way
+	reconsider bool    // the policy is new, so the cadences have to look at their entries
 	repaired   *Repair // nil unless the log was damaged
-
-	step
 }
 
-// A place holds the batches of one [work.Place].
-type place interface {
-	Restore(*work.Batch)
-	Remove(*work.Batch)
-}
-
-func (s *State) place(p work.Place) place {
-	switch p {
-	case work.Buffer:
-		return s.buffers
-	case work.Classify:
-		return s.undecided
-	case work.Cadence:
-		return s.entries
-	case work.Digest:
-		return s.digest
-	case work.Turn:
-		return s.lanes
-	case work.Dead:
-		return s.dead
-	case work.Ambient:
-		return s.context
-	case work.Early:
-		return s.early
-	default:
-		return nil
-	}
-}
+// DeadLetters returns the dead letters, for an operator's task.
+func (s *State) DeadLetters() *deadletter.Letters { return s.dead }
 
 // load reads the state that the namespace's root describes.
 func (e *Engine) load(ctx context.Context) (*State, error) {
-	s := &State{engine: e, policy: e.policy, reader: reader{namespace: e.namespace, ctx: ctx}}
+	s := &State{engine: e, reader: reader{namespace: e.namespace, ctx: ctx}}
 	s.root.seed, s.reconsider = work.Seed(e.options.Instance), true
 	if root := e.namespace.Root(); len(root) > 0 {
 		if _, err := e.coder.Next(root, &s.root); err != nil {
@@ -134,50 +107,53 @@ func (e *Engine) load(ctx context.Context) (*State, error) {
 		}
 	}
 	s.assemble()
-	if err := s.log.Load(&s.reader); err != nil {
+	if err := s.Log.Load(&s.reader); err != nil {
 		return nil, err
 	}
-	if err := s.ledger.Load(); err != nil {
+	if err := s.Ledger.Load(); err != nil {
 		return nil, err
 	}
-	if len(s.log.Damage()) > 0 {
+	if len(s.Log.Damage()) > 0 {
 		return s, s.repair()
 	}
-	return s, s.restore(s.set.Bodies)
+	return s, s.restore(s.Set.Bodies)
 }
 
+// assemble makes the stages, all of them empty.
 func (s *State) assemble() {
-	s.bodies = bodies.New(&s.root.body, &s.reader)
-	s.ledger = ledger.New(&s.root.ledger, &s.reader)
-	s.copies = dedupe.New()
-	s.set = work.NewSet(&s.root.order)
-	s.silences, s.messages = silence.New(&s.root.silence), unchanged.New()
-	s.context, s.early = ambient.New(s.set, work.Ambient, s.forget), ambient.New(s.set, work.Early, s.forget)
-	s.buffers, s.undecided = coalesce.New(s.set), classify.New()
-	s.entries, s.digest, s.lanes = cadence.New(s.set), digest.New(s.set), lanes.New(s.set)
-	s.dead, s.successors = &deadLetters{}, table.NewMap[keyindex.Key](48)
-	s.log = table.NewLog(&s.root.log, s.assembleDeciders()...)
+	e, root := s.engine, &s.root
+	b := &backlog.Backlog{
+		Set: work.NewSet(&root.order), Bodies: bodies.New(&root.body, &s.reader), Ledger: ledger.New(&root.ledger, &s.reader),
+		Seed: root.seed, Policy: e.policy,
+	}
+	b.Context = ambient.New(b.Set, work.Ambient, b.Forget)
+	s.Backlog, s.ingress = b, ingress.New(b, &root.counts)
+	s.silences, s.messages = silence.New(&root.silence), unchanged.New()
+	s.buffers, s.undecided = coalesce.New(b.Set), classify.New()
+	s.entries, s.digest, s.lanes = cadence.New(b.Set), digest.New(b.Set), lanes.New(b.Set)
+	s.turns = turns.New(b, s.lanes)
+	s.dead = deadletter.New(b, s.ingress, s.lanes, s.turns)
+	s.dispatcher = dispatch.New(b, s.lanes, s.turns, s.dead, &root.health, e.flights, dispatch.Options{
+		Instance: e.options.Instance, Database: e.database, RetryMinMS: e.options.RetryMinMS, RetryMaxMS: e.options.RetryMaxMS,
+	})
+	b.Places = map[work.Place]backlog.Place{
+		work.Ingress: s.ingress, work.Buffer: s.buffers, work.Classify: s.undecided, work.Cadence: s.entries,
+		work.Digest: s.digest, work.Turn: s.dispatcher, work.Dead: s.dead, work.Ambient: b.Context,
+	}
+	s.amendments = amend.New(b, s.ingress, s.buffers, s.messages)
+	b.Log = table.NewLog(&root.log, s.assembleDeciders()...)
 }
 
 // restore puts each loaded batch back in its place, and keeps the bodies with the numbers given.
 func (s *State) restore(numbers iter.Seq[uint64]) error {
-	batches, err := s.set.Restore()
+	batches, err := s.Set.Restore()
 	if err != nil {
 		return err
 	}
 	for _, b := range batches {
-		switch {
-		case b.Place == work.Ingress:
-			s.ingress = b
-		case b.Is(work.InFlight):
-			b.Flags &^= work.InFlight
-			s.dispatcher.interrupted = append(s.dispatcher.interrupted, b)
-		case b.Place == work.Dead:
-			s.countDead(b, 1)
-		}
-		if p := s.place(b.Place); p != nil {
-			p.Restore(b)
+		if place := s.Places[b.Place]; place != nil {
+			place.Restore(b)
 		}
 	}
-	return s.bodies.Restore(numbers)
+	return s.Bodies.Restore(numbers)
 }

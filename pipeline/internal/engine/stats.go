@@ -8,18 +8,18 @@ import (
 // Stats counts everything. It walks the backlog, and keeps no counters that
 // could drift from it.
 func (s *State) Stats() event.Stats {
-	p := s.policy
-	stats := event.Stats{Accepted: s.root.accepted, Duplicates: s.root.duplicates, Agent: s.agent()}
-	s.ledger.Report(&stats)
-	stats.Expired, stats.Forgotten = s.ledger.Expired()
+	p := s.Policy
+	stats := event.Stats{Accepted: s.root.counts.Accepted, Duplicates: s.root.counts.Duplicates, Agent: s.dispatcher.Agent()}
+	s.Ledger.Report(&stats)
+	stats.Expired, stats.Forgotten = s.Ledger.Expired()
 
 	var lanes [work.Interrupts]event.QueueDepth
-	dead, oldest, held := uint64(0), s.clock.Now, &stats.Held
+	dead, oldest, held := uint64(0), s.Clock.Now, &stats.Held
 	counts := map[work.Place]*uint64{
 		work.Ingress: &held.Ingress, work.Buffer: &held.Buffer, work.Classify: &held.Classify,
 		work.Cadence: &held.Cadence, work.Digest: &held.Digest, work.Turn: &held.Turns,
 	}
-	for _, b := range s.set.Batches() {
+	for _, b := range s.Set.Batches() {
 		switch {
 		case b.Place == work.Dead:
 			dead++
@@ -30,20 +30,20 @@ func (s *State) Stats() event.Stats {
 		case b.Place != work.Turn:
 		case b.Is(work.InFlight):
 			lanes[b.Lane].Leased++
-		case b.Due > s.clock.Now:
+		case b.Due > s.Clock.Now:
 			lanes[b.Lane].Delayed++
 		default:
 			lanes[b.Lane].Ready++
 		}
 		if count := counts[b.Place]; count != nil {
-			for it := range s.set.Items(b) {
+			for it := range s.Set.Items(b) {
 				if !it.Is(work.Settled) {
 					*count, oldest = *count+1, min(oldest, it.At)
 				}
 			}
 		}
 	}
-	stats.OldestWaitingMS = uint64(s.clock.Now - oldest)
+	stats.OldestWaitingMS = uint64(s.Clock.Now - oldest)
 
 	stats.Queues = append(stats.Queues, event.QueueDepth{Queue: p.Ingress.Queue, Ready: held.Ingress, Delayed: held.Buffer + held.Classify})
 	for lane, depth := range lanes {

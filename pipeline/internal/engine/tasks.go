@@ -3,23 +3,27 @@ package engine
 import (
 	"maps"
 	"slices"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/backlog"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
 )
+
+// intakeBytes is the tasks' share of a step.
+const intakeBytes = 768 << 10
 
 // intake is what the state knows of the callers' tasks.
 type intake struct {
 	running *Task
 	// reserved holds the room in the backlog that each unfinished Ingest was promised
 	// and has not used yet. Without it, overlapping calls would all count on the same room.
-	reserved map[*Task]backlog
+	reserved map[*Task]ingress.Size
 }
 
-// A backlog is a number of events and their size.
-type backlog struct{ events, bytes uint64 }
-
 // reserve sets the room that the running task still needs.
-func (in *intake) reserve(room backlog) {
+func (in *intake) reserve(room ingress.Size) {
 	if in.reserved == nil {
-		in.reserved = map[*Task]backlog{}
+		in.reserved = map[*Task]ingress.Size{}
 	}
 	in.reserved[in.running] = room
 }
@@ -28,17 +32,17 @@ func (in *intake) reserve(room backlog) {
 // whose turn came.
 func (s *State) runTasks(tasks []*Task) []*Task {
 	// A task that has finished, or whose caller has left, needs no more room.
-	maps.DeleteFunc(s.intake.reserved, func(t *Task, _ backlog) bool { return t.Done || !slices.Contains(tasks, t) })
-	s.allow(intakeBytes)
+	maps.DeleteFunc(s.intake.reserved, func(t *Task, _ ingress.Size) bool { return t.Done || !slices.Contains(tasks, t) })
+	s.Allow(intakeBytes)
 	for i, t := range tasks {
-		if s.room() {
+		if s.Room() {
 			s.runTask(t)
 			continue
 		}
 		// Callers put new tasks first, so the last has waited longest. It gets a share of
 		// its own, or a stream of small tasks could keep a large one from ever finishing.
-		if last := tasks[len(tasks)-1]; last.Begun && s.err == nil {
-			s.allow(shareBytes)
+		if last := tasks[len(tasks)-1]; last.Begun && s.Err == nil {
+			s.Allow(backlog.ShareBytes)
 			s.runTask(last)
 		}
 		return tasks[:i]
@@ -54,6 +58,44 @@ func (s *State) runTask(t *Task) {
 	if t.Done {
 		delete(s.intake.reserved, t)
 	} else {
-		s.more = true
+		s.More = true
 	}
+}
+
+// Arrived is an event that was ingested, whatever its result.
+type Arrived struct {
+	Event  *event.Event
+	Result event.IngestResult
+}
+
+// Ingest validates, deduplicates and stores the arrivals that have no result
+// yet, as far as the step has room, and appends their results.
+func (s *State) Ingest(arrivals []Arrival, results *[]event.IngestResult) (done bool, err error) {
+	if len(*results) == 0 {
+		if err := s.ingress.CheckRoom(arrivals, s.intake.promisedToOthers()); err != nil {
+			return true, err
+		}
+	}
+	for _, a := range arrivals[len(*results):] {
+		if !s.Room() {
+			s.intake.reserve(ingress.SizeOf(arrivals[len(*results):]))
+			return false, nil
+		}
+		result := s.ingress.Accept(a)
+		*results = append(*results, result)
+		if s.engine.options.Arrivals || result.Disposition == event.Dropped {
+			s.effects.Arrived = append(s.effects.Arrived, Arrived{a.Event, result})
+		}
+	}
+	return true, nil
+}
+
+// promisedToOthers returns the room that every task but the running one still needs.
+func (in *intake) promisedToOthers() (total ingress.Size) {
+	for task, room := range in.reserved {
+		if task != in.running {
+			total.Events, total.Bytes = total.Events+room.Events, total.Bytes+room.Bytes
+		}
+	}
+	return total
 }

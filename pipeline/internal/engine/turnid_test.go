@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/deadletter"
 )
 
 func pinned(e event.Event) event.Event {
@@ -19,7 +20,7 @@ func TestOnlyAPinnedTurnIsRedrivenUnderANewID(t *testing.T) {
 		for range 2 {
 			seen[r.answer(event.StatusRejected)[0].ID] = true
 			if _, err := r.Step(t.Context(), r.wall, Input{Tasks: []*Task{{Run: func(s *State) (bool, error) {
-				return s.Redrive(&Selection{All: true})
+				return s.dead.Redrive(&deadletter.Selection{All: true})
 			}}}}); err != nil {
 				t.Fatal(err)
 			}

@@ -4,13 +4,15 @@ import (
 	"errors"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/deadletter"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
 )
 
 // These errors are public in package pipeline, which says when each occurs.
 var (
 	ErrInvalid       = engine.ErrInvalid
-	ErrBacklogFull   = engine.ErrBacklogFull
-	ErrUnknownID     = engine.ErrUnknownID
+	ErrBacklogFull   = ingress.ErrBacklogFull
+	ErrUnknownID     = deadletter.ErrUnknownID
 	ErrBadConfig     = errors.New("invalid configuration")
 	ErrUnknownMethod = errors.New("unknown method")
 	ErrClosed        = errors.New("the pipeline is closed")

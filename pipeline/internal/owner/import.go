@@ -7,6 +7,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
 )
 
 var opImport = newOperation("Import", func(in engine.Import, count *int) *request {
@@ -54,7 +55,7 @@ func checkEvents(events []event.Event) ([]engine.Arrival, error) {
 		if err != nil {
 			return nil, err
 		}
-		arrivals[i] = engine.Arrive(&events[i], size)
+		arrivals[i] = ingress.Arrive(&events[i], size)
 	}
 	return arrivals, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/normalize"
 )
 
@@ -27,7 +28,7 @@ func (inst *Instance) Ingest(ctx context.Context, events []event.Event) ([]event
 		if err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrInvalid, eventjson.Within(fmt.Sprintf("events[%d]", i), err))
 		}
-		arrivals[i] = engine.Arrive(&e, size)
+		arrivals[i] = ingress.Arrive(&e, size)
 	}
 	results, err := ingest.local(ctx, inst, arrivals)
 	if errors.Is(err, errStandby) {

@@ -3,6 +3,7 @@ package owner
 import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/deadletter"
 )
 
 // Each row of the table below adds itself to these, so they are declared first.
@@ -26,7 +27,7 @@ var (
 	Drain    = onOwner(drainName, operators, object[None](), drain)
 
 	_             = onAnyInstance("IngestRaw", anyone, (*Instance).callIngestRaw)
-	Explain       = onOwner("Explain", operators, object[OneEvent]("event", "event.source", "event.event_id"), inOneStep(explain))
+	Explain       = onOwner("Explain", operators, object[OneEvent]("event", "event.source", "event.event_id"), inOneStep(explainEvent))
 	GetDead       = onOwner("GetDead", operators, object[ID]("id"), inOneStep(getDead))
 	RedriveAll    = onOwner("RedriveAll", operators, decodeRedriveAll, redriveAll)
 	PurgeDead     = onOwner("PurgeDead", operators, decodePurgeDead, purgeDead)
@@ -85,31 +86,35 @@ func drain(_ None, out *drained) *request { return &request{report: &out.Report}
 
 func stats(s *engine.State, _ None) (event.Stats, error) { return s.Stats(), nil }
 
-func explain(s *engine.State, in OneEvent) (event.Explanation, error) { return s.Explain(in.Event) }
-
-func listDead(s *engine.State, in Page) (event.DeadPage, error) {
-	return s.ListDead(in.After, int(in.Limit))
+func explainEvent(s *engine.State, in OneEvent) (event.Explanation, error) {
+	return s.Explain(in.Event)
 }
 
-func getDead(s *engine.State, in ID) (event.DeadLetter, error) { return s.DeadLetter(in.ID) }
+func listDead(s *engine.State, in Page) (event.DeadPage, error) {
+	return s.DeadLetters().ListDead(in.After, int(in.Limit))
+}
+
+func getDead(s *engine.State, in ID) (event.DeadLetter, error) {
+	return s.DeadLetters().DeadLetter(in.ID)
+}
 
 func redriveOne(in ID, out *redriven[bool]) *request {
-	return eachDead(Selection{IDs: []string{in.ID}}, (*engine.State).Redrive, func(n int) { out.Redriven = n > 0 })
+	return eachDead(Selection{IDs: []string{in.ID}}, (*deadletter.Letters).Redrive, func(n int) { out.Redriven = n > 0 })
 }
 
 func redriveAll(in Selection, out *redriven[int]) *request {
-	return eachDead(in, (*engine.State).Redrive, func(n int) { out.Redriven = n })
+	return eachDead(in, (*deadletter.Letters).Redrive, func(n int) { out.Redriven = n })
 }
 
 func purgeDead(in Selection, out *purged) *request {
-	return eachDead(in, (*engine.State).Purge, func(n int) { out.Purged = n })
+	return eachDead(in, (*deadletter.Letters).Purge, func(n int) { out.Purged = n })
 }
 
 // eachDead acts on dead letters, which may take several steps, and reports how many.
-func eachDead(in Selection, act func(*engine.State, *engine.Selection) (bool, error), report func(int)) *request {
-	selected := &engine.Selection{IDs: in.IDs, All: in.All}
+func eachDead(in Selection, act func(*deadletter.Letters, *deadletter.Selection) (bool, error), report func(int)) *request {
+	selected := &deadletter.Selection{IDs: in.IDs, All: in.All}
 	return &request{task: engine.Task{Run: func(s *engine.State) (bool, error) {
-		done, err := act(s, selected)
+		done, err := act(s.DeadLetters(), selected)
 		report(selected.Count)
 		return done, err
 	}}}

@@ -9,6 +9,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/explain"
 )
 
 // An observer tells the journal, the log and the outcome sink what was committed.
@@ -42,7 +43,7 @@ func (o *observer) record(effects engine.Effects, now time.Time) {
 		o.journal.Event(a.Event, now.UnixMilli())
 		// A duplicate has the explanation of the event that it repeats.
 		if a.Result.Disposition == event.Dropped {
-			o.journal.Explanation(engine.Refusal(a.Result, now.UnixMilli()))
+			o.journal.Explanation(explain.Refusal(a.Result, now.UnixMilli()))
 			// Its ids may be of any length.
 			o.logger.Debug("event ended", "source", fmt.Sprintf("%.128s", a.Event.Source), "event_id", fmt.Sprintf("%.128s", a.Event.ID),
 				"disposition", a.Result.Disposition, "reason", a.Result.Reason)
@@ -57,8 +58,8 @@ func (o *observer) record(effects engine.Effects, now time.Time) {
 		s := &effects.Settled[i]
 		if s.DeadLetter != "" && s.DeadLetter != deadLetter { // The events of one letter come together.
 			deadLetter = s.DeadLetter
-			o.logger.Warn("a turn is dead", "dead_letter", deadLetter, "turn_id", s.Fate.TurnID, "reason", s.Fate.Reason,
-				"attempts", s.Fate.Attempts, "cause", s.Cause)
+			o.logger.Warn("a turn is dead", "dead_letter", deadLetter, "turn_id", s.Stored.TurnID, "reason", s.Stored.Reason,
+				"attempts", s.Stored.Attempts, "cause", s.Cause)
 		}
 		o.settled(s, logs)
 	}
@@ -87,7 +88,7 @@ func (o *observer) settled(s *engine.Settled, logs bool) {
 	if o.journal != nil {
 		o.journal.Explanation(s.Explanation())
 	}
-	if logs && s.Fate.Disposition != event.Delivered {
+	if logs && s.Stored.Disposition != event.Delivered {
 		outcome := s.Outcome()
 		o.logger.Debug("event ended", "source", outcome.Event.Source, "event_id", outcome.Event.ID,
 			"disposition", outcome.Disposition, "reason", outcome.Reason, "deferred", outcome.Deferred, "rules", outcome.Rules)

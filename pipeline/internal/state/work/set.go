@@ -162,6 +162,9 @@ func (s *Set) Renumber(b *Batch) {
 	s.Touch(b)
 }
 
+// LastOrder returns the Order of the newest batch.
+func (s *Set) LastOrder() uint64 { return *s.order }
+
 // Discard forgets a batch that is empty.
 func (s *Set) Discard(b *Batch) { s.batches.Delete(b.id) }
 

@@ -1,4 +1,4 @@
-package engine
+package deadletter
 
 import (
 	"errors"
@@ -17,23 +17,23 @@ const pageBytes = 6 << 20
 // ErrUnknownID is the answer for an id that is not a dead letter's.
 var ErrUnknownID = errors.New("unknown dead item id")
 
-func (s *State) deadID(b *work.Batch) string {
-	return s.policy.DeadLetter.Queue + "/" + strconv.FormatUint(b.Order, 10)
+func (s *Letters) id(b *work.Batch) string {
+	return s.Policy.DeadLetter.Queue + "/" + strconv.FormatUint(b.Order, 10)
 }
 
 // parseDeadID returns the Order in an id, or zero if the id is of one of the
 // six queues and yet was never given out.
-func (s *State) parseDeadID(id string) (uint64, error) {
+func (s *Letters) parseDeadID(id string) (uint64, error) {
 	queue, number, ok := strings.Cut(id, "/")
-	if ok && queue == s.policy.DeadLetter.Queue {
+	if ok && queue == s.Policy.DeadLetter.Queue {
 		if order, err := strconv.ParseUint(number, 10, 63); err == nil && strconv.FormatUint(order, 10) == number {
 			return order, nil
 		}
 		return 0, nil
 	}
-	known := queue == s.policy.Ingress.Queue
+	known := queue == s.Policy.Ingress.Queue
 	for lane := range work.Interrupts {
-		known = known || queue == s.policy.Lane(lane).Queue
+		known = known || queue == s.Policy.Lane(lane).Queue
 	}
 	if !ok || !known {
 		return 0, unknownID(id)
@@ -43,25 +43,25 @@ func (s *State) parseDeadID(id string) (uint64, error) {
 
 func unknownID(id string) error { return fmt.Errorf("%w %.200q", ErrUnknownID, id) }
 
-func (s *State) findDead(order uint64) *work.Batch {
+func (s *Letters) findDead(order uint64) *work.Batch {
 	if b := s.dead.from(order); order != 0 && b != nil && b.Order == order {
 		return b
 	}
 	return nil
 }
 
-func (s *State) deadItem(b *work.Batch) (item event.DeadItem, bytes int) {
+func (s *Letters) deadItem(b *work.Batch) (item event.DeadItem, bytes int) {
 	x := b.Peek()
 	item = event.DeadItem{
-		ID: s.deadID(b), Origin: s.policy.Ingress.Queue, Reason: x.Reason, Attempt: x.Attempts,
+		ID: s.id(b), Origin: s.Policy.Ingress.Queue, Reason: x.Reason, Attempt: x.Attempts,
 		Events: []event.Ref{}, AtMS: uint64(x.Since), LastError: x.LastError,
 	}
 	if x.Origin == work.Turn {
-		item.Origin = s.policy.Lane(b.Lane).Queue
+		item.Origin = s.Policy.Lane(b.Lane).Queue
 	}
 	bytes = 256 + 6*(len(x.Reason)+len(x.LastError))
-	for it := range s.set.Items(b) {
-		if ref := s.ref(it); ref.ID != "" && !it.Is(work.Settled) {
+	for it := range s.Set.Items(b) {
+		if ref := s.Ref(it); ref.ID != "" && !it.Is(work.Settled) {
 			item.Events = append(item.Events, ref)
 			bytes += 32 + 6*(len(ref.Source)+len(ref.ID))
 		}
@@ -70,7 +70,7 @@ func (s *State) deadItem(b *work.Batch) (item event.DeadItem, bytes int) {
 }
 
 // ListDead lists the dead letters that died after the one named, if any is.
-func (s *State) ListDead(after string, limit int) (event.DeadPage, error) {
+func (s *Letters) ListDead(after string, limit int) (event.DeadPage, error) {
 	page := event.DeadPage{Dead: []event.DeadItem{}}
 	var order uint64
 	if after != "" {
@@ -79,7 +79,7 @@ func (s *State) ListDead(after string, limit int) (event.DeadPage, error) {
 		}
 	}
 	size := 0
-	for b := s.dead.from(order + 1); b != nil && limit > 0 && s.err == nil; b = s.dead.from(b.Order + 1) {
+	for b := s.dead.from(order + 1); b != nil && limit > 0 && s.Err == nil; b = s.dead.from(b.Order + 1) {
 		if len(page.Dead) < limit {
 			item, bytes := s.deadItem(b)
 			if size += bytes; size <= pageBytes || len(page.Dead) == 0 {
@@ -94,7 +94,7 @@ func (s *State) ListDead(after string, limit int) (event.DeadPage, error) {
 }
 
 // DeadLetter returns a dead letter in full.
-func (s *State) DeadLetter(id string) (event.DeadLetter, error) {
+func (s *Letters) DeadLetter(id string) (event.DeadLetter, error) {
 	order, _ := s.parseDeadID(id)
 	b := s.findDead(order)
 	if b == nil {
@@ -102,7 +102,7 @@ func (s *State) DeadLetter(id string) (event.DeadLetter, error) {
 	}
 	var letter event.DeadLetter
 	letter.DeadItem, _ = s.deadItem(b)
-	letter.Turn, _, _ = s.turn(b)
+	letter.Turn, _, _ = s.turns.Build(b)
 	letter.Turn.Attempt = max(1, letter.Attempt)
 	return letter, nil
 }
@@ -118,12 +118,12 @@ type Selection struct {
 }
 
 // Redrive redrives the dead letters selected, as far as the step has room.
-func (s *State) Redrive(sel *Selection) (done bool, err error) { return s.each(sel, s.redrive) }
+func (s *Letters) Redrive(sel *Selection) (done bool, err error) { return s.each(sel, s.redrive) }
 
 // Purge purges the dead letters selected, as far as the step has room.
-func (s *State) Purge(sel *Selection) (done bool, err error) { return s.each(sel, s.purge) }
+func (s *Letters) Purge(sel *Selection) (done bool, err error) { return s.each(sel, s.purge) }
 
-func (s *State) each(sel *Selection, act func(*work.Batch)) (done bool, err error) {
+func (s *Letters) each(sel *Selection, act func(*work.Batch)) (done bool, err error) {
 	if !sel.begun {
 		for _, id := range sel.IDs {
 			if _, err := s.parseDeadID(id); err != nil {
@@ -131,9 +131,9 @@ func (s *State) each(sel *Selection, act func(*work.Batch)) (done bool, err erro
 			}
 		}
 		// A turn that dies again meanwhile is not taken a second time.
-		sel.begun, sel.last = true, s.root.order
+		sel.begun, sel.last = true, s.Set.LastOrder()
 	}
-	for ; s.room(); sel.next++ {
+	for ; s.Room(); sel.next++ {
 		var b *work.Batch
 		switch {
 		case sel.All:

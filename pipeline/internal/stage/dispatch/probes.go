@@ -1,4 +1,4 @@
-package engine
+package dispatch
 
 import (
 	"cmp"
@@ -15,30 +15,23 @@ import (
 const maxBehind = 8
 
 // Agent describes a host that is busy or down, and is nil for any other.
-func (e *Engine) Agent() *event.AgentStatus {
-	if e.state == nil {
-		return nil
+func (s *Dispatcher) Agent() *event.AgentStatus {
+	if s.absence.Absent() && !s.lanes.Empty() {
+		return s.absence.Status(s.Clock)
 	}
-	return e.state.agent()
-}
-
-func (s *State) agent() *event.AgentStatus {
-	if s.dispatcher.absence.Absent() && !s.lanes.Empty() {
-		return s.dispatcher.absence.Status(s.clock)
-	}
-	return s.root.health.Status(s.clock)
+	return s.health.Status(s.Clock)
 }
 
 // tryArrivals starts the new turns of a slot that should not wait for the host to recover.
-func (s *State) tryArrivals(slot work.Lane) {
-	arrivals, m := s.lanes.TakeArrivals(slot), &s.root.health
-	if s.dispatcher.absence.Absent() || m.State(s.clock.Now) == "" {
+func (s *Dispatcher) tryArrivals(slot work.Lane) {
+	arrivals, m := s.lanes.TakeArrivals(slot), s.health
+	if s.absence.Absent() || m.State(s.Clock.Now) == "" {
 		return
 	}
-	s.allow(dispatchBytes)
+	s.Allow(dispatchBytes)
 	for _, b := range arrivals {
 		head := s.lanes.ReadyHead(b)
-		if head == nil || head.Slot != slot || !s.hasRoom(slot) || !s.room() {
+		if head == nil || head.Slot != slot || !s.hasRoom(slot) || !s.Room() {
 			continue
 		}
 		urgent := slot == work.Interrupts || slot == work.Interactive || s.isPinned(b)
@@ -48,23 +41,23 @@ func (s *State) tryArrivals(slot work.Lane) {
 	}
 }
 
-func (s *State) isPinned(b *work.Batch) bool {
-	first := s.body(s.set.First(b))
+func (s *Dispatcher) isPinned(b *work.Batch) bool {
+	first := s.Event(s.Set.First(b))
 	return first != nil && openhuman.IsPinned(first)
 }
 
 // crossCheck tries a different turn after a failure, to tell a poison turn from an outage.
-func (s *State) crossCheck() {
-	m, failed := &s.root.health, s.dispatcher.lastFailed
-	s.dispatcher.lastFailed = nil
+func (s *Dispatcher) crossCheck() {
+	m, failed := s.health, s.lastFailed
+	s.lastFailed = nil
 	otherDue, behindDue := m.CheckOther(), m.CheckBehind()
-	if !otherDue && !behindDue || s.dispatcher.absence.Absent() {
+	if !otherDue && !behindDue || s.absence.Absent() {
 		return
 	}
 	other := s.leastTried(failed)
 	if behindDue && (other == nil || !m.Untried(other)) {
 		if b := s.behind(failed); b != nil {
-			m.TriedBehind(s.clock.Now)
+			m.TriedBehind(s.Clock.Now)
 			s.start(b)
 			return
 		}
@@ -76,7 +69,7 @@ func (s *State) crossCheck() {
 
 // leastTried returns the ready turn that was tried longest ago, or never. Among equals
 // it takes the newest, as the least likely to share a fault with the oldest.
-func (s *State) leastTried(except *work.Batch) (best *work.Batch) {
+func (s *Dispatcher) leastTried(except *work.Batch) (best *work.Batch) {
 	for _, slot := range slotsByUrgency {
 		if !s.hasRoom(slot) {
 			continue
@@ -91,12 +84,12 @@ func (s *State) leastTried(except *work.Batch) (best *work.Batch) {
 }
 
 // behind returns the least tried of the next few turns behind one that has failed, or nil.
-func (s *State) behind(failed *work.Batch) (best *work.Batch) {
+func (s *Dispatcher) behind(failed *work.Batch) (best *work.Batch) {
 	if failed == nil || s.lanes.ReadyHead(failed) != failed || !s.hasRoom(failed.Slot) {
 		return nil
 	}
 	b := s.lanes.Behind(failed)
-	for i := 0; i < maxBehind && b != nil && b.Due <= s.clock.Now; i++ {
+	for i := 0; i < maxBehind && b != nil && b.Due <= s.Clock.Now; i++ {
 		if best == nil || b.Peek().TriedRound < best.Peek().TriedRound {
 			best = b
 		}

@@ -1,4 +1,4 @@
-package engine
+package dispatch
 
 import (
 	"cmp"
@@ -31,23 +31,23 @@ func truncate(text string, bytes int) string {
 	return strings.Clone(strings.ToValidUTF8(text[:min(len(text), bytes)], ""))
 }
 
-// applyAnswer applies the next answer of the host to its turn.
-func (s *State) applyAnswer() bool {
-	f := s.engine.flights.next()
+// ApplyAnswer applies the next answer of the host to its turn.
+func (s *Dispatcher) ApplyAnswer() bool {
+	f := s.flights.next()
 	if f == nil {
 		return false
 	}
-	b, d := f.turn, &s.dispatcher
+	b := f.turn
 	s.lanes.Land(b, f.slot)
-	if d.suspect == b {
-		d.suspect = nil
+	if s.suspect == b {
+		s.suspect = nil
 	}
 	if f.reply.NoHost {
 		s.foundNoHost(f)
 		return true
 	}
-	d.absence.Reached()
-	s.releaseLookout()
+	s.absence.Reached()
+	s.releaseHeldCall()
 	b.Extra().Crashes = 0
 	if f.reply.Status != event.StatusAccepted {
 		b.Extra().LastError = truncate(cmp.Or(f.reply.Error, "the call failed"), lastErrorBytes)
@@ -67,14 +67,14 @@ func (s *State) applyAnswer() bool {
 		s.failed(f)
 	}
 	if s.lanes.Empty() {
-		s.root.health.Idle()
+		s.health.Idle()
 	}
 	return true
 }
 
-func (s *State) deliver(f *flight) {
+func (s *Dispatcher) deliver(f *flight) {
 	b := f.turn
-	s.root.health.Accepted(f.health, s.clock.Now)
+	s.health.Accepted(f.health, s.Clock.Now)
 	outcome := ledger.Outcome{
 		Disposition: event.Delivered, Reason: event.ReasonTurn, TurnID: f.turnID, Lane: b.Lane, Attempts: f.health.Attempt,
 	}
@@ -82,17 +82,17 @@ func (s *State) deliver(f *flight) {
 		outcome.Disposition = event.Digest
 	}
 	refs := f.refs
-	for it := range s.set.Items(b) {
-		s.settle(it, refs[0], outcome)
+	for it := range s.Set.Items(b) {
+		s.Settle(it, refs[0], outcome)
 		refs = refs[1:]
 	}
 	s.lanes.Remove(b)
-	s.discard(b)
+	s.Discard(b)
 }
 
-func (s *State) rejected(f *flight) {
+func (s *Dispatcher) rejected(f *flight) {
 	b := f.turn
-	s.root.health.Rejected(f.health)
+	s.health.Rejected(f.health)
 	s.lanes.Remove(b)
 	if b.Lane == work.DigestLane && b.Len() > 1 && openhuman.IsGuardRejection(f.reply.Answer) {
 		s.halveDigest(b)
@@ -100,27 +100,27 @@ func (s *State) rejected(f *flight) {
 	}
 	b.Extra().Attempts = f.health.Attempt
 	b.Extra().LastError = "" // The reason has the host's words.
-	s.bury(b, event.ReasonHostRejected, truncate(f.reply.Detail, detailBytes))
+	s.dead.Add(b, event.ReasonHostRejected, truncate(f.reply.Detail, detailBytes))
 }
 
 // refused lets a turn wait for as long as a busy host asked.
-func (s *State) refused(f *flight, r health.Refusal) {
+func (s *Dispatcher) refused(f *flight, r health.Refusal) {
 	r.Summary, r.OtherCalls = f.reply.Summary, s.openCalls()
-	s.root.health.Refused(s.policy, f.turn, f.health, r, s.clock.Now)
+	s.health.Refused(s.Policy, f.turn, f.health, r, s.Clock.Now)
 	s.retryIn(f.turn, r.WaitMS)
 }
 
-func (s *State) failed(f *flight) {
+func (s *Dispatcher) failed(f *flight) {
 	b := f.turn
-	switch s.root.health.Failed(s.policy, b, f.health, f.reply.Summary, s.clock.Now) {
+	switch s.health.Failed(s.Policy, b, f.health, f.reply.Summary, s.Clock.Now) {
 	case health.Poison:
 		s.lanes.Remove(b)
-		s.bury(b, event.ReasonMaxAttempts, "max attempts exceeded")
+		s.dead.Add(b, event.ReasonMaxAttempts, "max attempts exceeded")
 	case health.Host:
-		s.dispatcher.lastFailed = b
+		s.lastFailed = b
 		s.retryIn(b, 0)
 	case health.Turn:
-		wait := health.Backoff(s.policy, f.health.Attempt)
+		wait := health.Backoff(s.Policy, f.health.Attempt)
 		if f.reply.Status == event.StatusRetry && f.reply.AfterMS != nil {
 			wait = 0
 		}
@@ -128,8 +128,8 @@ func (s *State) failed(f *flight) {
 	}
 }
 
-func (s *State) retryIn(b *work.Batch, waitMS int64) {
-	s.set.Defer(b, event.ReasonRetryRequested)
-	s.lanes.Delay(b, s.clock.Now+waitMS)
+func (s *Dispatcher) retryIn(b *work.Batch, waitMS int64) {
+	s.Set.Defer(b, event.ReasonRetryRequested)
+	s.lanes.Delay(b, s.Clock.Now+waitMS)
 	s.watchWait(b)
 }

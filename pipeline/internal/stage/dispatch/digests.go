@@ -1,30 +1,30 @@
-package engine
+package dispatch
 
 import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/openhuman"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
-// enqueueDigest makes turns of a digest. The events of a pinned source go straight to
+// EnqueueDigest makes turns of a digest. The events of a pinned source go straight to
 // the agent of their conversation, so each such conversation gets a turn of its own.
-func (s *State) enqueueDigest(b *work.Batch) {
+func (s *Dispatcher) EnqueueDigest(b *work.Batch) {
 	pinned := map[uint64]*work.Batch{}
 	turns := []*work.Batch{b}
-	for it := s.set.First(b); it != nil; {
-		next := s.set.Next(it)
-		if e := s.body(it); e != nil && openhuman.IsPinned(e) {
-			conversation := s.root.seed.Names(e).Conversation
+	for it := s.Set.First(b); it != nil; {
+		next := s.Set.Next(it)
+		if e := s.Event(it); e != nil && openhuman.IsPinned(e) {
+			conversation := s.Seed.Names(e).Conversation
 			if pinned[conversation] == nil {
-				pinned[conversation] = s.set.New(work.Digest, 0, 0)
+				pinned[conversation] = s.Set.New(work.Digest, 0, 0)
 				turns = append(turns, pinned[conversation])
 			}
-			s.set.Append(pinned[conversation], it)
+			s.Set.Append(pinned[conversation], it)
 		}
 		it = next
 	}
 	for _, turn := range turns {
 		if turn.Empty() {
-			s.set.Discard(turn)
+			s.Set.Discard(turn)
 		} else {
 			s.lanes.Alone(turn, work.DigestLane, 0)
 		}
@@ -33,12 +33,12 @@ func (s *State) enqueueDigest(b *work.Batch) {
 
 // halveDigest makes two turns of a digest that is on no lane. Repeated on each half that
 // the host rejects, this leaves only the event that it objects to as a dead letter.
-func (s *State) halveDigest(b *work.Batch) {
-	for _, half := range []*work.Batch{s.set.Cut(b, b.Len()/2), b} {
+func (s *Dispatcher) halveDigest(b *work.Batch) {
+	for _, half := range []*work.Batch{s.Set.Cut(b, b.Len()/2), b} {
 		s.lanes.Alone(half, work.DigestLane, 0)
 		half.Flags |= work.Attempted // The host has seen these events, so they may not change.
-		if first := s.body(s.set.First(half)); first != nil {
-			s.renameTurn(half, first)
+		if first := s.Event(s.Set.First(half)); first != nil {
+			s.turns.Rename(half, first)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package engine
+package dispatch
 
 import (
 	"maps"
@@ -25,7 +25,8 @@ type flight struct {
 	reply    Reply
 }
 
-type flights struct {
+// Flights holds the calls that have started, until their answers are committed.
+type Flights struct {
 	byCall   map[uint64]*flight
 	last     uint64
 	started  []*flight // since the last commit
@@ -33,29 +34,39 @@ type flights struct {
 	applied  int
 }
 
+// NewFlights returns no calls.
+func NewFlights() *Flights { return &Flights{byCall: map[uint64]*flight{}} }
+
 // Answered ends a call, for the next step. A second reply to it is ignored.
-func (e *Engine) Answered(call uint64, reply Reply) {
-	f := e.flights.byCall[call]
+func (fs *Flights) Answered(call uint64, reply Reply) {
+	f := fs.byCall[call]
 	if f == nil || f.ended {
 		return
 	}
-	if f.ended, f.reply = true, reply; f.turn != nil {
-		e.flights.answered = append(e.flights.answered, f)
+	f.ended, f.reply = true, reply
+	if f.turn != nil {
+		fs.answered = append(fs.answered, f)
 	}
 }
 
-func (fs *flights) number() uint64 {
+// Forget forgets the calls about one database, so that their answers are ignored.
+func (fs *Flights) Forget(database string) {
+	maps.DeleteFunc(fs.byCall, func(_ uint64, f *flight) bool { return f.database == database })
+}
+
+// Number returns a number that no call or question has had.
+func (fs *Flights) Number() uint64 {
 	fs.last++
 	return fs.last
 }
 
-func (fs *flights) start(f *flight, call uint64) {
+func (fs *Flights) start(f *flight, call uint64) {
 	f.call = call
 	fs.byCall[f.call], fs.started = f, append(fs.started, f)
 }
 
 // next returns a flight whose answer is to be applied, or nil.
-func (fs *flights) next() *flight {
+func (fs *Flights) next() *flight {
 	if fs.applied == len(fs.answered) {
 		return nil
 	}
@@ -63,7 +74,8 @@ func (fs *flights) next() *flight {
 	return fs.answered[fs.applied-1]
 }
 
-func (fs *flights) committed() {
+// Committed notes that the answers applied so far are stored.
+func (fs *Flights) Committed() {
 	for _, f := range fs.answered[:fs.applied] {
 		delete(fs.byCall, f.call)
 	}
@@ -71,9 +83,9 @@ func (fs *flights) committed() {
 	fs.answered, fs.applied, fs.started = slices.Delete(fs.answered, 0, fs.applied), 0, fs.started[:0]
 }
 
-// dropped notes that the state is gone. Calls that it had not committed are
+// Dropped notes that the state is gone. Calls that it had not committed are
 // never made.
-func (fs *flights) dropped() {
+func (fs *Flights) Dropped() {
 	for _, f := range fs.started {
 		delete(fs.byCall, f.call)
 	}
@@ -83,42 +95,41 @@ func (fs *flights) dropped() {
 	fs.answered, fs.applied, fs.started = nil, 0, nil
 }
 
-// adoptFlights matches the turns that the store has in flight with this
+// Adopt matches the turns that the store has in flight with this
 // engine's calls. Another instance's call ended with that instance.
-func (s *State) adoptFlights() {
-	e, d := s.engine, &s.dispatcher
-	for _, b := range d.interrupted {
+func (s *Dispatcher) Adopt() {
+	for _, b := range s.interrupted {
 		x := b.Extra()
-		f := e.flights.byCall[x.Call]
-		if x.Caller != e.options.Instance || f == nil {
-			if x.Caller != e.options.Instance && !x.Lookout {
+		f := s.flights.byCall[x.Call]
+		if x.Caller != s.options.Instance || f == nil {
+			if x.Caller != s.options.Instance && !x.Lookout {
 				x.Crashes++
 			}
-			s.set.Touch(b)
+			s.Set.Touch(b)
 			continue
 		}
 		f.turn = b
 		s.lanes.Fly(b, f.slot)
 		if x.Crashes >= suspectCrashes {
-			d.suspect = b
+			s.suspect = b
 		}
 		if f.ended {
-			e.flights.answered = append(e.flights.answered, f)
+			s.flights.answered = append(s.flights.answered, f)
 		}
 	}
-	d.interrupted = nil
-	maps.DeleteFunc(e.flights.byCall, func(_ uint64, f *flight) bool { return f.turn == nil && f.database == e.database })
+	s.interrupted = nil
+	maps.DeleteFunc(s.flights.byCall, func(_ uint64, f *flight) bool { return f.turn == nil && f.database == s.options.Database })
 }
 
-// abandonFlights gives up the calls in flight, as neither attempts nor crashes.
-func (s *State) abandonFlights() {
-	fs := &s.engine.flights
-	s.releaseLookout()
+// Abandon gives up the calls in flight, as neither attempts nor crashes.
+func (s *Dispatcher) Abandon() {
+	fs := s.flights
+	s.releaseHeldCall()
 	for _, call := range slices.Sorted(maps.Keys(fs.byCall)) {
 		if f := fs.byCall[call]; f.turn != nil && !slices.Contains(fs.answered[:fs.applied], f) {
 			s.lanes.Land(f.turn, f.slot)
-			s.set.Touch(f.turn)
+			s.Set.Touch(f.turn)
 		}
 	}
-	fs.dropped()
+	fs.Dropped()
 }

@@ -1,4 +1,4 @@
-package engine
+package turns
 
 import (
 	"crypto/sha256"
@@ -10,27 +10,27 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
-// turnIDBytes bounds a turn's id. A longer one is replaced by its hash.
-const turnIDBytes = 512
+// MaxIDBytes bounds a turn's id. A longer one is replaced by its hash.
+const MaxIDBytes = 512
 
-// turnIDOf returns the id under which a turn is delivered, or "" if its first
+// ID returns the id under which a turn is delivered, or "" if its first
 // event cannot be read. Most ids follow from the first event and are not stored.
 // Any other is kept in [work.Extra].TurnID.
-func (s *State) turnIDOf(b *work.Batch) string {
+func (s *Builder) ID(b *work.Batch) string {
 	if id := b.Peek().TurnID; id != "" {
 		return id
 	}
-	if first := s.body(s.set.First(b)); first != nil {
+	if first := s.Event(s.Set.First(b)); first != nil {
 		return turnID(b.Lane.Name(), first)
 	}
 	return ""
 }
 
-// renameTurn gives a turn an id that the host has not seen. The turn must have
+// Rename gives a turn an id that the host has not seen. The turn must have
 // just been moved, since the id is made unique by its Order.
-func (s *State) renameTurn(b *work.Batch, first *event.Event) {
+func (s *Builder) Rename(b *work.Batch, first *event.Event) {
 	b.Extra().TurnID = boundID(turnID(b.Lane.Name(), first) + "/r" + strconv.FormatUint(b.Order, 10))
-	s.extraBytes += b.ExtraBytes()
+	s.ExtraBytes += b.ExtraBytes()
 }
 
 var idEscaper = strings.NewReplacer("%", "%25", "/", "%2F", "\x00", "%00")
@@ -42,7 +42,7 @@ func turnID(lane event.Lane, first *event.Event) string {
 }
 
 func boundID(id string) string {
-	if len(id) <= turnIDBytes {
+	if len(id) <= MaxIDBytes {
 		return id
 	}
 	sum := sha256.Sum256([]byte(id))

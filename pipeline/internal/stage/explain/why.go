@@ -1,4 +1,4 @@
-package engine
+package explain
 
 import (
 	"cmp"
@@ -19,7 +19,7 @@ var whyReason = map[event.Reason]string{
 	event.ReasonGroupsDisabled:   "It is not a direct message, and gate.groups is false.",
 	event.ReasonBotLoop:          "Its sender is a bot that is over gate.bot_loop.",
 	event.ReasonRetracted:        "Its author deleted the message before it was delivered.",
-	event.ReasonUnaddressed:      "It was said in a group and not to the agent, so it is context for that conversation's next turn.",
+	event.ReasonUnaddressed:      "It was said in a group and not to the agent, so it is context for that thread's next turn.",
 	event.ReasonHostRejected:     "The host rejected its turn.",
 	event.ReasonMaxAttempts:      "Its turn was never accepted, and ran out of attempts.",
 	event.ReasonRateLimited:      "It was over gate.rate_limits, so it went to the digest.",
@@ -41,8 +41,8 @@ var whyPlace = map[event.Place]string{
 	event.PlaceHost:     "The host is working on its turn.",
 }
 
-// why tells an explanation in sentences, in the order in which things happened.
-func why(x event.Explanation) string {
+// Why tells an explanation in sentences, in the order in which things happened.
+func Why(x event.Explanation) string {
 	o := x.Outcome
 	var sentences []string
 	reasons := slices.Clone(o.Deferred)

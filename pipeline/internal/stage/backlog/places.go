@@ -1,0 +1,46 @@
+package backlog
+
+import (
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+)
+
+// A Place is the stage that holds the batches of one [work.Place].
+type Place interface {
+	Restore(*work.Batch)
+	Remove(*work.Batch)
+}
+
+// Tidy discards a batch that has lost its last item, wherever it waits, and
+// reports whether it did.
+func (s *Backlog) Tidy(b *work.Batch) bool {
+	if b == nil || !b.Empty() {
+		return false
+	}
+	switch p := s.Places[b.Place]; {
+	case p != nil:
+		p.Remove(b)
+	case b.Place == work.Context:
+		s.Set.TakeContext(s.Set.TurnOf(b))
+	}
+	if b.Place == work.Turn {
+		// Nobody has seen its context, so that goes to the next turn.
+		if context := s.Set.TakeContext(b); context != nil {
+			s.Context.Return(context.Thread, context, int(s.Policy.Gate.Ambient.MaxItems))
+		}
+	}
+	s.Discard(b)
+	return true
+}
+
+// Discard forgets a batch that is in no place, with its items and its context.
+func (s *Backlog) Discard(b *work.Batch) {
+	if b.Place != work.Context {
+		if context := s.Set.TakeContext(b); context != nil {
+			s.Discard(context)
+		}
+	}
+	for it := range s.Set.Items(b) {
+		s.Forget(it)
+	}
+	s.Set.Discard(b)
+}

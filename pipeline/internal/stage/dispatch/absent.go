@@ -1,0 +1,64 @@
+package dispatch
+
+import (
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+)
+
+// A call has to be committed before it is made, or a crash could let its turn change
+// after the host had seen it. To look for an absent host without writing, the turn
+// that is used stays stored as in flight, and the same call is made again and again.
+// In memory it goes back to its lane in between, where it can still be edited.
+
+// A heldCall is the turn that stays stored as in flight in that way.
+type heldCall struct {
+	turn *work.Batch
+	// commit is the count of the commit that stored it. Any later one may have changed that.
+	commit uint64
+}
+
+// recordCall gives a flight its number, and has the store say that its turn is with the host.
+func (s *Dispatcher) recordCall(f *flight) {
+	x := f.turn.Extra()
+	absent := s.absence.Absent()
+	if absent {
+		s.absence.Look(s.Clock.Now)
+	}
+	if absent && s.heldCall == (heldCall{f.turn, s.Commits}) && !s.Changed() && s.flights.byCall[x.Call] == nil {
+		s.flights.start(f, x.Call)
+		return
+	}
+	s.flights.start(f, s.flights.Number())
+	x.Caller, x.Call, x.Lookout = s.options.Instance, f.call, absent
+	s.touchTurn(f.turn)
+	if absent {
+		s.releaseHeldCall()
+		s.heldCall = heldCall{f.turn, s.Commits + 1}
+	}
+}
+
+// releaseHeldCall has the turn of the held call stored as it really is.
+func (s *Dispatcher) releaseHeldCall() {
+	if b := s.heldCall.turn; b != nil && b.Place == work.Turn && b.InLine() {
+		s.touchTurn(b)
+	}
+	s.heldCall = heldCall{}
+}
+
+// foundNoHost pauses the lanes. The call costs nothing, and a turn that nobody
+// has seen may still be edited.
+func (s *Dispatcher) foundNoHost(f *flight) {
+	o := s.options
+	if f.first && !f.reply.CutShort && !s.lanes.WasCut(f.turn) {
+		f.turn.Flags &^= work.Attempted
+	}
+	if s.heldCall != (heldCall{f.turn, s.Commits}) {
+		s.touchTurn(f.turn)
+	}
+	s.absence.Missed(o.RetryMinMS, o.RetryMaxMS, s.Clock.Now)
+}
+
+// touchTurn marks a turn as changed. Its strings count towards the size of the step.
+func (s *Dispatcher) touchTurn(b *work.Batch) {
+	s.Set.Touch(b)
+	s.ExtraBytes += b.ExtraBytes()
+}

@@ -1,0 +1,74 @@
+// Package dispatch hands turns to the host, and acts on its answers: a turn ends,
+// waits to be tried again, or becomes a dead letter. Package health says which a
+// failure deserves.
+package dispatch
+
+import (
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/backlog"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/deadletter"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/health"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/lanes"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/turns"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+)
+
+// A Call is a delivery to make. Answer it with [Flights.Answered].
+type Call struct {
+	ID        uint64
+	Turn      event.Turn
+	Slot      work.Lane // the lane whose concurrency it uses
+	TimeoutMS int64
+}
+
+// Options are the settings that last as long as a loaded state.
+type Options struct {
+	Instance uint64 // the one that makes the calls
+	Database string // the one that the state was loaded from
+	// An absent host is tried again after RetryMinMS, and then less often, down to
+	// once in RetryMaxMS.
+	RetryMinMS, RetryMaxMS int64
+}
+
+// A Dispatcher starts the calls of one loaded state, and applies their answers.
+type Dispatcher struct {
+	*backlog.Backlog
+	// Calls are the deliveries to make once the step is committed.
+	Calls []Call
+
+	options Options
+	lanes   *lanes.Lanes
+	turns   *turns.Builder
+	dead    *deadletter.Letters
+	health  *health.Monitor // kept in the head record
+	flights *Flights        // these outlive the state
+
+	interrupted []*work.Batch // the turns that were in flight, during a load
+	suspect     *work.Batch   // the one in flight that has crashed before
+	lastFailed  *work.Batch   // the turn whose call failed last, until the next Start
+	absence     health.Absence
+	heldCall    heldCall
+	giveUpAt    int64 // when to look for turns that have waited too long; zero is at once
+}
+
+// New returns a dispatcher of the turns on l.
+func New(b *backlog.Backlog, l *lanes.Lanes, t *turns.Builder, dead *deadletter.Letters, m *health.Monitor, flights *Flights, o Options) *Dispatcher {
+	s := &Dispatcher{Backlog: b, options: o, lanes: l, turns: t, dead: dead, health: m, flights: flights}
+	dead.OnRedrive = s.Hurry
+	return s
+}
+
+// Restore puts a turn that was loaded on its lane. Call Adopt after the last.
+func (s *Dispatcher) Restore(b *work.Batch) {
+	if b.Is(work.InFlight) {
+		b.Flags &^= work.InFlight
+		s.interrupted = append(s.interrupted, b)
+	}
+	s.lanes.Restore(b)
+}
+
+// Remove takes a turn off its lane.
+func (s *Dispatcher) Remove(b *work.Batch) { s.lanes.Remove(b) }
+
+// Hurry ends the pause for an absent host, for a turn that a person is waiting for.
+func (s *Dispatcher) Hurry() { s.absence.Hurry() }

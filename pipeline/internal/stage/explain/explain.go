@@ -1,0 +1,48 @@
+// Package explain prints what has been recorded about an event. It decides nothing.
+package explain
+
+import (
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/ledger"
+)
+
+// Settled is an event that has ended.
+type Settled struct {
+	Ref        event.Ref // empty if its body cannot be read
+	Stored     ledger.Outcome
+	DeadLetter string
+	Cause      string // of its death, in words that are safe to log
+}
+
+// Outcome returns the event's outcome.
+func (s *Settled) Outcome() event.Outcome {
+	f, v := &s.Stored, &s.Stored.History
+	o := event.Outcome{
+		Event: s.Ref, Disposition: f.Disposition, Reason: f.Reason, AtMS: f.AtMS, TurnID: f.TurnID,
+		Repeats: uint32(v.Repeats()), Deferred: v.Deferred(), Rules: v.RuleNames(),
+	}
+	if f.TurnID != "" {
+		o.Lane = f.Lane.Name()
+	}
+	if v.Score() >= 0 {
+		o.Score = new(uint32(v.Score()))
+	}
+	return o
+}
+
+// Explanation returns the event's story.
+func (s *Settled) Explanation() event.Explanation {
+	v := &s.Stored.History
+	x := event.Explanation{Outcome: new(s.Outcome()), Class: v.Class(), Attempts: s.Stored.Attempts, DeadLetter: s.DeadLetter}
+	if v.Score() >= 0 {
+		x.Terms = new(v.Terms())
+	}
+	x.Why = Why(x)
+	return x
+}
+
+// Refusal explains the result of an event that was not accepted.
+func Refusal(result event.IngestResult, atMS int64) event.Explanation {
+	outcome := ledger.Outcome{Disposition: result.Disposition, Reason: result.Reason, AtMS: uint64(atMS)}
+	return (&Settled{Ref: result.Event, Stored: outcome}).Explanation()
+}
