@@ -13,6 +13,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/gate"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/habituation"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/importance"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/inhibit"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/interrupt"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/jumps"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ratelimit"
@@ -29,7 +30,7 @@ func (s *State) assembleDeciders() []table.Table {
 	albums, autoReplies := album.New(), autoreply.New()
 	lives, orders, ranges := alerts.New(), customers.New(), jumps.New()
 	floods, allowances, storms := flood.New(lives.Foresee), allowance.New(), storm.New(s.entries.Has)
-	limiter := ratelimit.New(habits.FirstAlarm)
+	limiter, inhibitor := ratelimit.New(habits.FirstAlarm), inhibit.New()
 
 	s.deciders = decide.List{
 		Arrival: []decide.Decider{
@@ -42,12 +43,14 @@ func (s *State) assembleDeciders() []table.Table {
 			interrupt.Hear(s.hasWork),
 			gate.HearBurst,
 			albums.HearLateItems,
+			inhibitor.Observe,
 			rules.Apply(),
 			s.messages.KeepAsContext,
 			bots.DropSlow,
 		},
 		Admission: []decide.Decider{
 			gate.KeepUnheard,
+			inhibitor.DigestSymptoms,
 			s.silences.Digest,
 			autoReplies.DigestRepeats,
 			floods.SpareImportant(limiter.DigestExcess),
@@ -75,6 +78,7 @@ func (s *State) assembleDeciders() []table.Table {
 	limits, reserves := limiter.Tables()
 	botEvents, botTurns := bots.Tables()
 	streaks, agentTimes := autoReplies.Tables()
+	scopes, causes := inhibitor.Tables()
 	ticks, budgets := s.entries.Tables()
 	// A table's position is stored, so add only at the end of this list.
 	return []table.Table{
@@ -83,5 +87,6 @@ func (s *State) assembleDeciders() []table.Table {
 		albums.Table(), s.messages.Table(), streaks, agentTimes,
 		s.ingress.Table(),
 		lives.Table(), orders.Table(), ranges.Table(), floods.Table(), allowances.Table(), storms.Table(),
+		scopes, causes,
 	}
 }

@@ -183,7 +183,12 @@ func (s *State) enqueue(b *work.Batch) {
 	if turn.Thread != turn.Conversation {
 		s.addThreadStart(turn)
 	}
-	if context := s.Context.Take(turn.Thread, s.ContextCutoff()); context != nil {
+	context := s.Context.Take(turn.Thread, s.ContextCutoff())
+	if context == nil && s.Set.Context(turn) == nil {
+		// A thread with nothing of its own may have been opened about what was said outside any.
+		context = s.Context.Take(turn.Conversation, s.ContextCutoff())
+	}
+	if context != nil {
 		s.Set.AddContext(turn, context)
 	}
 	if turn.Lane == work.Interactive {
