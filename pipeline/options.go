@@ -10,7 +10,7 @@ import (
 )
 
 // A Host does the work. Deliver is called from many goroutines at once, but
-// for one turn of a conversation at a time. Its context ends after the lane's
+// for one turn of a thread at a time. Its context ends after the lane's
 // visibility_ms, or when the pipeline closes. An error or a panic counts as an
 // answer of retry, except for [ErrNoHost]. A host that is merely busy should answer
 // retry with AfterMS above zero, which spends no attempt.

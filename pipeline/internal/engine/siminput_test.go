@@ -66,6 +66,12 @@ func randomConfig(rng *rand.Rand) config.Config {
 	a.Allowance.Turns, a.Flood.Capacity = pick[uint32](rng, 1, 20), pick[uint32](rng, 1, 500)
 	a.FollowUps.Enabled, a.BotTurns.Max = true, 2
 	a.Context.MaxAgeMS = pick[uint64](rng, 10_000, 3_600_000)
+	if chance(rng, 40) {
+		then := pick(rng, config.ThenDrop, config.ThenContext, config.ThenDigest, config.ThenBackground, config.ThenActionable, config.ThenInteractive)
+		when := pick(rng, config.Pattern{"text": {"lunch*", "order*"}}, config.Pattern{"sender.id": {"bo*"}})
+		a.Rules = []config.Rule{{Name: string(then), When: when, Unless: config.Pattern{"text": {"/*"}}, Then: then}}
+		a.Inhibit = []config.Inhibition{{Name: "outage", While: config.Pattern{"text": {"*is down"}}, When: config.Pattern{"source": {"hook"}}, ForMS: 30_000}}
+	}
 	if chance(rng, 30) {
 		lanes := []event.Lane{event.LaneInteractive, event.LaneActionable, event.LaneBackground, event.LaneDigest}
 		a.QuietHours = []config.QuietHours{{From: "08:00", To: pick(rng, "08:01", "14:00"), Lanes: lanes[rng.IntN(4):]}}

@@ -57,8 +57,24 @@ func (u *user) settle(settled []Settled) {
 			"%v ends as %s, and again as %s", o.Event, before.Disposition, o.Disposition)
 		u.ended[o.Event] = o
 		u.checkDeath(o)
+		checkOwnersRule(o)
 		delete(u.wronged, o.TurnID)
 	}
+}
+
+// checkOwnersRule checks that nothing has undone a rule. Each is named after its action.
+func checkOwnersRule(o event.Outcome) {
+	by := func(names ...string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(o.Rules, event.OwnerRule(name)) })
+	}
+	require(!by("drop") || o.Disposition == event.Dropped, "%v is %s against a rule", o.Event, o.Disposition)
+	require(!by("context") || o.Disposition == event.Context, "%v is %s against a rule", o.Event, o.Disposition)
+	absorbed := slices.Contains(o.Rules, event.RuleAbsorbed) // It ends as its target does.
+	require(!by("digest", "outage") || absorbed || o.Disposition != event.Delivered, "%v is delivered against a rule", o.Event)
+	filtered := slices.ContainsFunc(o.Deferred, func(r event.Reason) bool {
+		return r == event.ReasonNoise || r == event.ReasonHabituated || r == event.ReasonRateLimited
+	})
+	require(!by("background", "actionable", "interactive") || absorbed || !filtered, "%v is put off for %v against a rule", o.Event, o.Deferred)
 }
 
 func threadKey(e *event.Event) [3]string {
