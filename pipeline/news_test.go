@@ -130,7 +130,7 @@ func TestWhatIsNews(t *testing.T) {
 		}, "A....A"},
 		"D6 a routine figure jumps": {time.Minute, []string{"cpu 4%", "cpu 6%", "cpu 5%", "cpu 7%", "cpu 99%"}, "bb..A"},
 		"D8 words in their sense": {time.Minute, []string{
-			"CRITICAL: production database unreachable", "Our new teas will help you wind down. Unsubscribe here.",
+			"CRITICAL: production database unreachable", "Sale: our new teas will help you wind down. Unsubscribe here.",
 			"Tests finished: 0 errors, 0 failed",
 		}, "A.b"},
 		"a severe alert is recalled every three hours": {45 * time.Minute, slices.Repeat([]string{"backup failed"}, 9), "A...A...A"},

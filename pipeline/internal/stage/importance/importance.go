@@ -40,8 +40,10 @@ func weightOf(r *reading.Reading, w *config.Importance) (int, event.Rule) {
 		return int(w.Critical), event.RuleCritical
 	case r.Severity == reading.Error:
 		return int(w.Error), event.RuleFailure
-	case r.Bulk:
+	case r.Advert:
 		return int(w.Bulk), event.RuleBulk
+	case r.Bulk: // A footer alone is too little evidence to send a mail to the digest.
+		return int(w.Routine), event.RuleBulk
 	case r.Request && (r.Severity != reading.Info || !r.Stated):
 		return int(w.Request), event.RuleRequest
 	case r.Severity == reading.Warning:

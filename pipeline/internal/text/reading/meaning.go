@@ -1,6 +1,8 @@
 package reading
 
 import (
+	"slices"
+
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/lexicon"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/tokens"
 )
@@ -38,12 +40,19 @@ func (t *text) keyMeaning(i int) lexicon.Roles {
 	case !found:
 	case key.Is(lexicon.Counted):
 		return key.Roles & (lexicon.Failure | lexicon.Keyword)
-	case string(t.spelling(value)) == "false":
-		if word := string(t.spelling(key)); word == "ok" || word == "success" || word == "healthy" {
-			return lexicon.Failure
+	case slices.Contains(healthKeys, string(t.spelling(key))):
+		if word := string(t.spelling(value)); word == "true" || word == "false" {
+			return healthMeaning(word == "true")
 		}
 	}
 	return 0
+}
+
+func healthMeaning(well bool) lexicon.Roles {
+	if well {
+		return lexicon.Success
+	}
+	return lexicon.Failure
 }
 
 // codeMeaning reads a number that is an exit code or an HTTP status.

@@ -29,6 +29,9 @@ type payload struct {
 	bulk              bulkness
 	subject, customer uint64
 	amount            Figure
+	// In a payload whose type is "order.created" or the like, a bare id is that of the order.
+	concernsCustomer bool
+	ids              uint64
 }
 
 func (p *payload) prose() string {
@@ -61,14 +64,22 @@ func readPayload(raw []byte, lex *lexicon.Lexicon) payload {
 			if key.Type == gjson.String {
 				f = fieldOf(key.Str, lex)
 			}
-			if value.Type != gjson.JSON {
+			switch {
+			case value.Type != gjson.JSON:
 				p.add(&parent, f, value, lex)
-			} else if !f.isPast() && parent.depth < maxDepth && len(queue) < maxObjects {
+			case f.is("headers"): // Those of a mail or a request say only this about the event.
+				if strings.Contains(value.Raw, `"List-Unsubscribe"`) || strings.Contains(value.Raw, `"list-unsubscribe"`) {
+					p.bulk = max(p.bulk, hasFooter)
+				}
+			case !f.isPast() && parent.depth < maxDepth && len(queue) < maxObjects:
 				queue = append(queue, object{value, f, parent.depth + 1})
 			}
 			members++
 			return members < maxMembers && (key.Type == gjson.String || value.Type != gjson.JSON)
 		})
+	}
+	if p.concernsCustomer {
+		p.customer += p.ids
 	}
 	return p
 }
@@ -76,6 +87,8 @@ func readPayload(raw []byte, lex *lexicon.Lexicon) payload {
 var (
 	titleKeys  = []string{"title", "subject", "summary"}
 	bodyKeys   = []string{"text", "message", "messagetext", "msg", "body", "content", "description", "snippet"}
+	typeKeys   = []string{"type", "event", "eventtype", "topic", "object"}
+	healthKeys = []string{"ok", "success", "healthy"}
 	amountKeys = []string{"amount", "total", "totalprice", "amountdue", "amounttotal"}
 	// bulkLabels are Gmail's labels for mail that went to many readers alike.
 	bulkLabels = []string{"CATEGORY_PROMOTIONS", "SPAM"}
@@ -98,6 +111,12 @@ func (p *payload) add(parent *object, f field, value gjson.Result, lex *lexicon.
 		p.customer += words.Hash(value.Raw)
 	case f.roles.Has(lexicon.Subject):
 		p.subject += words.Hash(value.Raw)
+	case value.IsBool() && f.is(healthKeys...):
+		p.addStatus(parent.depth, healthMeaning(value.Bool()))
+	case f.is("id"):
+		p.ids += words.Hash(value.Raw)
+	case f.is(typeKeys...):
+		p.concernsCustomer = p.concernsCustomer || namesCustomer(text, lex)
 	case p.title == "" && f.is(titleKeys...):
 		p.title = text
 	case p.body == "" && f.is(bodyKeys...):
@@ -106,8 +125,6 @@ func (p *payload) add(parent *object, f field, value gjson.Result, lex *lexicon.
 		p.amount = newFigure(value.Float(), Money)
 	case f.is("labelids") && slices.Contains(bulkLabels, text):
 		p.bulk = surelyBulk
-	case f.is("listunsubscribe"), f.is("name") && strings.EqualFold(text, "List-Unsubscribe"):
-		p.bulk = max(p.bulk, hasFooter)
 	}
 }
 
@@ -130,4 +147,11 @@ func (p *payload) addStatus(depth int, roles lexicon.Roles) {
 	case roles.Has(lexicon.Success):
 		p.succeeded = true
 	}
+}
+
+// namesCustomer reports whether the type of an event is that of a customer's affair,
+// as "ticket.created" and "orders/create" are.
+func namesCustomer(eventType string, lex *lexicon.Lexicon) bool {
+	collection, _, _ := strings.Cut(eventType, "s/")
+	return rolesIn(collection, lex).Has(lexicon.Customer)
 }

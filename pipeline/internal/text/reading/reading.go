@@ -28,7 +28,8 @@ type Reading struct {
 	Status   Status
 
 	Request bool // it asks the reader a question, or for something
-	Bulk    bool // it is a newsletter or an advertisement
+	Bulk    bool // it seems to have gone to many readers alike
+	Advert  bool // it is bulk mail by more than its footer, which mail from a person may have too
 	Keyword bool // a shipped keyword is in it, and is meant
 
 	// Subject hashes the names of what the event is about, such as a host. It is the
@@ -173,6 +174,7 @@ func (r *Reading) judge(e *event.Event, fields *payload, signs outcome, level Se
 		r.Severity = Info
 	}
 	r.Bulk = r.Bulk && r.Status != Firing
+	r.Advert = r.Bulk && bulk == surelyBulk
 	r.Keyword = signs.keyword && r.Severity != Info
 }
 

@@ -57,7 +57,7 @@ func TestWhatAnEventSays(t *testing.T) {
 			"Zahlung fehlgeschlagen", "le serveur ne répond plus", "сервер недоступен", "本番で障害発生", "支付失败",
 			"InstanceDown on node-3", "We were unable to process your payment", "No one can check out", "NOTICE: card declined",
 			"unreachable again after it recovered", "Your card was declined. Click to unsubscribe.", "5xx from upstream",
-			`run @@ {"check_run": {"status": "completed", "conclusion": "failure"}}`, `job @@ {"exitCode": 2}`,
+			`run @@ {"check_run": {"status": "completed", "conclusion": "failure"}}`, `job @@ {"exitCode": 2}`, `job @@ {"success": false}`,
 			`queue broker @@ {"status": "not ok", "checks": {"status": "ok"}}`, `api @@ {"status_code": 502}`,
 			`site unreachable @@ {"status": "completed"}`,
 			`mail {"id":"m1","headers":[{"na @@ {"payload": {"subject": "Checkout is broken"}}`,
@@ -75,7 +75,7 @@ func TestWhatAnEventSays(t *testing.T) {
 			"Tests finished: 0 errors, 0 failed", "no errors or warnings", "0 unit tests failed", "errors: 0, failed=0",
 			"an error-free run", "backup succeeded", "job exited with code 0", "queue broker is healthy", "db-1 up",
 			"[RESOLVED] db is down", "db is down - resolved", "the outage is resolved", "db recovered from a crash",
-			"db is no longer down", "db is down status=resolved", `{"status":"ok","error":null}`, "keine Fehler", "エラーなし",
+			"db is no longer down", "db is down status=resolved", `{"status":"ok","error":null}`, `{"healthy":true}`, "keine Fehler", "エラーなし",
 			`CRITICAL db is down @@ {"status": "resolved", "labels": {"severity": "critical"}}`, `run @@ {"conclusion": "success"}`,
 			"check passed, error rate 0%", "Nothing failed", "scan finished, critical: 0, high: 0",
 		},
@@ -92,7 +92,7 @@ func TestWhatAnEventSays(t *testing.T) {
 			"Newsletter: five errors that every founder makes", "URGENT: last chance, 50% off. Can you resist?",
 			"Need help sleeping? Unsubscribe here", "Server down? Join now for a free trial. Unsubscribe",
 			`Outage stories @@ {"data": {"label_ids": ["INBOX", "CATEGORY_PROMOTIONS"]}}`,
-			`Ready? @@ {"headers": [{"name": "List-Unsubscribe"}]}`,
+			`Ready? @@ {"headers": [{"name": "To"}, {"name": "List-Unsubscribe"}]}`,
 			"Have you heard the news? " + strings.Repeat("Lorem ipsum. ", 1000) + "Unsubscribe",
 		},
 	} {
@@ -118,6 +118,7 @@ func TestAnAlertAndItsRecoveryAreAboutTheSameThing(t *testing.T) {
 		{"service=broker status=down", "service=broker status=up", true},
 		{"postgres is down on db-1", "postgres is healthy on db-2", false},
 		{"queue broker is down", "queue worker-pool is healthy", false},
+		{`{"name":"broker","healthy":false}`, `{"name":"broker","healthy":true}`, true},
 		{"the database is down", "the site is up", false},
 		{"service=broker status=down", "service=cache status=up", false},
 	} {
@@ -154,6 +155,7 @@ func TestNamesAndCustomers(t *testing.T) {
 		{"refund for ana@x.example", "refund for bo@x.example", true, true},
 		{`paid @@ {"customer": {"id": 1}}`, `paid @@ {"customer": {"id": 2}}`, true, true},
 		{`refund @@ {"data": {"sender": "A <a@x.example>"}}`, `refund @@ {"data": {"sender": "B <b@x.example>"}}`, true, true},
+		{`new @@ {"data": {"id": 1}, "type": "orders/create"}`, `new @@ {"data": {"id": 2}, "type": "orders/create"}`, true, true},
 		{`tick @@ {"id": 1, "sender": {"login": "a"}}`, `tick @@ {"id": 2, "sender": {"login": "b"}}`, false, false},
 	} {
 		a, b := read(c.a), read(c.b)

@@ -36,6 +36,7 @@ func (t *text) topic() (topic Topic) {
 	for i, token := range t.tokens {
 		switch {
 		case token.Has(tokens.Key):
+		case t.at(i-1).Marks&tokens.Assigns != 0 && t.at(i-1).Roles.Has(verdict): // "healthy": false
 		case token.Is(verdict):
 			if begun && !t.isTag(i) {
 				return topic
