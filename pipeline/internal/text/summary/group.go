@@ -1,0 +1,117 @@
+package summary
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/kinds"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/lexicon"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/reading"
+)
+
+// The room that a kind is sure of, in bytes.
+const (
+	leastTextBytes   = 160  // for its text, if a machine wrote that
+	leastPersonBytes = 1000 // or if a person did; outside a digest it is all of their text
+)
+
+// A group is the events of one kind: they have one template and agree in their traits.
+type group struct {
+	traits
+	kind    kinds.Kind
+	members []member
+	span    span
+	score   int // the lowest of its events, so that repeats count against it
+	// routine marks a digest's kind that reports no trouble and asks for nothing.
+	routine bool
+	// leastBytes is the room for the rest of its line, after the head, at its shortest.
+	leastBytes int
+
+	// These are set by compare.
+	template  string
+	variables []variable
+	senders   []string
+}
+
+// traits are what keeps two events with one template from sharing a line.
+type traits struct {
+	source, tags string
+	severity     reading.Severity
+	status       reading.Status
+	request      bool
+	person       bool
+}
+
+// A member is what a line can show of one event.
+type member struct{ text, sender, alertKey string }
+
+// groupOf returns the group of one event.
+func groupOf(e *event.Event, judgement Judgement, lane event.Lane) *group {
+	m := member{text: oneLine(textOf(e)), sender: senderOf(e)}
+	if e.Alert != nil {
+		m.alertKey = e.Alert.Key
+	}
+	// The owner's own words are left out, since they may change between two attempts.
+	// They still count, through the score.
+	shown := *e
+	shown.Text = m.text
+	r := reading.Of(&shown, lexicon.Shipped)
+
+	g := &group{kind: r.Kind, members: []member{m}, span: spanOf(e), score: judgement.Score}
+	g.traits = traits{
+		source: label(e.Source), tags: tagsOf(e, judgement.Rules),
+		severity: r.Severity, status: r.Status, request: r.Request, person: isFromPerson(e) && !r.Bulk,
+	}
+	g.routine = lane == event.LaneDigest && g.trouble() == reading.Unknown && !g.person && !g.request
+	if g.routine {
+		g.members[0].text = shortenIDs(m.text)
+	}
+	textBytes := size(quote(g.members[0].text))
+	if !g.person {
+		textBytes = min(textBytes, leastTextBytes)
+	} else if lane == event.LaneDigest {
+		textBytes = min(textBytes, leastPersonBytes)
+	}
+	g.leastBytes = size(g.tags) + size(from([]string{m.sender})) + len(": ") + textBytes
+	return g
+}
+
+// oneLine returns text with single spaces for its white space. Of a text that no line
+// could hold it keeps only the two ends, which bounds the work of comparing it.
+func oneLine(text string) string {
+	if len(text) > 2*MaxDigestBytes {
+		text = strings.ToValidUTF8(text[:MaxDigestBytes]+ellipsis+text[len(text)-MaxDigestBytes:], "")
+	}
+	return strings.Join(strings.Fields(text), " ")
+}
+
+func (g *group) isLike(other *group) bool {
+	return g.traits == other.traits && g.kind.Like(other.kind, 0)
+}
+
+func (g *group) join(other *group) {
+	g.members = append(g.members, other.members...)
+	g.span = g.span.join(other.span)
+	g.score = min(g.score, other.score)
+}
+
+// trouble returns the severity of what is wrong, or zero if nothing is.
+func (g *group) trouble() reading.Severity {
+	if g.status != reading.Firing {
+		return reading.Unknown
+	}
+	return g.severity
+}
+
+// compareNotability puts the worst trouble first, then what people wrote or asked, then
+// the highest scores, and then the rarest kinds.
+func compareNotability(a, b *group) int {
+	asks := func(g *group) int {
+		if g.person || g.request {
+			return 1
+		}
+		return 0
+	}
+	return cmp.Or(cmp.Compare(b.trouble(), a.trouble()), asks(b)-asks(a), b.score-a.score, len(a.members)-len(b.members))
+}
