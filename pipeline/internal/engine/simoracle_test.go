@@ -16,7 +16,10 @@ type user struct {
 	count    int
 	ended    map[event.Ref]event.Outcome
 
-	turns      map[string]event.Turn // as last sent
+	turns map[string]event.Turn // as last sent
+	// attempts has the highest number sent since a turn last ended. A lower max_attempts
+	// lowers the number that is sent, and a higher one restores it.
+	attempts   map[string]uint32
 	turnOf     map[event.Ref]string
 	sends      []event.Turn
 	interrupts map[string]bool
@@ -30,7 +33,7 @@ type user struct {
 func newUser() *user {
 	return &user{
 		order: map[event.Ref]int{}, accepted: map[event.Ref]bool{}, ended: map[event.Ref]event.Outcome{},
-		turns: map[string]event.Turn{}, turnOf: map[event.Ref]string{},
+		turns: map[string]event.Turn{}, attempts: map[string]uint32{}, turnOf: map[event.Ref]string{},
 		interrupts: map[string]bool{}, done: map[string]bool{}, answered: map[string]bool{},
 		rejected: map[string]bool{}, failedIn: map[[3]string]map[string]bool{}, wronged: map[string]bool{},
 	}
@@ -59,6 +62,7 @@ func (u *user) settle(settled []Settled) {
 		u.checkDeath(o)
 		checkOwnersRule(o)
 		delete(u.wronged, o.TurnID)
+		delete(u.attempts, o.TurnID)
 	}
 }
 
@@ -85,10 +89,11 @@ func threadKey(e *event.Event) [3]string {
 func (u *user) receive(turn event.Turn, interrupt bool) {
 	require(!u.answered[turn.ID], "%s is sent again, though its acceptance was not lost in a crash", turn.ID)
 	if before, ok := u.turns[turn.ID]; ok {
-		require(turn.Attempt == 1 || turn.Attempt <= before.Attempt+1, "%s skips from attempt %d to %d", turn.ID, before.Attempt, turn.Attempt)
+		require(turn.Attempt <= u.attempts[turn.ID]+1, "%s skips from attempt %d to %d", turn.ID, u.attempts[turn.ID], turn.Attempt)
 		before.Attempt = turn.Attempt
 		require(reflect.DeepEqual(before, turn), "%s has changed:\n%+v\n%+v", turn.ID, before, turn)
 	}
+	u.attempts[turn.ID] = max(u.attempts[turn.ID], turn.Attempt)
 	for _, e := range slices.Concat(turn.Events, turn.Context) {
 		other, ok := u.turnOf[e.Ref()]
 		require(!ok || other == turn.ID, "%v is in %s and in %s", e.Ref(), other, turn.ID)
