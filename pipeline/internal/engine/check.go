@@ -24,6 +24,10 @@ func (e *Engine) Check(ctx context.Context) (stats event.Stats, problems []strin
 		return stats, nil, err
 	}
 	problems = append(problems, damaged...)
+	if damaged, err = s.Recent.Verify(); err != nil {
+		return stats, nil, err
+	}
+	problems = append(problems, damaged...)
 
 	s.Clock.Now = s.root.now
 	stats = s.Stats()

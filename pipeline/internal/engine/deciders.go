@@ -79,6 +79,7 @@ func (s *State) assembleDeciders() []table.Table {
 	botEvents, botTurns := bots.Tables()
 	streaks, agentTimes := autoReplies.Tables()
 	scopes, causes := inhibitor.Tables()
+	recentBlocks, recentChunks := s.Recent.Tables()
 	ticks, budgets := s.entries.Tables()
 	// A table's position is stored, so add only at the end of this list.
 	return []table.Table{
@@ -88,5 +89,6 @@ func (s *State) assembleDeciders() []table.Table {
 		s.ingress.Table(),
 		lives.Table(), orders.Table(), ranges.Table(), floods.Table(), allowances.Table(), storms.Table(),
 		scopes, causes,
+		recentBlocks, recentChunks,
 	}
 }

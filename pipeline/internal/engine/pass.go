@@ -59,6 +59,7 @@ func (s *State) expire() {
 	s.RootChanged = s.RootChanged || changed
 	s.More = s.More || pruned == ledger.ExpireLimit
 	s.stage(func() bool { return s.Context.Expire(s.ContextCutoff()) || s.amendments.Expire() })
+	s.stage(s.ExpireRecent)
 	s.silences.Expire(s.Clock.Wall)
 	s.Log.Prune(now)
 }
@@ -70,7 +71,7 @@ func (s *State) seal(awaited bool) ([]storage.Write, error) {
 	}
 	s.RootChanged, s.ExtraBytes = false, 0
 	s.Commits++
-	return s.Log.Seal(s.Ledger.Seal(writes), awaited), nil
+	return s.Log.Seal(s.Recent.Seal(s.Ledger.Seal(writes)), awaited), nil
 }
 
 // wakeIn returns the time until more work is due.

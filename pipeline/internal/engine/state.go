@@ -24,6 +24,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/bodies"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/head"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/ledger"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/recent"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
@@ -40,6 +41,7 @@ type root struct {
 	body, order, silence uint64 // counters
 	counts               ingress.Counts
 	health               health.Monitor
+	recent               recent.Marks
 }
 
 func (r *root) Fields(c *record.Coder) {
@@ -54,6 +56,7 @@ func (r *root) Fields(c *record.Coder) {
 	record.Uint(c, &r.counts.Accepted)
 	record.Uint(c, &r.counts.Duplicates)
 	r.health.Fields(c)
+	r.recent.Fields(c)
 }
 
 // SameNamespace reports whether two heads' roots come from one namespace.
@@ -113,6 +116,9 @@ func (e *Engine) load(ctx context.Context) (*State, error) {
 	if err := s.Ledger.Load(); err != nil {
 		return nil, err
 	}
+	if err := s.Recent.Load(); err != nil {
+		return nil, err
+	}
 	if len(s.Log.Damage()) > 0 {
 		return s, s.repair()
 	}
@@ -124,7 +130,7 @@ func (s *State) assemble() {
 	e, root := s.engine, &s.root
 	b := &backlog.Backlog{
 		Set: work.NewSet(&root.order), Bodies: bodies.New(&root.body, &s.reader), Ledger: ledger.New(&root.ledger, &s.reader),
-		Seed: root.seed, Policy: e.policy,
+		Recent: recent.New(&root.recent, &s.reader), Seed: root.seed, Policy: e.policy,
 	}
 	b.Context = ambient.New(b.Set, work.Ambient, b.Forget)
 	s.Backlog, s.ingress = b, ingress.New(b, &root.counts)

@@ -9,6 +9,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/explain"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/bodies"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/ledger"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/recent"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
@@ -19,6 +20,7 @@ type Backlog struct {
 	Set     *work.Set      // the items and batches
 	Bodies  *bodies.Bodies // the events themselves
 	Ledger  *ledger.Ledger // the outcomes
+	Recent  *recent.Events // the ids and features of the latest events
 	Log     *table.Log     // saves every table
 	Context *ambient.Kept  // by thread
 	Seed    work.Seed
@@ -35,7 +37,8 @@ type Backlog struct {
 	// More is set when a stage stopped at its size limit, so the loop steps again
 	// without waiting.
 	More  bool
-	limit int // the size at which the present stage has to stop
+	limit int          // the size at which the present stage has to stop
+	entry recent.Entry // reused for every event
 
 	// These last until the next commit.
 	Settled     []explain.Settled

@@ -21,7 +21,7 @@ func (s *Backlog) Allow(bytes int) { s.limit = min(s.Size()+bytes, stepBytes) }
 
 // Size estimates the bytes that a commit would write now.
 func (s *Backlog) Size() int {
-	return s.Log.Pending() + s.Bodies.Pending() + s.Ledger.Pending() + s.ExtraBytes
+	return s.Log.Pending() + s.Bodies.Pending() + s.Ledger.Pending() + s.Recent.Pending() + s.ExtraBytes
 }
 
 // Room reports whether the step can take one more move.

@@ -53,6 +53,7 @@ func (s *Queue) Accept(a Arrival) event.IngestResult {
 	}
 	s.Set.Add(it)
 	s.Enter(it)
+	s.Remember(a.Event)
 	s.counts.Accepted++
 	result.Disposition = event.Accepted
 	return result
