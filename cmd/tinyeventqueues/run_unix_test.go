@@ -4,12 +4,15 @@ package main
 
 import (
 	"bufio"
+	"encoding/json"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 )
 
 func TestAStopLetsATurnFinish(t *testing.T) {
@@ -29,14 +32,47 @@ func TestAStopLetsATurnFinish(t *testing.T) {
 	}
 }
 
-func TestABusyAgentIsAskedAgain(t *testing.T) {
+func TestABusyAgentCostsNoAttempt(t *testing.T) {
 	r := newRig(t, 1)
-	out, err := r.run("cat; test -e asked || { touch asked; exit 75; }").Output()
+	out, err := r.run("cat; test -e asked || { touch asked; exit 75; }").CombinedOutput()
 	r.check(err)
-	if strings.Count(string(out), "turn_id") != 2 {
-		t.Errorf("the agent was given %s", out)
+	if strings.Count(string(out), `"attempt":1`) != 2 || !strings.Contains(string(out), "note: the agent is busy") {
+		t.Errorf("run printed %s", out)
 	}
 	r.wantPending(0)
+}
+
+// fastRetries returns the flag for a configuration that hardly waits between attempts.
+func (r *rig) fastRetries() string {
+	settings := config.Default().Pipeline
+	settings.Dispatch.BackoffBaseMS = 1
+	data, err := json.Marshal(settings)
+	r.check(err)
+	r.check(os.WriteFile(filepath.Join(r.dir, "fast.json"), data, 0o600))
+	return "--pipeline=fast.json"
+}
+
+func TestRunSaysThatTheAgentIsDown(t *testing.T) {
+	r := newRig(t, 2)
+	cmd := r.run("exit 3", r.fastRetries())
+	r.awaitLine(r.start(cmd, &cmd.Stderr), "warning: the agent is down")
+	if stats := r.call("", "stats"); !strings.Contains(stats, "0 settled, 2 pending") || !strings.Contains(stats, "sh failed (exit status 3)") {
+		t.Errorf("stats prints %s", stats)
+	}
+	r.check(cmd.Process.Signal(syscall.SIGTERM))
+	r.check(cmd.Wait())
+}
+
+func TestRunWaitsForRetriesAndSaysThatATurnDied(t *testing.T) {
+	r := newRig(t, 2)
+	out, err := r.run("grep -q c1 || exit 3", r.fastRetries()).CombinedOutput()
+	r.check(err)
+	all := string(out) + r.call("", "explain", "s", "0") + r.call("", "explain", "s", "1")
+	for _, want := range []string{"attempt 5: sh failed (exit status 3)", "warning: a turn is dead", "s 0: dead (max_attempts)", "the call failed: sh failed (exit status 3)", "s 1: delivered"} {
+		if !strings.Contains(all, want) {
+			t.Errorf("%q is missing from %s", want, all)
+		}
+	}
 }
 
 func TestAReaderThatLeavesLosesNoTurn(t *testing.T) {

@@ -62,7 +62,7 @@ func TestProgramAnswersByExitCode(t *testing.T) {
 	}{
 		{"0", event.Answer{Status: event.StatusAccepted}, "<nil>"},
 		{"65", event.Answer{Status: event.StatusRejected, Detail: name + " rejected it (exit status 65)"}, "<nil>"},
-		{"75", event.Answer{Status: event.StatusRetry, AfterMS: new(uint64(1000))}, "<nil>"},
+		{"75", event.Answer{Status: event.StatusRetry, AfterMS: new(uint64(1000)), Detail: name + " is busy (exit status 75)"}, "<nil>"},
 		{"1", event.Answer{}, name + " failed (exit status 1)"},
 	} {
 		var out strings.Builder

@@ -71,7 +71,8 @@ func (p *Program) answer(ctx context.Context, turn event.Turn, cmd *exec.Cmd, ru
 		p.Output.broken(fmt.Errorf("start %s: %w", name, runErr))
 		return event.Answer{}, errNotSent
 	case state.ExitCode() == BusyCode:
-		return event.Answer{Status: event.StatusRetry, AfterMS: new(uint64(busyWaitMS))}, nil
+		detail := fmt.Sprintf("%s is busy (%v)", name, state)
+		return event.Answer{Status: event.StatusRetry, AfterMS: new(uint64(busyWaitMS)), Detail: detail}, nil
 	case state.ExitCode() == RejectCode:
 		detail := fmt.Sprintf("%s rejected it (%v)", name, state)
 		p.Refused(turn, detail)

@@ -9,7 +9,6 @@ import (
 	"testing/synctest"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -66,13 +65,6 @@ func TestDeadLetters(t *testing.T) {
 	teq(t, "", "run", exitingWith("0")...).want(0)
 	teq(t, "", "explain channel:irc 1 --journal j").want(0, "delivered (turn)")
 	teq(t, "", "replay j").want(0, "3 events became 3 turns")
-}
-
-func TestRunWaitsForRetries(t *testing.T) {
-	inScratch(t)
-	writePipeline(t, "p.json", func(p *config.Pipeline) { p.Dispatch.BackoffBaseMS = 1 })
-	teq(t, line("1", event.KindMention, "/a"), "run --pipeline p.json", exitingWith("3")...).want(0, "attempt 5:", "exit status 3")
-	teq(t, "", "explain channel:irc 1").want(0, "dead (max_attempts)", "Attempts 5")
 }
 
 func TestSilences(t *testing.T) {

@@ -39,7 +39,7 @@ func (h logHandler) Handle(_ context.Context, record slog.Record) error {
 	}
 	var details []string
 	for _, attr := range slices.AppendSeq(slices.Clone(h.attrs), record.Attrs) {
-		if value := attr.Value.Resolve().String(); value != "" {
+		if value := logValue(attr.Value.Resolve()); value != "" {
 			details = append(details, fmt.Sprintf("%s: %s", strings.ReplaceAll(attr.Key, "_", " "), value))
 		}
 	}
@@ -49,4 +49,11 @@ func (h logHandler) Handle(_ context.Context, record slog.Record) error {
 		h.console.Say("%s: %s (%s)", prefix, record.Message, strings.Join(details, ", "))
 	}
 	return nil
+}
+
+func logValue(v slog.Value) string {
+	if v.Kind() == slog.KindTime {
+		return Time(uint64(v.Time().UnixMilli()))
+	}
+	return v.String()
 }
