@@ -31,6 +31,10 @@ func (p *Pipeline) Reload(ctx context.Context) error {
 	return err
 }
 
+// StandingBy reports whether another instance owned the namespace when this one last
+// looked. A standby passes its calls to the owner, and its host gets no turns.
+func (p *Pipeline) StandingBy() bool { return p.instance.StandingBy() }
+
 // Drain makes one pass: it moves all work that is due, starts the deliveries
 // that the lanes have room for, and waits for those to end.
 func (p *Pipeline) Drain(ctx context.Context) (event.DrainReport, error) {

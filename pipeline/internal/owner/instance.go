@@ -60,7 +60,8 @@ type Timer struct {
 type Instance struct {
 	store   storage.Store
 	mailbox *mailbox
-	clients *clients // nil if the store cannot be shared
+	clients *clients    // nil if the store cannot be shared
+	standby atomic.Bool // set by the loop
 
 	interceptIngest func(context.Context, ...event.Event) ([]event.IngestResult, error)
 	config          atomic.Pointer[config.Config] // what it points to never changes

@@ -96,6 +96,7 @@ func (l *loop) acquire(ctx context.Context) {
 		return
 	}
 	l.logStandby(role)
+	l.instance.standby.Store(role == lease.Standby)
 	l.role, l.displaced = role, role == lease.Displaced
 	switch role {
 	case lease.Owner:
@@ -120,6 +121,9 @@ func (l *loop) claim(ctx context.Context, claim lease.Claim) (_ lease.Role, err 
 	defer failOnPanic(&err)
 	return l.lease.Acquire(ctx, claim, l.engine.Load)
 }
+
+// StandingBy reports whether another instance was the owner at the last look.
+func (inst *Instance) StandingBy() bool { return inst.standby.Load() }
 
 // logStandby says when an instance with a host starts or stops standing by, since its
 // host gets no turns meanwhile.

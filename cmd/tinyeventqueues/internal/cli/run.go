@@ -6,11 +6,9 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/agent"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/input"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
@@ -48,13 +46,14 @@ func (a *app) runCommand() *cobra.Command {
 	r := &runner{app: a, counts: tally{}}
 	cmd := &cobra.Command{
 		Use:   "run [FILE...]",
-		Short: "Run the live pipeline, and print its turns or hand them to a program",
+		Short: "Run the live pipeline, and print its turns or hand them to an agent",
 		Long: `Run the live pipeline on events or payloads from each FILE, or from standard
 input, and print each turn as a line of JSON.
 
 With --exec, start PROGRAM for each turn, with the turn on its standard input.
 Exit code 0 accepts the turn, and 65 rejects it. 75 says that the agent is busy:
 the turn waits, at no cost. Any other code is a failure, and the turn is retried.
+With --deliver-url, post each turn to that URL instead.
 
 When the input ends, run finishes debounces, deliveries and retries. What waits
 for a cadence or a digest stays in the store, unless --until says otherwise. On
@@ -76,18 +75,20 @@ func (r *runner) run(signalled context.Context, paths []string) error {
 	if !slices.Contains([]string{untilIdle, untilEmpty, untilSignal}, r.until) {
 		return usagef("--until must be idle, empty or signal")
 	}
-	r.spoolMessages()
-	signalled, stopSignals := survivingHangUps(signalled)
+	signalled, stopSignals := endingAtHangUp(signalled)
 	defer stopSignals()
-	ctx, broken := context.WithCancelCause(signalled)
-	defer broken(nil)
-	output := agent.NewOutput(ctx, r.stdout, broken, sync.OnceFunc(func() {
-		r.console.Say("Standard output is not being read. Turns wait until it is.")
-	}))
-	host, err := r.host.build(r.app, output)
-	if err != nil {
-		return err
+	bad := &badLines{}
+	err := r.withHost(signalled, &r.host, func(ctx context.Context, host pipeline.Host) error {
+		return r.deliver(ctx, host, paths, bad)
+	})
+	if signalled.Err() != nil && err == nil {
+		r.console.Say("Stopped after %s.", r.counts)
 	}
+	return cmp.Or(err, bad.err(r.counts.total()))
+}
+
+// deliver runs the pipeline on the input, until the end that --until names or a signal.
+func (r *runner) deliver(ctx context.Context, host pipeline.Host, paths []string, bad *badLines) error {
 	reader, cfg, err := r.reader(&r.input)
 	if err != nil {
 		return err
@@ -96,9 +97,9 @@ func (r *runner) run(signalled context.Context, paths []string) error {
 		return err
 	}
 
-	bad := badLines{console: r.console, endless: slices.Contains(paths, input.Stdin)}
+	*bad = badLines{console: r.console, endless: slices.Contains(paths, input.Stdin)}
 	options := pipeline.Options{Config: &cfg, Watch: open.Files(r.files), Host: host, Journal: r.journal, Logger: r.console.Logger(slog.LevelInfo)}
-	err = r.withPipeline(ctx, open.MayCreate, options, func(p *pipeline.Pipeline) error {
+	return r.withPipeline(ctx, open.MayCreate, options, func(p *pipeline.Pipeline) error {
 		reader.Config = p.Config
 		err := reader.Batches(ctx, paths, func(events []event.Event) error { return r.store(ctx, p, events) }, bad.add)
 		if err == nil {
@@ -109,13 +110,6 @@ func (r *runner) run(signalled context.Context, paths []string) error {
 		}
 		return err
 	})
-	output.Close()
-	if signalled.Err() == nil {
-		err = cmp.Or(context.Cause(ctx), err)
-	} else if err == nil {
-		r.console.Say("Stopped after %s.", r.counts)
-	}
-	return cmp.Or(err, bad.err(r.counts.total()))
 }
 
 // store ingests events that have been read, and so must not be lost: it outlasts

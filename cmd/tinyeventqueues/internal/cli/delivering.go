@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/agent"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+)
+
+// withHost is the core of the commands that deliver turns. It calls use with the host
+// that the flags describe, and with a context that ends at a signal, or when no more
+// turns can be delivered. In that case it returns the cause.
+func (a *app) withHost(signalled context.Context, flags *hostFlags, use func(context.Context, pipeline.Host) error) error {
+	a.spoolMessages()
+	// While SIGPIPE is caught, a write to a closed pipe is an error, and does not kill the process.
+	closedPipe := make(chan os.Signal, 1)
+	signal.Notify(closedPipe, syscall.SIGPIPE)
+	defer signal.Stop(closedPipe)
+
+	ctx, broken := context.WithCancelCause(signalled)
+	defer broken(nil)
+	output := agent.NewOutput(ctx, a.stdout, broken, sync.OnceFunc(func() {
+		a.console.Say("Standard output is not being read. Turns wait until it is.")
+	}))
+	host, err := flags.build(a, output)
+	if err == nil {
+		err = use(ctx, host)
+	}
+	output.Close()
+	if signalled.Err() == nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return err
+}

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/remote"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+)
+
+// The variables that hold secrets. A flag would show them in the list of processes.
+const (
+	tokenVariable         = "TINYEVENTQUEUES_TOKEN"
+	deliverSecretVariable = "TINYEVENTQUEUES_DELIVER_SECRET"
+	classifyKeyVariable   = "TINYEVENTQUEUES_CLASSIFY_KEY"
+)
+
+// headerFlag is the form of --deliver-header.
+var headerFlag = regexp.MustCompile(`^([A-Za-z0-9_-]+)=([A-Za-z_][A-Za-z0-9_]*)$`)
+
+// remoteFlags name an agent and a classifier that are reached over HTTP.
+type remoteFlags struct {
+	deliverURL, form   string
+	headers            []string
+	classifyURL, model string
+}
+
+func (f *remoteFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.deliverURL, "deliver-url", "", "post each turn to this `URL`, signed with $"+deliverSecretVariable)
+	flags.StringVar(&f.form, "deliver-form", "", "the `FORM` of that request: turn, openclaw or hermes (default turn)")
+	flags.StringArrayVar(&f.headers, "deliver-header", nil, "add a header to it from the environment, given as `HEADER=VARIABLE`; repeatable")
+	flags.StringVar(&f.classifyURL, "classify-url", "", "ask the chat-completions endpoint at this `URL` about borderline events, with the key $"+classifyKeyVariable)
+	flags.StringVar(&f.model, "classify-model", "", "the `MODEL` to ask there")
+	complete(cmd, "deliver-form", remote.Forms...)
+}
+
+func (f *remoteFlags) check() error {
+	switch {
+	case f.deliverURL == "" && (f.form != "" || len(f.headers) > 0):
+		return usagef("--deliver-form and --deliver-header need --deliver-url")
+	case f.form != "" && !slices.Contains(remote.Forms, f.form):
+		return usagef("--deliver-form must be turn, openclaw or hermes")
+	case f.classifyURL == "" && f.model != "":
+		return usagef("--classify-model needs --classify-url")
+	}
+	return nil
+}
+
+func (f *remoteFlags) agent(a *app) (pipeline.Host, error) {
+	signer, err := remote.NewSigner(os.Getenv(deliverSecretVariable))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", deliverSecretVariable, err)
+	}
+	header, err := f.header()
+	if err != nil {
+		return nil, err
+	}
+	host, err := remote.NewAgent(remote.AgentOptions{
+		URL: f.deliverURL, Form: cmp.Or(remote.Form(f.form), remote.FormTurn), Signer: signer, Header: header, Refused: a.sayRefused,
+	})
+	if err != nil {
+		return nil, usagef("--deliver-url %w", err)
+	}
+	if len(signer) == 0 && len(header) == 0 {
+		a.console.Say("warning: %s is not set, so the agent cannot tell these deliveries from anyone else's", deliverSecretVariable)
+	}
+	return host, nil
+}
+
+// header reads the values of --deliver-header. Its errors do not repeat the variable's
+// name, which may be the secret itself, put there by mistake.
+func (f *remoteFlags) header() (http.Header, error) {
+	header := http.Header{}
+	for _, flag := range f.headers {
+		match := headerFlag.FindStringSubmatch(flag)
+		if match == nil {
+			return nil, usagef("--deliver-header takes a header's name and the name of the variable that holds its value, such as Authorization=AGENT_AUTH")
+		}
+		name, value := match[1], strings.TrimSpace(os.Getenv(match[2]))
+		if value == "" {
+			return nil, fmt.Errorf("--deliver-header %s: the variable that it names is not set", name)
+		}
+		if strings.ContainsFunc(value, unicode.IsControl) {
+			return nil, fmt.Errorf("--deliver-header %s: its value holds a line break or another control character", name)
+		}
+		header.Add(name, value)
+	}
+	return header, nil
+}
+
+func (f *remoteFlags) classifier(a *app) (pipeline.Classifier, error) {
+	classifier, err := remote.NewClassifier(remote.ClassifierOptions{
+		URL: f.classifyURL, Model: f.model, Key: strings.TrimSpace(os.Getenv(classifyKeyVariable)),
+		Failed: func(why string) { a.console.Say("warning: %s, so the score decides", why) },
+	})
+	if err != nil {
+		return nil, usagef("--classify-url %w", err)
+	}
+	return classifier, nil
+}
