@@ -1,6 +1,9 @@
 package eventjson
 
-import "github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+import (
+	"github.com/tidwall/gjson"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
 
 var (
 	statuses = []event.Status{event.StatusAccepted, event.StatusRetry, event.StatusRejected}
@@ -13,7 +16,23 @@ var (
 //
 // The status decides which other field is read. The rest are unknown fields for
 // that status, and so may hold anything.
+//
+// Bad feedback does not undo the status, or an accepted turn would be sent again. It
+// is decoded as one item that names no event, which the pipeline reports in its log.
 func DecodeAnswer(reply []byte) (event.Answer, error) {
+	answer, err := decodeStatus(reply)
+	if err != nil || gjson.GetBytes(reply, "feedback").Type == gjson.Null {
+		return answer, err
+	}
+	feedback, err := DecodeFeedback(reply)
+	if err != nil {
+		feedback = []event.Feedback{{}}
+	}
+	answer.Feedback = feedback
+	return answer, nil
+}
+
+func decodeStatus(reply []byte) (event.Answer, error) {
 	head, err := decode[struct {
 		Status event.Status `json:"status"`
 	}](reply, needsStatus, fromPrograms)

@@ -37,6 +37,9 @@ type Answer struct {
 	// Detail becomes the dead letter's reason when the turn is rejected. With a
 	// retry, it is kept as the turn's last error.
 	Detail string `json:"detail,omitempty"`
+	// Feedback says which events mattered, whatever the status. It may name any recent
+	// event. Only the first [MaxFeedback] items count.
+	Feedback []Feedback `json:"feedback,omitempty"`
 }
 
 // Status is the kind of an [Answer].
