@@ -29,7 +29,7 @@ func loadGraph(t *testing.T) graph {
 	t.Helper()
 	const format = `{{.ImportPath}};{{.Standard}};{{join .Imports " "}};{{join .Deps " "}}`
 	list := exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", format)
-	for _, root := range []string{"bus", "storage", "pipeline"} {
+	for _, root := range []string{"bus", "storage", "pipeline", "module"} {
 		list.Args = append(list.Args, "./"+root+"/...")
 		// A cached result is dropped only for files that the test itself looks at.
 		if err := filepath.Walk(root, func(_ string, _ os.FileInfo, err error) error { return err }); err != nil {
@@ -65,6 +65,9 @@ func TestImportsRunOneWay(t *testing.T) {
 	ownBut := func(roots ...string) func(string) bool {
 		return func(dep string) bool { return g[dep].own && !under(dep, roots...) }
 	}
+	forCommandLine := func(dep string) bool {
+		return g[dep].own && under(dep, "cmd") || under(dep, "github.com/prometheus", "github.com/spf13/cobra")
+	}
 	for _, rule := range []struct {
 		name, root string
 		forbids    func(dep string) bool
@@ -77,6 +80,9 @@ func TestImportsRunOneWay(t *testing.T) {
 		{"the lease knows nothing of the engine", "pipeline/internal/owner/lease", ownBut("pipeline/internal/state", "pipeline/event", "storage")},
 		{"the inbox carries only bytes", "pipeline/internal/owner/inbox", ownBut("storage")},
 		{"the live loop knows nothing of the public API", "pipeline/internal/owner", func(dep string) bool { return dep == "pipeline" }},
+		{"the library links nothing of the command line or its server", "module", forCommandLine},
+		{"nor does the pipeline", "pipeline", forCommandLine},
+		{"the pipeline speaks no HTTP", "pipeline", func(dep string) bool { return dep == "net/http" }},
 		{"the pipeline needs no cgo", "pipeline", func(dep string) bool { return dep == "runtime/cgo" }},
 		{"the pipeline links no backend but memory", "pipeline", func(dep string) bool {
 			return under(dep, "storage") && dep != "storage" && !under(dep, "storage/memory", "storage/internal")

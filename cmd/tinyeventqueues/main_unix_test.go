@@ -22,7 +22,7 @@ import (
 
 // TestMain lets the test binary be the command.
 func TestMain(m *testing.M) {
-	if len(os.Args) > 1 && os.Args[1] == "run" {
+	if len(os.Args) > 1 && (os.Args[1] == "run" || os.Args[1] == "serve") {
 		main()
 	}
 	os.Exit(m.Run())

@@ -42,6 +42,7 @@ var (
 	pendingEvents   = describe("events_pending", "Events that have not ended, by where they wait.", "place")
 	laneTurns       = describe("lane_turns", "Turns on each lane.", "lane", "state")
 	deadLetters     = describe("dead_letters", "Turns that were given up on, and are neither redriven nor purged.")
+	agentState      = describe("agent_state", "1 for the state that the agent is in.", "state")
 	backlogAge      = describe("backlog_age_seconds", "The age of the oldest pending event.")
 )
 
@@ -89,6 +90,11 @@ func (s *state) Collect(out chan<- prometheus.Metric) {
 	}
 	gauge(deadLetters, float64(stats.Queues[1+len(lanes)].Dead))
 	gauge(backlogAge, float64(stats.OldestWaitingMS)/1000)
+
+	gauge(agentState, oneIf(stats.Agent == nil), "up")
+	for _, trouble := range []event.AgentState{event.AgentBusy, event.AgentDown} {
+		gauge(agentState, oneIf(stats.Agent != nil && stats.Agent.State == trouble), string(trouble))
+	}
 }
 
 func (s *state) read() (event.Stats, error) {

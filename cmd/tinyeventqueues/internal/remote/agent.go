@@ -73,7 +73,8 @@ func (a *Agent) deliver(ctx context.Context, turn *event.Turn) (event.Answer, er
 
 	switch reply.code {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
-		return event.Answer{Status: event.StatusRetry, AfterMS: new(uint64(busyWait(reply.header).Milliseconds()))}, nil
+		wait := uint64(busyWait(reply.header).Milliseconds())
+		return event.Answer{Status: event.StatusRetry, AfterMS: &wait, Detail: reply.status()}, nil
 	case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
 		return event.Answer{Status: event.StatusRejected, Detail: "the agent rejected it with " + reply.status()}, nil
 	}
