@@ -107,3 +107,14 @@ type Verifier interface {
 	// Verify changes nothing, and returns an error if the store is damaged.
 	Verify(ctx context.Context) error
 }
+
+// A Snapshotter is a [Store] that can be copied while other handles commit to it.
+type Snapshotter interface {
+	// Snapshot visits the records as they were at one moment during the call. That
+	// holds for the records that are only ever committed together with the key fence,
+	// as the batch's last write and under a condition. Others may be of any moment.
+	//
+	// A key may be visited again, and then the last value counts. A nil value says
+	// that the record has been deleted. Visit must not call the Store.
+	Snapshot(ctx context.Context, fence string, visit func(key string, value []byte) error) error
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"github.com/tinyhumansai/tinyeventqueues/storage"
@@ -31,19 +32,13 @@ type document struct {
 // linearizable read cannot, but costs a replicated write. So reads are
 // linearizable until one has succeeded under the present primary.
 func (c *Client) find(ctx context.Context, id any, most int32) ([]document, error) {
-	// With a negative limit the server sends one batch and keeps no cursor.
-	batch := options.Find().SetSort(bson.M{"_id": 1}).SetLimit(-int64(most)).SetBatchSize(most)
 	for {
 		term, from := c.topology.current(), c.linearizable
 		if term != nil && term.caughtUp.Load() {
 			from = c.records
 		}
-		cursor, err := from.Find(ctx, bson.M{"_id": id}, batch)
+		documents, err := findBatch(ctx, from, id, most)
 		if err != nil {
-			return nil, err
-		}
-		var documents []document
-		if err := cursor.All(ctx, &documents); err != nil {
 			return nil, err
 		}
 		if c.topology.current() == term {
@@ -53,6 +48,16 @@ func (c *Client) find(ctx context.Context, id any, most int32) ([]document, erro
 			return documents, nil
 		}
 	}
+}
+
+func findBatch(ctx context.Context, from *mongo.Collection, id any, most int32) (documents []document, err error) {
+	// With a negative limit the server sends one batch and keeps no cursor.
+	batch := options.Find().SetSort(bson.M{"_id": 1}).SetLimit(-int64(most)).SetBatchSize(most)
+	cursor, err := from.Find(ctx, bson.M{"_id": id}, batch)
+	if err == nil {
+		err = cursor.All(ctx, &documents)
+	}
+	return documents, err
 }
 
 func (n namespace) Get(ctx context.Context, key string) ([]byte, error) {
@@ -69,9 +74,14 @@ func (n namespace) Get(ctx context.Context, key string) ([]byte, error) {
 // Scan makes a query for each page. A cursor would not outlive a slow visit or
 // a change of primary.
 func (n namespace) Scan(prefix string) remote.Pager {
+	return n.pages(prefix, func(ctx context.Context, ids bson.M) ([]document, error) { return n.find(ctx, ids, pageRecords) })
+}
+
+// pages returns the records under prefix, which find reads a range at a time.
+func (n namespace) pages(prefix string, find func(ctx context.Context, ids bson.M) ([]document, error)) remote.Pager {
 	after, end := n.id(prefix), n.id(check.PrefixEnd(prefix))
 	return func(ctx context.Context) ([]remote.Record, bool, error) {
-		documents, err := n.find(ctx, bson.M{"$gt": after, "$lt": end}, pageRecords)
+		documents, err := find(ctx, bson.M{"$gt": after, "$lt": end})
 		if err != nil {
 			return nil, false, err
 		}

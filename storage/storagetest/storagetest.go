@@ -36,7 +36,8 @@ type Backend struct {
 }
 
 // Run tests a backend against [storage.Store], and against [storage.Locker],
-// [storage.Notifier] and [storage.Binder] if its handles implement them.
+// [storage.Notifier], [storage.Binder] and [storage.Snapshotter] if its handles
+// implement them.
 func Run(t *testing.T, backend Backend) {
 	for _, test := range []struct {
 		name string
@@ -65,6 +66,8 @@ func Run(t *testing.T, backend Backend) {
 		{"LocksBetweenHandles", locksBetweenHandles},
 		{"Notices", notices},
 		{"Binding", binding},
+		{"Snapshots", snapshots},
+		{"SnapshotsUnderLoad", snapshotsUnderLoad},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			f := &fixture{T: t, Backend: backend, opener: backend.New(t)}

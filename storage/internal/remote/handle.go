@@ -17,6 +17,10 @@ type Driver interface {
 	Scan(prefix string) Pager
 	Commit(ctx context.Context, batch storage.Batch) error
 
+	// Snapshot returns the pages of a [storage.Snapshotter], and a function to call
+	// after the last.
+	Snapshot(fence string) (next Pager, end func())
+
 	// Notify leads to [Client.Wake] on every client, with the same sender.
 	Notify(ctx context.Context, sender string) error
 }
@@ -30,7 +34,8 @@ type Record struct {
 	Value []byte
 }
 
-// A Handle is a [storage.Store] and a [storage.Notifier] on top of a [Driver].
+// A Handle is a [storage.Store], a [storage.Notifier] and a [storage.Snapshotter] on
+// top of a [Driver].
 type Handle struct {
 	client    *Client
 	namespace string
@@ -62,7 +67,20 @@ func (h *Handle) Scan(ctx context.Context, prefix string, visit func(key string,
 	if err := check.Prefix(prefix); err != nil {
 		return err
 	}
-	next := h.driver.Scan(prefix)
+	return h.visitPages(ctx, h.driver.Scan(prefix), visit)
+}
+
+// Snapshot implements [storage.Snapshotter].
+func (h *Handle) Snapshot(ctx context.Context, fence string, visit func(key string, value []byte) error) error {
+	if err := check.Key(fence); err != nil {
+		return err
+	}
+	next, end := h.driver.Snapshot(fence)
+	defer end()
+	return h.visitPages(ctx, next, visit)
+}
+
+func (h *Handle) visitPages(ctx context.Context, next Pager, visit func(key string, value []byte) error) error {
 	for more := true; more; {
 		var records []Record
 		if err := h.call(ctx, "scan", func(ctx context.Context) (err error) {

@@ -35,6 +35,16 @@ func (l local) Scan(prefix string) Pager {
 	}
 }
 
+func (l local) Snapshot(fence string) (Pager, func()) {
+	return func(ctx context.Context) (records []Record, more bool, err error) {
+		err = l.Store.(storage.Snapshotter).Snapshot(ctx, fence, func(key string, value []byte) error {
+			records = append(records, Record{key, value})
+			return nil
+		})
+		return records, false, err
+	}, func() {}
+}
+
 func TestConformance(t *testing.T) {
 	storagetest.Run(t, storagetest.Backend{New: func(t *testing.T) storagetest.Opener {
 		client := NewClient("local", memory.New().Limits(), CallTimeout)
