@@ -1,6 +1,9 @@
 package pipeline
 
-import "github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner"
+import (
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/head"
+)
 
 var (
 	// ErrInvalid is returned for an argument that is malformed or past a limit.
@@ -21,6 +24,9 @@ var (
 
 	// ErrUnknownMethod is returned by Call for a name that is not in [Methods].
 	ErrUnknownMethod = owner.ErrUnknownMethod
+
+	// ErrMoved is returned for a namespace that [Migrate] has taken to another store.
+	ErrMoved = head.ErrMoved
 
 	// ErrClosed is returned by every call after Close.
 	ErrClosed = owner.ErrClosed

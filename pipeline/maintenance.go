@@ -32,10 +32,21 @@ func HasOwner(ctx context.Context, store storage.Store) (bool, error) {
 
 // Migrate moves a namespace that no instance is running on to an empty one,
 // pending work and dedupe history included, and returns the number of records
-// moved. The source is empty afterwards.
+// moved. The source has no events afterwards, and is refused with [ErrMoved] until
+// [Reuse] is called on it or another namespace is moved or restored there.
 //
 // At no moment can both run, and one of them always has everything. If Migrate
 // fails or is killed, call it again with the same stores.
 func Migrate(ctx context.Context, from, to storage.Store) (int, error) {
-	return owner.Migrate(ctx, from, to)
+	return MigrateNamed(ctx, from, to, "")
 }
+
+// MigrateNamed is [Migrate] with a name for the target, which the source's [ErrMoved]
+// will give. The name is stored and shown, so it must hold no password.
+func MigrateNamed(ctx context.Context, from, to storage.Store, name string) (int, error) {
+	return owner.Migrate(ctx, from, to, name)
+}
+
+// Reuse makes a namespace that [Migrate] has moved away into a new, empty one. It
+// refuses a namespace that holds anything else.
+func Reuse(ctx context.Context, store storage.Store) error { return owner.Reuse(ctx, store) }

@@ -113,6 +113,35 @@ func OnDisk(url string) string {
 	return path
 }
 
+// Describe returns a URL as it may be stored or shown: with an absolute path, or else
+// with no credentials, and with no option but the namespace.
+func Describe(url string) string {
+	s := Scheme(url)
+	place, namespace, err := Path(url, s)
+	if OnDisk(url) == "" {
+		place, namespace, err = Split(url)
+		place = "//" + servers(place)
+	}
+	switch {
+	case err != nil:
+		return s + ":"
+	case namespace == DefaultNamespace:
+		return s + ":" + place
+	}
+	return s + ":" + place + "?namespace=" + namespace
+}
+
+// servers returns the hosts and the path of a URL. An "@" among the options may end a
+// password that was not encoded, so then it returns nothing.
+func servers(url string) string {
+	_, rest, _ := strings.Cut(url, "://")
+	rest, options, _ := strings.Cut(rest, "?")
+	if strings.Contains(options, "@") {
+		return ""
+	}
+	return rest[strings.LastIndexByte(rest, '@')+1:]
+}
+
 // InMemory reports whether url names a store that ends with its process.
 func InMemory(url string) bool { return Scheme(url) == "memory" }
 
@@ -147,4 +176,14 @@ func ExpandHome(path string) (string, error) {
 		return "", fmt.Errorf("expand ~: %w", err)
 	}
 	return filepath.Join(home, rest), nil
+}
+
+// Beside returns a sqlite: or file: URL with suffix added to its path, and "" for any
+// other URL.
+func Beside(url, suffix string) string {
+	path, namespace, err := Path(url, Scheme(url))
+	if err != nil || OnDisk(url) == "" {
+		return ""
+	}
+	return Scheme(url) + ":" + path + suffix + "?namespace=" + namespace
 }

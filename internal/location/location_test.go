@@ -92,3 +92,21 @@ func FuzzURL(f *testing.F) {
 		}
 	})
 }
+
+func TestDescribeLeavesOutCredentialsAndOptions(t *testing.T) {
+	for url, want := range map[string]string{
+		"mongodb://ana:s3cr3t@a:1,b:2/db?tlsCertificateKeyFilePassword=s3cr3t&namespace=x": "mongodb://a:1,b:2/db?namespace=x",
+		"nats://s3cr3t@a?monitor=http://a:8222":                                            "nats://a",
+		"nats://ana:s3@cr/3t@a":                                                            "nats://a",
+		"nats://ana:s3cr3t?more@a":                                                         "nats://",
+		"nats://ana:s3cr3t?namespace=no good@a":                                            "nats:",
+	} {
+		if got := location.Describe(url); got != want || location.Beside(url, ".new") != "" {
+			t.Errorf("Describe(%s) = %s, want %s and nothing beside it", url, got, want)
+		}
+	}
+	path, _ := filepath.Abs("a.db.new")
+	if got := location.Describe(location.Beside("sqlite:a.db?namespace=x", ".new")); got != "sqlite:"+path+"?namespace=x" {
+		t.Errorf("the store beside a.db is %s", got)
+	}
+}

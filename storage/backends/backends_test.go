@@ -88,3 +88,12 @@ func TestDataDirectory(t *testing.T) {
 		t.Errorf("DefaultURL without a home = %s", url)
 	}
 }
+
+func TestSalvageChoosesByScheme(t *testing.T) {
+	dir := t.TempDir()
+	for _, url := range []string{"sqlite:" + dir + "/a.db", "file:" + dir, "memory:"} {
+		if err := Salvage(t.Context(), url, nil); !errors.Is(err, storage.ErrNoStore) {
+			t.Errorf("%s: got %v, want no store", url, err)
+		}
+	}
+}

@@ -24,7 +24,7 @@ import (
 )
 
 // A Store is a handle on one namespace of a file. It is a [storage.Store], a
-// [storage.Locker], a [storage.Notifier] and a [storage.Verifier].
+// [storage.Locker], a [storage.Notifier], a [storage.Verifier] and a [storage.Snapshotter].
 type Store struct {
 	path        string
 	readOnly    bool
@@ -91,9 +91,11 @@ func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 	})
 }
 
+const maxValueBytes = 4 << 20
+
 // Limits implements [storage.Store].
 func (s *Store) Limits() storage.Limits {
-	return storage.Limits{Writes: 4000, ValueBytes: 4 << 20, BatchBytes: 8 << 20}
+	return storage.Limits{Writes: 4000, ValueBytes: maxValueBytes, BatchBytes: 8 << 20}
 }
 
 // TryLock implements [storage.Locker] with a lock of the operating system.

@@ -94,6 +94,7 @@ type damage struct {
 func lostCauses(t *testing.T, sound []byte) []damage {
 	newerLayout := bytes.Clone(sound)
 	newerLayout[63]++ // SQLite's user_version
+	noCopy := rewritten(t, sound, "head-copy", func([]byte) []byte { return nil })
 	return []damage{
 		{"cut to a byte", sound[:1], "truncated"},
 		{"cut to a page", sound[:pageBytes], "truncated"},
@@ -104,8 +105,8 @@ func lostCauses(t *testing.T, sound []byte) []damage {
 		{"zeros after the first page", append(sound[:pageBytes:pageBytes], make([]byte, len(sound)-pageBytes)...), "damaged"},
 		{"a newer layout", newerLayout, "from a newer release"},
 		{"a newer format", rewritten(t, sound, "head", nextFormat), "format 3, and this release reads up to format 2"},
-		{"a damaged head", rewritten(t, sound, "head", func(v []byte) []byte { return v[:len(v)-1] }), "damaged"},
-		{"no head", rewritten(t, sound, "head", func([]byte) []byte { return nil }), "no head"},
+		{"a damaged head and no copy", rewritten(t, noCopy, "head", func(v []byte) []byte { return v[:len(v)-1] }), "damaged"},
+		{"no head and no copy", rewritten(t, noCopy, "head", func([]byte) []byte { return nil }), "no head"},
 	}
 }
 
@@ -128,6 +129,15 @@ func TestAStoreThatCannotBeUsedIsLeftAsItIs(t *testing.T) {
 			equal(t, "events delivered from a backup", h.start(onStore(path)).settle().Outcomes.Delivered, uint64(len(samplePending)))
 		})
 	}
+}
+
+func TestTheLossOfTheHeadCostsNothing(t *testing.T) {
+	t.Parallel()
+	path := place(t, rewritten(t, sampleStore(t), "head", func([]byte) []byte { return nil }))
+	wantError(t, errors.New(diagnose(t, path)), "head is damaged")
+	result, err := runDamaged(t, path)
+	must(t, err)
+	equal(t, "the result", result, "no harm")
 }
 
 func TestOneDamagedBodyBlocksNothing(t *testing.T) {

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/storm"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/keyindex"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/ledger"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
@@ -71,7 +69,7 @@ func (s *State) repair() error {
 	}
 	counted := accounted(s.Stats())
 	if counted < s.root.counts.Accepted {
-		return fmt.Errorf("%w: %s, and %d events are in no other record", record.ErrDamaged, s.repaired.Damage, s.root.counts.Accepted-counted)
+		return &lostEvents{s.repaired.Damage, s.root.counts.Accepted - counted}
 	}
 	s.root.counts.Accepted = counted // An event whose outcome was lost may be taken up a second time.
 	return nil

@@ -216,7 +216,7 @@ type unsoundStore struct{ *memory.Store }
 func (unsoundStore) Verify(context.Context) error { return record.ErrDamaged }
 
 func TestWhatCannotBeRepairedIsLeftAsItIs(t *testing.T) {
-	for name, lost := range map[string][]string{"no head": {"head"}, "only a body": {"head", "state/0"}, "no trace": {"state/0", "body/0"}, "an unsound store": {"state/0"}} {
+	for name, lost := range map[string][]string{"no head or copy": {"head", "head-copy"}, "only a body": {"head", "head-copy", "state/0"}, "no trace": {"state/0", "body/0"}, "an unsound store": {"state/0"}} {
 		r := newRig(t, nil)
 		r.ingest(Input{}, direct("1", "c", ""))
 		for _, key := range lost {
@@ -230,7 +230,7 @@ func TestWhatCannotBeRepairedIsLeftAsItIs(t *testing.T) {
 		}
 		records := func() (all []string) {
 			r.spoil("", func(key string, value []byte) []byte {
-				if key != "head" { // which an instance claims before it loads
+				if key != "head" && key != "head-copy" { // which an instance claims before it loads
 					all = append(all, key+string(value))
 				}
 				return value

@@ -49,10 +49,7 @@ func Check(ctx context.Context, store storage.Store) (_ Health, err error) {
 			health.Format = h.StoredFormat()
 		}
 		if err == nil {
-			err = store.Scan(ctx, "", func(string, []byte) error {
-				health.Records++
-				return nil
-			})
+			health.Records, err = countRecords(ctx, store)
 		}
 		if err != nil {
 			return Health{}, storageError(err)

@@ -121,12 +121,13 @@ func (r *rig) harm(prefix string, harm func([]byte) []byte) {
 	r.Fatalf("no key starts with %q", prefix)
 }
 
-func TestADamagedHeadIsRefusedAndNothingOverwritten(t *testing.T) {
+func TestADamagedHeadWithNoSoundCopyIsRefusedAndNothingOverwritten(t *testing.T) {
 	for name, harm := range harms {
 		t.Run(name, func(t *testing.T) {
 			simulate(t, func(r *rig) {
 				r.populate()
 				r.harm(head.Key, harm)
+				r.harm(head.CopyKey, harm)
 				before := r.stored(r.records)
 				p, err := pipeline.Open(r.ctx, r.records.Reopen(), r.options)
 				if err == nil {

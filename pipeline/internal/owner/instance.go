@@ -95,7 +95,10 @@ func Open(ctx context.Context, store storage.Store, options Options) (*Instance,
 
 	id := newInstanceID()
 	_, classifies := options.Host.(classifier)
-	held := lease.New(store, lease.Options{Instance: id, Passive: options.Host == nil, Timeout: storeTimeout})
+	held := lease.New(store, lease.Options{
+		Instance: id, Passive: options.Host == nil, Timeout: storeTimeout,
+		OnRecovery: func() { options.Logger.Error("the store's head was damaged, and has been replaced with nothing lost") },
+	})
 	e := engine.New(held, compiled, engine.Options{
 		Instance: id, Classifies: classifies, Arrivals: options.Journal != "",
 		RetryMinMS: timer.MinInterval.Milliseconds(), RetryMaxMS: timer.MaxInterval.Milliseconds(),
@@ -136,10 +139,7 @@ func checkHead(ctx context.Context, store storage.Store) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 	h, err := head.Read(ctx, store)
-	if h.Moving {
-		return lease.ErrMoving
-	}
-	return err
+	return cmp.Or(err, h.Refusal())
 }
 
 func newInstanceID() uint64 {

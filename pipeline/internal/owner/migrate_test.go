@@ -1,10 +1,10 @@
 package owner_test
 
 import (
+	"errors"
 	"fmt"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -12,15 +12,12 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
 )
 
-// movedTo checks that the source is empty, and that the target carries on.
+// movedTo checks that the source has only its notice of the move, and that the target carries on.
 func (r *rig) movedTo(target *memory.Store, settled, pending []event.Event) {
 	r.Helper()
+	r.ok(pipeline.Reuse(r.ctx, r.records))
 	r.equal(len(r.stored(r.records)), 0)
-	r.records = target
-	r.start()
-	r.ingestAs(event.Duplicate, settled...)
-	wait(10 * time.Minute)
-	r.equal(len(r.seen()), len(pending))
+	r.carriesOn(target, settled, pending)
 }
 
 func TestMigrateMovesPendingWorkAndHistory(t *testing.T) {
@@ -50,7 +47,9 @@ func (r *rig) held(store *memory.Store) uint64 {
 	}
 	p, err := pipeline.Open(r.ctx, copied, pipeline.Options{})
 	if err != nil {
-		r.says(err, "migrat")
+		if !errors.Is(err, pipeline.ErrMoved) {
+			r.says(err, "is unfinished")
+		}
 		return 0
 	}
 	stats, err := p.Stats(r.ctx)
@@ -79,7 +78,7 @@ func TestAMigrationThatIsInterruptedAtAnyCommitCanBeFinished(t *testing.T) {
 					if a, b := r.held(from.Store), r.held(to.Store); a+b != 0 && a+b != r.accepted {
 						r.Fatalf("after commit %d the source runs with %d events, and the target with %d", nth, a, b)
 					}
-					if _, err := pipeline.Migrate(r.ctx, from, to); err != nil && len(r.stored(from)) > 0 {
+					if _, err := pipeline.Migrate(r.ctx, from, to); err != nil && !errors.Is(err, pipeline.ErrMoved) {
 						r.Fatalf("after commit %d: %v", nth, err)
 					}
 					r.movedTo(to.Store, settled, pending)

@@ -14,6 +14,9 @@ import (
 func HasOwner(ctx context.Context, store storage.Store) (_ bool, err error) {
 	defer failOnPanic(&err)
 	first, err := head.Read(ctx, store)
+	if err == nil {
+		err = first.Refusal()
+	}
 	if err != nil {
 		return false, storageError(err)
 	}

@@ -15,17 +15,36 @@ import (
 func init() { register((*app).checkCommand) }
 
 func (a *app) checkCommand() *cobra.Command {
-	return &cobra.Command{
+	var repair bool
+	var toURL string
+	cmd := &cobra.Command{
 		Use:   "check [FILE...]",
 		Short: "Validate the configuration, and with --storage verify a store",
 		Long: `Validate the configuration, and warn of settings that have no effect. Each FILE
 is a pipeline.json, queues.json or attention.json, told apart by its keys.
 
-With --storage, also read that whole store, change nothing, and list what is damaged.`,
+With --storage, also read that whole store, change nothing, and list what is damaged.
+
+With --repair, copy what can be read of a damaged store into a new one, and say what
+was lost. The damaged store stays as it is. Stop every instance that runs on it first.`,
 		Example: `  tinyeventqueues check my-pipeline.json
-  tinyeventqueues check --storage sqlite:agent.db`,
-		RunE: func(cmd *cobra.Command, paths []string) error { return a.check(cmd.Context(), paths) },
+  tinyeventqueues check --storage sqlite:agent.db
+  tinyeventqueues check --storage sqlite:agent.db --repair --to sqlite:new.db`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			switch {
+			case repair && len(paths) > 0:
+				return usagef("--repair takes no FILE; name the store with --storage URL")
+			case repair:
+				return a.repair(cmd.Context(), toURL)
+			case toURL != "":
+				return usagef("--to goes with --repair")
+			}
+			return a.check(cmd.Context(), paths)
+		},
 	}
+	cmd.Flags().BoolVar(&repair, "repair", false, "salvage a damaged store into a new one")
+	cmd.Flags().StringVar(&toURL, "to", "", "the `URL` of the new store (default: the damaged one's path with "+repairedSuffix+" added)")
+	return cmd
 }
 
 func (a *app) check(ctx context.Context, paths []string) error {

@@ -20,7 +20,8 @@ func (l *Lease) Root() []byte { return l.head.Root }
 func (l *Lease) Commit(ctx context.Context, root []byte, writes []storage.Write, applied func()) error {
 	h := l.head
 	h.Root = root
-	next, err := l.replaceHead(ctx, h, writes)
+	batch, next := h.Replace(&l.coder, writes)
+	err := l.replaceHead(ctx, batch, next)
 	if err != nil {
 		l.unsure[l.database] = unsureCommit{next, applied}
 	}
@@ -38,20 +39,19 @@ func (l *Lease) Confirm(ctx context.Context) error {
 
 // renew replaces the head and nothing else, which shows standbys that the owner lives.
 func (l *Lease) renew(ctx context.Context) error {
-	_, err := l.replaceHead(ctx, l.head, nil)
-	return err
+	batch, next := l.head.Renew(&l.coder)
+	return l.replaceHead(ctx, batch, next)
 }
 
-// replaceHead commits writes with h as the head, and returns the head that it sent.
-func (l *Lease) replaceHead(ctx context.Context, h head.Head, writes []storage.Write) (head.Head, error) {
-	batch, next := h.Replace(&l.coder, writes)
+// replaceHead commits a batch that stores next as the head.
+func (l *Lease) replaceHead(ctx context.Context, batch storage.Batch, next head.Head) error {
 	ctx, cancel := l.withTimeout(ctx)
 	defer cancel()
 	err := l.store.Commit(ctx, batch)
 	if err == nil {
 		l.head = next
 	}
-	return next, err
+	return err
 }
 
 func (l *Lease) readHead(ctx context.Context) (head.Head, error) {

@@ -21,9 +21,6 @@ import (
 // Probes is how many probes in a row an owner may leave unanswered.
 const Probes = 4
 
-// ErrMoving is returned for a namespace that a migration has not finished with.
-var ErrMoving = errors.New("a migration of this namespace is unfinished: run the same migrate command again")
-
 // A Role is what an instance is to its namespace.
 type Role uint8
 
@@ -51,6 +48,9 @@ type Options struct {
 	Instance uint64        // random, and not zero
 	Passive  bool          // it has no host, so it gives way to an instance that has one
 	Timeout  time.Duration // bounds each call to the store, if it is not zero
+
+	// OnRecovery, if it is not nil, is called when a claim has replaced a damaged head.
+	OnRecovery func()
 }
 
 // A Lease is one instance's claim on a namespace. It is not safe for concurrent use.
@@ -115,8 +115,8 @@ func (l *Lease) claim(ctx context.Context, claim Claim) (Role, error) {
 	if err != nil {
 		return Nobody, err
 	}
-	if h.Moving {
-		return Nobody, ErrMoving
+	if err := h.Refusal(); err != nil {
+		return Nobody, err
 	}
 	if role := l.roleUnder(h, database, claim); role != Owner {
 		l.head = h
@@ -142,8 +142,12 @@ func (l *Lease) claim(ctx context.Context, claim Claim) (Role, error) {
 	}
 	h.Owner, h.Passive = l.name(), l.options.Passive
 	l.head, l.unanswered = h, 0
-	if err := l.renew(ctx); err != nil {
+	batch, next := h.Replace(&l.coder, nil)
+	if err := l.replaceHead(ctx, batch, next); err != nil {
 		return Nobody, err
+	}
+	if h.Recovered() && l.options.OnRecovery != nil {
+		l.options.OnRecovery()
 	}
 	l.database = database
 	delete(l.unsure, database)

@@ -80,6 +80,9 @@ func (l *Lease) renewIfDue(ctx context.Context) error {
 func (l *Lease) Inspect(ctx context.Context, check func(context.Context) ([]string, error)) (problems []string, err error) {
 	l.head, err = l.readHead(ctx)
 	if err == nil {
+		err = l.head.Refusal()
+	}
+	if err == nil {
 		if l.head.Exists() {
 			problems, err = check(ctx)
 		} else {
@@ -92,13 +95,16 @@ func (l *Lease) Inspect(ctx context.Context, check func(context.Context) ([]stri
 	if errors.Is(err, record.ErrDamaged) {
 		return []string{err.Error()}, nil
 	}
+	if l.head.Recovered() {
+		problems = append(problems, head.Key+" is damaged; the next start will repair that, and lose nothing")
+	}
 	return problems, err
 }
 
 // checkEmpty makes sure that a namespace with no head has not merely lost it,
 // since starting afresh would overwrite what is there.
 func (l *Lease) checkEmpty(ctx context.Context) error {
-	orphaned := fmt.Errorf("%w: there is state but no %s", record.ErrDamaged, head.Key)
+	orphaned := fmt.Errorf("%w: there is state but no %s; %s", record.ErrDamaged, head.Key, head.WayOut)
 	err := l.Scan(ctx, "", func(key string, _ []byte) error {
 		if strings.HasPrefix(key, "inbox/") {
 			return nil

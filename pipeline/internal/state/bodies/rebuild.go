@@ -1,10 +1,15 @@
 package bodies
 
 import (
+	"strings"
+
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
 )
+
+// IsPack reports whether key is where bodies are stored.
+func IsPack(key string) bool { return strings.HasPrefix(key, prefix) }
 
 // Rebuild comes before Restore if the directory was loaded from a damaged log.
 // It makes the directory anew from the packs themselves, and visits each body

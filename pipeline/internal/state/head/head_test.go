@@ -27,7 +27,7 @@ func holding(t *testing.T, value []byte) storage.Store {
 
 func stored(h head.Head) []byte {
 	batch, _ := h.Replace(new(record.Coder), nil)
-	return batch.Writes[0].Value
+	return batch.Writes[len(batch.Writes)-1].Value
 }
 
 var sample = head.Head{Owner: "a", Passive: true, Count: 6, Root: []byte{9}}

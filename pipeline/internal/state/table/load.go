@@ -18,7 +18,7 @@ const heldBytes = 16 << 20
 func (l *Log) Load(store record.Reader) error {
 	held, room := map[uint64][]byte{}, heldBytes
 	found := map[uint64]bool{}
-	err := store.Scan(prefix, func(key string, value []byte) error {
+	err := store.Scan(Prefix, func(key string, value []byte) error {
 		slot, ok := l.pool.Slot(key)
 		if !ok {
 			return nil
@@ -39,7 +39,7 @@ func (l *Log) Load(store record.Reader) error {
 		return err
 	}
 	if want := l.span.Next - l.span.First; uint64(len(found)) != want {
-		l.damage = append(l.damage, fmt.Sprintf("%d of the %d records under %s are readable", len(found), want, prefix))
+		l.damage = append(l.damage, fmt.Sprintf("%d of the %d records under %s are readable", len(found), want, Prefix))
 	}
 	slices.SortFunc(l.segments, func(a, b segment) int { return cmp.Compare(a.number, b.number) })
 	for _, s := range l.segments {

@@ -8,8 +8,10 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
+// Prefix starts the key of every segment.
+const Prefix = "state/"
+
 const (
-	prefix       = "state/"
 	segmentBytes = 256 << 10 // a segment is closed once it is this large
 	rewriteBytes = 128 << 10 // what a checkpoint adds to one commit
 	sweepLimit   = 128       // obsolete segments deleted in one commit
@@ -99,7 +101,7 @@ func (ch *change) Fields(c *record.Coder) {
 
 // NewLog returns the log of tables. Unless span is empty, call Load next.
 func NewLog(span *Span, tables ...Table) *Log {
-	l := &Log{span: span, tables: tables, pool: keypool.New(prefix)}
+	l := &Log{span: span, tables: tables, pool: keypool.New(Prefix)}
 	for _, t := range tables {
 		t.meter(&l.pending)
 	}

@@ -1,0 +1,208 @@
+package sqlite
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// SQLite stops at the first damage that it meets, and this driver lacks its recovery
+// extension. So a salvage reads each page by itself, and trusts no link between them
+// but those of a long value. Deleted rows are not met, since secure_delete zeroes them.
+//
+// The layout is that of https://sqlite.org/fileformat.html, "B-tree Pages".
+const (
+	indexBranch = 0x02
+	indexLeaf   = 0x0a
+	tableLeaf   = 0x0d
+
+	maxInPage  = pageBytes - 35             // of a row's bytes; the rest goes to overflow pages
+	minInPage  = (pageBytes-12)*32/255 - 23 // what a long row keeps in its own page at least
+	inOverflow = pageBytes - 4              // after the number of the next such page
+	maxRow     = maxValueBytes + pageBytes
+)
+
+// pages are a file's pages as its log has left them.
+type pages struct {
+	file, log *os.File
+	logged    map[uint32]int64 // where the log has a page's last version
+	count     uint32
+}
+
+func openPages(path string) (*pages, error) {
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return nil, err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	p := &pages{logged: map[uint32]int64{}, count: uint32((info.Size() + pageBytes - 1) / pageBytes)}
+	p.file, err = os.Open(path)
+	if err == nil && hasLog(path) {
+		p.log, err = os.Open(path + "-wal")
+	}
+	if err != nil {
+		p.close()
+		return nil, err
+	}
+	if p.log != nil {
+		p.readLog()
+	}
+	return p, nil
+}
+
+func (p *pages) close() {
+	_, _ = p.file.Close(), p.log.Close() // Nothing was written, and a nil file only returns an error.
+}
+
+// readLog notes the pages of every complete commit. Unlike SQLite it goes on past a bad
+// frame if a later commit is sound, and leaves the records' own checksums to find the damage.
+func (p *pages) readLog() {
+	header, frame := make([]byte, logHeaderBytes), make([]byte, frameBytes)
+	_, _ = p.log.ReadAt(header, 0) // A log that is shorter has no frames.
+	salt, previous := header[16:24], storedChecksum(header[24:])
+	headerSound := checksum{}.add(header[:24]) == previous
+	waiting, torn := map[uint32]int64{}, false // since the last commit; torn covers only the last
+	for at := int64(logHeaderBytes); ; at += frameBytes {
+		if _, err := p.log.ReadAt(frame, at); err != nil {
+			return
+		}
+		if !headerSound && at == logHeaderBytes {
+			salt = bytes.Clone(frame[8:16])
+		}
+		stored := storedChecksum(frame[16:])
+		torn = torn || !bytes.Equal(frame[8:16], salt) || previous.add(frame[:8]).add(frame[frameHeaderBytes:]) != stored
+		previous = stored
+		waiting[binary.BigEndian.Uint32(frame)] = at + frameHeaderBytes
+		size := binary.BigEndian.Uint32(frame[4:])
+		if size != 0 && !torn {
+			for number, offset := range waiting {
+				p.logged[number] = offset
+			}
+			clear(waiting)
+			p.count = size
+		}
+		torn = torn && size == 0
+	}
+}
+
+// read returns a page, with zeros for whatever is missing or unreadable.
+func (p *pages) read(number uint32) []byte {
+	page := make([]byte, pageBytes)
+	if offset, ok := p.logged[number]; ok {
+		_, _ = p.log.ReadAt(page, offset)
+	} else {
+		_, _ = p.file.ReadAt(page, (int64(number)-1)*pageBytes)
+	}
+	return page
+}
+
+// cells visits the cells that can be read on all pages of the given kinds. The first
+// page holds only the schema.
+func (p *pages) cells(ctx context.Context, kinds ...byte) iter.Seq[cell] {
+	return func(yield func(cell) bool) {
+		for number := uint32(2); number <= p.count && ctx.Err() == nil; number++ {
+			page := p.read(number)
+			if !slices.Contains(kinds, page[0]) {
+				continue
+			}
+			pointers, skip := page[8:], 0
+			if page[0] == indexBranch {
+				pointers, skip = page[12:], 4 // Its header and its cells each have a child's number.
+			}
+			for i := range min(int(binary.BigEndian.Uint16(page[3:])), len(pointers)/2) {
+				at := int(binary.BigEndian.Uint16(pointers[2*i:])) + skip
+				if c, ok := p.cell(page[min(at, pageBytes):], page[0] == tableLeaf); ok && !yield(c) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// A cell is a row of the table, or an entry of its index.
+type cell struct {
+	rowID uint64 // of a row
+	name  rowName
+	last  []byte // the third column: a row's value, or the row id of an entry
+}
+
+func (p *pages) cell(data []byte, isRow bool) (c cell, ok bool) {
+	size, data := varint(data)
+	if isRow {
+		c.rowID, data = varint(data)
+	}
+	if size > maxRow {
+		return c, false
+	}
+	payload := p.payload(data, int(size))
+	headerSize, types := varint(payload)
+	body := payload[min(headerSize, uint64(len(payload))):]
+	var columns [3][]byte
+	for i := range columns {
+		var serialType uint64
+		serialType, types = varint(types)
+		columns[i], body = column(serialType, body)
+	}
+	c.name, c.last = rowName{string(columns[0]), string(columns[1])}, columns[2]
+	return c, c.name.key != ""
+}
+
+// payload returns as much of a cell's bytes as can be found.
+func (p *pages) payload(data []byte, size int) []byte {
+	local := size
+	if size > maxInPage {
+		if local = minInPage + (size-minInPage)%inOverflow; local > maxInPage {
+			local = minInPage
+		}
+	}
+	if local == size || local+4 > len(data) {
+		return data[:min(local, len(data))]
+	}
+	payload := append(make([]byte, 0, size), data[:local]...)
+	for next := binary.BigEndian.Uint32(data[local:]); next != 0 && len(payload) < size; {
+		page := p.read(next)
+		payload = append(payload, page[4:4+min(inOverflow, size-len(payload))]...)
+		next = binary.BigEndian.Uint32(page)
+	}
+	return payload
+}
+
+// column splits off a column's bytes, given its type in the record's header.
+func column(serialType uint64, body []byte) (value, rest []byte) {
+	size := serialType // for the integers of up to four bytes
+	switch {
+	case serialType == 9: // the constant 1
+		return []byte{1}, body
+	case serialType == 5:
+		size = 6
+	case serialType >= 12:
+		size = (serialType - 12) / 2
+	}
+	size = min(size, uint64(len(body)))
+	return body[:size], body[size:]
+}
+
+// varint splits off SQLite's kind of varint, whose highest bits come first.
+func varint(data []byte) (n uint64, rest []byte) {
+	for i, b := range data {
+		n = n<<7 | uint64(b&0x7f)
+		if b < 0x80 {
+			return n, data[i+1:]
+		}
+	}
+	return 0, nil
+}
+
+func bigEndian(data []byte) (n uint64) {
+	for _, b := range data {
+		n = n<<8 | uint64(b)
+	}
+	return n
+}
