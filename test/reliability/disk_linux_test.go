@@ -79,6 +79,17 @@ func runOutOfSpace(t *testing.T, h *host, path string, fill func() (free func())
 	equal(t, "damage", diagnose(t, path), "")
 }
 
+// ingestOnceBack sends an event until the store takes it. It must be new to the store,
+// since the calls that failed are to have stored nothing.
+func (h *host) ingestOnceBack(e event.Event) {
+	h.t.Helper()
+	h.await("the store to be back", func() bool {
+		counts, err := h.tryIngest(e)
+		equal(h.t, "duplicates", counts[event.Duplicate], 0)
+		return err == nil
+	})
+}
+
 func TestStartingOnAFullDisk(t *testing.T) {
 	t.Parallel()
 	for _, stored := range []int{0, 5} {
@@ -90,9 +101,10 @@ func TestStartingOnAFullDisk(t *testing.T) {
 				h.stop()
 			}
 			free := fill()
-			wantError(t, h.tryStart(onStore(path)), "storage: ", "the disk is full", path)
+			_, err := h.start(onStore(path)).tryIngest(message("new"))
+			wantError(t, err, "Error.Failed: storage: ", "the disk is full", path)
 			free()
-			h.start(onStore(path)).ingest(event.Accepted, message("new"))
+			h.ingestOnceBack(message("new")) // with no restart
 			equal(t, "events delivered", h.settle().Outcomes.Delivered, uint64(stored+1))
 		})
 	}
@@ -113,8 +125,9 @@ func TestAReadOnlyPlace(t *testing.T) {
 			must(t, os.Chmod(place(path), 0o500))
 			defer os.Chmod(place(path), 0o700) //nolint:errcheck // It only lets a failed test clean up.
 
-			wantError(t, h.tryStart(onStore(path)), "storage: ", "read-only", path)
-			h.start(onStore(storePath(t)))
+			_, err := h.start(onStore(path)).tryIngest(message("refused"))
+			wantError(t, err, "Error.Failed: storage: ", "read-only", path)
+			must(t, h.Reinitialize(encode(onStore(storePath(t)))))
 			wantError(t, h.Reinitialize(encode(onStore(path))), "read-only")
 			h.ingest(event.Accepted, message("elsewhere"))
 			equal(t, "the file is unchanged", bytes.Equal(read(t, path), before), true)
@@ -123,6 +136,7 @@ func TestAReadOnlyPlace(t *testing.T) {
 			must(t, h.Reinitialize(encode(onStore(path))))
 			h.settle()
 			equal(t, "the stored event's text", h.delivered()["old"].Text, message("old").Text)
+			h.ingest(event.Accepted, message("refused"))
 		})
 	}
 }
