@@ -129,6 +129,9 @@ func findCopy(ctx context.Context, store storage.Store, stored []byte) (Head, er
 		}
 	}
 	f := Finder{stored: stored}
+	if spare == nil {
+		f.doubt = record.ErrDamaged // Every claim leaves one, unless the format is 1.
+	}
 	if err := errors.Join(f.Add(CopyKey, spare), store.Scan(ctx, table.Prefix, f.Add)); err != nil {
 		return Head{}, err
 	}
