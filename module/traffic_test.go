@@ -17,6 +17,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/bus/bustest"
 	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/openhumantest"
 	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/testlibrary"
+	"github.com/tinyhumansai/tinyeventqueues/module/internal/openhuman"
 	"github.com/tinyhumansai/tinyeventqueues/module/internal/service"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
@@ -89,6 +90,9 @@ func play(t *testing.T, host *openhumantest.Host, traffic openhumantest.Traffic,
 	seen := map[event.Ref]bool{}
 	for _, turn := range report.Turns {
 		for _, e := range turn.Events {
+			if e.Source == openhuman.SummarySource {
+				continue
+			}
 			if seen[e.Ref()] {
 				t.Errorf("%v reached an agent twice", e.Ref())
 			}

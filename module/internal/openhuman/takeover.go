@@ -1,5 +1,7 @@
 // Package openhuman holds what is particular to OpenHuman as a host.
 //
+// [WithSummaryFirst] shapes a turn for the little that its model sees of one.
+//
 // A [Takeover] moves the work of upstream's module, which this one replaces, out of
 // the host's storage and into the pipeline. One rule makes that safe against a crash
 // at any point: commit to the pipeline, which skips the events that it knows, and

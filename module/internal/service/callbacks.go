@@ -9,6 +9,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
+	"github.com/tinyhumansai/tinyeventqueues/module/internal/openhuman"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -38,6 +39,7 @@ var _ pipeline.Classifier = callbacks{}
 var arguments = sync.Pool{New: func() any { return new([2048]byte) }}
 
 func (c callbacks) Deliver(ctx context.Context, turn event.Turn) (event.Answer, error) {
+	turn = openhuman.WithSummaryFirst(turn)
 	room := arguments.Get().(*[2048]byte)
 	defer arguments.Put(room)
 	reply, err := c.call(ctx, "Deliver", append(eventjson.AppendTurn(append(room[:0], `{"turn":`...), &turn), '}'))
