@@ -17,7 +17,7 @@ func TestTheInventedTrafficAddsUp(t *testing.T) {
 		t.Fatalf("%v\n%s", err, &out)
 	}
 	for _, want := range []string{
-		"27 sent     = 25 accepted + 2 duplicate + 0 invalid", "0 dead + 0 pending", "user-a: @agent what changed",
+		"27 sent     = 25 accepted + 2 duplicate + 0 invalid", "0 dead + 0 pending", "user-a: @agent what changed", "«user-a»: «@agent what changed", "Digest of ",
 		"actionable   db-2", "1 noise",
 	} {
 		if !strings.Contains(out.String(), want) {

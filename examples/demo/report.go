@@ -25,6 +25,8 @@ type report struct {
 
 	mu    sync.Mutex
 	lanes []event.Lane // of each turn
+	// samples holds the turns whose summaries are shown: a digest, and a lane's first with context.
+	samples []event.Turn
 }
 
 func (r *report) results(results []event.IngestResult) {
@@ -43,7 +45,12 @@ func (r *report) results(results []event.IngestResult) {
 func (r *report) turn(t event.Turn) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.lanes = append(r.lanes, t.Lane); len(r.lanes) > turnsShown {
+	sameLane := func(other event.Turn) bool { return other.Lane == t.Lane }
+	if (len(t.Context) > 0 || t.Lane == event.LaneDigest) && !slices.ContainsFunc(r.samples, sameLane) {
+		r.samples = append(r.samples, t)
+	}
+	r.lanes = append(r.lanes, t.Lane)
+	if len(r.lanes) > turnsShown {
 		return
 	}
 	size := fmt.Sprint(len(t.Events))
@@ -64,6 +71,10 @@ func (r *report) totals(sent int, stats event.Stats) error {
 	defer r.mu.Unlock()
 	if more := len(r.lanes) - turnsShown; more > 0 {
 		fmt.Fprintf(r.out, "        and %d more\n", more)
+	}
+	for _, t := range r.samples {
+		// A summary has no control code but the breaks between its lines.
+		fmt.Fprintf(r.out, "\nWhat the agent reads of one %s turn:\n  %s\n", t.Lane, strings.ReplaceAll(t.Summary, "\n", "\n  "))
 	}
 	lanes := map[event.Lane]uint64{}
 	for _, lane := range r.lanes {

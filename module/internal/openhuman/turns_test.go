@@ -23,7 +23,7 @@ func TestTheModelSeesTheLastEventOfALongDigest(t *testing.T) {
 			if i == 87 {
 				message = notice // It comes past the rate limit, so it joins the digest.
 			}
-			_, err := r.Send(t.Context(), openhumantest.Webhook("ci", strconv.Itoa(i), message))
+			_, err := r.Send(r.t.Context(), openhumantest.Webhook("ci", strconv.Itoa(i), message))
 			r.ok(err)
 		}
 		stats := r.settle()

@@ -41,12 +41,14 @@ func TestTurnIsCutToFitAFrameAndKeepsItsOrderOverARestart(t *testing.T) {
 	r.restart()
 	r.advance(100)
 
-	first := r.answer(event.StatusAccepted)[0]
-	r.want("first turn", []any{len(first.Events), ids(first.Context), first.Attempt}, "[16 [new] 1]")
-	if size := len(eventjson.AppendTurn(nil, &first)); size > 8<<20 {
-		t.Errorf("the turn has %d bytes", size)
+	// Each text is in its turn twice: in its event, and in the summary.
+	for _, want := range []string{"[[0 1 2 3 4 5] [new] 1]", "[[6 7 8 9] [] 1]", "[[10 11 12 13 14 15] [] 1]", "[[16] [] 1]"} {
+		turn := r.answer(event.StatusAccepted)[0]
+		r.want("turn", []any{ids(turn.Events), ids(turn.Context), turn.Attempt}, want)
+		if size := len(eventjson.AppendTurn(nil, &turn)); size > 8<<20 || len(turn.Summary) < len(turn.Events)*len(large) {
+			t.Errorf("the turn has %d bytes, and its summary %d", size, len(turn.Summary))
+		}
 	}
-	r.want("second turn", ids(r.answer(event.StatusAccepted)[0].Events), "[16]")
 }
 
 func TestTurnThatKillsTheHostDiesAlone(t *testing.T) {

@@ -112,9 +112,10 @@ func TestAThousandNewAlarmsCannotFloodTheAgent(t *testing.T) {
 				turns, alarms = turns+1, alarms+len(turn.Events)
 			}
 		}
-		// Those of the reserve get a turn each, and those of the flood's bound share one.
+		// Those of the reserve get a turn each, and those of the flood's bound share turns. These
+		// are all of different kinds, and a summary has room for about a hundred.
 		reserve, flood := int(r.config.Attention.Reserve.Capacity), int(r.config.Attention.Flood.Capacity)
-		r.equal([]int{turns, alarms}, []int{reserve + 1, reserve + flood})
+		r.equal([]int{turns, alarms}, []int{reserve + 5, reserve + flood})
 	})
 }
 

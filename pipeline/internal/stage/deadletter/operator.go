@@ -102,7 +102,11 @@ func (s *Letters) DeadLetter(id string) (event.DeadLetter, error) {
 	}
 	var letter event.DeadLetter
 	letter.DeadItem, _ = s.deadItem(b)
-	letter.Turn, _, _ = s.turns.Build(b)
+	turn, _, whole := s.turns.Build(b)
+	if whole {
+		s.turns.Summarize(b, &turn)
+	}
+	letter.Turn = turn
 	letter.Turn.Attempt = max(1, letter.Attempt)
 	return letter, nil
 }

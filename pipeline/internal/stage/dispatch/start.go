@@ -124,6 +124,11 @@ func (s *Dispatcher) start(b *work.Batch) {
 		s.dead.Add(b, event.ReasonMaxAttempts, "unreadable pending turn")
 		return
 	}
+	// The events that the summary has no room for follow in a further turn.
+	if shown := s.turns.Summarize(b, &turn); first && shown < b.Len() {
+		s.start(s.lanes.Cut(b, shown))
+		return
+	}
 	if crashes >= suspectCrashes {
 		s.suspect = b
 	}

@@ -1,4 +1,4 @@
-// Package turns builds what the host is given: a turn's events, context and id.
+// Package turns builds what the host is given: a turn's events, context, summary and id.
 package turns
 
 import (
@@ -7,6 +7,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/lanes"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/storm"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/summary"
 )
 
 // A Builder makes turns of the batches on the lanes.
@@ -20,15 +21,15 @@ func New(b *backlog.Backlog, l *lanes.Lanes) *Builder { return &Builder{b, l} }
 
 const (
 	// turnBytes bounds a turn's events, context and acks as JSON. It leaves room
-	// in 8 MiB for the rest of the turn and of its frame.
-	turnBytes = 8<<20 - 32<<10
+	// in 8 MiB for its summary, and for the rest of the turn and of its frame.
+	turnBytes = 8<<20 - summary.MaxBytes - 32<<10
 	// turnItems bounds its events and their edits, which settle in one commit.
 	turnItems = 10_000
 )
 
 // Fit readies a turn for its first attempt: it takes out what cannot be read,
 // cuts the turn to fit a frame, and then the oldest context. It returns the
-// Build to send, or nil if nothing is left.
+// batch to send, or nil if nothing is left.
 func (s *Builder) Fit(b *work.Batch) *work.Batch {
 	events, items, size := 0, 0, 0
 	s.EachReadable(b, func(it *work.Item, _ *event.Event) bool {
@@ -50,9 +51,7 @@ func (s *Builder) Fit(b *work.Batch) *work.Batch {
 	if context == nil {
 		return b
 	}
-	for it := range s.Set.Items(context) {
-		size += int(it.Size) + 1
-	}
+	size += s.sizeOf(context)
 	for size > turnBytes && !context.Empty() {
 		for _, it := range s.WithEdits(s.Set.First(context)) {
 			size -= int(it.Size) + 1
@@ -62,6 +61,14 @@ func (s *Builder) Fit(b *work.Batch) *work.Batch {
 	s.EachReadable(context, func(*work.Item, *event.Event) bool { return true })
 	s.Tidy(context)
 	return b
+}
+
+// sizeOf returns the size of a batch's items as a JSON list.
+func (s *Builder) sizeOf(b *work.Batch) (bytes int) {
+	for it := range s.Set.Items(b) {
+		bytes += int(it.Size) + 1
+	}
+	return bytes
 }
 
 // measure counts an item with its edits, and bounds what they add to a turn.
@@ -80,8 +87,8 @@ func (s *Builder) measure(it *work.Item) (items, bytes int) {
 	return items, bytes
 }
 
-// Build builds the turn of a batch, but for its attempt. It also returns the
-// identity of each item, and whether all of the events could be read.
+// Build builds the turn of a batch, but for its attempt and summary. It also returns
+// the identity of each item, and whether all of the events could be read.
 func (s *Builder) Build(b *work.Batch) (turn event.Turn, refs []event.Ref, whole bool) {
 	turn = event.Turn{Lane: b.Lane.Name(), Events: s.events(b)}
 	for it := range s.Set.Items(b) {
@@ -105,6 +112,27 @@ func (s *Builder) Build(b *work.Batch) (turn event.Turn, refs []event.Ref, whole
 		}
 	}
 	return turn, refs, len(turn.Events) == b.Len()
+}
+
+// Summarize gives its summary to the whole turn that was built of a batch. It returns
+// how many of the events the summary has room for.
+func (s *Builder) Summarize(b *work.Batch, turn *event.Turn) (shown int) {
+	judgements := make([]summary.Judgement, 0, 4)
+	for it := s.Set.First(b); it != nil; it = s.Set.Next(it) {
+		judgements = append(judgements, summary.Judgement{Score: it.Score(), Rules: it.RuleNames()})
+	}
+	size := s.sizeOf(b)
+	if context := s.Set.Context(b); context != nil {
+		size += s.sizeOf(context)
+	}
+	// A turn that Fit has not cut, such as one that died waiting, may have no room left
+	// in its frame for a transcript.
+	if size > turnBytes {
+		turn.Summary, shown = summary.ByKind(turn, judgements)
+	} else {
+		turn.Summary, shown = summary.Of(turn, judgements)
+	}
+	return shown
 }
 
 // events returns copies of the events of a batch that can be read.

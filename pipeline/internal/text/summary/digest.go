@@ -25,12 +25,13 @@ type digest struct {
 	mixed  bool // it has more than one source, so each line names its own
 }
 
-// digestOf gives one line to each kind of event:
+// ByKind is like [Of] for a turn that has events, but always gives one line to each kind
+// of event, within [MaxDigestBytes]:
 //
 //	Digest of 90 events from monitor:shop, 2027-01-15 08:00–08:09 UTC
 //	- 3× 08:02–08:07 [critical]: «postgres is down on {1}» {1}: «db-1, db-2, db-3»
 //	- 87× 08:00–08:09: «check {1} passed» {1}: «#301 to #387»
-func digestOf(turn *event.Turn, judgements []Judgement) (text string, shown int) {
+func ByKind(turn *event.Turn, judgements []Judgement) (text string, shown int) {
 	d := digest{span: spanOf(&turn.Events[0])}
 	for i := range turn.Events {
 		if !d.add(groupOf(&turn.Events[i], judgements[i], turn.Lane)) {

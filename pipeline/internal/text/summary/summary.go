@@ -41,7 +41,7 @@ func Of(turn *event.Turn, judgements []Judgement) (text string, shown int) {
 	case isConversation(turn):
 		return transcript(turn, judgements)
 	}
-	return digestOf(turn, judgements)
+	return ByKind(turn, judgements)
 }
 
 // isConversation reports whether a turn is to be read event by event: it is one event,
