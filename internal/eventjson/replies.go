@@ -16,20 +16,27 @@ var (
 //
 // The status decides which other field is read. The rest are unknown fields for
 // that status, and so may hold anything.
-//
-// Bad feedback does not undo the status, or an accepted turn would be sent again. It
-// is decoded as one item that names no event, which the pipeline reports in its log.
 func DecodeAnswer(reply []byte) (event.Answer, error) {
 	answer, err := decodeStatus(reply)
-	if err != nil || gjson.GetBytes(reply, "feedback").Type == gjson.Null {
-		return answer, err
+	if err == nil {
+		answer.Feedback = FeedbackInAnswer(reply)
+	}
+	return answer, err
+}
+
+// FeedbackInAnswer returns the feedback that an agent's answer to a turn carries, if any.
+//
+// Bad feedback does not undo the answer, or an accepted turn would be sent again. It
+// is decoded as one item that names no event, which the pipeline reports in its log.
+func FeedbackInAnswer(reply []byte) []event.Feedback {
+	if gjson.GetBytes(reply, "feedback").Type == gjson.Null {
+		return nil
 	}
 	feedback, err := DecodeFeedback(reply)
 	if err != nil {
-		feedback = []event.Feedback{{}}
+		return []event.Feedback{{}}
 	}
-	answer.Feedback = feedback
-	return answer, nil
+	return feedback
 }
 
 func decodeStatus(reply []byte) (event.Answer, error) {

@@ -44,7 +44,7 @@ func TestEachCredentialOpensOnlyItsOwnDoor(t *testing.T) {
 	g := NewGuard("the token")
 	_, code, _ := strings.Cut(g.SignInLink("http://localhost"), "#")
 	session, cookie := signIn(t, g, code)
-	if cookie == nil || !cookie.HttpOnly || cookie.SameSite != http.SameSiteStrictMode {
+	if cookie == nil || !cookie.HttpOnly || cookie.SameSite != http.SameSiteLaxMode {
 		t.Fatalf("the link gives the cookie %v", cookie)
 	}
 	foreign, _ := signIn(t, NewGuard("another token"), "another token")

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -84,7 +85,7 @@ func (a *Agent) deliver(ctx context.Context, turn *event.Turn) (event.Answer, er
 	if err := a.options.Form.checkAccepted(reply.body); err != nil {
 		return event.Answer{}, err
 	}
-	return event.Answer{Status: event.StatusAccepted}, nil
+	return event.Answer{Status: event.StatusAccepted, Feedback: eventjson.FeedbackInAnswer(reply.body)}, nil
 }
 
 // busyWait reads Retry-After, which is seconds or a date. A date is measured from the

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -84,6 +85,20 @@ func TestStatusDecides(t *testing.T) {
 		})
 		if _, got := deliver(t, AgentOptions{URL: url}, turn); got != c.want {
 			t.Errorf("%d with Retry-After %q: %s; want %s", c.code, c.retryAfter, got, c.want)
+		}
+	}
+}
+
+func TestAcceptanceMayCarryFeedback(t *testing.T) {
+	for body, want := range map[string][]event.Feedback{
+		`{"feedback": [{"event": {"source": "s", "event_id": "1"}, "important": true}]}`: {{Event: event.Ref{Source: "s", ID: "1"}, Important: true}},
+		`{"feedback": "thanks"}`: {{}},
+		`{"ok": true}`:           nil,
+		"<html>":                 nil,
+	} {
+		url := serving(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) })
+		if answer, got := deliver(t, AgentOptions{URL: url}, turn); got != "accepted" || !slices.Equal(answer.Feedback, want) {
+			t.Errorf("%s: %s, with %v", body, got, answer.Feedback)
 		}
 	}
 }
