@@ -12,6 +12,7 @@ import (
 	"io"
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/funnel"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/pageparts"
 	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
 )
 
@@ -19,11 +20,9 @@ var (
 	//go:embed page/page.html
 	markup string
 	//go:embed page/page.css
-	style string
+	ownStyle string
 	//go:embed page/data.js
 	dataScript string
-	//go:embed page/charts.js
-	chartsScript string
 	//go:embed page/tables.js
 	tablesScript string
 )
@@ -38,7 +37,7 @@ func (r *Report) Write(w io.Writer, title string, summary funnel.Summary, record
 	if err != nil {
 		return err
 	}
-	script := dataScript + chartsScript + tablesScript
+	style, script := pageparts.Style+ownStyle, pageparts.Script+dataScript+tablesScript
 	return page.Execute(w, struct {
 		Title, Policy string
 		Style         template.CSS

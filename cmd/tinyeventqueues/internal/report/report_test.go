@@ -8,7 +8,6 @@ import (
 	"html"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/funnel"
 	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
+	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/browser"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -63,41 +63,19 @@ func write(t *testing.T, title string, n int, text func(int) string, recorded ..
 	return page.Bytes()
 }
 
-func chromium(t *testing.T) string {
-	t.Helper()
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	if os.Getenv("TINYEVENTQUEUES_REQUIRE_ALL") == "1" {
-		t.Fatal("Chromium is not on PATH, and TINYEVENTQUEUES_REQUIRE_ALL is set")
-	}
-	t.Skip("install Chromium to test the report in a browser")
-	return ""
-}
-
 var sourceBlocks = regexp.MustCompile(`(?s)<(script|style)\b.*?</(script|style)>`)
 
 // render opens a page with a filter, and returns the markup that its script made.
-func render(t *testing.T, browser string, page []byte, filter string) string {
+func render(t *testing.T, page []byte, filter string) string {
 	t.Helper()
-	dir := t.TempDir()
-	path := filepath.Join(dir, "report.html")
+	path := filepath.Join(t.TempDir(), "report.html")
 	if err := os.WriteFile(path, page, 0o600); err != nil {
 		t.Fatal(err)
-	}
-	args := []string{
-		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
-		"--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND", "--enable-logging=stderr", "--user-data-dir=" + filepath.Join(dir, "profile"),
-	}
-	if os.Geteuid() == 0 {
-		args = append(args, "--no-sandbox") // Chromium does not start as root without it
 	}
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), Fragment: filter}
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, browser, append(args, "--dump-dom", address.String())...)
+	cmd := browser.Command(ctx, t, "--enable-logging=stderr", "--dump-dom", address.String())
 	var log strings.Builder
 	cmd.Stderr = &log
 	dom, err := cmd.Output()
@@ -131,7 +109,7 @@ func TestSourceHoldsNoMarkupOfUsers(t *testing.T) {
 }
 
 func TestHostileTextStaysText(t *testing.T) {
-	dom := render(t, chromium(t), write(t, hostile, 8, func(int) string { return hostile }), "")
+	dom := render(t, write(t, hostile, 8, func(int) string { return hostile }), "")
 	wantAll(t, dom, "8 events became 2 turns", "1–8 of 8 events", "<dd>"+strings.TrimSuffix(hostile, "\u202e\x1b")+`\u202e\x1b</dd>`)
 	// An attribute may hold any text, and only the two charts are SVG.
 	elements := regexp.MustCompile(`="[^"]*"`).ReplaceAllString(dom, "")
@@ -141,9 +119,9 @@ func TestHostileTextStaysText(t *testing.T) {
 }
 
 func TestAHundredThousandEvents(t *testing.T) {
-	browser := chromium(t)
+	browser.Find(t)
 	page := write(t, "big", 100_000, func(i int) string { return fmt.Sprintf("disk-%05d is Nearly full", i) })
-	dom := render(t, browser, page, "q=DISK-1 nearly rate_limited&disposition=digest&page=2")
+	dom := render(t, page, "q=DISK-1 nearly rate_limited&disposition=digest&page=2")
 	wantAll(t, dom, "100,000 events became 25,000 turns", "13 other sources", "51–100 of 2,500 events", "disk-10201 is Nearly full", "1.5 s",
 		"This list has 20,000 of the 100,000 events", "leaves out 20,000 delivered (interactive), 20,000 digest (rate limited)")
 	if rows := strings.Count(dom, "<details"); rows != 50 || len(dom) > 200<<10 {
@@ -155,7 +133,7 @@ func TestAJournalsPageShowsWhatReallyHappened(t *testing.T) {
 	page := write(t, "journal", 3, strconv.Itoa,
 		journal.Ending{Disposition: event.Dead, Reason: event.ReasonHostRejected, Why: "The agent refused it."},
 		journal.Ending{}, journal.Ending{Disposition: event.Context, Reason: event.ReasonUnaddressed})
-	wantAll(t, render(t, chromium(t), page, "recorded=dead"), "This is a replay", "does not agree with this replay on 2 events",
+	wantAll(t, render(t, page, "recorded=dead"), "This is a replay", "does not agree with this replay on 2 events",
 		"no outcome recorded", "1–1 of 1 event", "really dead", "dead (host rejected) The agent refused it.")
 }
 
@@ -178,5 +156,5 @@ func TestTheListIsCappedAndKeepsWhatIsRare(t *testing.T) {
 }
 
 func TestNoEvents(t *testing.T) {
-	wantAll(t, render(t, chromium(t), write(t, "empty", 0, strconv.Itoa), ""), "0 events became 0 turns")
+	wantAll(t, render(t, write(t, "empty", 0, strconv.Itoa), ""), "0 events became 0 turns")
 }

@@ -1,38 +1,26 @@
 
 const pageSize = 50;
-const meanings = {
-  delivered: "reached the agent",
-  digest: "summed up in a digest",
-  context: "kept as background",
-  dropped: "refused or withdrawn",
-  duplicate: "sent before",
-  dead: "given up on",
-};
+const chartWidth = 1090;
 
 function drawTiles() {
   byId("period").textContent = `${stamp(data.timeline.first)} to ${stamp(data.timeline.last)} UTC · ${plural(data.sources.count, "source")}`;
-  byId("tiles").append(...dispositions.map((d) => html("div", { class: "tile" },
-    html("span", { class: `key ${d}` }, d),
-    html("b", {}, number(byDisposition.get(d))),
-    html("span", { class: "note" }, `${percent(byDisposition.get(d), total)} ${meanings[d]}`))));
-  byId("tiles").append(html("div", { class: "tile" },
-    html("span", {}, "tokens, estimated"),
-    html("b", {}, number(data.summary.tokens)),
-    html("span", { class: "note" }, `in summaries; ${number(data.summary.json_tokens)} as JSON`)));
+  byId("tiles").append(
+    ...[...byDisposition].map(([d, events]) => tile(d, d, number(events), `${percent(events, total)} ${meanings[d]}`)),
+    tile("", "tokens, estimated", number(data.summary.tokens), `in summaries; ${number(data.summary.json_tokens)} as JSON`));
 }
 
-const figures = (...texts) => texts.map((text) => html("td", { class: "n" }, text));
+function drawCharts() {
+  drawFlow(byId("flow"), chartWidth, { sources: data.sources, fates: data.summary.fates }, listEvents);
+  drawTimeline(byId("timeline"), chartWidth, data.timeline, dispositions);
+  byId("legend").append(...legend(dispositions));
+}
 
 function drawSources() {
   const filtered = (source) => source.events - (source.ends.delivered ?? 0);
   byId("sources").append(...data.sources.noisiest.map((source) => html("tr", {},
     html("td", {}, html("button", { class: "link", title: source.name, click: () => listEvents({ source: source.name }) }, source.name)),
     ...figures(number(source.events), percent(filtered(source), source.events), number(source.turns)),
-    html("td", {}, html("div", { class: "bar" }, ...dispositions.filter((d) => source.ends[d]).map((d) => {
-      const part = html("i", { class: d, title: `${d}: ${number(source.ends[d])}` });
-      part.style.flexGrow = source.ends[d];
-      return part;
-    }))))));
+    html("td", {}, shareBar(dispositions.map((d) => [d, source.ends[d]]))))));
 }
 
 function drawLanes() {
@@ -87,7 +75,7 @@ function eventRow(e) {
     ["Really", really], [data.record ? "In the replay" : "Why", e.why], ["Text", e.text], ["Event", `${e.source} ${e.id}`], ["Kind", e.kind],
     ["Sender", e.sender], ["Conversation", e.conversation], ["Score", e.score], ["Rules", e.rules],
     ["Put off for", e.deferred], ["Turn", e.turn], ["Delay", e.turn && duration(e.delay)],
-  ].filter(([, value]) => value);
+  ];
   const differs = data.record && e.recorded !== e.disposition;
   return html("details", {},
     html("summary", {},
@@ -97,15 +85,14 @@ function eventRow(e) {
       html("span", { dir: "auto" }, e.text || `(${e.kind})`),
       html("span", { class: `key ${e.disposition}` }, `${e.disposition} `,
         differs ? html("b", {}, e.recorded ? `really ${e.recorded}` : "not recorded") : html("span", { class: "note" }, words(e.cause)))),
-    html("dl", {}, ...facts.flatMap(([name, value]) => [html("dt", {}, name), html("dd", {}, value)])));
+    factList(facts));
 }
 
 function drawChips(filter) {
-  const chip = (tone, label, pressed, change) =>
-    html("button", { class: `key ${tone}`, "aria-pressed": pressed, click: () => setFilter({ ...filter, ...change, page: undefined }) }, label);
+  const apply = (change) => () => setFilter({ ...filter, ...change, page: undefined });
   byId("chips").replaceChildren(
-    ...dispositions.map((d) => chip(d, d, filter.disposition === d, { disposition: filter.disposition === d ? undefined : d, cause: undefined })),
-    ...["cause", "source", "recorded"].filter((name) => name in filter).map((name) => chip("source", `${cut(filter[name], 30)} ×`, true, { [name]: undefined })));
+    ...dispositions.map((d) => chip(d, d, filter.disposition === d, apply({ disposition: filter.disposition === d ? undefined : d, cause: undefined }))),
+    ...["cause", "source", "recorded"].filter((name) => name in filter).map((name) => chip("source", `${cut(filter[name], 30)} ×`, true, apply({ [name]: undefined }))));
 }
 
 function drawList() {
@@ -128,7 +115,7 @@ byId("headline").textContent = `${plural(total, "event")} became ${plural(data.s
 if (total === 0) {
   document.querySelector("main").remove();
 } else {
-  [drawRecord, drawTiles, drawFlow, drawTimeline, drawSources, drawLanes, drawLeftOut, drawList].forEach((draw) => draw());
+  [drawRecord, drawTiles, drawCharts, drawSources, drawLanes, drawLeftOut, drawList].forEach((draw) => draw());
   addEventListener("hashchange", drawList);
   byId("search").addEventListener("input", (e) => setFilter({ ...currentFilter(), q: e.target.value || undefined, page: undefined }));
 }

@@ -1,13 +1,13 @@
 
-const width = 1090;
+// A chart narrower than this is drawn for a phone.
+const narrowChart = 700;
 
 // flowGraph returns three columns of nodes, and the links between them.
-function flowGraph() {
-  const { busiest, rest, count } = data.sources;
+function flowGraph({ sources: { busiest, rest, count }, fates }) {
   const left = busiest.map((s) => ({ ...s, label: s.name, tone: "source", filter: { source: s.name } }));
-  if (rest) left.push({ ...rest, label: `${number(count - busiest.length)} other sources`, tone: "source" });
-  const middle = dispositions.map((d) => ({ label: d, tone: d, events: byDisposition.get(d), filter: { disposition: d } }));
-  const right = data.summary.fates.map(({ disposition, cause, events }) => (
+  if (rest) left.push({ ...rest, label: plural(count - busiest.length, "other source"), tone: "source" });
+  const middle = [...countByDisposition(fates)].map(([d, events]) => ({ label: d, tone: d, events, filter: { disposition: d } }));
+  const right = fates.map(({ disposition, cause, events }) => (
     { label: words(cause), tone: disposition, events, filter: { disposition, cause } }));
   const links = middle.flatMap((node) => [
     ...left.filter((s) => s.ends[node.tone]).map((s) => ({ from: s, to: node, events: s.ends[node.tone] })),
@@ -16,8 +16,23 @@ function flowGraph() {
   return { columns: [left, middle, right], links };
 }
 
-function drawFlow() {
-  const { columns, links } = flowGraph();
+// countByDisposition sums fates, each of which is {disposition, cause, events}.
+export function countByDisposition(fates) {
+  const counts = new Map();
+  for (const { disposition, events } of fates) counts.set(disposition, (counts.get(disposition) ?? 0) + events);
+  return counts;
+}
+
+// drawFlow draws events on their way from sources to fates. Each source is {name, events, ends},
+// where ends counts by disposition. Selecting a node calls select with a filter for its events.
+export function drawFlow(chart, width, flow, select) {
+  const graph = flowGraph(flow), narrow = width < narrowChart;
+  // A phone has no room for the column of causes.
+  const columns = graph.columns.slice(0, narrow ? 2 : 3);
+  const links = graph.links.filter(({ to }) => columns.flat().includes(to));
+  const columnX = (narrow ? [0.46, 0.63] : [0.21, 0.495, 0.78]).map((share) => share * width);
+  const labelLength = Math.min(24, Math.floor((columnX[0] - 40) / 7.5));
+  const total = flow.fates.reduce((sum, fate) => sum + fate.events, 0);
   const bar = 10, gap = 10, labelHeight = 14, scale = 220 / total;
   const slot = (node) => Math.max(node.events * scale, labelHeight) + gap;
   const heights = columns.map((nodes) => nodes.reduce((sum, node) => sum + slot(node), 0));
@@ -25,7 +40,7 @@ function drawFlow() {
   columns.forEach((nodes, c) => {
     let y = (height - heights[c]) / 2;
     for (const node of nodes) {
-      node.x = [230, 540, 850][c];
+      node.x = columnX[c];
       node.middle = y + slot(node) / 2;
       node.enter = node.leave = node.middle - (node.events * scale) / 2;
       y += slot(node);
@@ -41,15 +56,15 @@ function drawFlow() {
   });
   const nodes = columns.flatMap((column, c) => column.map((node) => {
     const h = Math.max(node.events * scale, 2);
-    const select = () => listEvents(node.filter);
-    const button = node.filter && { role: "button", tabindex: 0, click: select, keydown: (e) => e.key === "Enter" && select() };
+    const click = () => select(node.filter);
+    const button = node.filter && { role: "button", tabindex: 0, click, keydown: (e) => e.key === "Enter" && click() };
     return svg("g", { class: `node ${node.tone}`, ...button },
       svg("title", {}, `${node.label}: ${percent(node.events, total)} of all events`),
       svg("rect", { x: node.x, y: node.middle - h / 2, width: bar, height: h, rx: 2 }),
       svg("text", { x: c ? node.x + bar + 8 : node.x - 8, y: node.middle + 4.5, "text-anchor": c ? "start" : "end" },
-        `\u2068${cut(node.label, 24)}\u2069`, svg("tspan", { class: "soft", dx: 7 }, number(node.events))));
+        svg("tspan", {}, cut(node.label, labelLength)), svg("tspan", { class: "soft", dx: 7 }, number(node.events))));
   }));
-  fill(byId("flow"), { viewBox: `0 0 ${width} ${height}` }, [...ribbons, ...nodes]);
+  fill(chart, { viewBox: `0 0 ${width} ${height}` }, ribbons, nodes);
 }
 
 // roundUp returns a round, even number that is at least n.
@@ -58,9 +73,10 @@ function roundUp(n) {
   return Math.max(2, Math.ceil(n / unit) * unit);
 }
 
-function drawTimeline() {
-  const { step, label_step: labelStep, bars: buckets } = data.timeline;
-  const left = 56, pitch = (width - left) / buckets.length, barWidth = Math.min(pitch * 0.8, 48);
+// drawTimeline draws events above turns. Each bucket is {at, events, turns, ends}, where
+// ends counts its events by tone. The tones are stacked in the order given.
+export function drawTimeline(chart, width, { step, label_step: labelStep, bars: buckets }, tones) {
+  const left = width < narrowChart ? 36 : 56, pitch = (width - left) / buckets.length, barWidth = Math.min(pitch * 0.8, 48);
   const marks = [];
 
   // panel draws a titled scale for one count, and returns the height of one unit.
@@ -82,7 +98,7 @@ function drawTimeline() {
     const x = left + (i + 0.5) * pitch;
     const bar = (tone, y, height) => svg("rect", { class: tone, x: x - barWidth / 2, y, width: barWidth, height });
     let y = eventBase;
-    const stack = dispositions.filter((d) => bucket.ends[d]).map((d) => {
+    const stack = tones.filter((d) => bucket.ends[d]).map((d) => {
       const height = bucket.ends[d] * eventUnit;
       return bar(d, (y -= height), height);
     });
@@ -94,6 +110,7 @@ function drawTimeline() {
       marks.push(svg("text", { class: "axis", x, y: turnBase + 18, "text-anchor": "middle" }, label));
     }
   });
-  fill(byId("timeline"), { viewBox: `0 0 ${width} ${turnBase + 30}` }, marks);
-  byId("legend").append(...dispositions.map((tone) => html("span", { class: `key ${tone}` }, tone)));
+  fill(chart, { viewBox: `0 0 ${width} ${turnBase + 30}` }, marks);
 }
+
+export const legend = (tones) => tones.map((tone) => html("span", { class: `key ${tone}` }, tone));
