@@ -3,7 +3,7 @@ package event
 // The size of a page of events or of turns.
 const (
 	DefaultPageSize = 50
-	MaxPageSize     = 500
+	MaxPageSize     = 200
 )
 
 // An EventQuery selects among the recent and the pending events. An event is listed if it
@@ -22,6 +22,10 @@ type EventQuery struct {
 	// Search has words that must each occur, in any letter case, in one of the event's
 	// ids or in its line of text.
 	Search string `json:"search,omitempty"`
+
+	// Events names the only events to look at, at most [MaxPageSize], to see what has
+	// become of those that were pending. It cannot be set together with a cursor.
+	Events []Ref `json:"events,omitempty"`
 
 	// Before is the Next of an earlier page, and asks for older events.
 	Before string `json:"before,omitempty"`

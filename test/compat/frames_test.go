@@ -135,9 +135,10 @@ func (p *player) allowed(path string, got, want any) bool {
 	_, isNumber := got.(json.Number)
 	_, isText := got.(string)
 	switch strings.TrimPrefix(path, ".reply") {
-	case ".body.oldest_waiting_ms", ".header.serial", ".body.outcome.at_ms", ".body.at_ms", ".body.dead.at_ms":
+	case ".body.oldest_waiting_ms", ".header.serial", ".body.outcome.at_ms", ".body.at_ms", ".body.dead.at_ms",
+		".body.events.arrived_at_ms", ".body.events.outcome.at_ms", ".body.turns.since_ms", ".body.turns.waiting.until_ms":
 		return isNumber
-	case ".body", ".body.why", ".header.sender", ".header.destination":
+	case ".body", ".body.why", ".header.sender", ".header.destination", ".body.events.why", ".body.turns.summary", ".body.latest":
 		return isText
 	case ".body.id", ".body.dead.id", ".body.next", ".body.dead_letter", ".body.silence.id", ".body.silences.id":
 		p.renamings = append(p.renamings, string(encode(p.t, want)), string(encode(p.t, got)))

@@ -46,6 +46,12 @@ func (e *Engine) Load(ctx context.Context) (err error) {
 	}
 	s.dispatcher.Adopt()
 	s.Bodies.EraseNow() // what a crash has left, since a clean stop leaves nothing
+	if s.Purge.Unfinished() {
+		s.PurgeWithin(0)
+	}
+	if keep := e.options.KeepTextMS; keep != nil && *keep != s.Lines.KeepMS {
+		s.Lines.KeepMS, s.RootChanged = *keep, true
+	}
 	return nil
 }
 
@@ -84,9 +90,11 @@ type reader struct {
 	namespace Namespace
 	ctx       context.Context // of the step or load under way
 	verified  bool
+	reads     int // counts the calls of Get
 }
 
 func (r *reader) Get(key string) ([]byte, error) {
+	r.reads++
 	value, err := r.namespace.Get(r.ctx, key)
 	if errors.Is(err, storage.ErrNotFound) {
 		return nil, r.verifyStore()

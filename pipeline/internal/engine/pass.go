@@ -23,6 +23,7 @@ const maxWallMS = 1 << 61
 
 // pass is the pipeline. It returns the tasks that it ran.
 func (s *State) pass(in Input) (ran []*Task) {
+	s.AdvancePurge()
 	s.stage(s.dispatcher.ApplyAnswer)
 	if in.Stages {
 		s.expire()
@@ -59,6 +60,7 @@ func (s *State) expire() {
 	s.RootChanged = s.RootChanged || changed
 	s.More = s.More || pruned == ledger.ExpireLimit
 	s.stage(func() bool { return s.Context.Expire(s.ContextCutoff()) || s.amendments.Expire() })
+	s.stage(s.ExpireLines)
 	s.stage(s.ExpireRecent)
 	s.silences.Expire(s.Clock.Wall)
 	s.Log.Prune(now)

@@ -42,6 +42,8 @@ type root struct {
 	counts               ingress.Counts
 	health               health.Monitor
 	recent               recent.Marks
+	lines                backlog.KeptLines
+	purge                backlog.Purge
 }
 
 func (r *root) Fields(c *record.Coder) {
@@ -57,6 +59,8 @@ func (r *root) Fields(c *record.Coder) {
 	record.Uint(c, &r.counts.Duplicates)
 	r.health.Fields(c)
 	r.recent.Fields(c)
+	r.lines.Fields(c)
+	r.purge.Fields(c)
 }
 
 // SameNamespace reports whether two heads' roots come from one namespace.
@@ -130,7 +134,8 @@ func (s *State) assemble() {
 	e, root := s.engine, &s.root
 	b := &backlog.Backlog{
 		Set: work.NewSet(&root.order), Bodies: bodies.New(&root.body, &s.reader), Ledger: ledger.New(&root.ledger, &s.reader),
-		Recent: recent.New(&root.recent, &s.reader), Seed: root.seed, Policy: e.policy,
+		Recent: recent.New(&root.recent, &s.reader), Lines: &root.lines, Purge: &root.purge,
+		Seed: root.seed, Policy: e.policy,
 	}
 	b.Context = ambient.New(b.Set, work.Ambient, b.Forget)
 	s.Backlog, s.ingress = b, ingress.New(b, &root.counts)

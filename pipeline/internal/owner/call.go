@@ -68,6 +68,9 @@ func object[In any](required ...string) func([]byte) (In, error) {
 	return func(argument []byte) (In, error) { return jsonobject.Decode[In](argument, required...) }
 }
 
+// closedObject decodes an argument in which a misspelt key would widen what is selected.
+func closedObject[In any](argument []byte) (In, error) { return jsonobject.DecodeClosed[In](argument) }
+
 // decodeRedriveAll refuses unknown keys, since a misspelt "ids" would mean all.
 func decodeRedriveAll(argument []byte) (Selection, error) {
 	in, err := jsonobject.DecodeClosed[struct {

@@ -34,6 +34,8 @@ var (
 	AddSilence    = onOwner("AddSilence", operators, decodeAddSilence, inOneStep(addSilence))
 	ListSilences  = onOwner("ListSilences", operators, object[None](), inOneStep(listSilences))
 	RemoveSilence = onOwner("RemoveSilence", operators, object[ID]("id"), inOneStep(removeSilence))
+	ListEvents    = onOwner("ListEvents", operators, closedObject[event.EventQuery], listEvents)
+	ListTurns     = onOwner("ListTurns", operators, closedObject[event.TurnQuery], listTurns)
 )
 
 // drainName is known to the inbox, which keeps drains apart from quick calls.

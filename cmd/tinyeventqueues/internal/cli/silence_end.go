@@ -21,12 +21,7 @@ func silenceEnd(now time.Time, length, until string) (end time.Time, err error) 
 			return end, usagef("--for must be a duration such as 45m, 1h30m or 2d")
 		}
 	default:
-		for _, layout := range timeLayouts {
-			if end, err = time.ParseInLocation(layout, until, now.Location()); err == nil {
-				break
-			}
-		}
-		if err != nil {
+		if end, err = parseTime(until, now.Location()); err != nil {
 			return end, usagef("--until must be a time such as '2031-01-06 09:00' or 2031-01-06T09:00:00Z")
 		}
 	}
@@ -34,6 +29,16 @@ func silenceEnd(now time.Time, length, until string) (end time.Time, err error) 
 		return end, usagef("the silence would end in the past")
 	}
 	return end, nil
+}
+
+// parseTime reads a time in any of timeLayouts. One that names no zone is in local.
+func parseTime(text string, local *time.Location) (t time.Time, err error) {
+	for _, layout := range timeLayouts {
+		if t, err = time.ParseInLocation(layout, text, local); err == nil {
+			break
+		}
+	}
+	return t, err
 }
 
 // add returns t after a duration in Go's form, which may start with whole days.

@@ -19,11 +19,6 @@ func isAmendment(e *event.Event) bool {
 	return (e.Kind == event.KindEdit || e.Kind == event.KindDelete) && e.Target != "" && e.Target != e.ID
 }
 
-func byAuthor(amendment, target *event.Event) bool {
-	return amendment.Sender.ID == target.Sender.ID ||
-		amendment.Kind == event.KindDelete && amendment.Sender.ID == event.UnknownSender
-}
-
 func earlyName(target keyindex.Key) uint64 { return uint64(target[0])<<32 | uint64(target[1]) }
 
 // successionMS is how long an edit that went on as its own event stands in for
@@ -108,7 +103,7 @@ func (s *Amendments) apply(it *work.Item, e *event.Event, target *work.Item) boo
 	if !s.changeable(target) {
 		return false
 	}
-	if original := s.Event(target); original == nil || !byAuthor(e, original) {
+	if original := s.Event(target); original == nil || !e.MayAmend(original.Sender.ID) {
 		return false
 	}
 	b := s.Set.BatchOf(target)

@@ -14,7 +14,7 @@ func (s *Amendments) earlyEffects(early *work.Batch, e *event.Event) (deleted, o
 		return false, false
 	}
 	for it := range s.Set.Items(early) {
-		if amendment := s.Event(it); amendment != nil && byAuthor(amendment, e) {
+		if amendment := s.Event(it); amendment != nil && amendment.MayAmend(e.Sender.ID) {
 			deleted = deleted || amendment.Kind == event.KindDelete
 			outdated = outdated || s.seen(it.Key)
 		}

@@ -21,6 +21,8 @@ type Backlog struct {
 	Bodies  *bodies.Bodies // the events themselves
 	Ledger  *ledger.Ledger // the outcomes
 	Recent  *recent.Events // the ids and features of the latest events
+	Lines   *KeptLines     // the text that those keep
+	Purge   *Purge         // of what is deleted and still stored
 	Log     *table.Log     // saves every table
 	Context *ambient.Kept  // by thread
 	Seed    work.Seed
@@ -48,4 +50,11 @@ type Backlog struct {
 
 	// Commits counts the commits since the state was loaded.
 	Commits uint64
+}
+
+// Fail voids the step if err, which is the store's, is not nil.
+func (s *Backlog) Fail(err error) {
+	if s.Err == nil {
+		s.Err = err
+	}
 }

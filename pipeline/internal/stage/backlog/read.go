@@ -20,6 +20,19 @@ func (s *Backlog) Event(it *work.Item) *event.Event {
 	return e
 }
 
+// ByBody returns the event that has a body number, and its item. The event is nil if it
+// cannot be read. The item is nil then too, and for a [work.Copy].
+func (s *Backlog) ByBody(body uint64) (*work.Item, *event.Event) {
+	e := s.Event(&work.Item{Body: body})
+	if e == nil {
+		return nil, nil
+	}
+	if it := s.Set.Find(s.Seed.Key(e.Ref())); it != nil && it.Body == body {
+		return it, e
+	}
+	return nil, e
+}
+
 // Edited returns an item's event as its edits leave it, or nil if any of them
 // cannot be read. Edits apply in the order in which they were received.
 func (s *Backlog) Edited(it *work.Item) *event.Event {

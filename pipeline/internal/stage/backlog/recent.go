@@ -7,11 +7,11 @@ import (
 )
 
 // Remember adds an event that has just been accepted to the record of recent events.
-func (s *Backlog) Remember(e *event.Event) {
+func (s *Backlog) Remember(e *event.Event, body uint64) {
 	s.entry = recent.Entry{
 		At: s.Clock.Now, AcceptedAtMS: uint64(s.Clock.Wall),
 		Ref: e.Ref(), Conversation: e.Conversation, Sender: e.Sender.ID, Kind: e.Kind,
-		Features: features.Append(s.entry.Features[:0], e),
+		Features: features.Append(s.entry.Features[:0], e), Text: s.lineToKeep(e), Body: body,
 	}
 	s.Recent.Add(&s.entry)
 }

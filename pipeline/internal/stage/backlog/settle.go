@@ -21,6 +21,9 @@ func (s *Backlog) Settle(it *work.Item, ref event.Ref, outcome ledger.Outcome) {
 
 // Drop ends an item and its edits as dropped.
 func (s *Backlog) Drop(it *work.Item, reason event.Reason) {
+	if reason == event.ReasonRetracted {
+		s.changeLine(s.Ref(it), nil) // The delete may have come first, when there was no line yet.
+	}
 	for _, it := range s.WithEdits(it) {
 		s.Settle(it, s.Ref(it), ledger.Outcome{Disposition: event.Dropped, Reason: reason})
 		s.Forget(it)

@@ -53,7 +53,7 @@ func (s *Queue) Accept(a Arrival) event.IngestResult {
 	}
 	s.Set.Add(it)
 	s.Enter(it)
-	s.Remember(a.Event)
+	s.Remember(a.Event, it.Body)
 	s.counts.Accepted++
 	result.Disposition = event.Accepted
 	return result

@@ -64,8 +64,10 @@ type Ledger struct {
 	saved   uint64                        // the outcomes before it are stored
 	pending int
 	spare   []Outcome // room that a stored block has given up
-	pool    *keypool.Pool
-	coder   record.Coder
+	// lastRead is the stored block that was read last, since a listing asks for neighbours.
+	lastRead outcomesRecord
+	pool     *keypool.Pool
+	coder    record.Coder
 }
 
 // New returns an empty ledger. After loading its tables, call Load.
@@ -137,10 +139,14 @@ func (l *Ledger) Outcome(key keyindex.Key) (*Outcome, error) {
 	b := l.block(number)
 	outcomes := b.outcomes
 	if b.stored {
-		var err error
-		if outcomes, err = l.readOutcomes(b, number/blockEntries); err != nil {
-			return nil, err
+		if l.lastRead.outcomes == nil || l.lastRead.block != number/blockEntries {
+			read, err := l.readOutcomes(b, number/blockEntries)
+			if err != nil {
+				return nil, err
+			}
+			l.lastRead = outcomesRecord{number / blockEntries, read}
 		}
+		outcomes = l.lastRead.outcomes
 	}
 	outcome := outcomes[number%blockEntries]
 	outcome.setEnding(l.entry(number).ending)

@@ -18,6 +18,7 @@ type Entry struct {
 	Kind         event.Kind
 	Features     []uint32 // hashes for learning, from package features
 	Text         string   // a short line, and only if the owner has asked to keep one
+	Body         uint64   // the number that its body had. Stored events with lower ones came before it
 }
 
 // Fields implements [record.Value].
@@ -32,6 +33,7 @@ func (e *Entry) Fields(c *record.Coder) {
 	record.String(c, &e.Kind)
 	record.Hashes(c, &e.Features)
 	record.String(c, &e.Text)
+	record.Uint(c, &e.Body)
 }
 
 // An entryNumber is the start of an entry, which shows whether it belongs in a block.

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/storage"
+)
+
+const (
+	followEvery = time.Second
+	// maxWatched bounds the pending events whose end is waited for. The oldest give way.
+	maxWatched = 10_000
+)
+
+// A follower prints events as they arrive and as they end.
+type follower struct {
+	*app
+	query   event.EventQuery
+	latest  string      // the cursor, which is empty until the first look
+	watched []event.Ref // pending when last seen
+}
+
+// followEvents follows until ctx ends. Beside a running pipeline it keeps its connection.
+// With none it reads the store anew each time, so that it neither writes nor gets in the way.
+func (a *app) followEvents(ctx context.Context, query event.EventQuery) error {
+	f := &follower{app: a, query: query}
+	for {
+		owned, err := a.hasOwner(ctx)
+		need := open.ReadOnly
+		if owned && err == nil { // The next opening reports an error in better words.
+			need = open.MustExist
+		}
+		err = a.withPipeline(ctx, need, pipeline.Options{}, func(p *pipeline.Pipeline) error {
+			err := f.look(ctx, p)
+			for owned && err == nil && pause(ctx, followEvery) == nil {
+				err = f.look(ctx, p)
+			}
+			return err
+		})
+		if err != nil && !errors.Is(err, context.Canceled) {
+			return err
+		}
+		if pause(ctx, followEvery) != nil {
+			return nil //nolint:nilerr // Ctrl-C is how following ends.
+		}
+	}
+}
+
+func (a *app) hasOwner(ctx context.Context) (owned bool, err error) {
+	url, err := open.URL(a.storageURL)
+	if err != nil {
+		return false, err
+	}
+	err = open.Store(ctx, url, open.ReadOnly, func(store storage.Store) (err error) {
+		owned, err = pipeline.HasOwner(ctx, store)
+		return err
+	})
+	return owned, err
+}
+
+// look prints what has ended or arrived since the last look.
+func (f *follower) look(ctx context.Context, p *pipeline.Pipeline) error {
+	if f.latest == "" {
+		page, err := f.list(ctx, p, f.query)
+		if err != nil {
+			return err
+		}
+		f.latest = page.Latest
+		return nil
+	}
+	for refs := range slices.Chunk(slices.Clone(f.watched), event.MaxPageSize) {
+		if _, err := f.list(ctx, p, event.EventQuery{Events: refs, Dispositions: finalDispositions, Limit: event.MaxPageSize}); err != nil {
+			return err
+		}
+	}
+	// An event that is pending now may end with a disposition that was asked for.
+	query := f.query
+	query.Dispositions, query.Limit = nil, event.MaxPageSize
+	for more := true; more; {
+		query.After = f.latest
+		page, err := f.list(ctx, p, query)
+		if err != nil {
+			return err
+		}
+		f.latest, more = page.Latest, page.More
+	}
+	return nil
+}
+
+// list prints the wanted events of one page, oldest first, and watches those that are pending.
+func (f *follower) list(ctx context.Context, p *pipeline.Pipeline, query event.EventQuery) (event.EventPage, error) {
+	page, err := p.ListEvents(ctx, query)
+	if err != nil {
+		return page, err
+	}
+	for _, e := range slices.Backward(page.Events) {
+		if e.Waiting != nil {
+			f.watched = append(f.watched[max(0, len(f.watched)+1-maxWatched):], e.Event)
+		} else if query.Events != nil {
+			f.watched = slices.DeleteFunc(f.watched, func(ref event.Ref) bool { return ref == e.Event })
+		}
+		if wanted := f.query.Dispositions; wanted != nil && (e.Outcome == nil || !slices.Contains(wanted, e.Outcome.Disposition)) {
+			continue
+		}
+		if err := f.print(e, func(p *show.Page) { p.Event(e) }); err != nil {
+			return page, err
+		}
+	}
+	return page, nil
+}
