@@ -113,9 +113,9 @@ func TestAThousandNewAlarmsCannotFloodTheAgent(t *testing.T) {
 			}
 		}
 		// Those of the reserve get a turn each, and those of the flood's bound share turns. These
-		// are all of different kinds, and a summary has room for about a hundred.
+		// are all of different kinds, and a summary has room for about ninety.
 		reserve, flood := int(r.config.Attention.Reserve.Capacity), int(r.config.Attention.Flood.Capacity)
-		r.equal([]int{turns, alarms}, []int{reserve + 5, reserve + flood})
+		r.equal([]int{turns, alarms}, []int{reserve + 6, reserve + flood})
 	})
 }
 

@@ -32,7 +32,7 @@ type digest struct {
 //	- 3× 08:02–08:07 [critical]: «postgres is down on {1}» {1}: «db-1, db-2, db-3»
 //	- 87× 08:00–08:09: «check {1} passed» {1}: «#301 to #387»
 func ByKind(turn *event.Turn, judgements []Judgement) (text string, shown int) {
-	d := digest{span: spanOf(&turn.Events[0])}
+	d := digest{span: spanOf(&turn.Events[0], turn.Lane)}
 	for i := range turn.Events {
 		if !d.add(groupOf(&turn.Events[i], judgements[i], turn.Lane)) {
 			break

@@ -58,7 +58,7 @@ func groupOf(e *event.Event, judgement Judgement, lane event.Lane) *group {
 	shown.Text = m.text
 	r := reading.Of(&shown, lexicon.Shipped)
 
-	g := &group{kind: r.Kind, members: []member{m}, span: spanOf(e), score: judgement.Score}
+	g := &group{kind: r.Kind, members: []member{m}, span: spanOf(e, lane), score: judgement.Score}
 	g.traits = traits{
 		source: label(e.Source), tags: tagsOf(e, judgement.Rules),
 		severity: r.Severity, status: r.Status, request: r.Request, person: isFromPerson(e) && !r.Bulk,

@@ -37,7 +37,7 @@ func (d *digest) headBytes(g *group, events int, s span) int {
 }
 
 // needsDates reports whether a time of day could mean either of the heading's dates.
-func (d *digest) needsDates() bool { return d.span.last-d.span.first >= minutesPerDay }
+func (d *digest) needsDates() bool { return d.span.last-d.span.first >= secondsPerDay }
 
 func times(events int) string {
 	if events == 1 {

@@ -17,7 +17,7 @@ const start = 1_800_000_000_000
 func alert(minute int, text string) event.Event {
 	return event.Event{
 		Source: "monitor:x", Conversation: "monitor:x:" + text, Sender: event.Sender{ID: "monitor:x"},
-		Kind: event.KindTrigger, Text: text, ReceivedAtMS: start + uint64(minute)*msPerMinute,
+		Kind: event.KindTrigger, Text: text, ReceivedAtMS: start + uint64(minute)*60_000,
 	}
 }
 
@@ -130,19 +130,19 @@ func TestALineSaysWhatVaried(t *testing.T) {
 		return events
 	}
 	for want, turn := range map[string]*event.Turn{
-		"4× 08:00–08:03: «{1} is down» {1} (4 different): «db-1, db-2, db-3, db-4»": turnOf(event.LaneActionable, series(4, "db-%d is down")...),
-		"4× 08:00–08:03: «order {1} failed» {1} (4 different): «#1, #2, #3, #4»":    turnOf(event.LaneActionable, series(4, "order #%d failed")...),
-		"4× 08:00–08:03: «load {1} is critical» {1}: «1.5 to 4.5»":                  turnOf(event.LaneActionable, series(4, "load %d.5 is critical")...),
-		"2× 08:00–08:01: «order {1} of {2} failed» {1} | {2}: «#1 | $10; #2 | $20»": turnOf(event.LaneActionable, series(2, "order #%d of $%[1]d0 failed")...),
-		"2× 08:00–08:01: «{1} copied to {1}» {1}: «a-1, a-2»":                       turnOf(event.LaneDigest, series(2, "a-%d copied to a-%[1]d")...),
-		"2× 08:00–08:01: «built {id} from 0123abcd…»":                               turnOf(event.LaneDigest, series(2, "built %dbcdef0123456789abcdef from 0123abcd0123456789abcdef")...),
-		"9× 08:00–08:08: «synced {1}» {1} (9 different): «node-1, node-2, …»":       turnOf(event.LaneDigest, series(9, "synced node-%d")...),
-		"2× 08:00–2027-01-16 09:00: «read {1}» {1}: «/a/b, /a/c/d»":                 turnOf(event.LaneDigest, alert(0, "read /a/b"), alert(25*60, "read /a/c/d")),
-		"2× 08:00: «checked ports {1} today» {1}: «1, 2 3»":                         turnOf(event.LaneDigest, alert(0, "checked ports 1 today"), alert(0, "checked ports 2 3 today")),
+		"4× 08:00:00–08:03:00: «{1} is down» {1} (4 different): «db-1, db-2, db-3, db-4»": turnOf(event.LaneActionable, series(4, "db-%d is down")...),
+		"4× 08:00:00–08:03:00: «order {1} failed» {1} (4 different): «#1, #2, #3, #4»":    turnOf(event.LaneActionable, series(4, "order #%d failed")...),
+		"4× 08:00:00–08:03:00: «load {1} is critical» {1}: «1.5 to 4.5»":                  turnOf(event.LaneActionable, series(4, "load %d.5 is critical")...),
+		"2× 08:00:00–08:01:00: «order {1} of {2} failed» {1} | {2}: «#1 | $10; #2 | $20»": turnOf(event.LaneActionable, series(2, "order #%d of $%[1]d0 failed")...),
+		"2× 08:00–08:01: «{1} copied to {1}» {1}: «a-1, a-2»":                             turnOf(event.LaneDigest, series(2, "a-%d copied to a-%[1]d")...),
+		"2× 08:00–08:01: «built {id} from 0123abcd…»":                                     turnOf(event.LaneDigest, series(2, "built %dbcdef0123456789abcdef from 0123abcd0123456789abcdef")...),
+		"9× 08:00–08:08: «synced {1}» {1} (9 different): «node-1, node-2, …»":             turnOf(event.LaneDigest, series(9, "synced node-%d")...),
+		"2× 08:00–2027-01-16 09:00: «read {1}» {1}: «/a/b, /a/c/d»":                       turnOf(event.LaneDigest, alert(0, "read /a/b"), alert(25*60, "read /a/c/d")),
+		"2× 08:00: «checked ports {1} today» {1}: «1, 2 3»":                               turnOf(event.LaneDigest, alert(0, "checked ports 1 today"), alert(0, "checked ports 2 3 today")),
 
-		"4× 08:00–08:03: «it is down» from (4 different): «db-1, db-2, db-3, db-4»": turnOf(event.LaneActionable,
+		"4× 08:00:00–08:03:00: «it is down» from (4 different): «db-1, db-2, db-3, db-4»": turnOf(event.LaneActionable,
 			sentBy(series(4, "%d"), func(e *event.Event, name string) { e.Sender.ID = name })...),
-		"2× 08:00–08:01: «it is down» alerts: «db-1, db-2»": turnOf(event.LaneActionable,
+		"2× 08:00:00–08:01:00: «it is down» alerts: «db-1, db-2»": turnOf(event.LaneActionable,
 			sentBy(series(2, "%d"), func(e *event.Event, name string) { e.Alert = &event.Alert{Key: name, Status: event.AlertFiring} })...),
 	} {
 		got, _ := summarize(turn)
@@ -150,6 +150,12 @@ func TestALineSaysWhatVaried(t *testing.T) {
 			t.Errorf("got\n%s\nwant\n%s", line, want)
 		}
 	}
+}
+
+func TestAStormSaysWhichCameLast(t *testing.T) {
+	again := with(alert(0, "db-1 is down"), func(e *event.Event) { e.ReceivedAtMS += 9000 })
+	wantSummary(t, turnOf(event.LaneActionable, alert(0, "db-1 has recovered"), again),
+		"2 events from monitor:x, 2027-01-15 08:00:00–08:00:09 UTC", "- 08:00:09: «db-1 is down»", "- 08:00:00: «db-1 has recovered»")
 }
 
 func TestSubjectsPastTheLimitAreCounted(t *testing.T) {

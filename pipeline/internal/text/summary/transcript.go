@@ -57,7 +57,7 @@ func appendHeading(out []byte, first *event.Event) []byte {
 	case isChat(first):
 		out = append(append(out, ' '), quoteName(first.Conversation)...)
 	}
-	return append(minuteOf(first).appendTo(append(out, ", "...), true), " UTC"...)
+	return append(minuteOf(first).appendTo(append(out, ", "...), layout(true, false)), " UTC"...)
 }
 
 // contextLines returns the lines of the latest context that fits in room.
@@ -79,11 +79,11 @@ const maxStampBytes = len(`\n2006-01-02 15:04 `)
 
 // appendLines appends the line of each event, with its time if that differs from the
 // last one given. It returns the last time that it gave.
-func appendLines(out []byte, events []event.Event, lines []string, last minute) ([]byte, minute) {
+func appendLines(out []byte, events []event.Event, lines []string, last moment) ([]byte, moment) {
 	for i, line := range lines {
 		out = append(out, '\n')
 		if at := minuteOf(&events[i]); at != last {
-			out = append(at.appendTo(out, !at.sameDay(last)), ' ')
+			out = append(at.appendTo(out, layout(!at.sameDay(last), false)), ' ')
 			last = at
 		}
 		out = append(out, line...)
