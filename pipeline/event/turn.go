@@ -13,7 +13,8 @@ type Turn struct {
 	// PlatformAcks lists the events that were not acknowledged on the way in.
 	PlatformAcks []Ref  `json:"platform_acks,omitempty"`
 	Attempt      uint32 `json:"attempt"` // from 1
-	// Summary is the turn as plain text, for a model to read.
+	// Summary is the turn as plain text, for a model to read: who said what, or one
+	// line for each kind of event. Whatever a sender wrote stands between « and ».
 	Summary string `json:"summary,omitempty"`
 }
 
