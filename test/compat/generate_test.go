@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"encoding/binary"
 	"errors"
 	"flag"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -19,7 +22,10 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage/sqlite"
 )
 
-var generate = flag.Bool("generate", false, "write the format 1 store anew, which is wrong once a release has that format")
+var generate = flag.Bool("generate", false, "write the format 2 store anew, which is wrong once a release has that format")
+
+// generating is never true of a format that has been released.
+func (f fixture) generating() bool { return *generate && f.format == 2 }
 
 // A slowHost rejects one turn, puts one off, and answers neither about another
 // nor any question.
@@ -56,10 +62,10 @@ func (f *faltering) Commit(ctx context.Context, batch storage.Batch) error {
 }
 
 // writeStore plays the story, and keeps the files as a kill would leave them.
-func writeStore(t *testing.T) {
+func (f fixture) writeStore(t *testing.T) {
 	live, killed := filepath.Join(t.TempDir(), "live.db"), filepath.Join(t.TempDir(), "killed.db")
 	disk := &faltering{Store: openStore(t, live)}
-	p := open(t, disk, pipeline.Options{Host: slowHost{}, Timer: pipeline.Timer{Disabled: true}})
+	p := f.open(t, disk, pipeline.Options{Host: slowHost{}, Timer: pipeline.Timer{Disabled: true}})
 	_, err := p.AddSilence(t.Context(), silence)
 	must(t, err)
 	play := func(part []role, then time.Duration) {
@@ -75,7 +81,7 @@ func writeStore(t *testing.T) {
 			t.Fatal("the commit did not fail")
 		}
 	}
-	play(opening(), partTime)
+	play(f.opening, partTime)
 	play(middle, partTime)
 	abort()
 	play(ending, 0)
@@ -86,10 +92,30 @@ func writeStore(t *testing.T) {
 		must(t, os.WriteFile(killed+suffix, read(t, live+suffix), 0o600))
 	}
 
-	// Opening and closing the backend alone moves its log into the one file.
-	must(t, openStore(t, killed).Close())
+	// After a commit, even an empty one, closing the backend moves its log into the one file.
+	store := openStore(t, killed)
+	t.Logf("these tables of the log have rows, by position: %v", tablesWithRows(t, store))
+	must(t, errors.Join(store.Commit(t.Context(), storage.Batch{}), store.Close()))
 	var packed bytes.Buffer
 	w := gzip.NewWriter(&packed)
 	_, err = w.Write(read(t, killed))
-	must(t, errors.Join(err, w.Close(), os.WriteFile(folder+"store.db.gz", packed.Bytes(), 0o600)))
+	must(t, errors.Join(err, w.Close(), os.WriteFile(f.path("store.db.gz"), packed.Bytes(), 0o600)))
+}
+
+// tablesWithRows shows whoever extends the story whether a new table has a part in it.
+// A segment is a header and then rows, each an entry whose first byte is its table.
+func tablesWithRows(t *testing.T, store storage.Store) []int {
+	const checksumBytes = 4
+	tables := map[int]bool{}
+	must(t, store.Scan(t.Context(), "state/", func(_ string, segment []byte) error {
+		for header := true; len(segment) > 0; header = false {
+			length, n := binary.Uvarint(segment)
+			if !header {
+				tables[int(segment[n])] = true
+			}
+			segment = segment[n+int(length)+checksumBytes:]
+		}
+		return nil
+	}))
+	return slices.Sorted(maps.Keys(tables))
 }

@@ -23,21 +23,41 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage/sqlite"
 )
 
-const folder = "testdata/format1/"
-
-func TestFormat1(t *testing.T) {
-	if *generate {
-		synctest.Test(t, writeStore)
-	}
-	t.Run("opens whole", func(t *testing.T) { synctest.Test(t, opensWhole) })
-	t.Run("drains", func(t *testing.T) { synctest.Test(t, drains) })
+// A fixture is a store that a release wrote, and the story that it holds.
+type fixture struct {
+	format          int
+	opening, sequel []role
+	copies          []role // each has a new id, and yet is a duplicate
 }
 
-func storedRoles() []role { return slices.Concat(opening(), middle, ending, []role{lastWord}) }
+var format1 = fixture{format: 1, opening: opening(), sequel: sequel}
 
-func opensWhole(t *testing.T) {
-	store := openStore(t, unpack(t))
-	p := open(t, store, pipeline.Options{})
+func TestFormat1(t *testing.T) { format1.test(t) }
+
+func TestFormat2(t *testing.T) {
+	if format2.generating() {
+		synctest.Test(t, format2.writeStore)
+	}
+	format2.test(t)
+}
+
+func (f fixture) test(t *testing.T) {
+	for name, test := range map[string]func(*testing.T, storage.Store){"opens whole": f.opensWhole, "drains": f.drains} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				time.Sleep(storyTime)
+				test(t, openStore(t, f.unpack(t)))
+			})
+		})
+	}
+}
+
+func (f fixture) path(name string) string { return fmt.Sprintf("testdata/format%d/%s", f.format, name) }
+
+func (f fixture) stored() []role { return slices.Concat(f.opening, middle, ending, []role{lastWord}) }
+
+func (f fixture) opensWhole(t *testing.T, store storage.Store) {
+	p := f.open(t, store, pipeline.Options{})
 	synctest.Wait()
 	health, err := pipeline.Check(t.Context(), store)
 	if must(t, err); len(health.Problems) > 0 {
@@ -50,59 +70,60 @@ func opensWhole(t *testing.T) {
 		Events   map[string]event.Explanation `json:"events"`
 	}
 	found.Events = map[string]event.Explanation{}
-	for _, r := range storedRoles() {
+	for _, r := range f.stored() {
 		if x := verify(t, p, r, r.stored); !strings.HasPrefix(r.ID, "filler") || r.ID == "filler0" || r.ID == "filler299" {
 			found.Events[r.ID] = x
 		}
 	}
 	found.Stats, err = p.Stats(t.Context())
 	must(t, err)
-	// The first release left the work that is held before the lanes out of delayed.
-	for queue, held := range map[int]uint64{0: 6, 2: 1, 3: 3, 4: 1} {
-		found.Stats.Queues[queue].Delayed -= held
+	if f.format == 1 { // The first release left the work that is held before the lanes out of delayed.
+		for queue, held := range map[int]uint64{0: 6, 2: 1, 3: 3, 4: 1} {
+			found.Stats.Queues[queue].Delayed -= held
+		}
 	}
 	found.Silences, err = p.Silences(t.Context())
 	must(t, err)
 	found.Dead, err = p.DeadLetter(t.Context(), found.Events["rejected"].DeadLetter)
 	must(t, err)
-	recorded(t, "stored.json", found)
+	f.recorded(t, "stored.json", found)
 }
 
-func drains(t *testing.T) {
+func (f fixture) drains(t *testing.T, store storage.Store) {
 	var mu sync.Mutex
 	turns := map[string]event.Turn{}
-	p := open(t, openStore(t, unpack(t)), pipeline.Options{Host: pipeline.HostFunc(func(_ context.Context, turn event.Turn) (event.Answer, error) {
+	p := f.open(t, store, pipeline.Options{Host: pipeline.HostFunc(func(_ context.Context, turn event.Turn) (event.Answer, error) {
 		mu.Lock()
 		defer mu.Unlock()
 		if _, again := turns[turn.ID]; again {
 			t.Errorf("%s came twice", turn.ID)
 		}
+		turn.Summary = "" // Its wording may change.
 		turns[turn.ID] = turn
 		return event.Answer{Status: event.StatusAccepted}, nil
 	})})
-	ingest(t, p, event.Duplicate, storedRoles()...)
-	ingest(t, p, event.Accepted, sequel...)
+	ingest(t, p, event.Duplicate, slices.Concat(f.stored(), f.copies)...)
+	ingest(t, p, event.Accepted, f.sequel...)
 	_, err := p.RedriveAll(t.Context())
 	must(t, err)
 	time.Sleep(30 * time.Minute)
 
-	for _, r := range slices.Concat(storedRoles(), sequel) {
+	for _, r := range slices.Concat(f.stored(), f.sequel) {
 		verify(t, p, r, r.finally)
 	}
 	mu.Lock()
 	defer mu.Unlock()
-	recorded(t, "turns.json", map[string]any{"count": len(turns), "turns": turns})
+	f.recorded(t, "turns.json", map[string]any{"count": len(turns), "turns": turns})
 }
 
-// unpack returns the path of a copy of the store, at the time when its story ends.
-func unpack(t *testing.T) string {
-	r, err := gzip.NewReader(bytes.NewReader(read(t, folder+"store.db.gz")))
+// unpack returns the path of a copy of the store.
+func (f fixture) unpack(t *testing.T) string {
+	r, err := gzip.NewReader(bytes.NewReader(read(t, f.path("store.db.gz"))))
 	must(t, err)
 	file, err := io.ReadAll(r)
 	must(t, err)
 	path := filepath.Join(t.TempDir(), "store.db")
 	must(t, os.WriteFile(path, file, 0o600))
-	time.Sleep(storyTime)
 	return path
 }
 
@@ -113,10 +134,14 @@ func openStore(t *testing.T, path string) *sqlite.Store {
 	return store
 }
 
-func open(t *testing.T, store storage.Store, options pipeline.Options) *pipeline.Pipeline {
-	cfg, err := config.Load(config.Files{Pipeline: folder + "pipeline.json", Queues: folder + "queues.json", Attention: folder + "attention.json"})
+func (f fixture) config(t *testing.T) *config.Config {
+	cfg, err := config.Load(config.Files{Pipeline: f.path("pipeline.json"), Queues: f.path("queues.json"), Attention: f.path("attention.json")})
 	must(t, err)
-	options.Config = &cfg
+	return &cfg
+}
+
+func (f fixture) open(t *testing.T, store storage.Store, options pipeline.Options) *pipeline.Pipeline {
+	options.Config = f.config(t)
 	p, err := pipeline.Open(t.Context(), store, options)
 	must(t, err)
 	t.Cleanup(func() { must(t, p.Close(t.Context())) })
@@ -152,7 +177,7 @@ func verify(t *testing.T, p *pipeline.Pipeline, r role, want string) event.Expla
 	if x.Outcome.Repeats > 0 {
 		why += " repeats"
 	}
-	if wantWhere, wantWhy, _ := strings.Cut(want, " "); where != wantWhere || !strings.Contains(why, wantWhy) {
+	if wantWhere, wantWhy, _ := strings.Cut(want, " "); want != "" && (where != wantWhere || !strings.Contains(why, wantWhy)) {
 		t.Errorf("%s is %s %s; want %s", r.ID, where, why, want)
 	}
 	x.Why = "" // Its wording may change.
@@ -160,11 +185,11 @@ func verify(t *testing.T, p *pipeline.Pipeline, r role, want string) event.Expla
 }
 
 // recorded compares got with what the release that wrote the store made of it.
-func recorded(t *testing.T, name string, got any) {
+func (f fixture) recorded(t *testing.T, name string, got any) {
 	t.Helper()
 	data, err := json.MarshalIndent(got, "", " ")
-	if must(t, err); *generate {
-		must(t, os.WriteFile(folder+name, append(data, '\n'), 0o600))
+	if must(t, err); f.generating() {
+		must(t, os.WriteFile(f.path(name), append(data, '\n'), 0o600))
 	}
-	covers(t, data, read(t, folder+name), func(string, any, any) bool { return false })
+	covers(t, data, read(t, f.path(name)), func(string, any, any) bool { return false })
 }

@@ -17,7 +17,7 @@ const (
 )
 
 // A role is an event with what must be true of it, as "place or disposition,
-// and then reason or rule".
+// and then reason or rule". If that is empty, only the recorded files say.
 type role struct {
 	event.Event
 	stored, finally string
