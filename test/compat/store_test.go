@@ -68,6 +68,7 @@ func (f fixture) opensWhole(t *testing.T, store storage.Store) {
 		Silences []event.Silence              `json:"silences"`
 		Dead     event.DeadLetter             `json:"dead"`
 		Events   map[string]event.Explanation `json:"events"`
+		Recent   []event.EventPage            `json:"recent"`
 	}
 	found.Events = map[string]event.Explanation{}
 	for _, r := range f.stored() {
@@ -86,6 +87,14 @@ func (f fixture) opensWhole(t *testing.T, store storage.Store) {
 	must(t, err)
 	found.Dead, err = p.DeadLetter(t.Context(), found.Events["rejected"].DeadLetter)
 	must(t, err)
+	for _, search := range []string{"filler299", "filler0"} { // from the open block, and from a full one
+		page, err := p.ListEvents(t.Context(), event.EventQuery{Search: search})
+		must(t, err)
+		for i := range page.Events {
+			page.Events[i].Why = "" // Its wording may change.
+		}
+		found.Recent = append(found.Recent, page)
+	}
 	f.recorded(t, "stored.json", found)
 }
 

@@ -11,7 +11,7 @@ import (
 // state that format 2 added.
 var format2 = fixture{
 	format:  2,
-	opening: slices.Concat(opening(), newState()),
+	opening: slices.Concat(withPacedWaiting(opening()), newState()),
 	sequel: slices.Concat(sequel, []role{
 		cast("cause-again", "", "digest still_firing", from("cluster", "the cluster is down"), firing),
 		cast("symptom", "", "digest inhibited", from("cluster", "the queue is long"), warning),
@@ -19,6 +19,13 @@ var format2 = fixture{
 		cast("figure-again", "", "delivered jump", from("meter", "the cache holds 90000 entries")),
 	}),
 	copies: []role{cast("copy", "", "", keyed)},
+}
+
+// withPacedWaiting makes the one change to format 1's roles. The release that writes
+// format 2 has not sent that turn by the time of the kill.
+func withPacedWaiting(roles []role) []role {
+	roles[slices.IndexFunc(roles, func(r role) bool { return r.ID == "paced" })].stored = "lane ingested"
+	return roles
 }
 
 func firing(e *event.Event) {
