@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/check"
 )
 
 // SQLite stops at the first damage that it meets, and this driver lacks its recovery
@@ -120,6 +122,31 @@ func (p *pages) cells(ctx context.Context, kinds ...byte) iter.Seq[cell] {
 				at := int(binary.BigEndian.Uint16(pointers[2*i:])) + skip
 				if c, ok := p.cell(page[min(at, pageBytes):], page[0] == tableLeaf); ok && !yield(c) {
 					return
+				}
+			}
+		}
+	}
+}
+
+// search finds rows by their names and ids, without the headers of their pages.
+func (p *pages) search(ctx context.Context, namespace string, wanted map[uint64]rowName) iter.Seq[cell] {
+	const maxBeforeName = 24 // a row's size and id, and the types of its columns
+	return func(yield func(cell) bool) {
+		for number := uint32(2); number <= p.count && len(wanted) > 0 && ctx.Err() == nil; number++ {
+			page := p.read(number)
+			for at := range page {
+				start := page[at:min(at+maxBeforeName+check.MaxKeyBytes+len(namespace), pageBytes)]
+				_, rest := varint(start)
+				id, _ := varint(rest)
+				name, ok := wanted[id]
+				if !ok || !bytes.Contains(start, []byte(namespace+name.key)) {
+					continue
+				}
+				if c, ok := p.cell(page[at:], true); ok && c.name == name {
+					delete(wanted, id)
+					if !yield(c) {
+						return
+					}
 				}
 			}
 		}

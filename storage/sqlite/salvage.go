@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/location"
@@ -69,6 +70,16 @@ func salvageRows(ctx context.Context, file *pages, namespace string, visit func(
 			if err := visit(name.key, c.last); err != nil {
 				return err
 			}
+		}
+	}
+	// What is left in the index are rows that no page's header leads to.
+	maps.DeleteFunc(indexed, func(_ uint64, name rowName) bool { return name.namespace != namespace || certain[name] })
+	for c := range file.search(ctx, namespace, indexed) {
+		if check.Key(c.name.key) != nil || len(c.last) == 0 {
+			continue
+		}
+		if err := visit(c.name.key, c.last); err != nil {
+			return err
 		}
 	}
 	return ctx.Err()

@@ -52,6 +52,10 @@ func TestSalvageReadsPastDamageToTheStructure(t *testing.T) {
 		"the first page":   func(file []byte) { clear(file[:pageBytes]) },
 		"the table's root": func(file []byte) { clear(file[pageBytes : 2*pageBytes]) },
 		"the index":        func(file []byte) { clear(file[2*pageBytes : 3*pageBytes]) },
+		"a page's header": func(file []byte) {
+			page := bytes.Index(file, []byte("body/5<5>")) / pageBytes * pageBytes
+			clear(file[page : page+8])
+		},
 		"a row's key":      func(file []byte) { file[bytes.Index(file, []byte("body/5<5>"))] ^= 1 },
 		"a key made twice": func(file []byte) { file[bytes.Index(file, []byte("body/5<5>"))+5] ^= 1 },
 		"an index's key":   func(file []byte) { file[2*pageBytes+bytes.Index(file[2*pageBytes:], []byte("body/5"))] ^= 1 },

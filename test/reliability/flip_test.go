@@ -95,6 +95,7 @@ func runRepaired(t *testing.T, file []byte) (result string) {
 	}, to)
 	must(t, errors.Join(err, to.Close()))
 	if len(salvaged.Lost) > 0 {
+		t.Log(salvaged.Lost)
 		h := newHost(t).start(onStore(path))
 		h.ingest(event.Accepted, message("new"))
 		h.settle()

@@ -80,7 +80,9 @@ func (f *Finder) Add(key string, value []byte) error {
 // Head returns the head, or an error that wraps [record.ErrDamaged] if no record has it.
 func (f *Finder) Head() (Head, error) {
 	h, err := decode(&f.coder, f.stored)
-	if !errors.Is(err, record.ErrDamaged) {
+	if err == nil && f.latest.Count > h.Count {
+		return f.latest, nil // A salvage has dug up an earlier head.
+	} else if !errors.Is(err, record.ErrDamaged) {
 		return h, err
 	}
 	h, err = f.correctOneBit()

@@ -63,6 +63,16 @@ func TestAnOlderCopyIsNotTrustedIfALaterOneMayBeDamaged(t *testing.T) {
 	}
 }
 
+func TestAnEarlierHeadGivesWayToALaterCopy(t *testing.T) {
+	store, heads := history(t)
+	put(t, store, head.Key, stored(heads[0]))
+	var f head.Finder
+	st.Must(t, store.Scan(t.Context(), "", f.Add))
+	h, err := f.Head()
+	st.Must(t, err)
+	st.Equal(t, "the root", h.Root, []byte{1})
+}
+
 func TestOneFlippedBitIsCorrectedWithNoCopy(t *testing.T) {
 	old, _ := st.Frame(st.Hex(t, "01 01  08 a161 c3 c2 06 c40109"))
 	for bit := range len(old) * 8 {
