@@ -4,6 +4,7 @@ import (
 	"container/list"
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -48,7 +49,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		s.options.Logger.Warn("closing the connections whose requests did not finish in time")
 		_ = server.Close() // Their senders get no 200, so nothing is lost.
 	}
-	<-failed
+	if err := <-failed; !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
 	return nil
 }
 
