@@ -11,6 +11,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tinyhumansai/tinyeventqueues/storage"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remote"
 )
 
 // openStream finds or creates the stream, and refuses one that could lose a record.
@@ -89,7 +90,15 @@ func createStream(ctx context.Context, js jetstream.JetStream, want *jetstream.S
 	if err != nil {
 		return nil, err
 	}
-	return js.Stream(ctx, want.Name) // Only this answer says which servers hold it.
+	// Only this answer says which servers hold the stream. In a cluster it may come from
+	// a server that has not yet heard of the new stream.
+	var backoff remote.Backoff
+	for {
+		stream, err := js.Stream(ctx, want.Name)
+		if !errors.Is(err, jetstream.ErrStreamNotFound) || !backoff.Wait(ctx) {
+			return stream, err
+		}
+	}
 }
 
 // checkStream refuses a stream that could lose a record or tear a commit.
