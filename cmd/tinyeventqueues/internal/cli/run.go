@@ -11,9 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/input"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
-	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
 	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
-	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
@@ -25,12 +23,8 @@ const (
 	untilSignal = "signal"
 )
 
-const (
-	// storeWait is how long run keeps trying a store that fails.
-	storeWait = time.Minute
-	// noticeAfter is how long run waits before it says what for.
-	noticeAfter = 5 * time.Second
-)
+// storeWait is how long run keeps trying a store that fails.
+const storeWait = time.Minute
 
 type runner struct {
 	*app
@@ -56,7 +50,8 @@ the turn waits, at no cost. Any other code is a failure, and the turn is retried
 With --deliver-url, post each turn to that URL instead.
 
 When the input ends, run finishes debounces, deliveries and retries. What waits
-for a cadence or a digest stays in the store, unless --until says otherwise. On
+for a cadence or a digest stays in the store, unless --until says otherwise. So
+do the turns of an agent that is down for 90 seconds, and run then fails. On
 Ctrl-C, turns in flight get 30 seconds to finish.`,
 		Example: `  tinyeventqueues run events.jsonl --storage memory:
   tinyeventqueues run --from slack --agent-id U0AGENT --exec ./agent --journal journal/ < slack.jsonl
@@ -143,50 +138,6 @@ func (r *runner) count(results []event.IngestResult) {
 			r.console.Say("warning: dropped %s %s (%s)", result.Event.Source, result.Event.ID, invalidEnvelope)
 		}
 	}
-}
-
-// finish waits for the end that --until names, and says what is left.
-func (r *runner) finish(ctx context.Context, p *pipeline.Pipeline) error {
-	if r.until == untilSignal {
-		<-ctx.Done()
-		return ctx.Err()
-	}
-	for start, told := time.Now(), false; ; {
-		stats, err := p.Stats(ctx)
-		if err != nil {
-			return err
-		}
-		awaited := stats.Held
-		if r.until == untilIdle {
-			awaited.Cadence, awaited.Digest = 0, 0
-		}
-		if awaited.Total() == 0 {
-			return r.sumUp(stats.Held)
-		}
-		if !told && time.Since(start) >= noticeAfter {
-			r.console.Say("The input has ended. Still pending: %s. Ctrl-C stops.", show.Held(awaited))
-			told = true
-		}
-		if err := pause(ctx, min(10*time.Millisecond+time.Since(start)/20, time.Second)); err != nil {
-			return err
-		}
-	}
-}
-
-func (r *runner) sumUp(left event.Held) error {
-	if r.counts.total() > 0 {
-		r.console.Say("%s.", r.counts)
-	}
-	if left.Total() == 0 {
-		return nil
-	}
-	url, err := open.URL(r.storageURL)
-	fate := "They stay in the store for the next run"
-	if location.InMemory(url) {
-		fate = "They end with this memory: store"
-	}
-	r.console.Say("Not delivered yet: %s. %s; --until empty waits for them.", show.Held(left), fate)
-	return err
 }
 
 func pause(ctx context.Context, d time.Duration) error {
