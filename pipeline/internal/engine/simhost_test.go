@@ -151,7 +151,7 @@ type hostHandle struct {
 func (h hostHandle) result(err error) error {
 	refusal, refused := errors.AsType[*bus.Error](err)
 	if h.sim.crashed || refused && (refusal.Message == "unavailable" || refusal.Message == "backend") {
-		return fmt.Errorf("%w: %v", errInjected, refusal)
+		return fmt.Errorf("%w: %s", errInjected, fmt.Sprint(refusal))
 	}
 	return err
 }

@@ -29,6 +29,8 @@ const (
 )
 
 // onAnyInstance defines a method that runs on the instance that was called.
+//
+//nolint:unparam // A row of the table is a variable declaration, which needs a value.
 func onAnyInstance(name string, who access, call func(*Instance, context.Context, []byte) (any, error)) Method {
 	m := Method{Name: name, OperatorsOnly: who != anyone, call: call}
 	Methods = append(Methods, m)

@@ -20,8 +20,8 @@ type Amendments struct {
 	buffers  *coalesce.Buffers
 	messages *unchanged.Messages
 
-	early      *ambient.Kept                           // those that came before their target, by target
-	successors *table.Map[keyindex.Key, *keyindex.Key] // edits, by the target that they stand in for
+	early      *ambient.Kept                           // edits and deletes that came before their target, by target
+	successors *table.Map[keyindex.Key, *keyindex.Key] // edits that came too late and wait as events of their own, by target
 }
 
 // New returns a stage that holds nothing.
@@ -47,7 +47,7 @@ func (s *Amendments) Take(it *work.Item, e *event.Event, admit func(*work.Item, 
 	key, early := it.Key, s.early.Take(earlyName(it.Key), s.ContextCutoff())
 	switch deleted, outdated := s.earlyEffects(early, e); {
 	case deleted:
-		// It needs a batch only for as long as it takes to retract it.
+		// applyEarly is about to drop the event, and expects to find it in a batch.
 		s.Set.Append(s.Set.New(work.Ingress, 0, 0), it)
 	case outdated:
 		it.Rules |= work.Edited

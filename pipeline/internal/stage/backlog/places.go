@@ -23,7 +23,7 @@ func (s *Backlog) Tidy(b *work.Batch) bool {
 		s.Set.TakeContext(s.Set.TurnOf(b))
 	}
 	if b.Place == work.Turn {
-		// Nobody has seen its context, so that goes to the next turn.
+		// The host never saw this turn, so its context is kept for the thread's next one.
 		if context := s.Set.TakeContext(b); context != nil {
 			s.Context.Return(context.Thread, context, int(s.Policy.Gate.Ambient.MaxItems))
 		}
@@ -32,7 +32,7 @@ func (s *Backlog) Tidy(b *work.Batch) bool {
 	return true
 }
 
-// Discard forgets a batch that is in no place, with its items and its context.
+// Discard forgets a batch that no stage holds, with its items and its context.
 func (s *Backlog) Discard(b *work.Batch) {
 	if b.Place != work.Context {
 		if context := s.Set.TakeContext(b); context != nil {

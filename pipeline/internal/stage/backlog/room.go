@@ -1,14 +1,16 @@
 package backlog
 
-// A step is one commit, and these bound its estimated size. With the largest
-// single move and the upkeep, it stays inside what every backend allows.
+// A step is one pass of the engine over its stages, and ends in one commit. These
+// constants bound that commit's estimated size. They leave room, within what every backend
+// allows, for one last change of the largest kind and for compacting the stored records.
 const (
 	// ShareBytes is what each stage may add, so that a flood in one starves no other.
 	ShareBytes = 256 << 10
 	stepBytes  = 2 << 20
 )
 
-// Within calls next until it has nothing to do, or has added bytes to the step.
+// Within calls next until it has nothing to do, or has added the given number of
+// bytes to the step.
 func (s *Backlog) Within(bytes int, next func() bool) {
 	s.Allow(bytes)
 	for more := true; more; {
@@ -16,7 +18,7 @@ func (s *Backlog) Within(bytes int, next func() bool) {
 	}
 }
 
-// Allow gives the next stage its share of the step.
+// Allow lets the stage that runs next add so many bytes to the step.
 func (s *Backlog) Allow(bytes int) { s.limit = min(s.Size()+bytes, stepBytes) }
 
 // Size estimates the bytes that a commit would write now.
@@ -24,7 +26,8 @@ func (s *Backlog) Size() int {
 	return s.Log.Pending() + s.Bodies.Pending() + s.Ledger.Pending() + s.Recent.Pending() + s.ExtraBytes
 }
 
-// Room reports whether the step can take one more move.
+// Room reports whether the running stage may make one more change. If not, it sets More,
+// so that the stage goes on in the next step.
 func (s *Backlog) Room() bool {
 	if s.Err == nil && s.Size() < s.limit {
 		return true
@@ -36,8 +39,8 @@ func (s *Backlog) Room() bool {
 // Changed reports whether there is anything to commit.
 func (s *Backlog) Changed() bool { return s.RootChanged || s.Size() > 0 || s.Busy() }
 
-// Busy reports whether the stored records need more upkeep.
+// Busy reports whether the stored records need more compacting or erasing.
 func (s *Backlog) Busy() bool { return s.Log.Busy() || s.Ledger.Busy() || s.Bodies.Busy(s.Clock.Now) }
 
-// Spare is Room for a move that can wait, and so asks for no further step.
+// Spare is like Room, for a change that can wait. It does not ask for another step.
 func (s *Backlog) Spare() bool { return s.Size() < s.limit }

@@ -25,44 +25,46 @@ type Letters struct {
 	dead    list
 }
 
-// New returns no dead letters. From then on the backlog's unreadable events come here.
+// New returns an empty set of dead letters, and has the backlog send it every event
+// whose stored form turns out to be damaged.
 func New(b *backlog.Backlog, in *ingress.Queue, l *lanes.Lanes, t *turns.Builder) *Letters {
 	s := &Letters{Backlog: b, ingress: in, lanes: l, turns: t}
 	b.OnUnreadable = s.quarantine
 	return s
 }
 
-// Restore takes a dead letter that was loaded.
+// Restore adds a dead letter that was loaded from the store.
 func (s *Letters) Restore(b *work.Batch) {
 	s.countDead(b, 1)
 	s.dead.add(b)
 }
 
-// Remove gives up a dead letter.
+// Remove takes a dead letter off the list and out of the counts. The caller moves or discards it.
 func (s *Letters) Remove(b *work.Batch) {
 	s.countDead(b, -1)
 	s.dead.remove(b)
 }
 
-// Explain tells the story of an event that is in a dead letter.
+// Explain returns the explanation of an event that is in the dead letter b.
 func (s *Letters) Explain(ref event.Ref, it *work.Item, b *work.Batch) event.Explanation {
 	x := (&explain.Settled{Ref: ref, Stored: outcomeOf(b, it), DeadLetter: s.id(b)}).Explanation()
 	x.LastError = b.Peek().LastError
 	return x
 }
 
-// move moves a batch that is in no place to or from the dead letters, with its
-// context, and stays attempted if it was.
+// move moves a batch, which no stage may be holding, to or from the dead letters. The
+// batch keeps its context and its Attempted flag.
 func (s *Letters) move(b *work.Batch, to work.Place) {
 	context, attempted := s.Set.TakeContext(b), b.Flags&work.Attempted
 	s.Set.Move(b, to)
-	if b.Flags = attempted; context != nil {
+	b.Flags = attempted
+	if context != nil {
 		s.Set.AddContext(b, context)
 	}
 }
 
-// Add makes a dead letter of a batch that is in no place. Its events are dead,
-// but enter the ledger only when it is purged, since it may be redriven.
+// Add makes a dead letter of a batch that the caller has taken out of its stage. Its events
+// count as dead, but enter the ledger only when it is purged, since it may be redriven.
 func (s *Letters) Add(b *work.Batch, reason event.Reason, detail string) {
 	origin, attempts, lastError := b.Place, b.Peek().Attempts, b.Peek().LastError
 	var id string
@@ -115,7 +117,8 @@ func (s *Letters) countDead(b *work.Batch, delta int) {
 }
 
 // quarantine takes an item that cannot be read out of its batch, with its
-// edits, and makes them a dead letter. Context is just forgotten.
+// edits, and makes them a dead letter. An item that is only kept as context already
+// has its outcome, and is forgotten.
 func (s *Letters) quarantine(it *work.Item) {
 	if it.Is(work.Settled) {
 		s.ForgetWithEdits(it)

@@ -7,10 +7,11 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
-// A list holds the dead letters by Order, which is when they died.
+// A list holds the dead letters by Order, which is the order in which they died.
+// Removal leaves a gap, and the gaps are closed once they are half of the list.
 type list struct {
 	letters []letter
-	gone    int
+	gone    int // the gaps in letters
 }
 
 type letter struct {
@@ -22,7 +23,8 @@ func (d *list) add(b *work.Batch) { d.letters = append(d.letters, letter{b.Order
 
 func (d *list) remove(b *work.Batch) {
 	d.letters[d.search(b.Order)].batch = nil
-	if d.gone++; d.gone > len(d.letters)/2 {
+	d.gone++
+	if d.gone > len(d.letters)/2 {
 		d.letters, d.gone = slices.DeleteFunc(d.letters, func(l letter) bool { return l.batch == nil }), 0
 	}
 }

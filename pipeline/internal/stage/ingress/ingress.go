@@ -25,7 +25,7 @@ func New(b *backlog.Backlog, counts *Counts) *Queue {
 	return &Queue{Backlog: b, counts: counts, copies: dedupe.New()}
 }
 
-// Table returns the table to save.
+// Table returns the keys by which copies of an event are recognised, for saving.
 func (s *Queue) Table() table.Table { return s.copies.Table() }
 
 // Enter puts an item at the back.
@@ -50,10 +50,10 @@ func (s *Queue) Next() *work.Item {
 // Holds reports whether b is the batch of the events that wait here.
 func (s *Queue) Holds(b *work.Batch) bool { return b == s.batch }
 
-// Restore takes the batch that was loaded.
+// Restore sets the batch of waiting events to the one that was loaded from the store.
 func (s *Queue) Restore(b *work.Batch) { s.batch = b }
 
-// Remove gives up the batch, if b is that.
+// Remove empties the queue if b is its batch of waiting events.
 func (s *Queue) Remove(b *work.Batch) {
 	if s.Holds(b) {
 		s.batch = nil
