@@ -52,9 +52,9 @@ type Engine struct {
 	policy    *policy.Policy
 	coder     record.Coder
 
-	state    *State // nil unless the engine is the owner
-	flights  *dispatch.Flights
-	database string // the one that the state was loaded from
+	state      *State // nil unless the engine is the owner
+	deliveries *dispatch.Deliveries
+	database   string // the one that the state was loaded from
 	// recovered holds, by database, the outcomes of commits that failed but were
 	// applied. The next step on that database reports them.
 	recovered map[string][]Settled
@@ -64,7 +64,7 @@ type Engine struct {
 func New(namespace Namespace, p *policy.Policy, options Options) *Engine {
 	return &Engine{
 		namespace: namespace, options: options, policy: p,
-		flights: dispatch.NewFlights(), recovered: map[string][]Settled{},
+		deliveries: dispatch.NewDeliveries(), recovered: map[string][]Settled{},
 	}
 }
 
@@ -85,7 +85,7 @@ func (e *Engine) Agent() *event.AgentStatus {
 }
 
 // Answered ends a call, for the next step. A second reply to it is ignored.
-func (e *Engine) Answered(call uint64, reply Reply) { e.flights.Answered(call, reply) }
+func (e *Engine) Answered(call uint64, reply Reply) { e.deliveries.Answered(call, reply) }
 
 // A Task is a caller's request. Run does as much of it as the step has room
 // for. Its error is the task's own answer, and does not fail the step.
@@ -160,7 +160,7 @@ func (e *Engine) Step(ctx context.Context, wallMS int64, in Input) (effects Effe
 	for _, t := range ran {
 		t.Begun = true
 	}
-	e.flights.Committed()
+	e.deliveries.Committed()
 	effects = s.effects
 	effects.Calls, effects.Settled, effects.Report = s.dispatcher.Calls, e.withRecovered(s.Settled), s.Report
 	s.effects, s.Report = Effects{}, event.DrainReport{}
@@ -195,7 +195,7 @@ func (e *Engine) dropOnFailure(err *error) {
 	}
 	if *err != nil {
 		e.state = nil
-		e.flights.Dropped()
+		e.deliveries.Dropped()
 	}
 }
 

@@ -201,7 +201,7 @@ func (e *Engine) saveRepair(ctx context.Context) error {
 		return err
 	}
 	// A turn that is with the host may no longer be what was sent.
-	e.flights.Forget(e.database)
+	e.deliveries.Forget(e.database)
 	s.effects.Repair = s.repaired
 	for s.Log.Rewrite(); s.Log.Busy(); {
 		if err := e.commit(ctx, false); err != nil {

@@ -97,7 +97,7 @@ func (s *State) classifyOrRoute(b *work.Batch) {
 	}
 	s.Set.Move(b, work.Classify)
 	if e := s.Edited(best); ask && e != nil {
-		q := Question{ID: s.engine.flights.Number(), Event: backlog.Clone(e), Score: uint32(best.Score())}
+		q := Question{ID: s.engine.deliveries.Number(), Event: backlog.Clone(e), Score: uint32(best.Score())}
 		s.undecided.Ask(q.ID, b)
 		s.effects.Questions = append(s.effects.Questions, q)
 	}

@@ -18,16 +18,9 @@ const (
 // isPoison reports whether the simulated host fails a turn even when it is up.
 func isPoison(turnID string) bool { return crc32.ChecksumIEEE([]byte(turnID))%7 == 0 }
 
-// changeAgent starts or ends a busy spell or an outage. No outage starts while a turn
-// from the last one still waits, since a turn that fails on both sides of a success
-// cannot be told from poison.
+// changeAgent starts or ends a busy spell or an outage, however short.
 func (s *simulation) changeAgent() {
 	s.agent = pick(s.rng, agentUp, agentUp, agentBusy, agentDown, agentDown)
-	for _, u := range s.users {
-		if s.agent == agentDown && len(u.wronged) > 0 {
-			s.agent = agentUp
-		}
-	}
 	s.wall++ // The calls before and after the change do not start together.
 }
 
@@ -36,12 +29,11 @@ func (s *simulation) agentAnswer(c openCall) event.Answer {
 	u, id := c.user, c.Turn.ID
 	switch {
 	case !s.faulty:
-		return event.Answer{Status: event.StatusAccepted}
 	case s.agent == agentBusy && chance(s.rng, 80):
 		return event.Answer{Status: event.StatusRetry, AfterMS: new(pick[uint64](s.rng, 1, 1000, 9000))}
 	case s.agent == agentDown || isPoison(id):
-		if !isPoison(id) {
-			u.wronged[id] = true
+		if _, again := u.wronged[id]; !again {
+			u.wronged[id] = u.acceptances
 		}
 		thread := threadKey(&c.Turn.Events[0])
 		if u.failedIn[thread] == nil {
@@ -53,6 +45,7 @@ func (s *simulation) agentAnswer(c openCall) event.Answer {
 		u.rejected[id] = true
 		return event.Answer{Status: event.StatusRejected, Detail: "no"}
 	}
+	u.acceptances++
 	return event.Answer{Status: event.StatusAccepted}
 }
 
@@ -70,10 +63,23 @@ func (s *simulation) isCrossCheck(c openCall) bool {
 	return false
 }
 
-// checkDeath checks that only a poison turn or a rejected one dies.
+// checkDeath checks that only a poison turn or a rejected one dies. The one exception is
+// a sound turn that no observer could tell from poison: the host accepted another turn
+// between its failures. If the host has lately accepted a turn that it had failed, it is
+// known to be flaky, and one or two such successes are no excuse.
 func (u *user) checkDeath(o event.Outcome) {
-	if o.Disposition == event.Dead {
-		require(o.Reason == event.ReasonHostRejected && u.rejected[o.TurnID] || o.Reason == event.ReasonMaxAttempts && isPoison(o.TurnID),
-			"%s is dead with %s, though it is sound", o.TurnID, o.Reason)
+	if o.Disposition == event.Delivered && u.attempts[o.TurnID] > 1 {
+		u.flakyUntil = u.acceptances + 8
 	}
+	if o.Disposition != event.Dead {
+		return
+	}
+	needed := 1
+	if u.acceptances < u.flakyUntil {
+		needed = 3
+	}
+	before, wronged := u.wronged[o.TurnID]
+	likePoison := isPoison(o.TurnID) || wronged && u.acceptances-before >= needed
+	require(o.Reason == event.ReasonHostRejected && u.rejected[o.TurnID] || o.Reason == event.ReasonMaxAttempts && likePoison,
+		"%s is dead with %s, though it is sound", o.TurnID, o.Reason)
 }

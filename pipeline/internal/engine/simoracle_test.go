@@ -27,7 +27,10 @@ type user struct {
 	answered   map[string]bool // and the process that was told so still runs
 	rejected   map[string]bool
 	failedIn   map[[3]string]map[string]bool // by thread, the turns that have failed
-	wronged    map[string]bool               // sound turns that failed in an outage, and have not ended
+
+	acceptances int            // the calls that the host has decided to accept
+	wronged     map[string]int // for each turn that has failed, the acceptances before its first failure
+	flakyUntil  int            // the host counts as flaky until it has made so many acceptances
 }
 
 func newUser() *user {
@@ -35,7 +38,7 @@ func newUser() *user {
 		order: map[event.Ref]int{}, accepted: map[event.Ref]bool{}, ended: map[event.Ref]event.Outcome{},
 		turns: map[string]event.Turn{}, attempts: map[string]uint32{}, turnOf: map[event.Ref]string{},
 		interrupts: map[string]bool{}, done: map[string]bool{}, answered: map[string]bool{},
-		rejected: map[string]bool{}, failedIn: map[[3]string]map[string]bool{}, wronged: map[string]bool{},
+		rejected: map[string]bool{}, failedIn: map[[3]string]map[string]bool{}, wronged: map[string]int{},
 	}
 }
 
@@ -61,7 +64,6 @@ func (u *user) settle(settled []Settled) {
 		u.ended[o.Event] = o
 		u.checkDeath(o)
 		checkOwnersRule(o)
-		delete(u.wronged, o.TurnID)
 		delete(u.attempts, o.TurnID)
 	}
 }

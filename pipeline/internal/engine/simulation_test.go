@@ -179,6 +179,9 @@ func (s *simulation) round() {
 		s.configure()
 	case n < 52:
 		s.wall += pick[int64](rng, -86_400_000, -3000, 1_900_000, 7_200_000)
+		for _, u := range s.users {
+			u.flakyUntil = 0 // A host that has not failed for an hour is trusted again.
+		}
 	case n < 55:
 		s.absent = !s.absent && chance(rng, 50)
 	case n < 56:

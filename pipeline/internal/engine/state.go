@@ -61,6 +61,7 @@ func (r *root) Fields(c *record.Coder) {
 	r.recent.Fields(c)
 	r.lines.Fields(c)
 	r.purge.Fields(c)
+	r.health.Flakiness.Fields(c)
 }
 
 // SameNamespace reports whether two heads' roots come from one namespace.
@@ -144,7 +145,7 @@ func (s *State) assemble() {
 	s.entries, s.digest, s.lanes = cadence.New(b.Set), digest.New(b.Set), lanes.New(b.Set)
 	s.turns = turns.New(b, s.lanes)
 	s.dead = deadletter.New(b, s.ingress, s.lanes, s.turns)
-	s.dispatcher = dispatch.New(b, s.lanes, s.turns, s.dead, &root.health, e.flights, dispatch.Options{
+	s.dispatcher = dispatch.New(b, s.lanes, s.turns, s.dead, &root.health, e.deliveries, dispatch.Options{
 		Instance: e.options.Instance, Database: e.database, RetryMinMS: e.options.RetryMinMS, RetryMaxMS: e.options.RetryMaxMS,
 	})
 	b.Places = map[work.Place]backlog.Place{

@@ -16,23 +16,23 @@ type heldCall struct {
 	commit uint64
 }
 
-// recordCall gives a flight its number, and has the store say that its turn is with the host.
-func (s *Dispatcher) recordCall(f *flight) {
-	x := f.turn.Extra()
+// recordCall gives a delivery its number, and has the store say that its turn is with the host.
+func (s *Dispatcher) recordCall(d *delivery) {
+	x := d.turn.Extra()
 	absent := s.absence.Absent()
 	if absent {
 		s.absence.Look(s.Clock.Now)
 	}
-	if absent && s.heldCall == (heldCall{f.turn, s.Commits}) && !s.Changed() && s.flights.byCall[x.Call] == nil {
-		s.flights.start(f, x.Call)
+	if absent && s.heldCall == (heldCall{d.turn, s.Commits}) && !s.Changed() && s.deliveries.byCall[x.Call] == nil {
+		s.deliveries.start(d, x.Call)
 		return
 	}
-	s.flights.start(f, s.flights.Number())
-	x.Caller, x.Call, x.Lookout = s.options.Instance, f.call, absent
-	s.touchTurn(f.turn)
+	s.deliveries.start(d, s.deliveries.Number())
+	x.Caller, x.Call, x.Lookout = s.options.Instance, d.call, absent
+	s.touchTurn(d.turn)
 	if absent {
 		s.releaseHeldCall()
-		s.heldCall = heldCall{f.turn, s.Commits + 1}
+		s.heldCall = heldCall{d.turn, s.Commits + 1}
 	}
 }
 
@@ -46,13 +46,13 @@ func (s *Dispatcher) releaseHeldCall() {
 
 // foundNoHost pauses the lanes. The call costs nothing, and a turn that nobody
 // has seen may still be edited.
-func (s *Dispatcher) foundNoHost(f *flight) {
+func (s *Dispatcher) foundNoHost(d *delivery) {
 	o := s.options
-	if f.first && !f.reply.CutShort && !s.lanes.WasCut(f.turn) {
-		f.turn.Flags &^= work.Attempted
+	if d.first && !d.reply.CutShort && !s.lanes.WasCut(d.turn) {
+		d.turn.Flags &^= work.Attempted
 	}
-	if s.heldCall != (heldCall{f.turn, s.Commits}) {
-		s.touchTurn(f.turn)
+	if s.heldCall != (heldCall{d.turn, s.Commits}) {
+		s.touchTurn(d.turn)
 	}
 	s.absence.Missed(o.RetryMinMS, o.RetryMaxMS, s.Clock.Now)
 }

@@ -33,38 +33,38 @@ func truncate(text string, bytes int) string {
 
 // ApplyAnswer applies the next answer of the host to its turn.
 func (s *Dispatcher) ApplyAnswer() bool {
-	f := s.flights.next()
-	if f == nil {
+	d := s.deliveries.next()
+	if d == nil {
 		return false
 	}
-	b := f.turn
-	s.lanes.Land(b, f.slot)
+	b := d.turn
+	s.lanes.EndCall(b, d.slot)
 	if s.suspect == b {
 		s.suspect = nil
 	}
-	if f.reply.NoHost {
-		s.foundNoHost(f)
+	if d.reply.NoHost {
+		s.foundNoHost(d)
 		return true
 	}
 	s.absence.Reached()
 	s.releaseHeldCall()
 	b.Extra().Crashes = 0
-	if f.reply.Status != event.StatusAccepted {
-		b.Extra().LastError = truncate(cmp.Or(f.reply.Error, "the call failed"), lastErrorBytes)
+	if d.reply.Status != event.StatusAccepted {
+		b.Extra().LastError = truncate(cmp.Or(d.reply.Error, "the call failed"), lastErrorBytes)
 		s.touchTurn(b)
 	}
 
-	switch answer := f.reply.Answer; {
+	switch answer := d.reply.Answer; {
 	case answer.Status == event.StatusAccepted:
-		s.deliver(f)
+		s.deliver(d)
 	case openhuman.IsOutage(answer):
-		s.refused(f, health.Refusal{WaitMS: openhuman.OutageWaitMS, Everything: true})
+		s.rejectedInOutage(d)
 	case answer.Status == event.StatusRejected:
-		s.rejected(f)
+		s.rejected(d)
 	case answer.Status == event.StatusRetry && answer.AfterMS != nil && *answer.AfterMS > 0:
-		s.refused(f, health.Refusal{WaitMS: work.Wait(*answer.AfterMS)})
+		s.refused(d, health.Refusal{WaitMS: work.Wait(*answer.AfterMS)})
 	default:
-		s.failed(f)
+		s.failed(d)
 	}
 	if s.lanes.Empty() {
 		s.health.Idle()
@@ -72,16 +72,19 @@ func (s *Dispatcher) ApplyAnswer() bool {
 	return true
 }
 
-func (s *Dispatcher) deliver(f *flight) {
-	b := f.turn
-	s.health.Accepted(f.health, s.Clock.Now)
+func (s *Dispatcher) deliver(d *delivery) {
+	b := d.turn
+	s.health.Accepted(d.health, s.Clock.Now)
+	if s.provider.probe != nil && !s.isPinned(b) {
+		s.endProviderOutage()
+	}
 	outcome := ledger.Outcome{
-		Disposition: event.Delivered, Reason: event.ReasonTurn, TurnID: f.turnID, Lane: b.Lane, Attempts: f.health.Attempt,
+		Disposition: event.Delivered, Reason: event.ReasonTurn, TurnID: d.turnID, Lane: b.Lane, Attempts: d.health.Attempt,
 	}
 	if b.Lane == work.DigestLane {
 		outcome.Disposition = event.Digest
 	}
-	refs := f.refs
+	refs := d.refs
 	for it := range s.Set.Items(b) {
 		s.Settle(it, refs[0], outcome)
 		refs = refs[1:]
@@ -90,29 +93,36 @@ func (s *Dispatcher) deliver(f *flight) {
 	s.Discard(b)
 }
 
-func (s *Dispatcher) rejected(f *flight) {
-	b := f.turn
-	s.health.Rejected(f.health)
+func (s *Dispatcher) rejected(d *delivery) {
+	b := d.turn
+	s.health.Rejected(d.health)
+	if b == s.provider.probe {
+		s.endProviderOutage()
+	}
 	s.lanes.Remove(b)
-	if b.Lane == work.DigestLane && b.Len() > 1 && openhuman.IsGuardRejection(f.reply.Answer) {
-		s.halveDigest(b)
+	if b.Lane == work.DigestLane && b.Len() > 1 && openhuman.IsGuardRejection(d.reply.Answer) {
+		// Repeated on each half that is rejected, this leaves only the hostile event dead.
+		s.splitDigest(b, b.Len()/2)
 		return
 	}
-	b.Extra().Attempts = f.health.Attempt
+	b.Extra().Attempts = d.health.Attempt
 	b.Extra().LastError = "" // The reason has the host's words.
-	s.dead.Add(b, event.ReasonHostRejected, truncate(f.reply.Detail, detailBytes))
+	s.dead.Add(b, event.ReasonHostRejected, truncate(d.reply.Detail, detailBytes))
 }
 
 // refused lets a turn wait for as long as a busy host asked.
-func (s *Dispatcher) refused(f *flight, r health.Refusal) {
-	r.Summary, r.OtherCalls = f.reply.Summary, s.openCalls()
-	s.health.Refused(s.Policy, f.turn, f.health, r, s.Clock.Now)
-	s.retryIn(f.turn, r.WaitMS)
+func (s *Dispatcher) refused(d *delivery, r health.Refusal) {
+	r.Summary, r.OtherCalls = d.reply.Summary, s.openCalls()
+	s.health.Refused(s.Policy, d.turn, d.health, r, s.Clock.Now)
+	s.retryIn(d.turn, r.WaitMS)
 }
 
-func (s *Dispatcher) failed(f *flight) {
-	b := f.turn
-	switch s.health.Failed(s.Policy, b, f.health, f.reply.Summary, s.Clock.Now) {
+func (s *Dispatcher) failed(d *delivery) {
+	b := d.turn
+	if b == s.provider.probe {
+		s.endProviderOutage() // The probe may be poison, and must not keep the others waiting.
+	}
+	switch s.health.Failed(s.Policy, b, d.health, d.reply.Summary, s.Clock.Now) {
 	case health.Poison:
 		s.lanes.Remove(b)
 		s.dead.Add(b, event.ReasonMaxAttempts, "max attempts exceeded")
@@ -120,8 +130,8 @@ func (s *Dispatcher) failed(f *flight) {
 		s.lastFailed = b
 		s.retryIn(b, 0)
 	case health.Turn:
-		wait := health.Backoff(s.Policy, f.health.Attempt)
-		if f.reply.Status == event.StatusRetry && f.reply.AfterMS != nil {
+		wait := health.Backoff(s.Policy, d.health.Attempt)
+		if d.reply.Status == event.StatusRetry && d.reply.AfterMS != nil {
 			wait = 0
 		}
 		s.retryIn(b, wait)

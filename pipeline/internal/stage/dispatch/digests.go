@@ -31,14 +31,16 @@ func (s *Dispatcher) EnqueueDigest(b *work.Batch) {
 	}
 }
 
-// halveDigest makes two turns of a digest that is on no lane. Repeated on each half that
-// the host rejects, this leaves only the event that it objects to as a dead letter.
-func (s *Dispatcher) halveDigest(b *work.Batch) {
-	for _, half := range []*work.Batch{s.Set.Cut(b, b.Len()/2), b} {
-		s.lanes.Alone(half, work.DigestLane, 0)
-		half.Flags |= work.Attempted // The host has seen these events, so they may not change.
-		if first := s.Event(s.Set.First(half)); first != nil {
-			s.turns.Rename(half, first)
+// splitDigest makes two turns, with new ids, of a digest that is on no lane. The first
+// has n events.
+func (s *Dispatcher) splitDigest(b *work.Batch, n int) []*work.Batch {
+	parts := []*work.Batch{s.Set.Cut(b, n), b}
+	for _, part := range parts {
+		s.lanes.Alone(part, work.DigestLane, 0)
+		part.Flags |= work.Attempted // The host has seen these events, so they may not change.
+		if first := s.Event(s.Set.First(part)); first != nil {
+			s.turns.Rename(part, first)
 		}
 	}
+	return parts
 }

@@ -1,6 +1,10 @@
 // Package dispatch hands turns to the host, and acts on its answers: a turn ends,
-// waits to be tried again, or becomes a dead letter. Package health says which a
-// failure deserves.
+// waits to be tried again, or becomes a dead letter. Package health decides which of
+// these follows a failure.
+//
+// A step is one pass of the engine over its stages, and ends in one commit. In each,
+// the engine calls [Dispatcher.ApplyAnswer] for the answers that have come, and then
+// [Dispatcher.Start]. It makes the new calls only once the step is committed.
 package dispatch
 
 import (
@@ -13,7 +17,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
-// A Call is a delivery to make. Answer it with [Flights.Answered].
+// A Call is a delivery to make. Answer it with [Deliveries.Answered].
 type Call struct {
 	ID        uint64
 	Turn      event.Turn
@@ -23,8 +27,8 @@ type Call struct {
 
 // Options are the settings that last as long as a loaded state.
 type Options struct {
-	Instance uint64 // the one that makes the calls
-	Database string // the one that the state was loaded from
+	Instance uint64 // identifies the running pipeline that makes the calls
+	Database string // identifies the database that the state was loaded from
 	// An absent host is tried again after RetryMinMS, and then less often, down to
 	// once in RetryMaxMS.
 	RetryMinMS, RetryMaxMS int64
@@ -36,24 +40,25 @@ type Dispatcher struct {
 	// Calls are the deliveries to make once the step is committed.
 	Calls []Call
 
-	options Options
-	lanes   *lanes.Lanes
-	turns   *turns.Builder
-	dead    *deadletter.Letters
-	health  *health.Monitor // kept in the head record
-	flights *Flights        // these outlive the state
+	options    Options
+	lanes      *lanes.Lanes
+	turns      *turns.Builder
+	dead       *deadletter.Letters
+	health     *health.Monitor // kept in the head record
+	deliveries *Deliveries     // kept by the engine, so that open calls outlive a reload of the state
 
-	interrupted []*work.Batch // the turns that were in flight, during a load
-	suspect     *work.Batch   // the one in flight that has crashed before
+	interrupted []*work.Batch // the turns that the store had in flight; set only while the state is loading
+	suspect     *work.Batch   // the turn in flight during whose earlier calls the process died, if any
 	lastFailed  *work.Batch   // the turn whose call failed last, until the next Start
 	absence     health.Absence
 	heldCall    heldCall
+	provider    providerOutage
 	giveUpAt    int64 // when to look for turns that have waited too long; zero is at once
 }
 
 // New returns a dispatcher of the turns on l.
-func New(b *backlog.Backlog, l *lanes.Lanes, t *turns.Builder, dead *deadletter.Letters, m *health.Monitor, flights *Flights, o Options) *Dispatcher {
-	s := &Dispatcher{Backlog: b, options: o, lanes: l, turns: t, dead: dead, health: m, flights: flights}
+func New(b *backlog.Backlog, l *lanes.Lanes, t *turns.Builder, dead *deadletter.Letters, m *health.Monitor, deliveries *Deliveries, o Options) *Dispatcher {
+	s := &Dispatcher{Backlog: b, options: o, lanes: l, turns: t, dead: dead, health: m, deliveries: deliveries}
 	dead.OnRedrive = s.Hurry
 	return s
 }

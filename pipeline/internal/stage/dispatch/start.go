@@ -7,7 +7,7 @@ import (
 
 // A turn that was with the host when the process died spends no attempt, so crashes
 // are counted apart. After a few, such turns go one at a time, so that the one that
-// kills the host does not take its neighbours with it. maxCrashes is far more than
+// kills the host does not get the others blamed. maxCrashes is far more than
 // the restarts that could all fall within one turn's delivery by chance.
 const (
 	suspectCrashes = 2
@@ -23,6 +23,8 @@ const dispatchBytes = 32 << 10
 var slotsByUrgency = []work.Lane{work.Interrupts, work.Interactive, work.Actionable, work.RedrivenSlot, work.Background, work.DigestLane}
 
 // Start starts the calls that the lanes and the host have room for, the most urgent first.
+// With urgentOnly it serves only interrupts and the interactive lane. With evenIfAbsent it
+// does not wait out the pause for a host that calls have failed to reach.
 func (s *Dispatcher) Start(urgentOnly, evenIfAbsent bool) {
 	now := s.Clock.Now
 	s.health.Tick(now, max(giveUpEveryMS, 2*s.options.RetryMaxMS))
@@ -99,8 +101,11 @@ func (s *Dispatcher) Wake() int64 {
 	return wake
 }
 
-// start sends a turn to the host, or else takes it out of the way.
+// start sends a turn to the host. One that cannot go is delayed or made a dead letter.
 func (s *Dispatcher) start(b *work.Batch) {
+	if s.delayBehindProbe(b) {
+		return
+	}
 	crashes := b.Peek().Crashes
 	if crashes >= maxCrashes {
 		s.lanes.Remove(b)
@@ -133,12 +138,12 @@ func (s *Dispatcher) start(b *work.Batch) {
 		s.suspect = b
 	}
 
-	f := &flight{database: s.options.Database, turn: b, slot: b.Slot, turnID: turn.ID, refs: refs, first: first}
-	f.health = s.health.Start(s.Policy, b, s.Clock.Now)
+	d := &delivery{database: s.options.Database, turn: b, slot: b.Slot, turnID: turn.ID, refs: refs, first: first}
+	d.health = s.health.Start(s.Policy, b, s.Clock.Now)
 	b.Flags |= work.Attempted
-	s.lanes.Fly(b, f.slot)
-	s.recordCall(f)
-	turn.Attempt = f.health.Attempt
-	s.Calls = append(s.Calls, Call{ID: f.call, Turn: turn, Slot: f.slot, TimeoutMS: s.Policy.Lane(b.Lane).VisibilityMS})
+	s.lanes.BeginCall(b, d.slot)
+	s.recordCall(d)
+	turn.Attempt = d.health.Attempt
+	s.Calls = append(s.Calls, Call{ID: d.call, Turn: turn, Slot: d.slot, TimeoutMS: s.Policy.Lane(b.Lane).VisibilityMS})
 	s.Report.Dispatched++
 }

@@ -13,6 +13,9 @@ import (
 // behind the failed one is. That would break the thread's order if the host came back
 // between the two calls, which is why the second follows the first at once, and is
 // rare if calls are slow to fail.
+//
+// Cross-checks become rare as an outage lasts, unless there is a sign that the probe is
+// at fault: it has failed beside another turn's success, or its error has changed.
 const (
 	maxCheckGapMS = 4 * 60_000
 	// No turn is tried ahead of its order until the host has failed for behindAfterMS.
@@ -22,11 +25,22 @@ const (
 )
 
 type checks struct {
-	other, behind     bool  // are due
-	otherAt, behindAt int64 // when each may next be due
-	safeAt            int64 // when the risk to order allows another try behind
-	failedMS          int64 // how long the latest failed call took
-	hurried           bool  // a person's new turn may stand behind the failed one
+	other, behind     bool   // are due
+	otherAt, behindAt int64  // when each may next be due
+	safeAt            int64  // when the risk to order allows another try behind
+	failedMS          int64  // how long the latest failed call took
+	hurried           bool   // a person's new turn may stand behind the failed one
+	probeError        string // of the latest scheduled probe
+	repeated          bool   // the probe before it had the same error
+}
+
+// errorChanged notes the error of a scheduled probe, and reports whether it ends a run of
+// equal ones. Errors that differ every time, as with a request id in them, show nothing.
+func (c *checks) errorChanged(summary string) bool {
+	same := summary == c.probeError
+	changed := c.repeated && !same
+	c.probeError, c.repeated = summary, same
+	return changed
 }
 
 // checkGap returns the time between cross-checks, which grows as the trouble lasts.
@@ -39,8 +53,11 @@ func (c *checks) planOther(began, now int64) {
 }
 
 // planChecks decides which cross-checks follow a failure while the host is down.
-func (m *Monitor) planChecks(p *policy.Policy, call Call, now int64) {
+func (m *Monitor) planChecks(p *policy.Policy, b *work.Batch, call Call, now int64) {
 	s, c := &m.streak, &m.streak.checks
+	if call.scheduled && (c.errorChanged(m.lastError) || b.Peek().Strikes > 0) {
+		c.otherAt, c.behindAt = 0, 0
+	}
 	if call.probe && call.startedAt >= c.otherAt {
 		c.planOther(s.began, now)
 	}

@@ -34,12 +34,18 @@ func (m *Monitor) suspect(b *work.Batch, now int64) bool {
 		m.acceptedAt >= x.FailedAt-togetherMS && now-m.acceptedAt <= evidenceMS
 }
 
+// hasEnoughStrikes reports whether a suspect has failed too often for the host's flakiness
+// to explain it. On a steady host, every suspect has.
+func (m *Monitor) hasEnoughStrikes(b *work.Batch) bool {
+	return b.Peek().Strikes >= m.Flakiness.strikesNeeded()
+}
+
 // attempt returns the number with which to send a turn. OpenHuman announces a failure
-// of the last number as a death, so only a suspect gets that one. A number never goes
-// down again, though, even if the suspicion lapses.
-func attempt(p *policy.Policy, b *work.Batch, suspect bool) uint32 {
+// of the last number as a death, so only a turn that may die gets that one. A number
+// never goes down again, though, even if the suspicion lapses.
+func attempt(p *policy.Policy, b *work.Batch, mayDie bool) uint32 {
 	highest := p.Lane(b.Lane).MaxAttempts
-	if !suspect && !b.Peek().OnLastAttempt {
+	if !mayDie && !b.Peek().OnLastAttempt {
 		highest--
 	}
 	return max(1, min(b.Peek().Attempts+1, highest))
@@ -48,20 +54,27 @@ func attempt(p *policy.Policy, b *work.Batch, suspect bool) uint32 {
 // Failed notes a call that ended in an error, a timeout or a retry without a wait,
 // and spends an attempt of its turn unless the host is to blame.
 func (m *Monitor) Failed(p *policy.Policy, b *work.Batch, call Call, summary string, now int64) Blame {
+	acceptedSinceLastTry := m.Untried(b)
 	m.setback(b, call, summary, now)
+	m.Flakiness.failed(m.down, now)
 	x, maxAttempts := b.Extra(), p.Lane(b.Lane).MaxAttempts
 	if x.FailedRound == 0 {
 		x.FailedRound, x.FailedAt = call.round, now
 	}
 	suspect := call.suspect || m.suspect(b, now)
-	if call.suspect && call.Attempt >= maxAttempts {
+	strike := suspect && acceptedSinceLastTry
+	if strike {
+		x.Strikes++
+	}
+	if call.suspect && call.Attempt >= maxAttempts && m.hasEnoughStrikes(b) {
 		x.Attempts = call.Attempt
 		return Poison
 	}
 
 	// A turn that fails on its own spends attempts, until the next would be its last.
 	m.streak.failed.add(b)
-	outOfAttempts := !suspect && call.Attempt+1 >= maxAttempts
+	toBlame := strike || suspect && m.hasEnoughStrikes(b)
+	outOfAttempts := !toBlame && call.Attempt+1 >= maxAttempts
 	if !m.down && (outOfAttempts || len(m.streak.failed) >= downAfterTurns) {
 		m.down, m.since = true, m.streak.began
 		m.pauseForProbe(p, now)
@@ -69,9 +82,9 @@ func (m *Monitor) Failed(p *policy.Policy, b *work.Batch, call Call, summary str
 	if m.down {
 		// What the host accepted before it went down says nothing about this turn any more.
 		x.FailedRound, x.FailedAt = m.round, now
-		m.planChecks(p, call, now)
+		m.planChecks(p, b, call, now)
 	}
-	if m.down && !suspect {
+	if m.down && !toBlame {
 		return Host
 	}
 	x.Attempts = call.Attempt

@@ -6,7 +6,8 @@
 //   - A host that is down fails every call. It gets one probe at a time, less and
 //     less often, and no turn dies.
 //   - A poison turn fails while the host accepts others. Only such a turn is ever
-//     sent with its last attempt number, and dies of failing.
+//     sent with its last attempt number, and dies of failing. On a host that is known
+//     to fail sound turns now and then, that takes more failures.
 package health
 
 import (
@@ -22,6 +23,9 @@ import (
 // What it has concluded is stored, so that a restart neither clears a poison turn
 // nor hides an outage. Its pacing is not, so a new process tries the host at once.
 type Monitor struct {
+	// Flakiness is stored on its own, not by [Monitor.Fields].
+	Flakiness Flakiness
+
 	// round orders the calls. Those that start together share a round, and a call that
 	// starts after any answer has a later one.
 	round         uint64
@@ -82,7 +86,9 @@ type Call struct {
 	round     uint64
 	startedAt int64
 	suspect   bool // the host had accepted another turn since this one first failed
+	hadFailed bool // an earlier call with this turn had failed
 	probe     bool // the host was down
+	scheduled bool // it is the probe that ends a pause, not a call out of turn
 }
 
 // Accepted notes that the host accepted a call, which ends any outage or pause.
@@ -91,6 +97,7 @@ func (m *Monitor) Accepted(call Call, now int64) {
 	m.acceptedRound = max(m.acceptedRound, call.round)
 	m.acceptedAt, m.acceptedUptime = now, m.uptime
 	m.down, m.streak = false, streak{}
+	m.Flakiness.accepted(call.hadFailed)
 	m.window.widen()
 	if !m.window.narrowed(now) {
 		m.lastError = ""

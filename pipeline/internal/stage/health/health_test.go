@@ -86,6 +86,29 @@ func TestAnEarlierOrStaleSuccessIsNoEvidence(t *testing.T) {
 	}
 }
 
+func TestAFlakyHostNeedsMoreFailuresBesideSuccesses(t *testing.T) {
+	failuresUntilDeath := func(h *host) (n int) {
+		for b := turn(1); ; h.accept() {
+			if n++; h.fail(b)[1] == poison {
+				return n
+			}
+		}
+	}
+	h, recovers := newHost(t), turn(2)
+	st.Equal(t, "on a steady host", failuresUntilDeath(h), 5)
+	for range 4 {
+		h.fail(recovers)
+		h.Accepted(h.start(recovers), h.now)
+	}
+	var c record.Coder
+	var loaded health.Flakiness
+	st.Must(t, c.Decode(c.Encode(&h.Flakiness), &loaded))
+	h.Flakiness = loaded
+	rested := *h
+	rested.now += 2 * st.Hour
+	st.Equal(t, "on a flaky one, and after it has been steady for hours", []int{failuresUntilDeath(h), failuresUntilDeath(&rested)}, []int{10, 5})
+}
+
 func TestAHostThatIsDownIsProbedLessAndLessOften(t *testing.T) {
 	h, b := newHost(t), turn(1)
 	h.fail(b)

@@ -38,13 +38,14 @@ func (m *Monitor) Start(p *policy.Policy, b *work.Batch, now int64) Call {
 		m.round++
 		m.roundAt = now
 	}
-	call := Call{round: m.round, startedAt: now, suspect: m.suspect(b, now), probe: m.down}
-	call.Attempt = attempt(p, b, call.suspect)
+	call := Call{round: m.round, startedAt: now, suspect: m.suspect(b, now), hadFailed: b.Peek().FailedRound != 0, probe: m.down}
+	call.Attempt = attempt(p, b, call.suspect && m.hasEnoughStrikes(b))
 	b.Extra().OnLastAttempt = call.Attempt == p.Lane(b.Lane).MaxAttempts
 	if m.window.narrowed(now) {
 		m.window.nextStartAt = now + headStartMS
 	}
 	if m.down && now >= m.streak.personPausedUntil {
+		call.scheduled = true
 		m.pauseForProbe(p, now)
 	}
 	return call

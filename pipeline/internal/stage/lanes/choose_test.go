@@ -20,9 +20,9 @@ func TestATurnBehindTheHeadCanBeFoundCutAndSent(t *testing.T) {
 
 	front := l.Cut(behind, 1)
 	st.Equal(t, "the line", []bool{l.ReadyHead(behind) == head, l.Behind(head) == front, l.Behind(front) == behind}, []bool{true, true, true})
-	l.Fly(front, work.Actionable)
+	l.BeginCall(front, work.Actionable)
 	st.Equal(t, "the head waits meanwhile", []bool{l.ReadyHead(head) == nil, len(slices.Collect(l.Ready(work.Actionable))) == 0}, []bool{true, true})
-	l.Land(front, work.Actionable)
+	l.EndCall(front, work.Actionable)
 	l.Remove(front)
 	st.Equal(t, "and then goes", l.Next(work.Actionable) == head, true)
 }

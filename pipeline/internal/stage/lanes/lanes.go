@@ -119,7 +119,7 @@ func (l *Lanes) Next(slot work.Lane) *work.Batch {
 		if b == nil || !l.busy[lineOf(b)] {
 			return b
 		}
-		l.ready[slot].Remove(b) // Land offers it again
+		l.ready[slot].Remove(b) // EndCall offers it again
 	}
 }
 
@@ -151,8 +151,8 @@ func (l *Lanes) WasCut(b *work.Batch) bool {
 	return behind != nil && behind.Order == b.Order
 }
 
-// Fly notes that a turn is with the host, in a call that uses slot.
-func (l *Lanes) Fly(b *work.Batch, slot work.Lane) {
+// BeginCall notes that a turn is with the host, in a call that uses slot.
+func (l *Lanes) BeginCall(b *work.Batch, slot work.Lane) {
 	l.withdraw(b)
 	b.Flags |= work.InFlight
 	l.countWaiting(b, -1)
@@ -160,8 +160,8 @@ func (l *Lanes) Fly(b *work.Batch, slot work.Lane) {
 	l.busy[lineOf(b)] = true
 }
 
-// Land undoes Fly. The turn may have changed slots since.
-func (l *Lanes) Land(b *work.Batch, slot work.Lane) {
+// EndCall undoes BeginCall. The turn may have changed slots since.
+func (l *Lanes) EndCall(b *work.Batch, slot work.Lane) {
 	b.Flags &^= work.InFlight
 	l.countWaiting(b, 1)
 	l.running[slot]--

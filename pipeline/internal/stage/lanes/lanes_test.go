@@ -36,13 +36,13 @@ func (s *stage) flies(slot work.Lane, bodies ...uint64) *work.Batch {
 	b := s.Next(slot)
 	if st.Holds(s.t, s.set, b, bodies...); b != nil {
 		b.Flags |= work.Attempted
-		s.Fly(b, slot)
+		s.BeginCall(b, slot)
 	}
 	return b
 }
 
 func (s *stage) accepted(b *work.Batch, slot work.Lane) {
-	s.Land(b, slot)
+	s.EndCall(b, slot)
 	s.Remove(b)
 }
 
@@ -69,7 +69,7 @@ func TestATurnThatWaitsToRetryHoldsBackOnlyItsOwnLine(t *testing.T) {
 	s.enqueue(work.Actionable, 111)
 	s.enqueue(work.Background, 130)
 	b := s.flies(work.Actionable, 110)
-	s.Land(b, work.Actionable)
+	s.EndCall(b, work.Actionable)
 	s.Delay(b, 50)
 	s.accepted(s.flies(work.Background, 130), work.Background)
 	s.Promote(49)
@@ -94,7 +94,7 @@ func TestAnUrgentTurnAbsorbsOnlyWhatWasNeverAttempted(t *testing.T) {
 	s.enqueue(work.Background, 120)
 	s.set.AddContext(s.enqueue(work.Background, 112), st.Batch(s.set, 0, 0, 2))
 	tried := s.flies(work.Background, 110)
-	s.Land(tried, work.Background)
+	s.EndCall(tried, work.Background)
 	s.Delay(tried, 1000)
 
 	s.enqueue(work.Interactive, 210)
@@ -180,12 +180,12 @@ func TestEachThreadIsDeliveredWholeAndInOrder(t *testing.T) {
 					t.Fatalf("seed %d: sent %s, before %q, of %v", seed, sent, attempted[b], pending[b.Thread])
 				}
 				b.Flags |= work.Attempted
-				s.Fly(b, slot)
+				s.BeginCall(b, slot)
 				flying[b.Thread], slots[b], attempted[b] = b, slot, sent
 			}
 			if b := flying[random.Uint64N(6)]; b != nil {
 				delete(flying, b.Thread)
-				if s.Land(b, slots[b]); random.IntN(3) == 0 {
+				if s.EndCall(b, slots[b]); random.IntN(3) == 0 {
 					s.Delay(b, now+random.Int64N(20))
 					continue
 				}

@@ -112,6 +112,7 @@ type Extra struct {
 	Redriven      bool   // it has been a dead letter, and so is no part of its lane's backlog
 	Lookout       bool   // its call was looking for an absent host, so a crash is not its fault
 	OnLastAttempt bool   // it has been sent with its last attempt number
+	Strikes       uint32 // its failures that each followed another turn's success
 }
 
 // Len counts the events of the batch, less the absorbed edits.
@@ -180,5 +181,6 @@ func (b *Batch) Fields(c *record.Coder) {
 		record.Bool(c, &x.Redriven)
 		record.Bool(c, &x.Lookout)
 		record.Bool(c, &x.OnLastAttempt)
+		record.Uint(c, &x.Strikes)
 	})
 }

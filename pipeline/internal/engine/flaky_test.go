@@ -1,0 +1,118 @@
+package engine
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+func TestAnAgentThatFailsHalfItsCallsKillsOnlyPoison(t *testing.T) {
+	for _, gapMS := range []int64{0, 1000, 10_000, minute} {
+		t.Run(fmt.Sprint(gapMS, " ms apart"), func(t *testing.T) {
+			p, rng := newPlayer(t), rand.New(rand.NewPCG(1, uint64(gapMS)))
+			p.host = func(turn event.Turn) (Reply, int64) {
+				if turn.Events[0].ID == "t20-0000" || rng.IntN(2) == 0 {
+					return failed, 200
+				}
+				return accepted, 200
+			}
+			for i := range 360 {
+				p.alerts(fmt.Sprint("t", i, "-"), 1, 1)
+				if i < 300 {
+					p.play(gapMS)
+				} else {
+					p.play(minute) // Poison is only found out while other turns keep coming.
+				}
+			}
+			p.play(hour)
+			p.want("outcomes", p.state.Stats().Outcomes, event.OutcomeCounts{Delivered: 359, Dead: 1})
+			p.want("the poison turn", p.ended["t20-0000"].Disposition, event.Dead)
+		})
+	}
+}
+
+func TestAnAgentThatIsBackForOneCallKillsNothing(t *testing.T) {
+	p, accepts := newPlayer(t), 0
+	p.host = func(event.Turn) (Reply, int64) {
+		if accepts == 0 {
+			return failed, 0
+		}
+		accepts--
+		return accepted, 0
+	}
+	p.alerts("t", 3, 3)
+	for range 3 {
+		p.play(2 * hour)
+		p.restart()
+		accepts = 1
+		p.advance(0)
+	}
+	p.play(minute)
+	p.want("outcomes", p.state.Stats().Outcomes, event.OutcomeCounts{Delivered: 3})
+}
+
+func TestDeliveryResumesWithinAMinuteThoughTheProbeIsPoison(t *testing.T) {
+	for name, c := range map[string]struct {
+		poisonReply     Reply
+		failsBeforehand bool
+	}{
+		"its error differs from the outage's": {Reply{Error: "panic", Summary: "panic"}, false},
+		"it failed beside a success before":   {failed, true},
+	} {
+		for extraMS := int64(0); extraMS < 5*minute; extraMS += 50_000 {
+			t.Run(fmt.Sprint(name, extraMS), func(t *testing.T) {
+				p, down := newPlayer(t), false
+				p.host = func(turn event.Turn) (Reply, int64) {
+					switch {
+					case down:
+						return failed, 0
+					case turn.Events[0].ID == "poison0000":
+						return c.poisonReply, 0
+					}
+					return accepted, 0
+				}
+				p.alerts("poison", 1, 1)
+				if c.failsBeforehand {
+					p.play(10)
+					p.alerts("early", 1, 1)
+					p.play(2000)
+				}
+				down = true
+				p.alerts("t", 20, 20)
+				p.play(hour + extraMS)
+				down = false
+				p.play(minute)
+				p.want("the last turn", p.ended["t0019"].Disposition, event.Delivered)
+				p.want("the first", p.ended["t0000"].Disposition, event.Delivered)
+			})
+		}
+	}
+}
+
+// OpenHuman announces every event of a rejected turn as dead.
+func TestOpenHumansOutageIsProbedWithOneEvent(t *testing.T) {
+	p := newPlayer(t, digestEverything)
+	back, notices := p.wall+3*hour, 0
+	p.host = func(turn event.Turn) (Reply, int64) {
+		if p.wall < back && turn.Events[0].Raw == nil {
+			notices += len(turn.Events)
+			return rejectedWith("managed backend outage reached retry limit (8)"), 100
+		}
+		return accepted, 100
+	}
+	for i := range 18 {
+		p.alerts(fmt.Sprint("t", i, "-"), 20, 20)
+		p.ingest(everything, pinned(alert(fmt.Sprint("pinned", i), "p", "")))
+		p.play(10 * minute)
+	}
+	p.want("pinned events got through", p.state.Stats().Outcomes.Digest >= 15, true)
+	if first := len(p.log[0].Turn.Events); notices > first+3*4 {
+		t.Errorf("%d notices, of which %d for the first digest", notices, first)
+	}
+	p.play(16 * minute)
+	p.want("the first digest", p.ended["t0-0019"].Disposition, event.Digest)
+	p.play(hour)
+	p.want("outcomes", p.state.Stats().Outcomes, event.OutcomeCounts{Digest: 18 * 21})
+}
