@@ -58,6 +58,12 @@ type Options struct {
 	// explanations. Trouble with it is logged, and never fails the pipeline.
 	Journal string
 
+	// KeepText is how long the store keeps one line of each event's text, for
+	// [Pipeline.ListEvents]: at most seven days. The line has no credentials, and goes when
+	// its sender deletes the message. A pipeline with a Host applies this to the lines that
+	// are already kept too, so zero erases them.
+	KeepText time.Duration
+
 	// Logger gets ids and reasons, and never the text of an event. Each event
 	// that ends other than delivered is logged at debug level.
 	Logger *slog.Logger

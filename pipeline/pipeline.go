@@ -34,6 +34,7 @@ func Open(ctx context.Context, store storage.Store, options Options) (*Pipeline,
 		Timer:     owner.Timer(options.Timer),
 		OnOutcome: options.OnOutcome,
 		Journal:   options.Journal,
+		KeepText:  options.KeepText,
 		Logger:    options.Logger,
 
 		InterceptIngest: options.InterceptIngest,

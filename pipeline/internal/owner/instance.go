@@ -25,6 +25,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/head"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/recent"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
@@ -44,9 +45,19 @@ type Options struct {
 	Timer     Timer
 	OnOutcome func(event.Outcome)
 	Journal   string
+	KeepText  time.Duration
 	Logger    *slog.Logger
 
 	InterceptIngest func(context.Context, ...event.Event) ([]event.IngestResult, error)
+}
+
+// keepTextMS is nil for an instance that has no say. One without a host, such as an
+// operator's command, must not erase the text that the running pipeline keeps.
+func (o *Options) keepTextMS() *int64 {
+	if o.Host == nil && o.KeepText == 0 {
+		return nil
+	}
+	return new(o.KeepText.Milliseconds())
 }
 
 // Timer is the public pipeline.Timer, which documents it.
@@ -88,6 +99,9 @@ func Open(ctx context.Context, store storage.Store, options Options) (*Instance,
 	if timer.MinInterval < time.Millisecond || timer.MinInterval > timer.MaxInterval {
 		return nil, fmt.Errorf("%w: Timer.MinInterval must be from 1 ms to Timer.MaxInterval", ErrInvalid)
 	}
+	if options.KeepText < 0 || options.KeepText.Milliseconds() > recent.MaxAgeMS {
+		return nil, fmt.Errorf("%w: KeepText must be from 0 to 7 days", ErrInvalid)
+	}
 	options.Logger = guard(options.Logger)
 	if err := checkHead(ctx, store); err != nil {
 		return nil, storageError(err)
@@ -100,7 +114,7 @@ func Open(ctx context.Context, store storage.Store, options Options) (*Instance,
 		OnRecovery: func() { options.Logger.Error("the store's head was damaged, and has been replaced with nothing lost") },
 	})
 	e := engine.New(held, compiled, engine.Options{
-		Instance: id, Classifies: classifies, Arrivals: options.Journal != "",
+		Instance: id, Classifies: classifies, Arrivals: options.Journal != "", KeepTextMS: options.keepTextMS(),
 		RetryMinMS: timer.MinInterval.Milliseconds(), RetryMaxMS: timer.MaxInterval.Milliseconds(),
 	})
 	inst := &Instance{store: store, mailbox: newMailbox(), interceptIngest: options.InterceptIngest}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/hooks"
@@ -24,6 +25,7 @@ type service struct {
 	host               hostFlags
 	listen             listenFlags
 	hooksFile, journal string
+	keepText           string
 }
 
 func init() { register((*app).serveCommand) }
@@ -52,6 +54,7 @@ requests in progress get 10 seconds to finish, and turns in flight 30.`,
 	s.listen.register(cmd)
 	cmd.Flags().StringVar(&s.hooksFile, "hooks", "", "the `FILE` that lists the webhooks to take")
 	cmd.Flags().StringVar(&s.journal, "journal", "", "record events, text included, and their explanations in this `FOLDER` (default $"+environment.Journal+")")
+	cmd.Flags().StringVar(&s.keepText, "keep-text", "7d", "keep one line of each event's text for this `DURATION`, for the console: at most 7d, or 0 for none")
 	_ = cmd.MarkFlagFilename("hooks", "json") // the flag exists
 	return cmd
 }
@@ -62,6 +65,10 @@ func (s *service) serve(ctx context.Context, host pipeline.Host) error {
 	defer signal.Stop(hangUps)
 
 	// Whatever can be refused is refused before the pipeline starts to deliver.
+	keepText, err := parseKeepText(s.keepText)
+	if err != nil {
+		return err
+	}
 	byName, err := s.loadHooks()
 	if err != nil {
 		return err
@@ -73,7 +80,10 @@ func (s *service) serve(ctx context.Context, host pipeline.Host) error {
 	defer listener.Close()
 
 	counters, logger := metrics.New(), s.console.Logger(slog.LevelInfo)
-	options := pipeline.Options{Host: counters.Observe(host), OnOutcome: counters.CountOutcome, Watch: open.Files(s.files), Journal: s.journal, Logger: logger}
+	options := pipeline.Options{
+		Host: counters.Observe(host), OnOutcome: counters.CountOutcome, Watch: open.Files(s.files),
+		Journal: s.journal, KeepText: keepText, Logger: logger,
+	}
 	token, err := s.token()
 	if err != nil {
 		return err
@@ -97,6 +107,15 @@ func (s *service) serve(ctx context.Context, host pipeline.Host) error {
 			}
 		}
 	})
+}
+
+func parseKeepText(text string) (time.Duration, error) {
+	var start time.Time // in UTC, where every day has 24 hours
+	end, err := add(start, text)
+	if err != nil || end.Before(start) || end.After(start.AddDate(0, 0, 7)) {
+		return 0, usagef("--keep-text must be a duration from 0 to 7d, such as 90m or 2d")
+	}
+	return end.Sub(start), nil
 }
 
 func (s *service) loadHooks() (map[string]*hooks.Hook, error) {
