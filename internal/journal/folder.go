@@ -21,6 +21,9 @@ const (
 	maxFolderBytes = 256 << 20
 	// maxFiles stops short runs from leaving small files without end.
 	maxFiles = 2000
+	// maxFileAge ends a file in a quiet journal, so that it can expire whole.
+	maxFileAge = 24 * time.Hour
+	nameTime   = "20060102T150405Z"
 )
 
 // fileName is strict because the files that match it get deleted.
@@ -32,9 +35,10 @@ type folder struct {
 	id                     string // tells this writer's files from those of others
 	fileLimit, folderLimit int64
 
-	file  *os.File // nil until there is something to write
-	size  int64
-	files int
+	file   *os.File // nil until there is something to write
+	opened time.Time
+	size   int64
+	files  int
 }
 
 func openFolder(dir string, fileLimit, folderLimit int64) (*folder, error) {
@@ -48,7 +52,7 @@ func openFolder(dir string, fileLimit, folderLimit int64) (*folder, error) {
 
 func (f *folder) write(lines []byte) (written int, err error) {
 	for written < len(lines) {
-		if f.file == nil || f.size >= f.fileLimit || f.removed() {
+		if f.file == nil || f.size >= f.fileLimit || time.Since(f.opened) >= maxFileAge-time.Minute || f.removed() {
 			if err := f.rotate(); err != nil {
 				return written, err
 			}
@@ -85,7 +89,8 @@ func (f *folder) rotate() (err error) {
 		return err
 	}
 	f.files++
-	name := fmt.Sprintf("journal-%s-%s-%06d.jsonl", time.Now().UTC().Format("20060102T150405Z"), f.id, f.files)
+	f.opened = time.Now().UTC() // by the wall clock, as its name is
+	name := fmt.Sprintf("journal-%s-%s-%06d.jsonl", f.opened.Format(nameTime), f.id, f.files)
 	f.file, err = os.OpenFile(filepath.Join(f.dir, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	f.size = 0
 	return err

@@ -2,7 +2,8 @@
 // reads them back.
 //
 // A journal is a folder. Each process writes files of its own there, and
-// removes the oldest of anyone's to keep the total bounded. A line is one of:
+// removes the oldest of anyone's to keep the total bounded. A line is blank, where
+// one has been erased, or one of:
 //
 //	{"journal":1,"at_ms":1800000000000,"event":{...}}
 //	{"journal":1,"explanation":{...}}
@@ -13,6 +14,7 @@ package journal
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"log/slog"
@@ -36,14 +38,16 @@ const (
 // callers never wait for the disk. It is safe for concurrent use, and a nil
 // Writer records nothing.
 type Writer struct {
-	sink sink
-	wake chan struct{}
-	done chan struct{}
-	err  error // the first failure; read after done
+	sink    sink
+	janitor *janitor // nil without a folder
+	wake    chan struct{}
+	done    chan struct{}
+	err     error // the first failure; read after done
 
 	mu      sync.Mutex
-	queue   []byte // whole lines
-	dropped int    // lines lost since the last note of it
+	queue   []byte          // whole lines
+	dropped int             // lines lost since the last note of it
+	flushes []chan struct{} // closed once the queue has been written
 	closed  bool
 	logger  *slog.Logger
 }
@@ -60,7 +64,9 @@ func Open(dir string) (*Writer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("journal: %w", err)
 	}
-	return start(f), nil
+	w := start(f)
+	w.janitor = startJanitor(w, f.dir)
+	return w, nil
 }
 
 func start(s sink) *Writer {
@@ -81,19 +87,29 @@ func (w *Writer) SetLogger(logger *slog.Logger) {
 // Event records that e arrived at atMS, without its credentials. It keeps no
 // reference to e.
 func (w *Writer) Event(e *event.Event, atMS int64) {
-	w.enqueue(func(line []byte) []byte {
-		line = strconv.AppendInt(append(line, `"at_ms":`...), atMS, 10)
-		return eventjson.AppendEvent(append(line, `,"event":`...), new(redact.Event(*e)))
-	})
+	w.enqueue(func(line []byte) []byte { return appendEvent(line, new(redact.Event(*e)), atMS) })
+	if w != nil && e.Kind == event.KindDelete {
+		w.janitor.noteRetraction()
+	}
+}
+
+func appendEvent(line []byte, e *event.Event, atMS int64) []byte {
+	line = strconv.AppendInt(append(line, `"at_ms":`...), atMS, 10)
+	return eventjson.AppendEvent(append(line, `,"event":`...), e)
 }
 
 // Explanation records x, which replaces any earlier one of the same event. It
 // keeps no reference to x.
 func (w *Writer) Explanation(x event.Explanation) {
-	w.enqueue(func(line []byte) []byte {
-		encoded, _ := json.Marshal(x) // strings and integers cannot fail
-		return append(append(line, `"explanation":`...), encoded...)
-	})
+	w.enqueue(func(line []byte) []byte { return appendExplanation(line, &x) })
+	if w != nil && x.Outcome != nil && x.Outcome.Reason == event.ReasonRetracted {
+		w.janitor.noteRetraction() // The message may have come after its delete.
+	}
+}
+
+func appendExplanation(line []byte, x *event.Explanation) []byte {
+	encoded, _ := json.Marshal(x) // strings and integers cannot fail
+	return append(append(line, `"explanation":`...), encoded...)
 }
 
 func (w *Writer) enqueue(appendMembers func([]byte) []byte) {
@@ -108,15 +124,34 @@ func (w *Writer) enqueue(appendMembers func([]byte) []byte) {
 		w.dropped++
 	default:
 		w.queue = append(appendMembers(append(w.queue, linePrefix...)), "}\n"...)
-		w.signal()
+		signal(w.wake)
 	}
 }
 
-func (w *Writer) signal() {
+func signal(c chan<- struct{}) {
 	select {
-	case w.wake <- struct{}{}:
+	case c <- struct{}{}:
 	default:
 	}
+}
+
+// Flush waits until what is queued has been written, or given up on.
+func (w *Writer) Flush(ctx context.Context) error {
+	if w == nil {
+		return nil
+	}
+	flushed := make(chan struct{})
+	w.mu.Lock()
+	w.flushes = append(w.flushes, flushed)
+	w.mu.Unlock()
+	signal(w.wake)
+	select {
+	case <-flushed:
+	case <-w.done:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return nil
 }
 
 // Close writes what is queued, and returns the first failure that w has met.
@@ -127,8 +162,11 @@ func (w *Writer) Close() error {
 	w.mu.Lock()
 	w.closed = true
 	w.mu.Unlock()
-	w.signal()
+	signal(w.wake)
 	<-w.done
+	if w.janitor != nil {
+		<-w.janitor.done
+	}
 	return w.err
 }
 
@@ -147,13 +185,16 @@ func (w *Writer) run() {
 		}
 		w.mu.Lock()
 		lines, w.queue = w.queue, lines[:0]
-		dropped, logger := w.dropped, w.logger
-		w.dropped, closed = 0, w.closed
+		dropped, flushes := w.dropped, w.flushes
+		w.dropped, w.flushes, closed = 0, nil, w.closed
 		w.mu.Unlock()
 
 		err := w.flush(lines, dropped)
-		if err != nil && !failing && logger != nil {
-			logger.Warn("the journal cannot be written, and will have a gap", "error", err)
+		if !failing {
+			w.warn("the journal cannot be written, and will have a gap", err)
+		}
+		for _, flushed := range flushes {
+			close(flushed)
 		}
 		failing = err != nil
 		w.fail(err)
@@ -180,5 +221,15 @@ func (w *Writer) flush(lines []byte, dropped int) error {
 func (w *Writer) fail(err error) {
 	if w.err == nil && err != nil {
 		w.err = fmt.Errorf("journal: %w", err)
+	}
+}
+
+// warn logs err, unless it is nil.
+func (w *Writer) warn(message string, err error) {
+	w.mu.Lock()
+	logger := w.logger
+	w.mu.Unlock()
+	if err != nil && logger != nil {
+		logger.Warn(message, "error", err)
 	}
 }

@@ -21,6 +21,7 @@ type Attention struct {
 	FollowUps   FollowUps    `json:"follow_ups"`
 	QuietHours  []QuietHours `json:"quiet_hours,omitempty"`
 	Delivery    Delivery     `json:"delivery"`
+	Journal     Journal      `json:"journal"`
 	Limits      Limits       `json:"limits"`
 	// Rules are the owner's own decisions, in order, and Inhibit the alerts that
 	// quiet others. There are none by default.
@@ -95,6 +96,12 @@ type Delivery struct {
 	// GiveUpAfterMS is how long a turn waits for an agent that is busy or down before it
 	// becomes a dead letter. Only the time for which a pipeline runs counts. Three days.
 	GiveUpAfterMS uint64 `json:"give_up_after_ms"`
+}
+
+// Journal configures the journal, if one is kept.
+type Journal struct {
+	// MaxAgeMS is how long a line stays in it. Seven days.
+	MaxAgeMS uint64 `json:"max_age_ms"`
 }
 
 // Limits bounds what a pipeline keeps.

@@ -22,6 +22,7 @@ const (
 	RuleInhibited  Rule = "inhibited"   // an alert that inhibits it was firing
 	RuleAutoReply  Rule = "auto_reply"  // its sender keeps sending it, as a machine does
 	RuleUnchanged  Rule = "unchanged"   // it is an edit that changes nothing
+	RuleErased     Rule = "erased"      // an operator erased its sender or conversation
 )
 
 // The rules of importance and of news. The first six explain the importance term of a score.
@@ -74,6 +75,7 @@ var descriptions = map[Rule]struct {
 	RuleUnreadable: {"What was stored of it is damaged.", ReasonMaxAttempts},
 	RuleInhibited:  {"An alert that inhibits it was firing, so it went to the digest.", ReasonNoise},
 	RuleAutoReply:  {"Its sender has sent this text auto_replies.max times in a row, as a machine does, so it went to the digest.", ReasonHabituated},
+	RuleErased:     {"An operator erased it.", ReasonRetracted},
 	RuleUnchanged:  {"It is an edit that changes nothing in what the agent was given.", ReasonUnaddressed},
 
 	RuleCritical:      {sentence: "It reports something critical."},

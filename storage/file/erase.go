@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"go.etcd.io/bbolt"
+
+	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
 // bbolt never changes a page in place, so each commit leaves old values in pages
@@ -46,6 +48,14 @@ func (s *Store) eraseNow() {
 	if s.db.eraseFreePages() != nil {
 		s.eraseLater()
 	}
+}
+
+// Scrub implements [storage.Scrubber].
+func (s *Store) Scrub(ctx context.Context) error {
+	if s.readOnly {
+		return s.failed("scrub", storage.ErrReadOnly)
+	}
+	return s.locked(ctx, func() error { return s.failed("scrub", s.db.eraseFreePages()) })
 }
 
 // eraseFreePages takes time in proportion to the file's free space.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
 // SQLite's secure_delete overwrites a deleted value, but copies can remain in two
@@ -146,6 +148,29 @@ func (p *scrubSchedule) finish(t *table) {
 		}
 		time.Sleep(yieldTime)
 	}
+}
+
+// Scrub implements [storage.Scrubber]. It reads the whole file, a part at a time, so
+// commits go on meanwhile.
+func (s *Store) Scrub(ctx context.Context) error {
+	if s.readOnly {
+		return s.failed("scrub", storage.ErrReadOnly)
+	}
+	for begun, done := false, false; !done; time.Sleep(yieldTime) {
+		err := s.use(ctx, "scrub", func(t *table) error {
+			if !begun {
+				s.scrub.beginGaps()
+				begun = true
+			}
+			err := s.scrub.advance(t)
+			done = s.scrub.nextPage == 0
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 var errLogInUse = errors.New("another handle is using the log")

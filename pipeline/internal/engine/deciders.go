@@ -27,6 +27,7 @@ import (
 // lanes, in order. It returns every table that is saved.
 func (s *State) assembleDeciders() []table.Table {
 	bots, followUps, habits := botloop.New(), followup.New(), habituation.New()
+	s.followUps = followUps
 	albums, autoReplies := album.New(), autoreply.New()
 	lives, orders, ranges := alerts.New(), customers.New(), jumps.New()
 	floods, allowances, storms := flood.New(lives.Foresee), allowance.New(), storm.New(s.entries.Has)

@@ -23,6 +23,8 @@ type user struct {
 	turnOf     map[event.Ref]string
 	sends      []event.Turn
 	interrupts map[string]bool
+	erased     map[erasedEvent]bool
+	reissued   map[string]bool // turns that had events of an erasure, so that the rest may go again
 	done       map[string]bool // the host accepted it
 	answered   map[string]bool // and the process that was told so still runs
 	rejected   map[string]bool
@@ -37,6 +39,7 @@ func newUser() *user {
 	return &user{
 		order: map[event.Ref]int{}, accepted: map[event.Ref]bool{}, ended: map[event.Ref]event.Outcome{},
 		turns: map[string]event.Turn{}, attempts: map[string]uint32{}, turnOf: map[event.Ref]string{},
+		erased: map[erasedEvent]bool{}, reissued: map[string]bool{},
 		interrupts: map[string]bool{}, done: map[string]bool{}, answered: map[string]bool{},
 		rejected: map[string]bool{}, failedIn: map[[3]string]map[string]bool{}, wronged: map[string]int{},
 	}
@@ -90,6 +93,7 @@ func threadKey(e *event.Event) [3]string {
 // receive checks a turn that has reached the host.
 func (u *user) receive(turn event.Turn, interrupt bool) {
 	require(!u.answered[turn.ID], "%s is sent again, though its acceptance was not lost in a crash", turn.ID)
+	u.checkNotErased(turn)
 	if before, ok := u.turns[turn.ID]; ok {
 		require(turn.Attempt <= u.attempts[turn.ID]+1, "%s skips from attempt %d to %d", turn.ID, u.attempts[turn.ID], turn.Attempt)
 		before.Attempt = turn.Attempt
@@ -98,7 +102,7 @@ func (u *user) receive(turn event.Turn, interrupt bool) {
 	u.attempts[turn.ID] = max(u.attempts[turn.ID], turn.Attempt)
 	for _, e := range slices.Concat(turn.Events, turn.Context) {
 		other, ok := u.turnOf[e.Ref()]
-		require(!ok || other == turn.ID, "%v is in %s and in %s", e.Ref(), other, turn.ID)
+		require(!ok || other == turn.ID || u.reissued[other], "%v is in %s and in %s", e.Ref(), other, turn.ID)
 		u.turnOf[e.Ref()] = turn.ID
 	}
 	for i := range turn.Events {
@@ -148,16 +152,22 @@ func (u *user) checkEnd(s *State) {
 		}
 		inStorm[ref] = slices.Contains(o.Rules, event.RuleStorm)
 		if told, ok := u.ended[ref]; ok && !redriven[o.TurnID] {
-			require(told.Disposition == o.Disposition && told.Reason == o.Reason && told.TurnID == o.TurnID,
+			require(told.Disposition == o.Disposition && told.Reason == o.Reason && (told.TurnID == o.TurnID || o.TurnID == event.ErasedTurnID || u.reissued[told.TurnID]),
 				"%v was told as %+v, and is explained as %+v", ref, told, *o)
 		}
 		turn, sent := u.turnOf[ref]
+		if o.TurnID == event.ErasedTurnID {
+			if !sent {
+				continue // an absorbed edit, whose turn is no longer known
+			}
+			o.TurnID = turn
+		}
 		switch o.Disposition {
 		case event.Delivered, event.Digest:
 			require(u.done[o.TurnID], "%v is %s in %s, which the host never accepted", ref, o.Disposition, o.TurnID)
 			require(turn == o.TurnID || slices.Contains(o.Rules, event.RuleAbsorbed), "%v was not in %s", ref, o.TurnID)
 		case event.Dropped:
-			require(!sent, "%v is dropped, but was in %s", ref, turn)
+			require(!sent || slices.Contains(o.Rules, event.RuleErased), "%v is dropped, but was in %s", ref, turn)
 		}
 	}
 	u.checkThreads(inStorm)
@@ -191,7 +201,7 @@ func (u *user) checkOrder(redriven map[string]bool, inStorm map[event.Ref]bool) 
 		for i := range turn.Events {
 			e := &turn.Events[i]
 			l, n := line{threadKey(e), e.Sender.ID}, u.order[e.Ref()]
-			require(n > within[l] && (n > latest[l] || latestTurn[l] == turn.ID), "%v in %s is out of order, after %s", e.Ref(), turn.ID, latestTurn[l])
+			require(n > within[l] && (n > latest[l] || latestTurn[l] == turn.ID || u.reissued[latestTurn[l]]), "%v in %s is out of order, after %s", e.Ref(), turn.ID, latestTurn[l])
 			within[l], latest[l], latestTurn[l] = n, max(n, latest[l]), turn.ID
 		}
 	}

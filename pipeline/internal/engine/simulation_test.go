@@ -170,8 +170,11 @@ func (s *simulation) round() {
 	s.wall += pick[int64](rng, 0, 0, 20, 300, 1500, 6000)
 	var tasks []*Task
 	switch n := rng.IntN(100); {
-	case n < 45:
+	case n < 44:
 		s.ingest()
+		return
+	case n < 45:
+		s.erase()
 		return
 	case n < 48:
 		tasks = append(tasks, s.operate())

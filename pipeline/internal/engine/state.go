@@ -15,6 +15,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/digest"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/dispatch"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/followup"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/health"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/lanes"
@@ -86,6 +87,7 @@ type State struct {
 	deciders   decide.List
 	facts      decide.Facts // reused for every event
 	silences   *silence.Silences
+	followUps  *followup.Follower
 	messages   *unchanged.Messages
 	buffers    *coalesce.Buffers
 	undecided  *classify.Waiting

@@ -79,7 +79,7 @@ func encodeMessage(m message, body any) (data []byte, err error) {
 func (op operation[In, Out]) forward(ctx context.Context, inst *Instance, in In) (out Out, err error) {
 	defer failOnPanic(&err)
 	client, timeout := inst.clients.quick, forwardTimeout
-	if op.name == drainName {
+	if isSlow(op.name) {
 		client, timeout = inst.clients.drains, drainTimeout
 	}
 	wait, cancel := context.WithTimeoutCause(ctx, timeout, storageError(fmt.Errorf("the namespace's owner gave no answer in %v", timeout)))

@@ -19,6 +19,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
@@ -74,6 +75,9 @@ type Instance struct {
 	clients *clients    // nil if the store cannot be shared
 	standby atomic.Bool // set by the loop
 
+	journal    *journal.Writer // nil if there is none, or it could not be opened
+	journalDir string
+
 	interceptIngest func(context.Context, ...event.Event) ([]event.IngestResult, error)
 	config          atomic.Pointer[config.Config] // what it points to never changes
 	watched         config.Files
@@ -124,6 +128,8 @@ func Open(ctx context.Context, store storage.Store, options Options) (*Instance,
 		inst.config.Store(new(options.Config.Clone()))
 	}
 	l := newLoop(inst, held, e, options)
+	l.expireJournal(compiled)
+	inst.journal, inst.journalDir = l.observer.journal, cmp.Or(l.observer.journal.Dir(), options.Journal)
 	inst.stopping, inst.stop = context.WithCancel(context.Background())
 	l.abandoned, inst.abandon = context.WithCancel(inst.stopping)
 	if _, shared := store.(storage.Notifier); shared {

@@ -121,6 +121,7 @@ func (l *loop) collect() {
 		switch {
 		case r.policy != nil:
 			l.engine.Configure(r.policy)
+			l.expireJournal(r.policy)
 			r.applied()
 			r.done <- nil
 		case r.report != nil:

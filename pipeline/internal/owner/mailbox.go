@@ -12,6 +12,10 @@ import (
 // A request is a call that waits for the loop. It has a task, a policy to
 // swap in, or a report for a drain to fill.
 type request struct {
+	// finish, if set, follows a task that has succeeded, outside the loop. It runs on the
+	// owner, and then again on any instance that forwarded the call.
+	finish func(context.Context, *Instance) error
+
 	ctx     context.Context
 	task    engine.Task
 	ingests bool

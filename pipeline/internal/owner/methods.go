@@ -36,10 +36,13 @@ var (
 	RemoveSilence = onOwner("RemoveSilence", operators, object[ID]("id"), inOneStep(removeSilence))
 	ListEvents    = onOwner("ListEvents", operators, closedObject[event.EventQuery], listEvents)
 	ListTurns     = onOwner("ListTurns", operators, closedObject[event.TurnQuery], listTurns)
+	Erase         = onOwner("Erase", operators, closedObject[event.Erasure], erase)
 )
 
-// drainName is known to the inbox, which keeps drains apart from quick calls.
 const drainName = "Drain"
+
+// isSlow reports whether a method may take minutes. The inbox keeps those apart from quick calls.
+func isSlow(name string) bool { return name == drainName || name == "Erase" }
 
 // These are the arguments and replies that package event has no type for.
 type (

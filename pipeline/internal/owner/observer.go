@@ -9,7 +9,9 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/explain"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
 // An observer tells the journal, the log and the outcome sink what was committed.
@@ -100,4 +102,12 @@ func (o *observer) settled(s *engine.Settled, logs bool) {
 
 func (o *observer) close() {
 	_ = o.journal.Close() // It has logged any failure.
+}
+
+// expireJournal applies the journal's age limit. An instance without a host leaves that to
+// the running pipeline, since an operator's command is often given other settings.
+func (l *loop) expireJournal(p *policy.Policy) {
+	if l.options.Host != nil {
+		l.observer.journal.SetMaxAge(work.Wait(p.Attention.Journal.MaxAgeMS))
+	}
 }

@@ -36,8 +36,12 @@ func inOneStep[In, Out any](run func(*engine.State, In) (Out, error)) func(In, *
 // instance is the owner.
 func (op operation[In, Out]) Call(ctx context.Context, inst *Instance, in In) (Out, error) {
 	out, err := op.local(ctx, inst, in)
-	if errors.Is(err, errStandby) {
-		return op.forward(ctx, inst, in)
+	if !errors.Is(err, errStandby) {
+		return out, err
+	}
+	out, err = op.forward(ctx, inst, in)
+	if err == nil {
+		err = op.request(in, &out).finishOn(ctx, inst)
 	}
 	return out, err
 }
@@ -51,7 +55,8 @@ func (op operation[In, Out]) local(ctx context.Context, inst *Instance, in In) (
 		r := op.request(in, out)
 		r.ctx = ctx
 		if err = inst.mailbox.submit(r); err == nil {
-			return *out, nil
+			err = r.finishOn(ctx, inst)
+			return *out, err
 		}
 		retry, ok := errors.AsType[*retryError](err)
 		if !ok {
@@ -60,4 +65,11 @@ func (op operation[In, Out]) local(ctx context.Context, inst *Instance, in In) (
 		err = retry.cause
 	}
 	return result, err
+}
+
+func (r *request) finishOn(ctx context.Context, inst *Instance) error {
+	if r.finish == nil {
+		return nil
+	}
+	return r.finish(ctx, inst)
 }

@@ -40,7 +40,7 @@ func (op operation[In, Out]) serve(ctx context.Context, inst *Instance, request 
 }
 
 // serveInbox sweeps the inbox whenever the loop says so, until the loop ends.
-// Drains have a sweep of their own, so that they hold up no other call.
+// Drains and erasures have a sweep of their own, so that they hold up no other call.
 func (inst *Instance) serveInbox(sweeps <-chan struct{}, ended <-chan struct{}, logger *slog.Logger) {
 	drainSweeps := make(chan struct{}, 1)
 	sweep := func(drains bool) {
@@ -53,7 +53,7 @@ func (inst *Instance) serveInbox(sweeps <-chan struct{}, ended <-chan struct{}, 
 			if decode(data, &request) != nil {
 				request = message{}
 			}
-			if (request.Operation == drainName) == drains {
+			if isSlow(request.Operation) == drains {
 				return inst.answer(ctx, request)
 			}
 			if !drains {

@@ -57,6 +57,9 @@ func (k *Kept) trim(b *work.Batch, limit int) {
 	k.Restore(b)
 }
 
+// Peek returns the items of a name, or nil, and goes on keeping them.
+func (k *Kept) Peek(name uint64) *work.Batch { return k.byName[name] }
+
 // Take returns the items of a name that were kept after cutoff, or nil, and
 // keeps them no longer.
 func (k *Kept) Take(name uint64, cutoff int64) *work.Batch {

@@ -19,6 +19,13 @@ func (p *Purge) Fields(c *record.Coder) {
 // Unfinished reports whether a purge is owed or under way.
 func (p *Purge) Unfinished() bool { return p.running || p.dueAt != 0 }
 
+// Purging reports whether a purge is due or under way.
+func (s *Backlog) Purging() bool { return s.Purge.running || s.purgeIsDue() }
+
+func (s *Backlog) purgeIsDue() bool {
+	return s.Purge.dueAt != 0 && s.Purge.dueAt <= max(1, s.Clock.Now)
+}
+
 // PurgeWithin has a purge start after waitMS at the latest. It writes the whole state
 // again, so waiting lets many deletions share one.
 func (s *Backlog) PurgeWithin(waitMS int64) {
@@ -32,7 +39,7 @@ func (s *Backlog) PurgeWithin(waitMS int64) {
 // It comes at the start of a step.
 func (s *Backlog) AdvancePurge() {
 	switch p := s.Purge; {
-	case p.dueAt != 0 && p.dueAt <= max(1, s.Clock.Now):
+	case s.purgeIsDue():
 		*p = Purge{running: true}
 		s.Log.StartCheckpoint()
 		s.Bodies.EraseNow()

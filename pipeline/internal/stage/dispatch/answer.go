@@ -42,6 +42,9 @@ func (s *Dispatcher) ApplyAnswer() bool {
 	if s.suspect == b {
 		s.suspect = nil
 	}
+	if s.endErased(d) {
+		return true
+	}
 	if d.reply.NoHost {
 		s.foundNoHost(d)
 		return true

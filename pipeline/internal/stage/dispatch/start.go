@@ -106,6 +106,9 @@ func (s *Dispatcher) start(b *work.Batch) {
 	if s.delayBehindProbe(b) {
 		return
 	}
+	if s.erasedWhole(b) {
+		return
+	}
 	crashes := b.Peek().Crashes
 	if crashes >= maxCrashes {
 		s.lanes.Remove(b)

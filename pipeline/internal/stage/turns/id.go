@@ -41,6 +41,17 @@ func turnID(lane event.Lane, first *event.Event) string {
 		part(first.Source) + "/" + part(first.ID))
 }
 
+var idUnescaper = strings.NewReplacer("%25", "%", "%2F", "/", "%00", "\x00")
+
+// ParseID returns the source and the conversation that a turn's id spells out, if it does.
+func ParseID(id string) (source, conversation string, ok bool) {
+	parts := strings.Split(id, "/")
+	if len(parts) < 6 {
+		return "", "", false
+	}
+	return idUnescaper.Replace(parts[4]), idUnescaper.Replace(parts[2]), true
+}
+
 func boundID(id string) string {
 	if len(id) <= MaxIDBytes {
 		return id

@@ -5,7 +5,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/backlog"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/lanes"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/storm"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/summary"
 )
@@ -101,16 +100,9 @@ func (s *Builder) Build(b *work.Batch) (turn event.Turn, refs []event.Ref, whole
 		turn.Context = s.events(context)
 	}
 	if len(turn.Events) > 0 {
-		first := &turn.Events[0]
 		turn.ID = s.ID(b)
-		switch {
-		case b.Lane == work.DigestLane:
-		case storm.Gathered(&s.Set.First(b).History):
-			turn.Conversation = storm.Conversation(first.Source, turn.Lane)
-		default:
-			turn.Conversation, turn.Thread = first.Conversation, threadOf(first)
-		}
 	}
+	s.address(b, &turn)
 	return turn, refs, len(turn.Events) == b.Len()
 }
 

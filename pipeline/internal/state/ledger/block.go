@@ -86,6 +86,9 @@ func (l *Ledger) storeBlock(writes []storage.Write, b *block, number uint64) []s
 }
 
 func (l *Ledger) readOutcomes(b *block, number uint64) ([]Outcome, error) {
+	if outcomes, ok := l.rewritten[number]; ok {
+		return outcomes, nil
+	}
 	value, err := l.store.Get(outcomesKey(b.slot))
 	if err != nil {
 		return nil, err

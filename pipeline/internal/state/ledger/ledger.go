@@ -65,16 +65,17 @@ type Ledger struct {
 	pending int
 	spare   []Outcome // room that a stored block has given up
 	// lastRead is the stored block that was read last, since a listing asks for neighbours.
-	lastRead outcomesRecord
-	pool     *keypool.Pool
-	coder    record.Coder
+	lastRead  outcomesRecord
+	rewritten map[uint64][]Outcome // stored blocks that have changed since the last commit
+	pool      *keypool.Pool
+	coder     record.Coder
 }
 
 // New returns an empty ledger. After loading its tables, call Load.
 func New(marks *Marks, store record.Reader) *Ledger {
 	l := &Ledger{
 		Tally: newTally(), marks: marks, store: store,
-		open: table.NewMap[openRow](640), pool: keypool.New(keysPrefix), saved: marks.Next,
+		open: table.NewMap[openRow](640), pool: keypool.New(keysPrefix), saved: marks.Next, rewritten: map[uint64][]Outcome{},
 	}
 	l.index = keyindex.New(int(marks.Next-marks.Keys), func(low uint32) keyindex.Key { return l.entry(l.widen(low)).key })
 	return l
@@ -215,6 +216,7 @@ func (l *Ledger) Seal(writes []storage.Write) []storage.Write {
 			writes = l.storeBlock(writes, b, number/blockEntries)
 		}
 	}
+	writes = l.sealRewritten(writes)
 	l.saved, l.pending = l.marks.Next, 0
 	l.pool.Sweep(sweepLimit, func(slot keypool.Slot) {
 		writes = append(writes, storage.Write{Key: l.pool.Key(slot)}, storage.Write{Key: outcomesKey(slot)})

@@ -41,6 +41,9 @@ const (
 	Ungated
 	// Heard marks an ungated item that is meant for the agent.
 	Heard
+	// Erased marks an item that an operator has erased. It is removed in the same step,
+	// unless its turn is with the host. Then it stays, with an empty body, until the call ends.
+	Erased
 )
 
 // Is reports whether the item has any of flags.

@@ -114,6 +114,35 @@ func (s *Set) Detach(it *Item) {
 	for id := b.first; id != it.id; id = before.next {
 		before = s.items.Get(id)
 	}
+	s.unlink(b, before, it)
+}
+
+// HasFlagged reports whether any item of a batch has a flag.
+func (s *Set) HasFlagged(b *Batch, flag ItemFlags) bool {
+	for it := range s.Items(b) {
+		if it.Is(flag) {
+			return true
+		}
+	}
+	return false
+}
+
+// DetachFlagged takes out the items of a batch that have a flag, in one walk, and returns them.
+func (s *Set) DetachFlagged(b *Batch, flag ItemFlags) (detached []*Item) {
+	var before *Item
+	for it := range s.Items(b) {
+		if it.Is(flag) {
+			s.unlink(b, before, it)
+			detached = append(detached, it)
+		} else {
+			before = it
+		}
+	}
+	return detached
+}
+
+// unlink takes out an item that follows before, or that starts the batch if before is nil.
+func (s *Set) unlink(b *Batch, before, it *Item) {
 	s.link(b, before, s.items.Get(it.next))
 	s.countAbsorbed(it, -1)
 	if it.batch, it.next = 0, 0; !it.Rules.Has(Absorbed) {

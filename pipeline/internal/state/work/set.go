@@ -157,9 +157,14 @@ func (s *Set) Move(b *Batch, place Place) {
 
 // Renumber makes a batch the newest.
 func (s *Set) Renumber(b *Batch) {
-	*s.order++
-	b.Order = *s.order
+	b.Order = s.NewOrder()
 	s.Touch(b)
+}
+
+// NewOrder returns a number that no batch has had.
+func (s *Set) NewOrder() uint64 {
+	*s.order++
+	return *s.order
 }
 
 // LastOrder returns the Order of the newest batch.

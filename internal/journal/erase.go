@@ -1,0 +1,80 @@
+package journal
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+)
+
+// A Subject is the sender or conversation to erase.
+type Subject interface {
+	// Name is its id. A line too damaged to read is erased if it holds that.
+	Name() string
+	Covers(e *event.Event) bool
+	NamedIn(turnID string) bool
+}
+
+// Erase removes a subject's events and their explanations from the journal in a folder,
+// and counts the events. Other processes may be writing there meanwhile.
+func Erase(dir string, subject Subject) (events int, err error) {
+	refs := map[event.Ref]bool{}
+	isSubjects := func(line []byte) bool {
+		if isExplanation(line) {
+			return false
+		}
+		r, err := Parse(line)
+		if err != nil {
+			return bytes.Contains(line, []byte(subject.Name()))
+		}
+		covered := r.Event != nil && subject.Covers(r.Event)
+		if covered {
+			refs[r.Event.Ref()] = true
+		}
+		return covered
+	}
+	// The events go last. Only they say whose an explanation is, so an erasure that is
+	// cut short can be repeated.
+	err = errors.Join(
+		editAll(dir, func(line []byte) []byte {
+			isSubjects(line)
+			return line
+		}),
+		editAll(dir, func(line []byte) []byte { return eraseExplanation(line, subject, refs) }),
+		editAll(dir, func(line []byte) []byte {
+			if isSubjects(line) {
+				return nil
+			}
+			return line
+		}))
+	if err != nil {
+		return len(refs), fmt.Errorf("journal: %w", err)
+	}
+	return len(refs), nil
+}
+
+func isExplanation(line []byte) bool {
+	return bytes.HasPrefix(line, []byte(linePrefix+`"explanation":`))
+}
+
+// eraseExplanation removes the explanation of an erased event. Another event's stays, but
+// loses the id of its turn if that names the subject.
+func eraseExplanation(line []byte, subject Subject, refs map[event.Ref]bool) []byte {
+	if !isExplanation(line) {
+		return line
+	}
+	r, err := Parse(line)
+	switch {
+	case err != nil && bytes.Contains(line, []byte(subject.Name())):
+		return nil
+	case r.Explanation == nil || r.Explanation.Outcome == nil:
+	case refs[r.Explanation.Outcome.Event]:
+		return nil
+	case subject.NamedIn(r.Explanation.Outcome.TurnID):
+		r.Explanation.Outcome.TurnID = event.ErasedTurnID
+		return printable.AppendJSON(nil, append(appendExplanation([]byte(linePrefix), r.Explanation), '}'))
+	}
+	return line
+}
