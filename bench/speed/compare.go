@@ -46,7 +46,7 @@ func (b *bench) compare(ctx context.Context, w workload, names []string) ([]*ent
 		for i := range entrants {
 			e := entrants[(round+i)%len(entrants)]
 			r := e.run
-			if b.profiles != "" && (e.name == "ours" || e.name == "aged") {
+			if b.profiles != "" && slices.Contains([]string{"ours", "aged", "shipped"}, e.name) {
 				r.profile = filepath.Join(b.profiles, fmt.Sprintf("%s-%s-%d", w.name, e.name, round+1))
 			}
 			s, err := r.measure(ctx, b.scratch)
@@ -70,6 +70,12 @@ func (b *bench) enter(ctx context.Context, w workload, name string, earlier []*e
 			return run{}, err
 		}
 		return b.tune(ctx, w, build.System())
+	case "serve":
+		system, err := queue.BuildServe(ctx, b.scratch)
+		if err != nil {
+			return run{}, err
+		}
+		return b.tune(ctx, w, system)
 	}
 	return b.tune(ctx, w, inProcess[name])
 }

@@ -28,10 +28,11 @@ import (
 
 // inProcess holds the systems that need no preparation.
 var inProcess = map[string]queue.System{
-	"ours": queue.Ours(), "river": queue.River(), "goqite": queue.Goqite(), "jetstream": queue.JetStream(),
+	"ours": queue.Ours(), "shipped": queue.Shipped(),
+	"river": queue.River(), "goqite": queue.Goqite(), "jetstream": queue.JetStream(), "handler": queue.WebhookHandler(),
 }
 
-var systemNames = []string{"ours", "aged", "library", "river", "goqite", "jetstream"}
+var systemNames = []string{"ours", "aged", "shipped", "library", "serve", "river", "goqite", "jetstream", "handler"}
 
 // A bench is one invocation.
 type bench struct {
@@ -84,7 +85,7 @@ func parse(args []string, log io.Writer) (options, error) {
 	slow := flags.Bool("footprint", false, "measure every row about memory, disk and idle time; alone, no ratio")
 	choice(flags, &o.systems, "systems", systemNames)
 	flags.Float64Var(&o.scale, "scale", 1, "multiply every size and duration by this")
-	flags.IntVar(&o.rounds, "rounds", 0, "runs of each system (default: 5 to 13, by row)")
+	flags.IntVar(&o.rounds, "rounds", 0, "runs of each system (default: 5 to 11, by row)")
 	flags.StringVar(&o.dir, "dir", "", "a `folder` on the disk to measure (default: the temporary folder)")
 	flags.StringVar(&o.profiles, "profiles", "", "a `folder` for CPU and heap profiles of our runs through the Go API")
 	if err := flags.Parse(args); err != nil {

@@ -37,7 +37,7 @@ func speed(t *testing.T, args ...string) string {
 
 func TestEveryRowAndSystemRuns(t *testing.T) {
 	t.Parallel()
-	names := []string{"batch100", "producers16", "serial", "p99", "aged", "abi"}
+	names := []string{"batch100", "producers16", "serial", "p99", "aged", "abi", "shipped", "http"}
 	out := speed(t, "-footprint", "-rows", strings.Join(names, ","))
 	patterns := []string{`\nratio ` + strings.Join(names, ` \d+\.\d\d\nratio `) + ` \d+\.\d\d\n$`}
 	for _, name := range systemNames {

@@ -81,7 +81,7 @@ func (r run) measure(ctx context.Context, scratch string) (s sample, err error) 
 	if watch != nil {
 		s.latencies = watch.Milliseconds()
 	}
-	return s, errors.Join(receipts.Check(), q.Check(ctx, r.events))
+	return s, errors.Join(q.Check(ctx, r.events), receipts.Check()) // in this order, since serve's check calls the handler
 }
 
 // copyStore copies a closed store, and syncs it so that the run does not.

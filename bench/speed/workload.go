@@ -1,6 +1,10 @@
 package main
 
-import "time"
+import (
+	"time"
+
+	"github.com/tinyhumansai/tinyeventqueues/bench/speed/internal/queue"
+)
 
 // A workload is one way of sending events, which every system meets alike.
 type workload struct {
@@ -16,10 +20,11 @@ type workload struct {
 }
 
 var workloads = []workload{
-	{name: "batch100", title: "Batches of 100", callers: 1, batch: 100, rounds: 11, length: 1500 * time.Millisecond},
+	{name: "batch100", title: "Batches of 100", callers: 1, batch: 100, rounds: 9, length: 1500 * time.Millisecond},
 	{name: "producers16", title: "16 callers with single events", callers: 16, batch: 1, rounds: 5, length: 1500 * time.Millisecond},
-	{name: "serial", title: "One caller with single events", callers: 1, batch: 1, rounds: 13, length: time.Second},
-	{name: "p99", title: "Enqueue to handler at 200 events/s", batch: 1, rate: 200, rounds: 11, length: 2 * time.Second},
+	{name: "serial", title: "One caller with single events", callers: 1, batch: 1, rounds: 11, length: time.Second},
+	{name: "p99", title: "Enqueue to handler at 200 events/s", batch: 1, rate: 200, rounds: 9, length: 2 * time.Second},
+	{name: "http", title: "Signed webhooks from 64 connections", callers: queue.Connections, batch: 1, rounds: 7, length: 1500 * time.Millisecond},
 }
 
 // A row is one of the ratios: a system's figure beside a rival's, on a workload.
@@ -33,12 +38,14 @@ type row struct {
 var peers = []string{"river", "goqite", "jetstream"}
 
 var rows = []row{
-	{"batch100", "batch100", "ours", peers, 3},
-	{"producers16", "producers16", "ours", peers, 3},
+	{"batch100", "batch100", "ours", peers, 4},
+	{"producers16", "producers16", "ours", peers, 6},
 	{"serial", "serial", "ours", peers, 1},
 	{"p99", "p99", "ours", peers, 1},
 	{"aged", "batch100", "aged", []string{"ours"}, 0.8},
 	{"abi", "batch100", "library", peers, 1.5},
+	{"shipped", "batch100", "shipped", peers, 1.5},
+	{"http", "http", "serve", []string{"handler"}, 2},
 }
 
 // speed turns one of w's figures into a number of which more is better.

@@ -24,16 +24,30 @@ const subject = "events"
 // The stream keeps what is acknowledged, so that an acknowledgement costs no
 // removal. Acknowledging a hundred messages at once saves work under load.
 func JetStream() System {
+	return System{"jetstream", byAckPolicy(func(ctx context.Context, dir string, policy jetstream.AckPolicy, handle Handler) (Queue, error) {
+		return openJetStream(ctx, dir, policy, func(data []byte) error {
+			var e event.Event
+			err := json.Unmarshal(data, &e)
+			handle(&e)
+			return err
+		})
+	})}
+}
+
+func byAckPolicy(open func(context.Context, string, jetstream.AckPolicy, Handler) (Queue, error)) []Tuning {
 	tuning := func(name string, policy jetstream.AckPolicy) Tuning {
 		return Tuning{name, func(ctx context.Context, dir string, handle Handler) (Queue, error) {
-			return openJetStream(ctx, dir, policy, handle)
+			return open(ctx, dir, policy, handle)
 		}}
 	}
-	return System{"jetstream", []Tuning{
+	return []Tuning{
 		tuning("an ack for each", jetstream.AckExplicitPolicy),
 		tuning("an ack for up to 100", jetstream.AckAllPolicy),
-	}}
+	}
 }
+
+// A messageHandler decodes a message and hands it to a [Handler].
+type messageHandler func(data []byte) error
 
 type jetStreamQueue struct {
 	server   *server.Server
@@ -44,7 +58,7 @@ type jetStreamQueue struct {
 	handled  *counter
 }
 
-func openJetStream(ctx context.Context, dir string, policy jetstream.AckPolicy, handle Handler) (Queue, error) {
+func openJetStream(ctx context.Context, dir string, policy jetstream.AckPolicy, handle messageHandler) (*jetStreamQueue, error) {
 	s, err := server.NewServer(&server.Options{
 		JetStream: true, StoreDir: dir, SyncAlways: true, DontListen: true, NoLog: true, NoSigs: true,
 	})
@@ -59,7 +73,7 @@ func openJetStream(ctx context.Context, dir string, policy jetstream.AckPolicy, 
 	return q, nil
 }
 
-func (q *jetStreamQueue) connect(ctx context.Context, policy jetstream.AckPolicy, handle Handler) (err error) {
+func (q *jetStreamQueue) connect(ctx context.Context, policy jetstream.AckPolicy, handle messageHandler) (err error) {
 	if !q.server.ReadyForConnections(patience) {
 		return errors.New("the NATS server did not start")
 	}
@@ -90,12 +104,10 @@ func (q *jetStreamQueue) connect(ctx context.Context, policy jetstream.AckPolicy
 	return err
 }
 
-func take(m jetstream.Msg, policy jetstream.AckPolicy, handle Handler) error {
-	var e event.Event
-	if err := json.Unmarshal(m.Data(), &e); err != nil {
+func take(m jetstream.Msg, policy jetstream.AckPolicy, handle messageHandler) error {
+	if err := handle(m.Data()); err != nil {
 		return err
 	}
-	handle(&e)
 	if policy == jetstream.AckAllPolicy {
 		if about, err := m.Metadata(); err != nil || about.NumPending > 0 && about.Sequence.Consumer%100 != 0 {
 			return err

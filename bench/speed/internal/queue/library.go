@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/goccy/go-json"
@@ -35,19 +34,27 @@ func BuildLibrary(ctx context.Context, dir string) (b Build, err error) {
 	if dir, err = filepath.EvalSymlinks(dir); err != nil {
 		return b, err
 	}
-	root, err := moduleDir("github.com/tinyhumansai/tinyeventqueues")
-	if err != nil {
-		return b, err
-	}
 	names := map[string]string{"darwin": "libtinyeventqueues.dylib", "windows": "tinyeventqueues.dll"}
 	b.Library = filepath.Join(dir, cmp.Or(names[runtime.GOOS], "libtinyeventqueues.so"))
-	compile := exec.CommandContext(ctx, "go", "build", "-buildmode=c-shared", "-ldflags=-s -w", "-o", b.Library, "./module")
-	compile.Dir = root // whose go.mod picks the versions that are shipped
-	if output, err := compile.CombinedOutput(); err != nil {
-		return b, fmt.Errorf("build the library: %w\n%s", err, output)
+	if err := compile(ctx, "-buildmode=c-shared", "-o", b.Library, "./module"); err != nil {
+		return b, err
 	}
 	b.Loader, err = bustest.BuildLoader(ctx, dir)
 	return b, errors.Join(err, bustest.WriteDigest(b.Library))
+}
+
+// compile runs go build in the project's root, whose go.mod picks the versions that are shipped.
+func compile(ctx context.Context, args ...string) error {
+	root, err := moduleDir("github.com/tinyhumansai/tinyeventqueues")
+	if err != nil {
+		return err
+	}
+	build := exec.CommandContext(ctx, "go", append([]string{"build", "-ldflags=-s -w"}, args...)...)
+	build.Dir = root
+	if output, err := build.CombinedOutput(); err != nil {
+		return fmt.Errorf("build %s: %w\n%s", args[len(args)-1], err, output)
+	}
+	return nil
 }
 
 // moduleDir returns the folder with the source of a module that this one requires.
@@ -62,7 +69,7 @@ func moduleDir(path string) (string, error) {
 // System is the pipeline on SQLite, through the library and the test host. Every
 // call is JSON, and crosses the broker and a pipe to the loader's process.
 func (b Build) System() System {
-	return System{"library", byConcurrency(func(ctx context.Context, dir string, c config.Config, handle Handler) (Queue, error) {
+	return System{"library", byConcurrency(wideLanes, func(ctx context.Context, dir string, c config.Config, handle Handler) (Queue, error) {
 		return b.Open(ctx, dir, c, handle)
 	})}
 }
@@ -71,9 +78,8 @@ func (b Build) System() System {
 type Library struct {
 	peer    *bus.Peer
 	module  *bustest.Module
-	handle  Handler
 	opening event.Stats
-	turns   atomic.Int64
+	turns   turnCounter
 	handled *counter
 }
 
@@ -86,7 +92,7 @@ func (b Build) Open(ctx context.Context, dir string, c config.Config, handle Han
 		return nil, err
 	}
 	broker := bustest.NewBroker()
-	q := &Library{handle: handle, handled: newCounter()}
+	q := &Library{turns: turnCounter{handle: handle}, handled: newCounter()}
 	if q.peer, err = broker.Connect(ctx); err != nil {
 		return nil, err
 	}
@@ -117,10 +123,7 @@ func (q *Library) deliver(_ context.Context, call *bus.Call) (any, error) {
 		q.handled.fail(err)
 		return nil, err
 	}
-	q.turns.Add(1)
-	for i := range argument.Turn.Events {
-		q.handle(&argument.Turn.Events[i])
-	}
+	q.turns.take(&argument.Turn)
 	q.handled.add(len(argument.Turn.Events))
 	return encode(event.Answer{Status: event.StatusAccepted})
 }
@@ -182,7 +185,7 @@ func (q *Library) Check(ctx context.Context, n int) error {
 	if err != nil {
 		return err
 	}
-	return checkStats(q.opening, stats, q.turns.Load(), n)
+	return q.turns.check(q.opening, stats, n)
 }
 
 // Close implements [Queue].

@@ -14,10 +14,15 @@ import (
 )
 
 // Ours is the pipeline on SQLite, through its Go API.
-func Ours() System {
-	return System{"ours", byConcurrency(func(ctx context.Context, dir string, c config.Config, handle Handler) (Queue, error) {
-		return OpenPipeline(ctx, dir, c, handle)
-	})}
+func Ours() System { return System{"ours", byConcurrency(wideLanes, openQueue)} }
+
+// Shipped is [Ours] with the concurrency that its lanes are shipped with.
+func Shipped() System {
+	return System{"shipped", byConcurrency([]uint32{config.Default().Pipeline.Lanes.Actionable.Concurrency}, openQueue)}
+}
+
+func openQueue(ctx context.Context, dir string, c config.Config, handle Handler) (Queue, error) {
+	return OpenPipeline(ctx, dir, c, handle)
 }
 
 // A Pipeline is a [Queue] whose host can also go away.
@@ -27,9 +32,8 @@ type Pipeline struct {
 
 	pipeline *pipeline.Pipeline
 	store    *sqlite.Store
-	handle   Handler
 	opening  event.Stats
-	turns    atomic.Int64
+	turns    turnCounter
 	settled  *counter
 }
 
@@ -39,7 +43,7 @@ func OpenPipeline(ctx context.Context, dir string, c config.Config, handle Handl
 	if err != nil {
 		return nil, err
 	}
-	q := &Pipeline{store: store, handle: handle, settled: newCounter()}
+	q := &Pipeline{store: store, turns: turnCounter{handle: handle}, settled: newCounter()}
 	options := pipeline.Options{Config: &c, Host: pipeline.HostFunc(q.deliver), OnOutcome: q.outcome}
 	if q.pipeline, err = pipeline.Open(ctx, store, options); err != nil {
 		return nil, errors.Join(err, store.Close())
@@ -56,17 +60,14 @@ func (q *Pipeline) deliver(_ context.Context, turn event.Turn) (event.Answer, er
 	if q.Absent.Load() {
 		return event.Answer{}, pipeline.ErrNoHost
 	}
-	q.turns.Add(1)
-	for i := range turn.Events {
-		q.handle(&turn.Events[i])
-	}
+	q.turns.take(&turn)
 	return event.Answer{Status: event.StatusAccepted}, nil
 }
 
 // outcome hears of an event once its end is durable.
 func (q *Pipeline) outcome(o event.Outcome) {
 	if o.Disposition != event.Delivered || len(o.Deferred) > 0 {
-		q.settled.fail(fmt.Errorf("event %s ended as %s (%s), deferred for %v", o.Event.ID, o.Disposition, o.Reason, o.Deferred))
+		q.settled.fail(fmt.Errorf("event %s ended as %s (%s), deferred for %v, by the rules %v", o.Event.ID, o.Disposition, o.Reason, o.Deferred, o.Rules))
 	}
 	q.settled.add(1)
 }
@@ -89,7 +90,7 @@ func (q *Pipeline) Check(ctx context.Context, n int) error {
 	if err != nil {
 		return err
 	}
-	return checkStats(q.opening, stats, q.turns.Load(), n)
+	return q.turns.check(q.opening, stats, n)
 }
 
 // Retry ends the pause that follows an absent host, which can last seconds.

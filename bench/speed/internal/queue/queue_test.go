@@ -1,9 +1,12 @@
 package queue
 
 import (
+	"net/http"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/bench/speed/internal/traffic"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -11,7 +14,7 @@ import (
 
 // A peer that is said to deduplicate must be paying for it.
 func TestPeersDeduplicate(t *testing.T) {
-	for _, system := range []System{River(), JetStream()} {
+	for _, system := range []System{River(), JetStream(), WebhookHandler()} {
 		t.Run(system.Name, func(t *testing.T) {
 			var handled atomic.Int32
 			q, err := system.Tunings[0].Open(t.Context(), t.TempDir(), func(*event.Event) { handled.Add(1) })
@@ -36,6 +39,24 @@ func TestPeersDeduplicate(t *testing.T) {
 				t.Error("the check passes a wrong count")
 			}
 		})
+	}
+}
+
+// The peer of serve must be paying for its verification too.
+func TestTheWebhookHandlerVerifies(t *testing.T) {
+	q, err := WebhookHandler().Tunings[0].Open(t.Context(), t.TempDir(), func(*event.Event) {})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer q.Close()
+	now, body := strconv.FormatInt(time.Now().Unix(), 10), []byte("{}")
+	for name, header := range map[string]http.Header{
+		"another body": {"Webhook-Id": {"a"}, "Webhook-Timestamp": {now}, "Webhook-Signature": {signature("a", now, []byte("[]"))}},
+		"stale":        {"Webhook-Id": {"a"}, "Webhook-Timestamp": {"1"}, "Webhook-Signature": {signature("a", "1", body)}},
+	} {
+		if _, err := q.(*handlerQueue).sender.post(t.Context(), "/", header, body); err == nil || !strings.Contains(err.Error(), "401") {
+			t.Errorf("%s: the request gives %v", name, err)
+		}
 	}
 }
 
