@@ -65,7 +65,7 @@ SERIAL = $(filter-out %/owner %/inbox %/engine,$(shell $(GO) list ./test/reliabi
 # Nor has ENGINE. Its tests and its simulation are also the tests of the stages that
 # work only as parts of an engine, and count towards their coverage.
 ENGINE = $(shell $(GO) list ./pipeline/internal/engine)
-ENGINE_COVERS = -coverpkg=$(ENGINE)$(subst $() ,,$(addprefix $(COMMA)./pipeline/internal/stage/,amend backlog deadletter dispatch explain ingress turns))
+ENGINE_COVERS = -coverpkg=$(ENGINE)$(subst $() ,,$(addprefix $(COMMA)./pipeline/internal/stage/,amend backlog budget deadletter dispatch explain ingress turns))
 COMMA := ,
 # SERVED runs real servers, which beside busy tests use far more CPU and miss deadlines.
 SERVED = $(shell $(GO) list ./test/failover ./storage/nats ./test/backends ./storage/mongodb)

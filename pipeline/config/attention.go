@@ -6,7 +6,7 @@ import "github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 // gives the default.
 type Attention struct {
 	Version uint32 `json:"version"`
-	// TimeZone is the IANA zone of cron cadences and quiet hours. "UTC".
+	// TimeZone is the IANA zone of cron cadences, quiet hours and the budget's day. "UTC".
 	TimeZone    string       `json:"time_zone"`
 	Importance  Importance   `json:"importance"`
 	Alerts      Alerts       `json:"alerts"`
@@ -27,8 +27,16 @@ type Attention struct {
 	// quiet others. There are none by default.
 	Rules   []Rule       `json:"rules,omitempty"`
 	Inhibit []Inhibition `json:"inhibit,omitempty"`
+	Budget  DailyBudget  `json:"budget"`
 	// Composio maps the data of Composio triggers. The first match wins.
 	Composio []Mapping `json:"composio,omitempty"`
+}
+
+// DailyBudget caps what the agent is given in a day, but for people's messages and
+// critical alerts. Zero, the default, is no cap.
+type DailyBudget struct {
+	TurnsPerDay  uint64 `json:"turns_per_day"`
+	TokensPerDay uint64 `json:"tokens_per_day"` // as estimated for the turns' summaries
 }
 
 // Bursts keeps the parts of one thought together.

@@ -28,8 +28,9 @@ func (c Config) Warnings() []string {
 	attention := warnings{label: attentionFormat.label}
 	attention.attention(&c.Attention)
 	attention.rules(&c.Attention)
-	attention.when(c.Attention.TimeZone != shipped().Attention.TimeZone && len(c.Attention.QuietHours) == 0 && !c.Pipeline.hasCron(),
-		"time_zone", "has no effect without quiet hours or a cron cadence")
+	attention.when(c.Attention.TimeZone != shipped().Attention.TimeZone && len(c.Attention.QuietHours) == 0 &&
+		!c.Pipeline.hasCron() && c.Attention.Budget == DailyBudget{},
+		"time_zone", "has no effect on delivery without quiet hours, a cron cadence or a budget")
 	return slices.Concat(pipeline.list, queues.list, attention.list)
 }
 

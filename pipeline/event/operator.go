@@ -32,6 +32,8 @@ type Stats struct {
 	OldestWaitingMS uint64 `json:"oldest_waiting_ms"`
 	// Agent is set while the agent is busy or down.
 	Agent *AgentStatus `json:"agent,omitempty"`
+	// Spend is what the agent has been given today.
+	Spend Spend `json:"spend"`
 }
 
 // QueueDepth is the size of one queue.

@@ -20,6 +20,7 @@ const (
 	RuleRedriven   Rule = "redriven"    // it was dead, and was redriven
 	RuleUnreadable Rule = "unreadable"  // what was stored of it is damaged
 	RuleInhibited  Rule = "inhibited"   // an alert that inhibits it was firing
+	RuleBudget     Rule = "budget"      // the daily budget had no room for its turn
 	RuleAutoReply  Rule = "auto_reply"  // its sender keeps sending it, as a machine does
 	RuleUnchanged  Rule = "unchanged"   // it is an edit that changes nothing
 	RuleErased     Rule = "erased"      // an operator erased its sender or conversation
@@ -74,6 +75,7 @@ var descriptions = map[Rule]struct {
 	RuleSilenced:   {"A silence sent it to the digest.", ReasonNoise},
 	RuleUnreadable: {"What was stored of it is damaged.", ReasonMaxAttempts},
 	RuleInhibited:  {"An alert that inhibits it was firing, so it went to the digest.", ReasonNoise},
+	RuleBudget:     {"The daily budget had no room for its turn, so it went to the digest.", ReasonOverBudget},
 	RuleAutoReply:  {"Its sender has sent this text auto_replies.max times in a row, as a machine does, so it went to the digest.", ReasonHabituated},
 	RuleErased:     {"An operator erased it.", ReasonRetracted},
 	RuleUnchanged:  {"It is an edit that changes nothing in what the agent was given.", ReasonUnaddressed},

@@ -81,6 +81,7 @@ func (s *State) assembleDeciders() []table.Table {
 	streaks, agentTimes := autoReplies.Tables()
 	scopes, causes := inhibitor.Tables()
 	recentBlocks, recentChunks := s.Recent.Tables()
+	days, spenders := s.budget.Tables()
 	ticks, budgets := s.entries.Tables()
 	// A table's position is stored, so add only at the end of this list.
 	return []table.Table{
@@ -91,5 +92,6 @@ func (s *State) assembleDeciders() []table.Table {
 		lives.Table(), orders.Table(), ranges.Table(), floods.Table(), allowances.Table(), storms.Table(),
 		scopes, causes,
 		recentBlocks, recentChunks,
+		days, spenders,
 	}
 }

@@ -72,7 +72,10 @@ func (s *State) waiting(b *work.Batch) (event.Place, int64) {
 	case b.Place == work.Cadence:
 		return event.PlaceCadence, b.Due
 	case b.Place == work.Digest:
-		return event.PlaceDigest, s.digest.Wake(s.Policy, s.Clock)
+		if until := s.budget.DigestWake(); until != work.Never {
+			return event.PlaceDigest, until
+		}
+		return event.PlaceDigest, 0
 	case b.Is(work.InFlight):
 		return event.PlaceHost, 0
 	}

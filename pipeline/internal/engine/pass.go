@@ -78,7 +78,7 @@ func (s *State) seal(awaited bool) ([]storage.Write, error) {
 
 // wakeIn returns the time until more work is due.
 func (s *State) wakeIn() int64 {
-	wake := min(s.buffers.Wake(), s.entries.Wake(), s.digest.Wake(s.Policy, s.Clock), s.lanes.Wake(), s.dispatcher.Wake())
+	wake := min(s.buffers.Wake(), s.entries.Wake(), s.budget.DigestWake(), s.lanes.Wake(), s.dispatcher.Wake())
 	if wake == work.Never {
 		return work.Never
 	}

@@ -170,7 +170,7 @@ func (s *State) serveNext() bool {
 
 // digestNext makes a turn of the next digest that is due.
 func (s *State) digestNext() bool {
-	b := s.digest.Release(s.Policy, s.Clock)
+	b := s.budget.ReleaseDigest()
 	if b != nil {
 		s.dispatcher.EnqueueDigest(b)
 	}

@@ -66,6 +66,7 @@ func randomConfig(rng *rand.Rand) config.Config {
 	a.Allowance.Turns, a.Flood.Capacity = pick[uint32](rng, 1, 20), pick[uint32](rng, 1, 500)
 	a.FollowUps.Enabled, a.BotTurns.Max = true, 2
 	a.Context.MaxAgeMS = pick[uint64](rng, 10_000, 3_600_000)
+	a.Budget = pick(rng, config.DailyBudget{}, config.DailyBudget{}, config.DailyBudget{TurnsPerDay: 12}, config.DailyBudget{TurnsPerDay: 60, TokensPerDay: 900})
 	if chance(rng, 40) {
 		then := pick(rng, config.ThenDrop, config.ThenContext, config.ThenDigest, config.ThenBackground, config.ThenActionable, config.ThenInteractive)
 		when := pick(rng, config.Pattern{"text": {"lunch*", "order*"}}, config.Pattern{"sender.id": {"bo*"}})

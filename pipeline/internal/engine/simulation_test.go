@@ -266,10 +266,12 @@ func (s *simulation) step(tasks ...*Task) bool {
 		in.Linger, in.Stages, in.Dispatch = chance(s.rng, 30), chance(s.rng, 90), chance(s.rng, 85)
 	}
 	u := s.user()
+	spent := s.engine.state.budget.Spend().Budgeted
 	effects, err := s.engine.Step(ctx, s.wall, in)
 	if !s.survives(err) {
 		return false
 	}
+	checkBudget(spent, s.engine.state.budget.Spend())
 	s.effects = effects
 	u.settle(effects.Settled)
 	for _, q := range effects.Questions {

@@ -8,6 +8,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ambient"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/amend"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/backlog"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/budget"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/cadence"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/classify"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/coalesce"
@@ -94,6 +95,7 @@ type State struct {
 	entries    *cadence.Entries
 	digest     *digest.Digest
 	lanes      *lanes.Lanes
+	budget     *budget.Keeper
 	dispatcher *dispatch.Dispatcher
 	turns      *turns.Builder
 	dead       *deadletter.Letters
@@ -145,9 +147,9 @@ func (s *State) assemble() {
 	s.silences, s.messages = silence.New(&root.silence), unchanged.New()
 	s.buffers, s.undecided = coalesce.New(b.Set), classify.New()
 	s.entries, s.digest, s.lanes = cadence.New(b.Set), digest.New(b.Set), lanes.New(b.Set)
-	s.turns = turns.New(b, s.lanes)
+	s.turns, s.budget = turns.New(b, s.lanes), budget.New(b, s.lanes, s.digest)
 	s.dead = deadletter.New(b, s.ingress, s.lanes, s.turns)
-	s.dispatcher = dispatch.New(b, s.lanes, s.turns, s.dead, &root.health, e.deliveries, dispatch.Options{
+	s.dispatcher = dispatch.New(b, s.lanes, s.turns, s.budget, s.dead, &root.health, e.deliveries, dispatch.Options{
 		Instance: e.options.Instance, Database: e.database, RetryMinMS: e.options.RetryMinMS, RetryMaxMS: e.options.RetryMaxMS,
 	})
 	b.Places = map[work.Place]backlog.Place{

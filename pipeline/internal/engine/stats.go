@@ -10,6 +10,7 @@ import (
 func (s *State) Stats() event.Stats {
 	p := s.Policy
 	stats := event.Stats{Accepted: s.root.counts.Accepted, Duplicates: s.root.counts.Duplicates, Agent: s.dispatcher.Agent()}
+	stats.Spend = s.budget.Spend()
 	s.Ledger.Report(&stats)
 	stats.Expired, stats.Forgotten = s.Ledger.Expired()
 

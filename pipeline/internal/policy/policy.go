@@ -173,6 +173,9 @@ func (p *Policy) Source(name string) *Source {
 // Cadence returns the cadence with a key, or nil if there is none now.
 func (p *Policy) Cadence(key uint64) *Cadence { return p.cadences[key] }
 
+// Zone returns the time zone of ticks, quiet hours and days.
+func (p *Policy) Zone() *time.Location { return p.zone }
+
 // Tick returns a cadence's first tick after a wall time, if it has one.
 func (p *Policy) Tick(c *Cadence, wall int64) (int64, bool) { return c.Next(wall, p.zone) }
 

@@ -46,6 +46,27 @@ func (p *Page) Stats(s event.Stats) {
 		rows = append(rows, []string{string(reason), Number(s.ByReason[reason])})
 	}
 	p.Table("lr", rows)
+	p.spend(s.Spend)
+}
+
+// spend adds what the agent has been given today.
+func (p *Page) spend(s event.Spend) {
+	if s.Total.Turns == 0 {
+		return
+	}
+	row := func(name string, c event.Cost) []string { return []string{name, Number(c.Turns), Number(c.Tokens)} }
+	rows := [][]string{{"SPENT ON " + s.Day, "TURNS", "TOKENS"}}
+	for _, source := range slices.Sorted(maps.Keys(s.BySource)) {
+		rows = append(rows, row(source, s.BySource[source]))
+	}
+	rows = append(rows, []string{"(digests)", Number(s.Digests.Turns), "-"}, row("(all)", s.Total))
+	p.Table("lrr", rows)
+	if s.Budget.Turns > 0 {
+		p.Line("Budget: %s of %s used.", Number(s.Budgeted.Turns), Count(s.Budget.Turns, "turn"))
+	}
+	if s.Budget.Tokens > 0 {
+		p.Line("Budget: %s of %s used.", Number(s.Budgeted.Tokens), Count(s.Budget.Tokens, "token"))
+	}
 }
 
 // agent says what is the matter with the agent, or nothing if it is up.

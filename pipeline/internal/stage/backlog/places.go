@@ -23,13 +23,17 @@ func (s *Backlog) Tidy(b *work.Batch) bool {
 		s.Set.TakeContext(s.Set.TurnOf(b))
 	}
 	if b.Place == work.Turn {
-		// The host never saw this turn, so its context is kept for the thread's next one.
-		if context := s.Set.TakeContext(b); context != nil {
-			s.Context.Return(context.Thread, context, int(s.Policy.Gate.Ambient.MaxItems))
-		}
+		s.ReturnContext(b)
 	}
 	s.Discard(b)
 	return true
+}
+
+// ReturnContext leaves the context of a turn that will not be sent to its thread's next.
+func (s *Backlog) ReturnContext(turn *work.Batch) {
+	if context := s.Set.TakeContext(turn); context != nil {
+		s.Context.Return(context.Thread, context, int(s.Policy.Gate.Ambient.MaxItems))
+	}
 }
 
 // Discard forgets a batch that no stage holds, with its items and its context.

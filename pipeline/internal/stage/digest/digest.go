@@ -51,21 +51,21 @@ func (d *Digest) due(p *policy.Policy) int64 {
 	return d.batch.Extra().Since + work.Wait(p.Digest.MaxWaitMS)
 }
 
-// Release returns the events of a digest that is due, or nil. Those left over
-// start a new wait.
-func (d *Digest) Release(p *policy.Policy, clock work.Clock) *work.Batch {
+// Release returns up to limit events of a digest that is due, or nil. Those left
+// over start a new wait.
+func (d *Digest) Release(p *policy.Policy, clock work.Clock, limit int) *work.Batch {
 	if d.Wake(p, clock) > clock.Now {
 		return nil
 	}
-	_, hushed := p.Quiet(work.DigestLane, int64(clock.ToWall(min(d.due(p), clock.Now))))
+	_, wasQuiet := p.Quiet(work.DigestLane, int64(clock.ToWall(min(d.due(p), clock.Now))))
 	b := d.batch
-	if limit := int(p.Digest.MaxItems); b.Len() > limit {
+	if b.Len() > limit {
 		b.Extra().Since = clock.Now
 		b = d.set.Cut(b, limit)
 	} else {
 		d.batch = nil
 	}
-	if hushed {
+	if wasQuiet {
 		d.set.Mark(b, work.QuietHours)
 	}
 	return b

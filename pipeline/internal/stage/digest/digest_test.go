@@ -26,8 +26,8 @@ func TestTheWaitRunsFromTheFirstEvent(t *testing.T) {
 	set, d := newDigest(5, 1, 2)
 	due := 5 + 10*st.Minute
 	st.Equal(t, "Wake", d.Wake(p, st.At(6)), st.At(due).Now)
-	st.Holds(t, set, d.Release(p, st.At(due-1)))
-	st.Holds(t, set, d.Release(p, st.At(due)), 1, 2)
+	st.Holds(t, set, d.Release(p, st.At(due-1), int(p.Digest.MaxItems)))
+	st.Holds(t, set, d.Release(p, st.At(due), int(p.Digest.MaxItems)), 1, 2)
 	st.Equal(t, "Wake when empty", d.Wake(p, st.At(due)), work.Never)
 }
 
@@ -35,15 +35,15 @@ func TestAFullDigestLeavesAtOnceAndLeftoversWaitAfresh(t *testing.T) {
 	p := st.Policy(t, small)
 	before, d := newDigest(0, 1, 2, 3, 4, 5)
 	before.Absorb(before.Find(st.Key(2)), st.Item(before, 6))
-	st.Holds(t, before, d.Release(p, st.At(50)), 1, 2, 6)
-	st.Holds(t, before, d.Release(p, st.At(50)), 3, 4)
+	st.Holds(t, before, d.Release(p, st.At(50), int(p.Digest.MaxItems)), 1, 2, 6)
+	st.Holds(t, before, d.Release(p, st.At(50), int(p.Digest.MaxItems)), 3, 4)
 
 	set, d := newDigest(0)
 	left := st.Restore(t, before, set)[0]
 	d.Restore(left)
 	st.Equal(t, "Wake", d.Wake(p, st.At(50)), st.At(150).Now)
 	d.Remove(left)
-	st.Holds(t, set, d.Release(p, st.At(150)))
+	st.Holds(t, set, d.Release(p, st.At(150), int(p.Digest.MaxItems)))
 }
 
 func TestQuietHoursPutOffADigestThatIsNotFull(t *testing.T) {
@@ -59,6 +59,6 @@ func TestQuietHoursPutOffADigestThatIsNotFull(t *testing.T) {
 	} {
 		set, d := newDigest(c.at, c.bodies...)
 		st.Equal(t, name, d.Wake(p, st.At(c.at)), st.At(c.leaves).Now)
-		st.Equal(t, name+": noted", set.First(d.Release(p, st.At(c.leaves))).Rules.Has(work.QuietHours), c.hushed)
+		st.Equal(t, name+": noted", set.First(d.Release(p, st.At(c.leaves), int(p.Digest.MaxItems))).Rules.Has(work.QuietHours), c.hushed)
 	}
 }

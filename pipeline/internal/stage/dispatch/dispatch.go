@@ -10,6 +10,7 @@ package dispatch
 import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/backlog"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/budget"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/deadletter"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/health"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/lanes"
@@ -43,6 +44,7 @@ type Dispatcher struct {
 	options    Options
 	lanes      *lanes.Lanes
 	turns      *turns.Builder
+	budget     *budget.Keeper
 	dead       *deadletter.Letters
 	health     *health.Monitor // kept in the head record
 	deliveries *Deliveries     // kept by the engine, so that open calls outlive a reload of the state
@@ -57,8 +59,11 @@ type Dispatcher struct {
 }
 
 // New returns a dispatcher of the turns on l.
-func New(b *backlog.Backlog, l *lanes.Lanes, t *turns.Builder, dead *deadletter.Letters, m *health.Monitor, deliveries *Deliveries, o Options) *Dispatcher {
-	s := &Dispatcher{Backlog: b, options: o, lanes: l, turns: t, dead: dead, health: m, deliveries: deliveries}
+func New(
+	b *backlog.Backlog, l *lanes.Lanes, t *turns.Builder, keeper *budget.Keeper, dead *deadletter.Letters,
+	m *health.Monitor, deliveries *Deliveries, o Options,
+) *Dispatcher {
+	s := &Dispatcher{Backlog: b, options: o, lanes: l, turns: t, budget: keeper, dead: dead, health: m, deliveries: deliveries}
 	dead.OnRedrive = s.Hurry
 	return s
 }

@@ -137,6 +137,9 @@ func (s *Dispatcher) start(b *work.Batch) {
 		s.start(s.lanes.Cut(b, shown))
 		return
 	}
+	if first && !s.budget.Charge(b, &turn) {
+		return
+	}
 	if crashes >= suspectCrashes {
 		s.suspect = b
 	}

@@ -58,16 +58,16 @@ type Batch struct {
 	Lane         Lane
 	Slot         Lane // the lane whose concurrency a turn uses
 	Flags        BatchFlags
-	position     int32 // in a Queue; here it fills what would be padding
 	extra        *Extra
 
 	id, first, last table.ID
+	position        int32  // in a Queue
 	events          uint32 // items, less the absorbed edits
 	before, after   *Batch // in a line
 }
 
 // BatchFlags is a set of facts about a batch. Moving it clears them.
-type BatchFlags uint8
+type BatchFlags uint32
 
 const (
 	// Closed marks a buffer whose due time no further event puts off.
@@ -86,6 +86,8 @@ const (
 	InFlight
 	// Rejected marks a dead letter that the host refused.
 	Rejected
+	// Charged marks a turn that has been counted in the day's spend.
+	Charged
 )
 
 // Extra holds what only some batches need. A turn that waits for its first

@@ -20,8 +20,8 @@ func TestStoredNumbers(t *testing.T) {
 	st.Equal(t, "lanes", []work.Lane{work.Interactive, work.Actionable, work.Background, work.DigestLane, work.Interrupts, work.RedrivenSlot},
 		[]work.Lane{0, 1, 2, 3, 4, 5})
 	st.Equal(t, "batch flags", []work.BatchFlags{
-		work.Closed, work.Swept, work.Addressed, work.Gathering, work.QuietHeld, work.Attempted, work.InFlight, work.Rejected,
-	}, []work.BatchFlags{1, 2, 4, 8, 16, 32, 64, 128})
+		work.Closed, work.Swept, work.Addressed, work.Gathering, work.QuietHeld, work.Attempted, work.InFlight, work.Rejected, work.Charged,
+	}, []work.BatchFlags{1, 2, 4, 8, 16, 32, 64, 128, 256})
 	st.Equal(t, "item flags", []work.ItemFlags{work.Settled, work.Copy, work.Unacked, work.Ungated, work.Heard},
 		[]work.ItemFlags{1, 2, 4, 8, 16})
 	for lane, name := range []event.Lane{"interactive", "actionable", "background", "digest", "interactive"} {
