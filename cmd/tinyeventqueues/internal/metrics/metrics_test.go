@@ -12,6 +12,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
 )
@@ -37,7 +38,10 @@ func TestMetricsOfALivePipelinePassTheLinter(t *testing.T) {
 			answer.AfterMS = new(uint64(time.Hour.Milliseconds()))
 			return answer, nil
 		})
-		p, err := pipeline.Open(t.Context(), memory.New(), pipeline.Options{Host: counters.Observe(agent), OnOutcome: counters.CountOutcome})
+		cfg := config.Default()
+		cfg.Attention.Budget.TurnsPerDay = 50
+		cfg.Attention.Budget.TokensPerDay = 9000
+		p, err := pipeline.Open(t.Context(), memory.New(), pipeline.Options{Config: &cfg, Host: counters.Observe(agent), OnOutcome: counters.CountOutcome})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -60,6 +64,7 @@ func TestMetricsOfALivePipelinePassTheLinter(t *testing.T) {
 			`events_pending{place="lane"} 1`, `lane_turns{lane="interactive",state="delayed"} 1`, `lane_turns{lane="digest",state="delayed"} 0`,
 			`deliveries_total{lane="interactive",result="accepted"} 1`, `deliveries_total{lane="interactive",result="rejected"} 1`,
 			`deliveries_total{lane="interactive",result="busy"} 1`, `agent_state{state="busy"} 1`, `agent_state{state="up"} 0`,
+			`spent_today_turns{scope="all"} 3`, `spent_today_turns{scope="budgeted"} 0`, `daily_budget_turns 50`, `daily_budget_tokens 9000`,
 		)
 		if strings.Contains(text, "stranger") {
 			t.Error("a label comes from an event")

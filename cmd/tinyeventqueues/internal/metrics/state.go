@@ -44,6 +44,11 @@ var (
 	deadLetters     = describe("dead_letters", "Turns that were given up on, and are neither redriven nor purged.")
 	agentState      = describe("agent_state", "1 for the state that the agent is in.", "state")
 	backlogAge      = describe("backlog_age_seconds", "The age of the oldest pending event.")
+
+	spentTurns   = describe("spent_today_turns", "Turns given to the agent today: all, and those that the daily budget caps.", "scope")
+	spentTokens  = describe("spent_today_tokens", "The estimated tokens of those turns.", "scope")
+	budgetTurns  = describe("daily_budget_turns", "The cap on budgeted turns. It is missing if there is none.")
+	budgetTokens = describe("daily_budget_tokens", "The cap on budgeted tokens. It is missing if there is none.")
 )
 
 // state collects what the pipeline holds now.
@@ -94,6 +99,16 @@ func (s *state) Collect(out chan<- prometheus.Metric) {
 	gauge(agentState, oneIf(stats.Agent == nil), "up")
 	for _, trouble := range []event.AgentState{event.AgentBusy, event.AgentDown} {
 		gauge(agentState, oneIf(stats.Agent != nil && stats.Agent.State == trouble), string(trouble))
+	}
+
+	for scope, cost := range map[string]event.Cost{"all": stats.Spend.Total, "budgeted": stats.Spend.Budgeted} {
+		gauge(spentTurns, float64(cost.Turns), scope)
+		gauge(spentTokens, float64(cost.Tokens), scope)
+	}
+	for desc, limit := range map[*prometheus.Desc]uint64{budgetTurns: stats.Spend.Budget.Turns, budgetTokens: stats.Spend.Budget.Tokens} {
+		if limit > 0 {
+			gauge(desc, float64(limit))
+		}
 	}
 }
 
