@@ -1,0 +1,28 @@
+package table_test
+
+import (
+	"bytes"
+	"testing"
+
+	st "github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/stagetest"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
+)
+
+func TestAPurgeLeavesNoOldRow(t *testing.T) {
+	s := open(t, st.NewDisk())
+	for key, text := range []string{"private", "ordinary"} {
+		s.timed.Put(uint64(key), row{text}, table.Never)
+		s.commit(t)
+	}
+	s.timed.Delete(0)
+	for _, start := range []func(){s.log.StartCheckpoint, s.log.DropSpares} {
+		for start(); s.log.Busy(); {
+			s.commit(t)
+		}
+	}
+	for key, value := range s.Records {
+		st.Equal(t, key+" has the deleted row", bytes.Contains(value, []byte("private")), false)
+	}
+	_, rows := open(t, s.Disk).contents(0)
+	st.Equal(t, "rows", rows, map[uint64]string{1: "ordinary"})
+}
