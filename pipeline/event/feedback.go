@@ -10,6 +10,13 @@ type Feedback struct {
 	Important bool `json:"important"`
 }
 
+// A FeedbackScope names the labels to forget: that of one event, those of one source, or all.
+type FeedbackScope struct {
+	Source  string `json:"source,omitempty"`
+	EventID string `json:"event_id,omitempty"` // needs Source
+	All     bool   `json:"all,omitempty"`
+}
+
 // A FeedbackResult says what became of the items of one call.
 type FeedbackResult struct {
 	// Learned counts the labels that were new, or that replaced a different one.

@@ -58,6 +58,8 @@ type ListedEvent struct {
 	// Text is the start of the event's text, as one line. It is empty once the store
 	// has erased that.
 	Text string `json:"text,omitempty"`
+	// Important is set if the event has had feedback.
+	Important *bool `json:"important,omitempty"`
 	// Explanation has no Outcome if that has been forgotten.
 	Explanation
 }

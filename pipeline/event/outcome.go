@@ -80,6 +80,8 @@ type Explanation struct {
 	Waiting *Waiting `json:"waiting,omitempty"`
 	// Terms is set once the event has been scored.
 	Terms *Terms `json:"terms,omitempty"`
+	// Labels counts the labels, all from the event's source, that stand behind Terms.Learned.
+	Labels uint32 `json:"labels,omitempty"`
 	// Class is set if the host classified the event's batch.
 	Class Class `json:"class,omitempty"`
 	// Attempts counts the attempts that its turn has spent.
@@ -125,4 +127,6 @@ type Terms struct {
 	// Importance is for what the event says, beyond a shipped keyword. It is zero for a neutral text.
 	Importance int `json:"importance,omitempty"`
 	Age        int `json:"age,omitempty"` // zero or negative
+	// Learned is for what feedback has said about events like this one.
+	Learned int `json:"learned,omitempty"`
 }

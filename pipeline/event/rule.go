@@ -46,6 +46,7 @@ const (
 	RuleOtherCustomer Rule = "other_customer" // its repeats were about other customers
 	RuleAllowance     Rule = "allowance"      // its source had no ordinary turns left
 	RuleFlood         Rule = "flood"          // it passed a rate limit for its importance
+	RuleLearned       Rule = "learned"        // feedback about events like it changed its score
 	RuleStorm         Rule = "storm"          // it shares a turn with other news of its source
 )
 

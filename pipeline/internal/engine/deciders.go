@@ -30,7 +30,7 @@ func (s *State) assembleDeciders() []table.Table {
 	s.followUps = followUps
 	albums, autoReplies := album.New(), autoreply.New()
 	lives, orders, ranges := alerts.New(), customers.New(), jumps.New()
-	floods, allowances, storms := flood.New(lives.Foresee), allowance.New(), storm.New(s.entries.Has)
+	floods, allowances, storms := flood.New(s.learner.Foresee(lives.Foresee)), allowance.New(), storm.New(s.entries.Has)
 	limiter, inhibitor := ratelimit.New(habits.FirstAlarm), inhibit.New()
 
 	s.deciders = decide.List{
@@ -63,6 +63,7 @@ func (s *State) assembleDeciders() []table.Table {
 			orders.KeepApart,
 			ranges.TellJump,
 			lives.TellNews,
+			s.learner.Weigh,
 			salience.WeighLateness,
 		},
 		Routing: []decide.Decider{
@@ -82,6 +83,7 @@ func (s *State) assembleDeciders() []table.Table {
 	scopes, causes := inhibitor.Tables()
 	recentBlocks, recentChunks := s.Recent.Tables()
 	days, spenders := s.budget.Tables()
+	lessons, copies := s.learner.Tables()
 	ticks, budgets := s.entries.Tables()
 	// A table's position is stored, so add only at the end of this list.
 	return []table.Table{
@@ -93,5 +95,6 @@ func (s *State) assembleDeciders() []table.Table {
 		scopes, causes,
 		recentBlocks, recentChunks,
 		days, spenders,
+		lessons, copies,
 	}
 }

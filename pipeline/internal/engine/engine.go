@@ -119,6 +119,8 @@ type Effects struct {
 	Settled   []Settled
 	Report    event.DrainReport
 	Repair    *Repair // made by the load before this step
+	// UnknownFeedback counts the labels in the host's answers that named no recent event.
+	UnknownFeedback int
 
 	Touched   bool  // the store was asked, and this engine is still the owner
 	Committed bool  // and the head was replaced

@@ -27,6 +27,7 @@ var erasurePhases = []func(*State, *Erasure) (done bool){
 	(*State).markNewBodies,
 	(*State).eraseBodies,
 	(*State).eraseRecent,
+	(*State).eraseLessons,
 	(*State).eraseTurnIDs,
 	(*State).eraseSilences,
 	(*State).startPurge,

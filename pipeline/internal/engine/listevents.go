@@ -186,10 +186,14 @@ func (s *State) offer(l *EventListing, entry *recent.Entry) bool {
 	if errors.Is(err, record.ErrDamaged) {
 		x.Why = "What was stored of its outcome is damaged."
 	}
-	l.Page.Events = append(l.Page.Events, event.ListedEvent{
+	listed := event.ListedEvent{
 		Event: entry.Ref, Conversation: entry.Conversation, Sender: entry.Sender, Kind: entry.Kind,
 		ArrivedAtMS: entry.AcceptedAtMS, Text: text, Explanation: x,
-	})
+	}
+	if important, ok := s.learner.Label(s.Seed.Key(entry.Ref)); ok {
+		listed.Important = &important
+	}
+	l.Page.Events = append(l.Page.Events, listed)
 	return true
 }
 

@@ -90,7 +90,9 @@ func (s *State) classifyOrRoute(b *work.Batch) {
 	best, batch := s.summarize(b)
 	open := !batch.Rules.Has(work.Interrupt) && !batch.Named // The class could still change the lane.
 	available := s.dispatcher.Agent() == nil                 // A host that is busy or down is not given more to do.
-	ask := open && available && s.engine.options.Classifies && s.undecided.ShouldAsk(s.Policy, best.Score(), s.Clock.Now)
+	mayAsk := open && available && s.engine.options.Classifies
+	borderline := mayAsk && s.undecided.ShouldAsk(s.Policy, best.Score(), s.Clock.Now)
+	ask := borderline || mayAsk && s.shouldAskOptional(best, b.Thread)
 	if !ask && !s.undecided.Has(b.Thread) {
 		s.route(b, best, batch)
 		return
@@ -98,7 +100,11 @@ func (s *State) classifyOrRoute(b *work.Batch) {
 	s.Set.Move(b, work.Classify)
 	if e := s.Edited(best); ask && e != nil {
 		q := Question{ID: s.engine.deliveries.Number(), Event: backlog.Clone(e), Score: uint32(best.Score())}
-		s.undecided.Ask(q.ID, b)
+		if borderline {
+			s.undecided.Ask(q.ID, b)
+		} else {
+			s.undecided.AskOptional(q.ID, b, s.Clock.Now)
+		}
 		s.effects.Questions = append(s.effects.Questions, q)
 	}
 	s.undecided.Restore(b)
@@ -112,6 +118,7 @@ func (s *State) routeNext() bool {
 	}
 	s.Set.Classify(b, class)
 	best, batch := s.summarize(b)
+	s.learnFromClass(best, class)
 	s.route(b, best, batch)
 	return true
 }

@@ -69,6 +69,7 @@ type simulation struct {
 	wall    int64
 	policy  *policy.Policy
 	faulty  bool
+	demoted int // events whose score learning has lowered
 
 	// The process.
 	engine    *Engine
@@ -197,6 +198,8 @@ func (s *simulation) round() {
 		s.disk.current = rng.IntN(len(s.users))
 	case n < 66:
 		s.changeAgent()
+	case n >= 94:
+		tasks = append(tasks, s.teach())
 	}
 	s.step(tasks...)
 }
@@ -274,6 +277,7 @@ func (s *simulation) step(tasks ...*Task) bool {
 	checkBudget(spent, s.engine.state.budget.Spend())
 	s.effects = effects
 	u.settle(effects.Settled)
+	s.checkLearning(effects.Settled)
 	for _, q := range effects.Questions {
 		s.questions = append(s.questions, q.ID)
 	}
@@ -311,6 +315,9 @@ func (s *simulation) send(c openCall) {
 		c.user.sends = c.user.sends[:len(c.user.sends)-1] // It is out of order on purpose.
 	}
 	c.answer = s.agentAnswer(c)
+	if chance(s.rng, 10) {
+		c.answer.Feedback = s.labels()
+	}
 	s.calls = append(s.calls, c)
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/health"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/lanes"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/learning"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/silence"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/turns"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/unchanged"
@@ -92,6 +93,7 @@ type State struct {
 	messages   *unchanged.Messages
 	buffers    *coalesce.Buffers
 	undecided  *classify.Waiting
+	learner    *learning.Learner
 	entries    *cadence.Entries
 	digest     *digest.Digest
 	lanes      *lanes.Lanes
@@ -146,12 +148,14 @@ func (s *State) assemble() {
 	s.Backlog, s.ingress = b, ingress.New(b, &root.counts)
 	s.silences, s.messages = silence.New(&root.silence), unchanged.New()
 	s.buffers, s.undecided = coalesce.New(b.Set), classify.New()
+	s.learner = learning.New()
 	s.entries, s.digest, s.lanes = cadence.New(b.Set), digest.New(b.Set), lanes.New(b.Set)
 	s.turns, s.budget = turns.New(b, s.lanes), budget.New(b, s.lanes, s.digest)
 	s.dead = deadletter.New(b, s.ingress, s.lanes, s.turns)
 	s.dispatcher = dispatch.New(b, s.lanes, s.turns, s.budget, s.dead, &root.health, e.deliveries, dispatch.Options{
 		Instance: e.options.Instance, Database: e.database, RetryMinMS: e.options.RetryMinMS, RetryMaxMS: e.options.RetryMaxMS,
 	})
+	s.dispatcher.OnFeedback = s.learnFromAnswer
 	b.Places = map[work.Place]backlog.Place{
 		work.Ingress: s.ingress, work.Buffer: s.buffers, work.Classify: s.undecided, work.Cadence: s.entries,
 		work.Digest: s.digest, work.Turn: s.dispatcher, work.Dead: s.dead, work.Ambient: b.Context,

@@ -47,6 +47,9 @@ func newHostCalls(options Options, m *mailbox) *hostCalls {
 
 // start makes the calls that a step asked for, and does not wait for them.
 func (c *hostCalls) start(effects engine.Effects) {
+	if effects.UnknownFeedback > 0 {
+		c.logger.Warn("feedback in the agent's answer was left out: it is malformed, or names no recent event", "labels", effects.UnknownFeedback)
+	}
 	c.deliveries += len(effects.Calls)
 	for _, call := range effects.Calls {
 		timeout := time.Duration(min(call.TimeoutMS, math.MaxInt64/int64(time.Millisecond))) * time.Millisecond

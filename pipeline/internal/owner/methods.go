@@ -37,6 +37,9 @@ var (
 	ListEvents    = onOwner("ListEvents", operators, closedObject[event.EventQuery], listEvents)
 	ListTurns     = onOwner("ListTurns", operators, closedObject[event.TurnQuery], listTurns)
 	Erase         = onOwner("Erase", operators, closedObject[event.Erasure], erase)
+
+	Feedback       = onOwner("Feedback", operators, decodeFeedback, giveFeedback)
+	ForgetFeedback = onOwner("ForgetFeedback", operators, closedObject[event.FeedbackScope], inOneStep(forgetFeedback))
 )
 
 const drainName = "Drain"

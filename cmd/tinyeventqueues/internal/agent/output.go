@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"sync"
 	"time"
 
@@ -29,9 +28,6 @@ type Output struct {
 	stopping context.Context
 	broken   func(error)
 	spool    *spool.Spool
-	// direct is set if the output is a terminal or a file, which a program may write
-	// to by itself.
-	direct *os.File
 
 	mu sync.Mutex
 	// unread holds, by id, the turns that were handled but whose call ran out of time
@@ -45,11 +41,6 @@ type Output struct {
 func NewOutput(stopping context.Context, stdout io.Writer, broken func(error), stalled func()) *Output {
 	o := &Output{stopping: stopping, broken: broken, unread: map[string]spool.Position{}}
 	o.spool = spool.New(stdout, spool.Options{ConfirmReads: true, OnStall: stalled, OnError: o.fail})
-	if file, ok := stdout.(*os.File); ok {
-		if info, err := file.Stat(); err == nil && info.Mode()&(os.ModeNamedPipe|os.ModeSocket) == 0 {
-			o.direct = file
-		}
-	}
 	return o
 }
 
@@ -70,6 +61,7 @@ func (o *Output) deliver(ctx context.Context, turn *event.Turn, handle handler) 
 	delete(o.unread, turn.ID)
 	o.mu.Unlock()
 
+	var feedback []event.Feedback
 	if !handled {
 		// Most of the call's time is kept for the work itself.
 		if o.wait(ctx, 0.1, o.spool.Flush) != nil || o.stopping.Err() != nil {
@@ -79,7 +71,7 @@ func (o *Output) deliver(ctx context.Context, turn *event.Turn, handle handler) 
 		if err != nil || answer.Status != event.StatusAccepted {
 			return answer, err
 		}
-		end = position
+		end, feedback = position, answer.Feedback
 	}
 	if o.wait(ctx, 0.9, func(ctx context.Context) error { return o.spool.Wait(ctx, end) }) != nil {
 		o.mu.Lock()
@@ -87,7 +79,7 @@ func (o *Output) deliver(ctx context.Context, turn *event.Turn, handle handler) 
 		o.unread[turn.ID] = end
 		return event.Answer{}, errInterrupted
 	}
-	return event.Answer{Status: event.StatusAccepted}, nil
+	return event.Answer{Status: event.StatusAccepted, Feedback: feedback}, nil
 }
 
 // wait gives forReader a share of the time that is left to the call, so that the

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os/exec"
 	"path/filepath"
 	"time"
@@ -30,7 +31,7 @@ type Program struct {
 	Args   []string
 	Output *Output
 	Stderr *spool.Spool
-	// Refused is told why the program failed on a turn, or rejected it.
+	// Refused is told why the program failed on a turn, or rejected it, or why its feedback is unreadable.
 	Refused func(turn event.Turn, why string)
 }
 
@@ -44,16 +45,19 @@ func (p *Program) Deliver(ctx context.Context, turn event.Turn) (event.Answer, e
 		}
 		stdout, stderr := &relay{ctx: ctx, spool: p.Output.spool}, &relay{ctx: ctx, spool: p.Stderr}
 		cmd := exec.CommandContext(ctx, p.Path, p.Args...)
-		cmd.Stdout, cmd.Stderr = stdout, stderr
-		if p.Output.direct != nil {
-			cmd.Stdout = p.Output.direct
-		}
+		var printed tail
+		cmd.Stdout, cmd.Stderr = io.MultiWriter(stdout, &printed), stderr
 		cmd.WaitDelay = time.Second // A process that it leaves behind may hold its pipes.
 		err = child.Run(cmd, line(&turn))
 		if stdout.lost {
 			return event.Answer{}, 0, errInterrupted
 		}
 		answer, err := p.answer(ctx, turn, cmd, err)
+		feedback, unreadable := printed.feedback()
+		if unreadable != nil {
+			p.Refused(turn, "its feedback was left out: "+unreadable.Error())
+		}
+		answer.Feedback = feedback
 		return answer, stdout.end, err
 	})
 }
@@ -77,9 +81,6 @@ func (p *Program) answer(ctx context.Context, turn event.Turn, cmd *exec.Cmd, ru
 		detail := fmt.Sprintf("%s rejected it (%v)", name, state)
 		p.Refused(turn, detail)
 		return event.Answer{Status: event.StatusRejected, Detail: detail}, nil
-	case p.Output.direct != nil && spool.HungUp(p.Output.direct):
-		p.Output.fail(errors.New("the terminal was closed"))
-		return event.Answer{}, errInterrupted
 	case p.Output.stopping.Err() != nil:
 		// Whatever is stopping the command, such as a shutdown, may have hit the program too.
 		return event.Answer{}, errInterrupted

@@ -15,11 +15,16 @@ type hostFlags struct {
 	program string
 	args    []string
 	remote  remoteFlags
+
+	classifyProgram string
+	classifyArgs    []string
 }
 
 func (f *hostFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.program, "exec", "", "start this `PROGRAM` for each turn; no shell is involved")
 	cmd.Flags().StringArrayVar(&f.args, "arg", nil, "an `ARGUMENT` for that program; repeatable")
+	cmd.Flags().StringVar(&f.classifyProgram, "classify-exec", "", "start this `PROGRAM` to classify each event whose importance is in doubt, and learn from it")
+	cmd.Flags().StringArrayVar(&f.classifyArgs, "classify-arg", nil, "an `ARGUMENT` for the classifier; repeatable")
 	f.remote.register(cmd)
 }
 
@@ -29,11 +34,43 @@ func (f *hostFlags) build(a *app, output *agent.Output) (pipeline.Host, error) {
 		return nil, err
 	}
 	host, err := f.agent(a, output)
-	if err != nil || f.remote.classifyURL == "" {
+	if err != nil {
+		return nil, err
+	}
+	classifier, err := f.classifier(a)
+	if err != nil || classifier == nil {
 		return host, err
 	}
-	classifier, err := f.remote.classifier(a)
-	return classifyingHost{host, classifier}, err
+	return classifyingHost{host, classifier}, nil
+}
+
+// classifier returns the classifier that the flags describe, or nil.
+func (f *hostFlags) classifier(a *app) (pipeline.Classifier, error) {
+	switch {
+	case f.classifyProgram == "" && len(f.classifyArgs) > 0:
+		return nil, usagef("--classify-arg needs --classify-exec")
+	case f.classifyProgram == "" && f.remote.classifyURL == "":
+		return nil, nil
+	case f.classifyProgram == "":
+		return f.remote.classifier(a)
+	case f.remote.classifyURL != "":
+		return nil, usagef("give --classify-exec or --classify-url, not both")
+	}
+	path, err := findProgram(f.classifyProgram, "--classify-exec", "--classify-arg")
+	if err != nil {
+		return nil, err
+	}
+	failed := func(err error) { a.console.Say("warning: %v; the score decides", err) }
+	return &agent.Classifier{Path: path, Args: f.classifyArgs, Stderr: a.messages, Failed: failed}, nil
+}
+
+// findProgram returns the path of the program that a flag names.
+func findProgram(name, flag, argumentFlag string) (string, error) {
+	path, err := exec.LookPath(name)
+	if err != nil && strings.Contains(name, " ") {
+		return "", usagef("%w; %s takes a program's name alone, and %s each of its arguments", err, flag, argumentFlag)
+	}
+	return path, err
 }
 
 // A classifyingHost is an agent together with a classifier.
@@ -56,10 +93,8 @@ func (f *hostFlags) agent(a *app, output *agent.Output) (pipeline.Host, error) {
 	case f.remote.deliverURL != "":
 		return nil, usagef("give --exec or --deliver-url, not both")
 	}
-	path, err := exec.LookPath(f.program)
-	if err != nil && strings.Contains(f.program, " ") {
-		return nil, usagef("%w; --exec takes a program's name alone, and --arg each of its arguments", err)
-	} else if err != nil {
+	path, err := findProgram(f.program, "--exec", "--arg")
+	if err != nil {
 		return nil, err
 	}
 	return &agent.Program{Path: path, Args: f.args, Output: output, Stderr: a.messages, Refused: a.sayRefused}, nil

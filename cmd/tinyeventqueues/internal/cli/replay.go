@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"sync/atomic"
 	"time"
 
@@ -20,9 +21,11 @@ type replayer struct {
 	against  []string
 	html     string
 	turns    string
+	labels   string
 	interval time.Duration
 
 	turnFile *turnFile // nil without --turns
+	feedback replayFeedback
 	paths    []string
 	journals int             // how many of the paths read so far were journals
 	endings  journal.Endings // what those say really happened
@@ -31,6 +34,7 @@ type replayer struct {
 // A replayRun takes the input as it is read, and keeps only what its output needs.
 type replayRun interface {
 	add(ctx context.Context, index int, e event.Event) error
+	feedback(ctx context.Context, atMS uint64, label event.Feedback) (known bool, err error)
 	// finish runs the virtual clock until every event has its outcome.
 	finish(ctx context.Context) error
 	printResult() error
@@ -59,6 +63,7 @@ input. With --json, print one outcome for each event, in input order.`,
 	cmd.Flags().StringArrayVar(&r.against, "against", nil, "show what changes with this configuration `FILE` in place of the one of its kind; repeatable")
 	cmd.Flags().StringVar(&r.html, "html", "", "also write a self-contained report to this `FILE`")
 	cmd.Flags().StringVar(&r.turns, "turns", "", "also write each turn to this `FILE`, as a line of JSON; - prints them in place of the funnel")
+	cmd.Flags().StringVar(&r.labels, "feedback", "", "learn from the labels in this `FILE`, each at its at_ms")
 	cmd.Flags().DurationVar(&r.interval, "interval", time.Second, "the time between payloads, which carry no time of receipt")
 	return cmd
 }
@@ -73,6 +78,12 @@ func (r *replayer) run(ctx context.Context, paths []string) (err error) {
 	}
 	if r.paths, err = r.liveInput(paths); err != nil {
 		return err
+	}
+	if r.labels != "" {
+		r.feedback.waiting, err = input.ReadFeedback(r.labels)
+		if err != nil {
+			return err
+		}
 	}
 	start := r.newPlainReplay
 	if len(r.against) > 0 {
@@ -99,6 +110,7 @@ func (r *replayer) run(ctx context.Context, paths []string) (err error) {
 	if events == 0 {
 		r.console.Say("warning: the input holds no events")
 	}
+	r.feedback.warn(r.console)
 	return cmp.Or(run.printResult(), incomplete)
 }
 
@@ -143,6 +155,9 @@ func (r *replayer) feed(ctx context.Context, reader *input.Reader, run replayRun
 			continue
 		}
 		if err == nil {
+			err = r.feedback.giveBefore(ctx, run, e.ReceivedAtMS)
+		}
+		if err == nil {
 			err = run.add(ctx, events, e)
 		}
 		if err != nil {
@@ -150,6 +165,9 @@ func (r *replayer) feed(ctx context.Context, reader *input.Reader, run replayRun
 		}
 		events++
 		progress.Add(1)
+	}
+	if err := r.feedback.giveBefore(ctx, run, math.MaxUint64); err != nil {
+		return events, err
 	}
 	return events, run.finish(ctx)
 }

@@ -100,7 +100,7 @@ func Score(x event.Explanation) string {
 		value int
 	}{
 		{"source", t.Source}, {"addressed", t.Addressed}, {"direct", t.Direct}, {"known contact", t.KnownContact},
-		{"keyword", t.Keyword}, {"importance", t.Importance}, {"age", t.Age},
+		{"keyword", t.Keyword}, {"importance", t.Importance}, {"learned", t.Learned}, {"age", t.Age},
 	} {
 		if sum += term.value; term.value != 0 {
 			text += fmt.Sprintf(", %s %+d", term.name, term.value)

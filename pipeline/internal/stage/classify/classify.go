@@ -13,17 +13,20 @@ import (
 // Waiting holds the batches that wait for a class, and the budget for asking. A
 // question is not stored: after a restart, the score decides.
 type Waiting struct {
-	budget     bucket.Buckets
-	byThread   work.Lines
-	ready      work.Queue // the first of each thread, if it waits for nothing
-	byQuestion map[uint64]*work.Batch
-	asked      map[*work.Batch]*question
+	budget      bucket.Buckets
+	byThread    work.Lines
+	ready       work.Queue // the first of each thread, if it waits for nothing
+	byQuestion  map[uint64]*work.Batch
+	asked       map[*work.Batch]*question
+	pausedUntil int64 // no optional question is asked before then
 }
 
 type question struct {
 	id       uint64
 	answered bool
 	class    event.Class
+	optional bool
+	at       int64 // when an optional question was asked
 }
 
 // New returns a stage with nothing waiting, and a full budget.
@@ -59,12 +62,16 @@ func (w *Waiting) Answer(id uint64, class event.Class) {
 	if b := w.byQuestion[id]; b != nil {
 		delete(w.byQuestion, id)
 		w.asked[b].answered, w.asked[b].class = true, class
+		if q := w.asked[b]; q.optional && class == "" {
+			w.pausedUntil = q.at + optionalPauseMS
+		}
 		w.offer(b.Thread)
 	}
 }
 
 // Restore puts a batch behind the others of its thread.
 func (w *Waiting) Restore(b *work.Batch) {
+	w.giveWay(b.Thread)
 	w.byThread.Append(b.Thread, b)
 	w.offer(b.Thread)
 }

@@ -49,6 +49,9 @@ func (s *Dispatcher) ApplyAnswer() bool {
 		s.foundNoHost(d)
 		return true
 	}
+	if len(d.reply.Feedback) > 0 {
+		s.OnFeedback(d.reply.Feedback)
+	}
 	s.absence.Reached()
 	s.releaseHeldCall()
 	b.Extra().Crashes = 0

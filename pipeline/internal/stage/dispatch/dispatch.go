@@ -40,6 +40,8 @@ type Dispatcher struct {
 	*backlog.Backlog
 	// Calls are the deliveries to make once the step is committed.
 	Calls []Call
+	// OnFeedback takes the feedback in an answer, before the turn's events settle.
+	OnFeedback func([]event.Feedback)
 
 	options    Options
 	lanes      *lanes.Lanes

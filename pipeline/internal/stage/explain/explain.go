@@ -37,6 +37,7 @@ func (s *Settled) Explanation() event.Explanation {
 	if v.Score() >= 0 {
 		x.Terms = new(v.Terms())
 	}
+	x.Labels, _ = v.Figure(event.RuleLearned)
 	x.Why = Why(x)
 	return x
 }

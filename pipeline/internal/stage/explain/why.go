@@ -41,6 +41,13 @@ var whyPlace = map[event.Place]string{
 	event.PlaceHost:     "The host is working on its turn.",
 }
 
+func whyLearned(points int, labels uint32) string {
+	if labels == 1 {
+		return fmt.Sprintf("What was learned from 1 label of its source counts %+d.", points)
+	}
+	return fmt.Sprintf("What was learned from %d labels of its source counts %+d.", labels, points)
+}
+
 // Why tells an explanation in sentences, in the order in which things happened.
 func Why(x event.Explanation) string {
 	o := x.Outcome
@@ -62,6 +69,9 @@ func Why(x event.Explanation) string {
 		} else if sentence != "" {
 			sentences = append(sentences, sentence)
 		}
+	}
+	if x.Terms != nil && x.Labels > 0 {
+		sentences = append(sentences, whyLearned(x.Terms.Learned, x.Labels))
 	}
 	if o.Score != nil {
 		sentences = append(sentences, fmt.Sprintf("It scored %d.", *o.Score))

@@ -65,7 +65,7 @@ func TestStoredHistories(t *testing.T) {
 		v.Defer("rate_limited")
 		v.SetScore(9, event.Terms{Base: 1, Source: -2, Addressed: 3, Direct: 4, KnownContact: 5, Keyword: 6, Age: -7}, 8)
 		v.SetClass(class)
-		check(v, fmt.Sprintf("0b 01 0a 08 %02x 01fe03040506f9", i), fmt.Sprintf("c410 13 01 00 00 0a 08 %02x 08 01fe03040506f900", i))
+		check(v, fmt.Sprintf("0b 01 0a 08 %02x 01fe03040506f9", i), fmt.Sprintf("c411 13 01 00 00 0a 08 %02x 09 01fe03040506f90000", i))
 	}
 	var noted work.History
 	noted.NoteFigure("x", 5)

@@ -35,12 +35,12 @@ var (
 const (
 	deferralBits = 4
 	deferralMask = 1<<deferralBits - 1
-	termCount    = 8
+	termCount    = 9
 )
 
 // termFields lists the terms of a score. Their positions are stored too.
 func termFields(t *event.Terms) [termCount]*int {
-	return [...]*int{&t.Base, &t.Source, &t.Addressed, &t.Direct, &t.KnownContact, &t.Keyword, &t.Age, &t.Importance}
+	return [...]*int{&t.Base, &t.Source, &t.Addressed, &t.Direct, &t.KnownContact, &t.Keyword, &t.Age, &t.Importance, &t.Learned}
 }
 
 // Sum adds up the terms of a score, and clamps the result to between 0 and 100.

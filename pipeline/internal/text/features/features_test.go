@@ -1,17 +1,56 @@
-package features_test
+package features
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/features"
 )
 
-func of(text string) []uint32 { return features.Append(nil, &event.Event{Text: text}) }
+func of(text string) []uint32 { return Append(nil, &event.Event{Kind: event.KindTrigger, Text: text}) }
 
-func TestFeaturesKeepNeitherOrderNorLetterCase(t *testing.T) {
-	if a, b := of("Green tea, green"), of("tea GREEN"); !slices.Equal(a, b) || slices.Equal(a, of("black tea")) {
-		t.Errorf("got %v and %v", a, b)
+func TestWhatMakesNoDifference(t *testing.T) {
+	for a, b := range map[string]string{
+		"Green tea, please":                                    "GREEN TEA please!",
+		"order 1042 of box a7f3":                               "order 99 of box 00e1",
+		`{"drink_name":"green tea","cups":2}`:                  "green tea 2",
+		`hook: {"url":"https://x.example/a","title":"green te`: "hook green te",
+	} {
+		if !slices.Equal(of(a), of(b)) {
+			t.Errorf("%q and %q have different features", a, b)
+		}
+	}
+	if payload := Append(nil, &event.Event{Raw: []byte(`{"title":"green tea"}`)}); !slices.Equal(payload, of("green tea")) {
+		t.Error("an event without a text does not have the features of its payload")
+	}
+	if slices.Equal(of("1 star"), of("5 star")) {
+		t.Error("a single digit makes no difference")
+	}
+}
+
+func TestLeadWords(t *testing.T) {
+	for text, want := range map[string]int{"the disk of 1042 is full": 2, "在庫が不足": 4, "ok": 0, "": 0} {
+		if got := len(Lead(of(text))); got != want {
+			t.Errorf("%q has %d lead words, want %d", text, got, want)
+		}
+	}
+}
+
+func TestFeaturesAreBounded(t *testing.T) {
+	var text strings.Builder
+	for i := range 10_000 {
+		fmt.Fprintf(&text, "word%c%c ", 'a'+i%26, 'a'+i/26%26)
+	}
+	got := Append(nil, &event.Event{Kind: event.KindTrigger, Text: text.String(), Sender: event.Sender{ID: "ana"}})
+	if len(got) != Max || !slices.ContainsFunc(got, IsSender) {
+		t.Errorf("got %d features", len(got))
+	}
+}
+
+func TestAPersonsMessageToTheAgentLeavesNoTrace(t *testing.T) {
+	if got := Append(nil, &event.Event{Kind: event.KindMessage, Direct: true, Text: "a secret"}); got != nil {
+		t.Errorf("got %v", got)
 	}
 }

@@ -1,0 +1,42 @@
+package pipeline
+
+import (
+	"context"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner"
+)
+
+// Feedback says which events mattered, so that later ones like them are promoted or go
+// to the digest. It takes up to [event.MaxFeedback] labels, for events that are pending
+// or among the latest 100,000 of the last seven days. The same label twice counts once,
+// so a call that has failed can be made again.
+func (p *Pipeline) Feedback(ctx context.Context, labels ...event.Feedback) (event.FeedbackResult, error) {
+	return owner.Feedback.Call(ctx, p.instance, owner.Labels{Feedback: labels})
+}
+
+// ForgetFeedback undoes what was learned, from feedback and from the host's classes
+// alike. It returns the number of labels that it forgot.
+func (p *Pipeline) ForgetFeedback(ctx context.Context, scope event.FeedbackScope) (int, error) {
+	reply, err := owner.ForgetFeedback.Call(ctx, p.instance, scope)
+	return reply.Forgotten, err
+}
+
+// Feedback runs the clock up to atMS, and gives a label as [Pipeline.Feedback] does. It
+// reports whether the event was known at that time.
+func (r *Replayer) Feedback(ctx context.Context, atMS uint64, label event.Feedback) (known bool, err error) {
+	at := max(r.now, int64(min(atMS, latestArrivalMS)))
+	if err := r.advance(ctx, at); err != nil {
+		return false, err
+	}
+	r.now = at
+	var result event.FeedbackResult
+	task := &engine.Task{Run: func(s *engine.State) (bool, error) { return s.Feedback([]event.Feedback{label}, &result), nil }}
+	for !task.Done {
+		if err := r.step(ctx, task); err != nil {
+			return false, err
+		}
+	}
+	return len(result.Unknown) == 0, nil
+}

@@ -1,0 +1,90 @@
+package model
+
+import (
+	"math"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/features"
+)
+
+const (
+	// smoothing is added to every count, so that one sighting of a word proves little.
+	smoothing = 0.5
+	// fullContrast is how many labels each way give the classifier its full say.
+	fullContrast = 4
+)
+
+// A tally adds up the weights of examples, by whether they are important.
+type tally struct{ important, other float32 }
+
+func (t tally) plus(x *Example, times float64) tally {
+	if x.Label == Important {
+		t.important += float32(times * x.weight())
+	} else {
+		t.other += float32(times * x.weight())
+	}
+	return t
+}
+
+// bayes is a naive Bayes classifier. It gives both classes the same weight, however many
+// labels each has, so that an owner who mostly says "unimportant" does not mute a source.
+type bayes struct {
+	all       tally
+	byFeature map[uint32]tally
+}
+
+func count(examples []Example) bayes {
+	var b bayes
+	for i := range examples {
+		b.all = b.all.plus(&examples[i], 1)
+	}
+	if b.contrast() == 0 {
+		return b
+	}
+	b.byFeature = map[uint32]tally{}
+	for i := range examples {
+		for _, f := range examples[i].Features {
+			b.byFeature[f] = b.byFeature[f].plus(&examples[i], 1)
+		}
+	}
+	return b
+}
+
+// contrast rises from 0 to 1 as there come to be labels both ways. Without those, the words
+// that all of a source's events have in common look as telling as any.
+func (b *bayes) contrast() float64 {
+	return min(1, float64(min(b.all.important, b.all.other))/fullContrast)
+}
+
+// evidence holds the log odds that an event is important, by its words and by its sender.
+type evidence struct{ words, sender float64 }
+
+// evidence weighs the features of an event. If that is the example given as without, it
+// does so as if the example had never been counted.
+func (b *bayes) evidence(eventFeatures []uint32, without *Example) (e evidence) {
+	all := b.all
+	if without != nil {
+		all = all.plus(without, -1)
+	}
+	const roundingError = 1e-3
+	fewer := min(all.important, all.other)
+	if fewer < roundingError {
+		return e
+	}
+	for _, f := range eventFeatures {
+		t, known := b.byFeature[f]
+		if !known {
+			continue
+		}
+		if without != nil {
+			t = t.plus(without, -1)
+		}
+		odds := math.Log(float64((t.important*fewer/all.important + smoothing) / (t.other*fewer/all.other + smoothing)))
+		if features.IsSender(f) {
+			e.sender = odds
+		} else {
+			// Words are not independent, so a long text must not count for many short ones.
+			e.words += odds / math.Sqrt(float64(len(eventFeatures)))
+		}
+	}
+	return e
+}

@@ -1,0 +1,80 @@
+// Package model learns, from the labelled events of one source, how many points to add
+// to the scores of its other events. It is a pure function of those examples.
+//
+// It has two parts. The nearest neighbours of an event speak for their own kind, which
+// works from the first label on. Once there are labels both ways, a naive Bayes classifier
+// also generalises from words and senders, as far as it proves right on the examples.
+package model
+
+// A Label is what was said about an event. The numbers are stored.
+type Label uint8
+
+// The labels.
+const (
+	Unimportant Label = iota // it belongs in the digest
+	Ordinary                 // it deserves a turn, and no more
+	Important                // it deserves to be promoted
+)
+
+// An Example is one labelled event.
+type Example struct {
+	Features []uint32
+	Prior    int // the points that the built-in judgement gave to what the event says
+	Label    Label
+	Trust    float64 // from 0 to 1: how far to believe the label where labels disagree
+	Fade     float64 // from 0 to 1: how much of its effect is left
+}
+
+func (x *Example) weight() float64 { return x.Trust * x.Fade }
+
+// A Model is fitted to the examples of one source.
+type Model struct {
+	examples    []Example
+	bayes       bayes
+	calibration calibration
+}
+
+// Fit returns the model of examples, which it keeps.
+func Fit(examples []Example) *Model {
+	m := &Model{examples: examples, bayes: count(examples)}
+	if m.bayes.contrast() > 0 {
+		m.calibration = calibrate(examples, &m.bayes)
+	}
+	return m
+}
+
+// Examples returns the number of examples that the model was fitted to.
+func (m *Model) Examples() int { return len(m.examples) }
+
+// Predict returns the points to add for an event, given those of the built-in judgement.
+func (m *Model) Predict(features []uint32, prior int) float64 {
+	var points float64
+	contrast := m.bayes.contrast()
+	if e := m.bayes.evidence(features, nil); e != (evidence{}) {
+		points = contrast * m.calibration.points(e, prior)
+	}
+	nearest, likeness := m.nearest(features, nil)
+	if likeness < leastLikeness {
+		return points
+	}
+	if likeness >= m.kindLikeness(nearest) {
+		// The neighbours have the whole say while the classifier has none.
+		target, confidence := m.vote(features, likeness)
+		share := confidence * (1 - contrast*(1-neighbourShare*likeness))
+		points += share * (target - float64(prior) - points)
+	}
+	// That "backup finished" is unimportant says nothing about "backup failed".
+	if prior > 0 && prior > nearest.Prior && nearest.Label != Important {
+		return max(0, points)
+	}
+	return points
+}
+
+// Familiarity returns how like an event the nearest example is, from 0 to 1.
+func (m *Model) Familiarity(features []uint32) float64 {
+	nearest, likeness := m.nearest(features, nil)
+	if nearest == nil {
+		return 0
+	}
+	return likeness * nearest.Fade
+}
