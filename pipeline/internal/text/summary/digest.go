@@ -73,7 +73,7 @@ func (d *digest) add(next *group) bool {
 		return false
 	}
 	if known < 0 {
-		grown.groups = append(d.groups, next)
+		grown.groups = append(grown.groups, next)
 	} else {
 		d.groups[known].join(next)
 	}
