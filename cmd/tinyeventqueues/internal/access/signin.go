@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"time"
+
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/pageparts"
 )
 
 // SignInPath is where the sign-in page is. Its script and style are below it.
@@ -17,7 +19,7 @@ var (
 	//go:embed page/signin.js
 	pageScript []byte
 	//go:embed page/signin.css
-	pageStyle []byte
+	pageStyle string
 )
 
 const htmlType = "text/html; charset=utf-8"
@@ -26,7 +28,7 @@ const htmlType = "text/html; charset=utf-8"
 func (g *Guard) Register(mux *http.ServeMux) {
 	mux.Handle("GET "+SignInPath, file(htmlType, pageHTML))
 	mux.Handle("GET "+SignInPath+"/signin.js", file("text/javascript; charset=utf-8", pageScript))
-	mux.Handle("GET "+SignInPath+"/signin.css", file("text/css; charset=utf-8", pageStyle))
+	mux.Handle("GET "+SignInPath+"/signin.css", file("text/css; charset=utf-8", []byte(pageparts.Style+pageStyle)))
 	mux.Handle("POST "+SignInPath, http.NewCrossOriginProtection().Handler(http.HandlerFunc(g.signIn)))
 }
 

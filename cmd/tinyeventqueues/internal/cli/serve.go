@@ -14,6 +14,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/metrics"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/server"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/webconsole"
 	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"golang.org/x/sync/errgroup"
@@ -91,6 +92,7 @@ func (s *service) serve(ctx context.Context, host pipeline.Host) error {
 	return s.withPipeline(ctx, open.MayCreate, options, func(p *pipeline.Pipeline) error {
 		web := server.New(server.Options{
 			Pipeline: p, Guard: token.guard, Logger: logger, Metrics: counters.Handler(p), OnHook: counters.CountHook,
+			ConsolePages: webconsole.Handler(),
 		})
 		web.SetHooks(byName)
 		s.announce(listener.Addr(), token, byName)

@@ -1,0 +1,97 @@
+// The overview shows the flow of events, the lanes and today's spend.
+import { addressOf } from "./address.js";
+import { count as countDead } from "./dead.js";
+import { drawLastHour, loadLastHour } from "./last-hour.js";
+import { byId, drawFlow, figures, html, meanings, number, percent, plural, tile } from "./parts.js";
+import { show, whenChanged } from "./redraw.js";
+import { drawSpend } from "./spend.js";
+import { roughly } from "./times.js";
+
+const sourcesInFlow = 7;
+const endings = ["delivered", "digest", "context", "dropped", "dead"];
+const sum = (counts) => Object.values(counts).reduce((a, b) => a + b, 0);
+
+// Stats counts reasons apart from dispositions. A reason that is not listed here is for a drop.
+const dispositionOfReason = {
+  turn: "delivered", unaddressed: "context", host_rejected: "dead", max_attempts: "dead",
+  rate_limited: "digest", habituated: "digest", noise: "digest", lane_overflow: "digest", over_budget: "digest",
+};
+
+function fatesOf({ outcomes, by_reason: byReason = {} }) {
+  return endings.flatMap((disposition) => {
+    const fates = Object.entries(byReason)
+      .filter(([reason]) => reason !== "turn" && (dispositionOfReason[reason] ?? "dropped") === disposition)
+      .map(([cause, events]) => ({ disposition, cause, events }))
+      .sort((a, b) => b.events - a.events);
+    const rest = outcomes[disposition] - sum(fates.map((fate) => fate.events));
+    return rest > 0 ? [...fates, { disposition, cause: disposition === "delivered" ? "in a turn" : "other", events: rest }] : fates;
+  });
+}
+
+function sourcesOf({ by_source: bySource = {} }) {
+  const all = Object.entries(bySource).map(([name, ends]) => ({ name, ends, events: sum(ends) })).sort((a, b) => b.events - a.events);
+  const others = all.slice(sourcesInFlow);
+  const ends = Object.fromEntries(endings.map((d) => [d, sum(others.map((source) => source.ends[d]))]));
+  return { busiest: all.slice(0, sourcesInFlow), rest: others.length > 0 && { ends, events: sum(ends) }, count: all.length };
+}
+
+function waitingNote({ held, oldest_waiting_ms: oldestMS }) {
+  if (held.digest) return `${number(held.digest)} of them for the next digest`;
+  return sum(held) ? `the oldest for ${roughly(oldestMS)}` : "nothing is pending";
+}
+
+function drawFates(stats) {
+  const settled = sum(stats.outcomes), waiting = sum(stats.held);
+  show(byId("tiles"),
+    tile("waiting", "waiting", number(waiting), waitingNote(stats)),
+    endings.map((d) => tile(d, d, number(stats.outcomes[d]), `${percent(stats.outcomes[d], settled || 1)} ${meanings[d]}`)));
+
+  byId("flow-section").hidden = settled === 0;
+  const chart = byId("flow"), width = chart.parentNode.clientWidth, flow = { sources: sourcesOf(stats), fates: fatesOf(stats) };
+  const listEvents = ({ source, disposition }) => location.assign(addressOf("events", { source, disposition }));
+  if (settled) whenChanged(chart, [width, flow], () => drawFlow(chart, width, flow, listEvents));
+}
+
+function drawLanes({ queues }) {
+  // The first queue is ingress, and the last holds the dead letters.
+  show(byId("lanes"), queues.slice(1, -1).map((lane) =>
+    html("tr", {}, html("td", {}, lane.queue.split(".").at(-1)), figures(...[lane.delayed, lane.ready, lane.leased].map(number)))));
+}
+
+// agentNote describes an agent that is neither busy nor down. One that is has a banner on every view.
+function agentNote(stats) {
+  const dead = countDead(stats), hasTakenTurns = stats.outcomes.delivered + stats.outcomes.digest > 0;
+  if (dead) {
+    return html("span", { class: "key dead" }, "The agent is not busy or down, but ", html("a", { href: "#dead" }, plural(dead, "turn")), " had to be given up on.");
+  }
+  return hasTakenTurns
+    ? html("span", { class: "key delivered" }, "The agent is taking its turns.")
+    : html("span", { class: "key waiting" }, "The server is running. The agent has not taken a turn yet.");
+}
+
+export function enter() {
+  const now = Date.now();
+  const event = {
+    event_id: `hello-${now}`, source: "channel:terminal", conversation_key: "hello", sender: { id: "me" },
+    kind: "message", is_direct: true, addressed_to_agent: true, text: "Hello, agent", received_at_ms: now,
+  };
+  show(byId("first-command"), [
+    `curl ${location.origin}/v1/Ingest`, `-H "Authorization: Bearer $TINYEVENTQUEUES_TOKEN"`, `-d '${JSON.stringify({ events: [event] })}'`,
+  ].join(" \\\n  "));
+  show(byId("first-hook"), `${location.origin}/hooks/gh`);
+}
+
+export const load = loadLastHour;
+
+export function draw(lastHour, stats) {
+  const isNew = stats.accepted === 0, today = stats.spend.total;
+  byId("first-event").hidden = !isNew;
+  byId("figures").hidden = isNew;
+  show(byId("headline"), isNew ? "No event has arrived yet" : `${plural(today.turns, "turn")} today, about ${plural(today.tokens, "token")}`);
+  show(byId("agent-well"), !stats.agent && agentNote(stats));
+  if (isNew) return;
+  drawFates(stats);
+  drawSpend(stats.spend);
+  drawLanes(stats);
+  drawLastHour(lastHour);
+}
