@@ -3,6 +3,7 @@ package journal
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -38,6 +39,9 @@ type patch struct {
 // editFile edits one file, and reports whether any line is left in it.
 func editFile(path string, edit lineEdit) (linesLeft bool, err error) {
 	data, err := os.ReadFile(path)
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		return true, fmt.Errorf("%s has been saved as UTF-16, so its lines cannot be erased: delete it", path)
+	}
 	var patches []patch
 	offset := 0
 	for whole := range bytes.Lines(data) {

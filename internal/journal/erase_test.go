@@ -79,6 +79,10 @@ func TestEraseLosesNothingOfAnotherWriter(t *testing.T) {
 	if x, _, _ := Explain(dir, shared.Outcome.Event); x.Outcome.TurnID != event.ErasedTurnID {
 		t.Errorf("the other event of the turn is explained as %+v", x.Outcome)
 	}
+	must(t, os.WriteFile(torn, []byte("\xff\xfeb\x00o\x00b\x00"), 0o600))
+	if _, err := Erase(dir, sender("bob")); err == nil {
+		t.Error("a file that cannot be searched passes for erased")
+	}
 	if erased, err := Erase(filepath.Join(dir, "none"), sender("bob")); erased != 0 || err != nil {
 		t.Errorf("with no folder: %d, %v", erased, err)
 	}

@@ -16,7 +16,7 @@ import (
 // filesWith lists the files of the scratch folder whose bytes hold a text.
 func filesWith(t *testing.T, text string) (paths []string) {
 	t.Helper()
-	err := filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
+	err := filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
 		if data, _ := os.ReadFile(path); err == nil && strings.Contains(string(data), text) {
 			paths = append(paths, path)
 		}
