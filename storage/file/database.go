@@ -14,7 +14,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
-var errDamaged = errors.New("the file is damaged or truncated")
+var errDamaged = errors.New(`the file is damaged or truncated (restore a backup, or run "tinyeventqueues check --repair")`)
 
 // An access is the kind of a transaction, as an error names it.
 type access string

@@ -10,7 +10,7 @@ import (
 
 var (
 	errForeign  = errors.New("the file is another program's SQLite database; choose another path")
-	errDamaged  = errors.New("the file is damaged or truncated")
+	errDamaged  = errors.New(`the file is damaged or truncated (restore a backup, or run "tinyeventqueues check --repair")`)
 	errReadOnly = errors.New("the file or its folder is read-only")
 )
 
