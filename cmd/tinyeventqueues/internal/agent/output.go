@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"sync"
 	"time"
 
@@ -28,6 +29,8 @@ type Output struct {
 	stopping context.Context
 	broken   func(error)
 	spool    *spool.Spool
+	// isDevice is set if the output is a terminal or a file, and not a pipe or a socket.
+	isDevice bool
 
 	mu sync.Mutex
 	// unread holds, by id, the turns that were handled but whose call ran out of time
@@ -41,6 +44,10 @@ type Output struct {
 func NewOutput(stopping context.Context, stdout io.Writer, broken func(error), stalled func()) *Output {
 	o := &Output{stopping: stopping, broken: broken, unread: map[string]spool.Position{}}
 	o.spool = spool.New(stdout, spool.Options{ConfirmReads: true, OnStall: stalled, OnError: o.fail})
+	if file, ok := stdout.(*os.File); ok {
+		info, err := file.Stat()
+		o.isDevice = err == nil && info.Mode()&(os.ModeNamedPipe|os.ModeSocket) == 0
+	}
 	return o
 }
 

@@ -43,7 +43,7 @@ func (p *Program) Deliver(ctx context.Context, turn event.Turn) (event.Answer, e
 		if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
 			return event.Answer{}, 0, errNotSent
 		}
-		stdout, stderr := &relay{ctx: ctx, spool: p.Output.spool}, &relay{ctx: ctx, spool: p.Stderr}
+		stdout, stderr := &relay{ctx: ctx, spool: p.Output.spool, showsFailure: p.Output.isDevice}, &relay{ctx: ctx, spool: p.Stderr}
 		cmd := exec.CommandContext(ctx, p.Path, p.Args...)
 		var printed tail
 		cmd.Stdout, cmd.Stderr = io.MultiWriter(stdout, &printed), stderr
@@ -92,20 +92,26 @@ func (p *Program) answer(ctx context.Context, turn event.Turn, cmd *exec.Cmd, ru
 	return event.Answer{}, err
 }
 
-// A relay passes one run's output to a spool. It hides the spool's failure from the
-// program, which would otherwise die of a closed pipe in the middle of its turn.
+// A relay passes one run's output to a spool. As a rule it hides the spool's failure from
+// the program, which would otherwise die of a closed pipe in the middle of its turn.
 type relay struct {
 	ctx   context.Context
 	spool *spool.Spool
 	end   spool.Position // of its last write
-	lost  bool           // some of the output could not be passed on
+	// showsFailure lets the program fail as it would if it wrote to a closed terminal or a full disk itself.
+	showsFailure bool
+	lost         bool // some of the output could not be passed on
 }
 
 func (r *relay) Write(p []byte) (int, error) {
-	if end, err := r.spool.Append(r.ctx, p); err == nil {
+	end, err := r.spool.Append(r.ctx, p)
+	if err == nil {
 		r.end = end
-	} else {
-		r.lost = true
+		return len(p), nil
+	}
+	r.lost = true
+	if r.showsFailure {
+		return 0, err
 	}
 	return len(p), nil
 }

@@ -30,7 +30,7 @@ func waitUntilRead(out io.Writer, closed <-chan struct{}) error {
 	}
 	for wait := firstPollWait; ; wait = min(2*wait, longestPollWait) {
 		// The order matters: a reader may take the last byte and leave between the two checks.
-		gone := HungUp(file)
+		gone := hungUp(file)
 		if unread, err := unreadBytes(file); err != nil || unread == 0 {
 			return err
 		}
@@ -48,8 +48,8 @@ func waitUntilRead(out io.Writer, closed <-chan struct{}) error {
 	}
 }
 
-// HungUp reports whether file is a terminal that was closed, or a pipe without a reader.
-func HungUp(file *os.File) bool {
+// hungUp reports whether a pipe has no reader.
+func hungUp(file *os.File) bool {
 	fds := []unix.PollFd{{Fd: int32(file.Fd()), Events: unix.POLLOUT}}
 	_, err := unix.Poll(fds, 0)
 	return err == nil && fds[0].Revents&(unix.POLLERR|unix.POLLHUP) != 0
