@@ -26,7 +26,8 @@ func (f HostFunc) Deliver(ctx context.Context, turn event.Turn) (event.Answer, e
 	return f(ctx, turn)
 }
 
-// A Classifier is a [Host] that also judges events whose score is borderline.
+// A Classifier is a [Host] that also judges events whose score is borderline, and,
+// while it is idle, those unlike any that it has judged. The pipeline learns from each class.
 // If it fails, or takes over 30 seconds, the score decides.
 type Classifier interface {
 	Classify(ctx context.Context, e event.Event, score uint32) (event.Class, error)

@@ -53,7 +53,7 @@ const (
 	StatusRejected Status = "rejected"
 )
 
-// Class is the host's judgement of an event whose score is borderline.
+// Class is the host's judgement of an event whose importance is in doubt.
 type Class string
 
 // The classes, which lead to the digest, background, actionable and

@@ -54,3 +54,11 @@ func TestAPersonsMessageToTheAgentLeavesNoTrace(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func BenchmarkAppend(b *testing.B) {
+	e := &event.Event{Kind: event.KindTrigger, Text: "the nightly export of 1042 rows is stuck again, can someone look?"}
+	var room []uint32
+	for b.Loop() {
+		room = Append(room[:0], e)
+	}
+}
