@@ -20,6 +20,12 @@ func (s *simulation) erase() {
 		return
 	}
 	sample := pick(s.rng, s.traffic.sent...)
+	// The hardest case is a turn that the host keeps until after the erasure, or for good.
+	if len(s.calls) > 0 && chance(s.rng, 70) {
+		held := s.calls[0]
+		sample, s.calls = pick(s.rng, held.Turn.Events...), s.calls[1:]
+		defer s.endHeldCall(held, s.engine)
+	}
 	x := &Erasure{Counts: new(event.Erased), Subject: Subject{pick(s.rng,
 		event.Erasure{Sender: sample.Sender.ID}, event.Erasure{Source: sample.Source, Conversation: sample.Conversation})}}
 	var u *user
@@ -52,6 +58,17 @@ func (s *simulation) erase() {
 	}
 	s.disk.faultRate = faultRate
 	u.checkBalance(state)
+}
+
+// endHeldCall lets the host answer a call that it has kept, unless the process dies first.
+func (s *simulation) endHeldCall(held openCall, caller *Engine) {
+	switch {
+	case s.engine != caller:
+	case chance(s.rng, 40):
+		s.restart()
+	default:
+		s.calls = append(s.calls, held)
+	}
 }
 
 // An erasedEvent has all the names of an event, since a duplicate may have other ones.
