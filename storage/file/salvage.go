@@ -29,7 +29,7 @@ func Salvage(ctx context.Context, url string, visit func(key string, value []byt
 	if err != nil {
 		return s.failed("salvage", err)
 	}
-	defer db.close() //nolint:errcheck // Nothing was written.
+	defer db.close() // Nothing was written.
 
 	var w walk
 	var root uint64

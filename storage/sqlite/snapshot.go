@@ -18,7 +18,7 @@ func (s *Store) Snapshot(ctx context.Context, _ string, visit func(key string, v
 	if err != nil {
 		return err
 	}
-	defer reader.connection.close() //nolint:errcheck // Nothing was written.
+	defer reader.connection.close() // Nothing was written.
 	if err := reader.exec("BEGIN"); err != nil {
 		return s.failed("read", err)
 	}

@@ -45,7 +45,7 @@ func Write(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
-	defer os.Remove(file.Name()) //nolint:errcheck // It is gone once it has been renamed.
+	defer os.Remove(file.Name()) // It is gone once it has been renamed.
 	if err = write(file); err == nil {
 		err = file.Sync()
 	}
