@@ -156,7 +156,8 @@ func (s *State) route(b *work.Batch, best *work.Item, batch decide.Batch) {
 		return
 	}
 	urgent := best.Score() >= int(p.Salience.Thresholds.Interactive) || batch.Named && b.Lane == work.Interactive
-	if released := s.entries.Offer(p, c, b, urgent, batch.Rules.Has(work.Reserve), s.Clock); released != nil {
+	exempt := batch.Rules.Has(work.Reserve) || f.IsPersonToAgent() // No budget delays a person.
+	if released := s.entries.Offer(p, c, b, urgent, exempt, s.Clock); released != nil {
 		s.enqueue(released)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"time"
 
@@ -17,9 +16,11 @@ import (
 // A Classifier is a program that runs once for each question. It reads the argument of
 // ClassifySalience from its standard input, and prints that method's reply or just the class.
 type Classifier struct {
-	Path   string
-	Args   []string
-	Stderr *spool.Spool
+	Path string
+	Args []string
+	// Environment is as for a [Program].
+	Environment func() []string
+	Stderr      *spool.Spool
 	// Failed is told why the program gave no class.
 	Failed func(err error)
 }
@@ -27,7 +28,7 @@ type Classifier struct {
 // Classify implements [pipeline.Classifier].
 func (c *Classifier) Classify(ctx context.Context, e event.Event, score uint32) (event.Class, error) {
 	var stdout tail
-	cmd := exec.CommandContext(ctx, c.Path, c.Args...)
+	cmd := command(ctx, c.Path, c.Args, c.Environment)
 	cmd.Stdout, cmd.Stderr = &stdout, &relay{ctx: ctx, spool: c.Stderr}
 	cmd.WaitDelay = time.Second // A process that it leaves behind may hold its pipes.
 	question := fmt.Appendf(eventjson.AppendEvent([]byte(`{"event":`), &e), `,"score":%d}`+"\n", score)

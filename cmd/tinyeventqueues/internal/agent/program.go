@@ -27,12 +27,22 @@ const busyWaitMS = 1000
 // A Program runs once for each turn, with the turn on its standard input and
 // nowhere else. No shell sees its arguments or the turn.
 type Program struct {
-	Path   string
-	Args   []string
-	Output *Output
-	Stderr *spool.Spool
+	Path string
+	Args []string
+	// Environment, if set, gives the program's environment in place of the command's own.
+	Environment func() []string
+	Output      *Output
+	Stderr      *spool.Spool
 	// Refused is told why the program failed on a turn, or rejected it, or why its feedback is unreadable.
 	Refused func(turn event.Turn, why string)
+}
+
+func command(ctx context.Context, path string, args []string, environment func() []string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, path, args...)
+	if environment != nil {
+		cmd.Env = environment()
+	}
+	return cmd
 }
 
 // Deliver implements [pipeline.Host].
@@ -44,7 +54,7 @@ func (p *Program) Deliver(ctx context.Context, turn event.Turn) (event.Answer, e
 			return event.Answer{}, 0, errNotSent
 		}
 		stdout, stderr := &relay{ctx: ctx, spool: p.Output.spool, showsFailure: p.Output.isDevice}, &relay{ctx: ctx, spool: p.Stderr}
-		cmd := exec.CommandContext(ctx, p.Path, p.Args...)
+		cmd := command(ctx, p.Path, p.Args, p.Environment)
 		var printed tail
 		cmd.Stdout, cmd.Stderr = io.MultiWriter(stdout, &printed), stderr
 		cmd.WaitDelay = time.Second // A process that it leaves behind may hold its pipes.

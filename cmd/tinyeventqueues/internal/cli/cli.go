@@ -28,6 +28,7 @@ type app struct {
 	// messages is set if the console writes through a spool.
 	messages *spool.Spool
 
+	secrets    secrets
 	storageURL string
 	files      config.Files
 	json       bool

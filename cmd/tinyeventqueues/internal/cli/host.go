@@ -61,7 +61,7 @@ func (f *hostFlags) classifier(a *app) (pipeline.Classifier, error) {
 		return nil, err
 	}
 	failed := func(err error) { a.console.Say("warning: %v; the score decides", err) }
-	return &agent.Classifier{Path: path, Args: f.classifyArgs, Stderr: a.messages, Failed: failed}, nil
+	return &agent.Classifier{Path: path, Args: f.classifyArgs, Environment: a.secrets.environment, Stderr: a.messages, Failed: failed}, nil
 }
 
 // findProgram returns the path of the program that a flag names.
@@ -97,7 +97,7 @@ func (f *hostFlags) agent(a *app, output *agent.Output) (pipeline.Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &agent.Program{Path: path, Args: f.args, Output: output, Stderr: a.messages, Refused: a.sayRefused}, nil
+	return &agent.Program{Path: path, Args: f.args, Environment: a.secrets.environment, Output: output, Stderr: a.messages, Refused: a.sayRefused}, nil
 }
 
 func (a *app) sayRefused(turn event.Turn, why string) {

@@ -124,7 +124,7 @@ func (s *service) loadHooks() (map[string]*hooks.Hook, error) {
 	if s.hooksFile == "" {
 		return nil, nil
 	}
-	return hooks.Load(s.hooksFile, os.Getenv)
+	return hooks.Load(s.hooksFile, s.secrets.getenv)
 }
 
 // reload reads every file again. A part that has a fault stays as it was, and the others change.
