@@ -82,6 +82,8 @@ func (f fixture) writeStore(t *testing.T) {
 		}
 	}
 	play(f.opening, partTime)
+	_, err = p.Feedback(t.Context(), event.Feedback{Event: labelled.Ref(), Important: true})
+	must(t, err)
 	play(middle, partTime)
 	abort()
 	play(ending, 0)

@@ -16,6 +16,7 @@ var format2 = fixture{
 		cast("cause-again", "", "digest still_firing", from("cluster", "the cluster is down"), firing),
 		cast("symptom", "", "digest inhibited", from("cluster", "the queue is long"), warning),
 		cast("order-again", "", "delivered other_customer", from("shop", "New order #1002 from bo@example.com")),
+		cast("like-labelled", "", "", from("mail", "the garden club meets on Friday")),
 		cast("figure-again", "", "delivered jump", from("meter", "the cache holds 90000 entries")),
 	}),
 	copies: []role{cast("copy", "", "", keyed)},
@@ -27,6 +28,9 @@ func withPacedWaiting(roles []role) []role {
 	roles[slices.IndexFunc(roles, func(r role) bool { return r.ID == "paced" })].stored = "lane ingested"
 	return roles
 }
+
+// labelled is the event that the owner calls important.
+var labelled = cast("labelled", "", "", from("mail", "the garden club meets on Monday"))
 
 func firing(e *event.Event) {
 	e.Severity, e.Alert = event.SeverityCritical, &event.Alert{Key: "cluster", Status: event.AlertFiring}
@@ -40,6 +44,7 @@ func newState() []role {
 		cast("unwanted", "dropped rule:unwanted", "dropped rule:unwanted"),
 		cast("for-later", "cadence rule:for later", "delivered rule:for later", from("later", "a note")),
 		cast("cause", "cadence critical", "delivered critical", from("cluster", "the cluster is down"), firing),
+		labelled,
 		cast("original", delivered, delivered, keyed),
 		cast("order", "cadence scheduled_cadence", delivered, from("shop", "New order #1001 from ada@example.com")),
 		cast("away", delivered, delivered, func(e *event.Event) { e.Text = "Out of office: back on Monday" }),
