@@ -188,6 +188,9 @@ func (r *rig) waitForABusyAgent() {
 	r.seeSafely("interactive", "/later "+markup)
 	r.Press("Overview")
 	r.seeSafely("Where the events went", "channel:"+markup)
+	r.Resize(1200) // Only a wide chart has the reasons.
+	r.refresh()
+	r.Await(`document.getElementById("flow").textContent.includes("dropped → self echo: 50 events")`)
 }
 
 func (r *rig) loseTheServer() {

@@ -17,15 +17,10 @@ const dispositionOfReason = {
   rate_limited: "digest", habituated: "digest", noise: "digest", lane_overflow: "digest", over_budget: "digest",
 };
 
-function fatesOf({ outcomes, by_reason: byReason = {} }) {
-  return endings.flatMap((disposition) => {
-    const fates = Object.entries(byReason)
-      .filter(([reason]) => reason !== "turn" && (dispositionOfReason[reason] ?? "dropped") === disposition)
-      .map(([cause, events]) => ({ disposition, cause, events }))
-      .sort((a, b) => b.events - a.events);
-    const rest = outcomes[disposition] - sum(fates.map((fate) => fate.events));
-    return rest > 0 ? [...fates, { disposition, cause: disposition === "delivered" ? "in a turn" : "other", events: rest }] : fates;
-  });
+function fatesOf({ by_reason: byReason = {} }) {
+  return Object.entries(byReason)
+    .map(([reason, events]) => ({ disposition: dispositionOfReason[reason] ?? "dropped", cause: reason === "turn" ? "in a turn" : reason, events }))
+    .sort((a, b) => endings.indexOf(a.disposition) - endings.indexOf(b.disposition) || b.events - a.events);
 }
 
 function sourcesOf({ by_source: bySource = {} }) {
