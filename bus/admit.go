@@ -77,7 +77,8 @@ func (s *server) next() (j job, ok bool) {
 func (s *server) finish(bytes int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.held -= bytes; s.held == 0 && s.stopping {
+	s.held -= bytes
+	if s.held == 0 && s.stopping {
 		close(s.idle)
 	}
 }

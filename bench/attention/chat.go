@@ -128,7 +128,8 @@ func busiest(messages []message) []string {
 	count := map[string]int{}
 	for _, m := range messages {
 		if m.line >= firstLabelled && !slices.Contains(channelBots, m.nick) {
-			if count[m.nick]++; count[m.nick] == 1 {
+			count[m.nick]++
+			if count[m.nick] == 1 {
 				people = append(people, m.nick)
 			}
 		}

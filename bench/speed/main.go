@@ -134,7 +134,8 @@ func execute(ctx context.Context, o options, out, log io.Writer) error {
 		if len(names) == 0 {
 			continue
 		}
-		if measured[w.name], err = b.compare(ctx, w, names); err != nil {
+		measured[w.name], err = b.compare(ctx, w, names)
+		if err != nil {
 			return err
 		}
 		printFigures(out, w, measured[w.name])

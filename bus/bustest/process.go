@@ -72,7 +72,8 @@ func Open(ctx context.Context, o Options) (*Process, error) {
 		return nil, err
 	}
 	p := &Process{log: o.Log, admitted: make(chan []byte, 1), statuses: make(chan Status, 1), exited: make(chan struct{})}
-	if p.attested, err = checkFile(library); err != nil {
+	p.attested, err = checkFile(library)
+	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrRefused, err)
 	}
 	if err := p.start(ctx, o, library); err != nil {
@@ -80,7 +81,8 @@ func Open(ctx context.Context, o Options) (*Process, error) {
 	}
 	select {
 	case admitted := <-p.admitted:
-		if p.Manifest, err = checkManifest(admitted); err == nil {
+		p.Manifest, err = checkManifest(admitted)
+		if err == nil {
 			return p, nil
 		}
 		err = fmt.Errorf("%w: %w", ErrRefused, err)
@@ -104,7 +106,8 @@ func (p *Process) start(ctx context.Context, o Options, library string) (err err
 		if scratch, err = os.MkdirTemp("", "bustest-"); err != nil {
 			return err
 		}
-		if o.Loader, err = BuildLoader(ctx, scratch); err != nil {
+		o.Loader, err = BuildLoader(ctx, scratch)
+		if err != nil {
 			return err
 		}
 	}

@@ -49,7 +49,8 @@ func startHost(ctx context.Context, options bustest.Options, storage string, tak
 	}
 	broker := bustest.NewBroker()
 	h := &host{}
-	if h.peer, err = broker.Connect(ctx); err != nil {
+	h.peer, err = broker.Connect(ctx)
+	if err != nil {
 		return nil, err
 	}
 	h.peer.Export(hostPath, hostName, bus.Methods{

@@ -44,7 +44,8 @@ func run(ctx context.Context, out io.Writer, options bustest.Options, file strin
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	if options.Library, err = install(options.Library, scratch); err != nil {
+	options.Library, err = install(options.Library, scratch)
+	if err != nil {
 		return err
 	}
 

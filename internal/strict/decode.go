@@ -78,7 +78,8 @@ func (s *Schema) readObject(d *json.Decoder, path string) (map[string]any, error
 		if _, seen := object[key]; seen {
 			return nil, faultf(join(path, key), "the key appears twice")
 		}
-		if object[key], err = property.read(d, join(path, key)); err != nil {
+		object[key], err = property.read(d, join(path, key))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -96,7 +97,8 @@ func (s *Schema) complete(object map[string]any, path string) (err error) {
 		if _, present := object[key]; present || property.Default == nil {
 			continue
 		}
-		if object[key], err = property.read(newDecoder(property.Default), join(path, key)); err != nil {
+		object[key], err = property.read(newDecoder(property.Default), join(path, key))
+		if err != nil {
 			return err
 		}
 	}

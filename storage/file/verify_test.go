@@ -112,7 +112,8 @@ func useDamaged(t *testing.T, content []byte) error {
 		return err
 	}
 	for _, w := range writes {
-		if want[w.Key] = string(w.Value); w.Value == nil {
+		want[w.Key] = string(w.Value)
+		if w.Value == nil {
 			delete(want, w.Key)
 		}
 	}

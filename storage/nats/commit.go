@@ -76,7 +76,8 @@ func (c *commit) read(ctx context.Context) ([]message, error) {
 	current := make([]message, len(c.Conditions))
 	for i, condition := range c.Conditions {
 		var err error
-		if current[i], err = c.load(ctx, query{Last: c.subject(condition.Key)}); err != nil {
+		current[i], err = c.load(ctx, query{Last: c.subject(condition.Key)})
+		if err != nil {
 			return nil, err
 		}
 	}

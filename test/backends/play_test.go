@@ -118,7 +118,8 @@ func (g *game) verify() {
 	for i := range g.sent {
 		x, err := g.Explain(g.Context(), g.sent[i].Ref())
 		must(g.T, err)
-		if outcomes[i] = x.Outcome; x.Outcome == nil || x.Waiting != nil {
+		outcomes[i] = x.Outcome
+		if x.Outcome == nil || x.Waiting != nil {
 			g.Fatalf("event %d has not ended: %+v", i, x)
 		}
 	}

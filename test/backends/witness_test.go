@@ -66,7 +66,8 @@ func (w *witness) note(turn event.Turn) {
 	if turn.Attempt < before.Attempt || turn.Attempt > min(before.Attempt+1, maxAttempts) {
 		w.t.Errorf("%s has attempt %d after %d", turn.ID, turn.Attempt, before.Attempt)
 	}
-	if before.Attempt = turn.Attempt; !cmp.Equal(*before, turn) {
+	before.Attempt = turn.Attempt
+	if !cmp.Equal(*before, turn) {
 		w.t.Errorf("a turn has changed:\n%s", cmp.Diff(*before, turn))
 	}
 }
@@ -106,7 +107,8 @@ func (w *witness) verify(outcomes []*event.Outcome) {
 	for _, turn := range w.turns {
 		for _, e := range turn.Events {
 			n, _ := strconv.Atoi(e.ID)
-			if turnOf[e.Ref()] = turn.ID; outcomes[n].TurnID != turn.ID {
+			turnOf[e.Ref()] = turn.ID
+			if outcomes[n].TurnID != turn.ID {
 				w.t.Errorf("event %d was in %s, and ended as %+v", n, turn.ID, outcomes[n])
 			}
 			if turn.Lane == event.LaneDigest || slices.Contains(outcomes[n].Rules, event.RuleInterrupt) {

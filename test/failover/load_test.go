@@ -98,7 +98,8 @@ func (l *load) note(events []event.Event, results []event.IngestResult) {
 		case r.Event != events[i].Ref() || r.Disposition != event.Accepted && r.Disposition != event.Duplicate:
 			l.t.Errorf("%s was answered with %+v", events[i].ID, r)
 		case r.Disposition == event.Accepted:
-			if l.accepted[r.Event]++; l.accepted[r.Event] > 1 {
+			l.accepted[r.Event]++
+			if l.accepted[r.Event] > 1 {
 				l.t.Errorf("%s was accepted twice", r.Event.ID)
 			}
 		}

@@ -87,7 +87,8 @@ func TestTheLargestWaitsWait(t *testing.T) {
 		}
 		from := func(source string) event.Event {
 			e := message(source)
-			if e.Source = source; source == "album" {
+			e.Source = source
+			if source == "album" {
 				e.Group = "g"
 			}
 			return e

@@ -99,7 +99,8 @@ func (c contents) add(from fs.FS, patterns ...string) error {
 			return fmt.Errorf("%s: %w", pattern, cmp.Or(err, fs.ErrNotExist))
 		}
 		for _, name := range names {
-			if c[name], err = fs.ReadFile(from, name); err != nil {
+			c[name], err = fs.ReadFile(from, name)
+			if err != nil {
 				return err
 			}
 		}

@@ -42,7 +42,8 @@ func (s *session) step(name string, do func() error) {
 }
 
 func (s *session) load(options bustest.Options, databases *hoststore.Service, files contents, version string) (err error) {
-	if s.peer, err = s.broker.Connect(s.ctx); err != nil {
+	s.peer, err = s.broker.Connect(s.ctx)
+	if err != nil {
 		return err
 	}
 	s.peer.Export(hostPath, hostName, bus.Methods{"Deliver": s.take})
@@ -57,7 +58,8 @@ func (s *session) load(options bustest.Options, databases *hoststore.Service, fi
 	if err != nil {
 		return err
 	}
-	if s.module, err = s.broker.Load(s.ctx, options, blob); err != nil {
+	s.module, err = s.broker.Load(s.ctx, options, blob)
+	if err != nil {
 		return err
 	}
 	// Admission has compared the manifest with the descriptor.

@@ -74,7 +74,8 @@ func verifyArchive(ctx context.Context, path string) error {
 		Series:  os.Getenv("TINYBUS_SERIES"),
 		Env:     []string{"TINYEVENTQUEUES_ATTENTION=", "TINYEVENTQUEUES_JOURNAL="},
 	}
-	if options.Wrapper, err = p.emulator(); err != nil {
+	options.Wrapper, err = p.emulator()
+	if err != nil {
 		return err
 	}
 	if err := tryProgram(ctx, append(slices.Clone(options.Wrapper), filepath.Join(dir, p.program())), dir, version); err != nil {
@@ -84,7 +85,8 @@ func verifyArchive(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	if options.Loader, err = bustest.BuildLoader(ctx, dir, compiler...); err != nil {
+	options.Loader, err = bustest.BuildLoader(ctx, dir, compiler...)
+	if err != nil {
 		return err
 	}
 	return playOpenHuman(ctx, options, files, version)

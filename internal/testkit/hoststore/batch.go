@@ -80,7 +80,8 @@ func (s *Service) parseBatch(request json.RawMessage) ([]step, error) {
 			parse = parseCheck
 		}
 		var err error
-		if steps[i], err = parse(data); err != nil {
+		steps[i], err = parse(data)
+		if err != nil {
 			return nil, err
 		}
 	}

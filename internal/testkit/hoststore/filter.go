@@ -51,7 +51,8 @@ func parseAnd(filters []json.RawMessage) (func(row) bool, error) {
 	tests := make([]func(row) bool, len(filters))
 	for i, filter := range filters {
 		var err error
-		if tests[i], err = parseFilter(filter); err != nil {
+		tests[i], err = parseFilter(filter)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -82,7 +82,8 @@ func (s Storage) Open(ctx context.Context, peer *bus.Peer, log *slog.Logger) (st
 func (s Storage) open(ctx context.Context, peer *bus.Peer, log *slog.Logger) (storage.Store, error) {
 	if s == (Storage{}) {
 		owner, err := peer.NameOwner(ctx, host.Name)
-		if s.routed = owner != ""; err == nil && !s.routed {
+		s.routed = owner != ""
+		if err == nil && !s.routed {
 			s.url, err = backends.DefaultURL()
 			log.Info("no storage is configured, so the default is used", "url", s.url)
 		}

@@ -29,7 +29,8 @@ type rig struct {
 // newRig returns the owner of a new namespace, with no debounce.
 func newRig(t *testing.T, change func(*config.Config)) *rig {
 	c := shipped.Clone()
-	if c.Pipeline.Coalesce.DebounceMS = 0; change != nil {
+	c.Pipeline.Coalesce.DebounceMS = 0
+	if change != nil {
 		change(&c)
 	}
 	p, err := policy.New(c)
@@ -70,7 +71,8 @@ func (r *rig) run(in Input, task func(*State) (bool, error)) error {
 	r.Helper()
 	t := &Task{Run: task, Done: task == nil}
 	for more := true; more; {
-		if in.Tasks = nil; !t.Done {
+		in.Tasks = nil
+		if !t.Done {
 			in.Tasks = []*Task{t}
 		}
 		effects, err := r.Step(context.Background(), r.wall, in)

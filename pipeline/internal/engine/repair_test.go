@@ -273,7 +273,8 @@ type failingStore struct {
 }
 
 func (s *failingStore) Commit(ctx context.Context, batch storage.Batch) error {
-	if s.commits--; s.commits < 0 {
+	s.commits--
+	if s.commits < 0 {
 		return errors.New("the disk is full")
 	}
 	return s.Store.Commit(ctx, batch)

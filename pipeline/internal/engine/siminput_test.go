@@ -96,7 +96,8 @@ func (t *traffic) author(number int) event.Event {
 	}
 	e.Sender = pick(rng, event.Sender{ID: "ana"}, event.Sender{ID: "ana"}, event.Sender{ID: "ana"}, event.Sender{ID: "bo"},
 		event.Sender{ID: "bo"}, event.Sender{ID: "bot", Bot: true}, event.Sender{ID: "me", Self: true}, event.Sender{ID: "spam"})
-	if e.Direct = e.Conversation == "2"; e.Source == "hook" {
+	e.Direct = e.Conversation == "2"
+	if e.Source == "hook" {
 		e.Sender, e.Kind, e.Direct = event.Sender{ID: "hook"}, event.KindTrigger, false
 	}
 	return e

@@ -62,7 +62,8 @@ func (h *handle) call(run func(*memory.Store) error, late *storage.Batch) error 
 	if f == switchUser {
 		h.current = h.rng.IntN(len(h.databases))
 	}
-	if h.dead = h.dead || f == crashBefore; h.dead || f == failBefore {
+	h.dead = h.dead || f == crashBefore
+	if h.dead || f == failBefore {
 		return errInjected
 	}
 	if run == nil {
@@ -77,7 +78,8 @@ func (h *handle) call(run func(*memory.Store) error, late *storage.Batch) error 
 		return errInjected
 	}
 	err := run(h.databases[h.current])
-	if h.dead = h.dead || f == crashAfter; h.dead || f == loseReply {
+	h.dead = h.dead || f == crashAfter
+	if h.dead || f == loseReply {
 		return errInjected
 	}
 	return err

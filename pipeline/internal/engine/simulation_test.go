@@ -145,7 +145,8 @@ func (s *simulation) play() {
 }
 
 func (s *simulation) configure() {
-	if s.policy = randomPolicy(s.rng); s.engine != nil {
+	s.policy = randomPolicy(s.rng)
+	if s.engine != nil {
 		s.engine.Configure(s.policy)
 	}
 }

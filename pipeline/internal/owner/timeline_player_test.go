@@ -166,7 +166,8 @@ func (p *player) send(e event.Event) {
 func (p *player) event(s step) event.Event {
 	e := mention(s.words[0])
 	o := options(s.words[1:])
-	switch e.Kind = event.Kind(s.verb); e.Kind {
+	e.Kind = event.Kind(s.verb)
+	switch e.Kind {
 	case event.KindTrigger, event.KindNotification:
 		e = trigger(e.ID)
 		e.Kind = event.Kind(s.verb)
@@ -250,7 +251,8 @@ func replace(data json.RawMessage, path []string, value string) (_ json.RawMessa
 	}
 	var list []json.RawMessage
 	if i, err := strconv.Atoi(path[0]); err == nil && json.Unmarshal(data, &list) == nil {
-		if list[i], err = replace(list[i], path[1:], value); err != nil {
+		list[i], err = replace(list[i], path[1:], value)
+		if err != nil {
 			return nil, err
 		}
 		return json.Marshal(list)
@@ -259,7 +261,8 @@ func replace(data json.RawMessage, path []string, value string) (_ json.RawMessa
 	if err := json.Unmarshal(data, &object); err != nil {
 		return nil, fmt.Errorf("before %s: %w", path[0], err)
 	}
-	if object[path[0]], err = replace(object[path[0]], path[1:], value); err != nil {
+	object[path[0]], err = replace(object[path[0]], path[1:], value)
+	if err != nil {
 		return nil, err
 	}
 	return json.Marshal(object)

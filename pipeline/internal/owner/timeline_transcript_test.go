@@ -187,7 +187,8 @@ func describeStats(s event.Stats, fields []string) string {
 	var queues, sources []string
 	for _, q := range s.Queues {
 		name := q.Queue
-		if q.Queue = ""; q != (event.QueueDepth{}) {
+		q.Queue = ""
+		if q != (event.QueueDepth{}) {
 			queues = append(queues, name+nonzero(q))
 		}
 	}

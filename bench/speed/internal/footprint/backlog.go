@@ -43,7 +43,8 @@ func backlog(ctx context.Context, j job, m *meter) error {
 	if err != nil {
 		return err
 	}
-	if m.Quiet, err = before.send(ctx, q); err != nil {
+	m.Quiet, err = before.send(ctx, q)
+	if err != nil {
 		return err
 	}
 	if err := q.Await(ctx, messages); err != nil {
@@ -52,7 +53,8 @@ func backlog(ctx context.Context, j job, m *meter) error {
 	if err := pileUp(ctx, q, j); err != nil {
 		return err
 	}
-	if m.Busy, err = after.send(ctx, q); err != nil {
+	m.Busy, err = after.send(ctx, q)
+	if err != nil {
 		return err
 	}
 	stats, err := q.Stats(ctx)

@@ -115,7 +115,8 @@ func serve(encoded string) error {
 
 // open opens the job's pipeline, which the child closes, and starts the meter.
 func (m *meter) open(ctx context.Context, j job, c config.Config, handle queue.Handler) (q *queue.Pipeline, err error) {
-	if m.pipeline, err = queue.OpenPipeline(ctx, j.Dir, c, handle); err != nil {
+	m.pipeline, err = queue.OpenPipeline(ctx, j.Dir, c, handle)
+	if err != nil {
 		return nil, err
 	}
 	return m.pipeline, m.begin()

@@ -41,7 +41,8 @@ func flood(ctx context.Context, j job, m *meter) error {
 	webhooks := load.Webhooks(j.Events, int(m.Rate*(j.Length+debounce).Seconds()))
 	var sender errgroup.Group
 	sender.Go(func() error { return webhooks.Pace(ctx, q, m.Rate, 100) })
-	if m.Busy, err = people.send(ctx, q); err != nil {
+	m.Busy, err = people.send(ctx, q)
+	if err != nil {
 		return err
 	}
 	if err := sender.Wait(); err != nil {

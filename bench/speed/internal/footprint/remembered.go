@@ -49,7 +49,8 @@ func restart(ctx context.Context, j job, m *meter) (err error) {
 	if err := m.begin(); err != nil {
 		return err
 	}
-	if m.pipeline, err = queue.OpenPipeline(ctx, j.Dir, queue.Config(concurrency), func(*event.Event) {}); err != nil {
+	m.pipeline, err = queue.OpenPipeline(ctx, j.Dir, queue.Config(concurrency), func(*event.Event) {})
+	if err != nil {
 		return err
 	}
 	if err := load.Webhooks(j.Events, 1).Fill(ctx, m.pipeline, 1); err != nil {

@@ -77,10 +77,12 @@ func (q *jetStreamQueue) connect(ctx context.Context, policy jetstream.AckPolicy
 	if !q.server.ReadyForConnections(patience) {
 		return errors.New("the NATS server did not start")
 	}
-	if q.conn, err = nats.Connect("", nats.InProcessServer(q.server)); err != nil {
+	q.conn, err = nats.Connect("", nats.InProcessServer(q.server))
+	if err != nil {
 		return err
 	}
-	if q.client, err = jetstream.New(q.conn, jetstream.WithDefaultTimeout(patience)); err != nil {
+	q.client, err = jetstream.New(q.conn, jetstream.WithDefaultTimeout(patience))
+	if err != nil {
 		return err
 	}
 	stream, err := q.client.CreateStream(ctx, jetstream.StreamConfig{
@@ -120,7 +122,8 @@ func take(m jetstream.Msg, policy jetstream.AckPolicy, handle messageHandler) er
 func (q *jetStreamQueue) Enqueue(ctx context.Context, events []event.Event) (err error) {
 	for i := range events {
 		e, m := &events[i], nats.NewMsg(subject)
-		if m.Data, err = json.Marshal(e); err != nil {
+		m.Data, err = json.Marshal(e)
+		if err != nil {
 			return err
 		}
 		m.Header.Set(jetstream.MsgIDHeader, e.Source+"/"+e.ID)

@@ -93,7 +93,8 @@ func (b Build) Open(ctx context.Context, dir string, c config.Config, handle Han
 	}
 	broker := bustest.NewBroker()
 	q := &Library{turns: turnCounter{handle: handle}, handled: newCounter()}
-	if q.peer, err = broker.Connect(ctx); err != nil {
+	q.peer, err = broker.Connect(ctx)
+	if err != nil {
 		return nil, err
 	}
 	q.peer.Export(hostPath, hostName, bus.Methods{"Deliver": q.deliver})
@@ -105,7 +106,8 @@ func (b Build) Open(ctx context.Context, dir string, c config.Config, handle Han
 		q.peer.Close()
 		return nil, err
 	}
-	if q.opening, err = q.stats(ctx); err != nil {
+	q.opening, err = q.stats(ctx)
+	if err != nil {
 		return nil, errors.Join(err, q.Close())
 	}
 	return q, nil

@@ -45,10 +45,12 @@ func OpenPipeline(ctx context.Context, dir string, c config.Config, handle Handl
 	}
 	q := &Pipeline{store: store, turns: turnCounter{handle: handle}, settled: newCounter()}
 	options := pipeline.Options{Config: &c, Host: pipeline.HostFunc(q.deliver), OnOutcome: q.outcome}
-	if q.pipeline, err = pipeline.Open(ctx, store, options); err != nil {
+	q.pipeline, err = pipeline.Open(ctx, store, options)
+	if err != nil {
 		return nil, errors.Join(err, store.Close())
 	}
-	if q.opening, err = q.Stats(ctx); err != nil {
+	q.opening, err = q.Stats(ctx)
+	if err != nil {
 		return nil, errors.Join(err, q.Close())
 	}
 	return q, nil

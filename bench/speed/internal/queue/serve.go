@@ -70,7 +70,8 @@ func openServe(ctx context.Context, program, dir string, c config.Config, handle
 		return nil, err
 	}
 	q := &serveQueue{sender: newSender(origin), process: process, dir: dir, handle: handle}
-	if q.opening, err = q.stats(ctx); err != nil {
+	q.opening, err = q.stats(ctx)
+	if err != nil {
 		return nil, errors.Join(err, q.Close())
 	}
 	return q, nil

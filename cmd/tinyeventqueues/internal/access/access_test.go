@@ -107,7 +107,8 @@ func TestServersThatStartTogetherShareOneToken(t *testing.T) {
 	for i := range tokens {
 		starting.Go(func() {
 			var err error
-			if tokens[i], err = LoadToken(path); err != nil {
+			tokens[i], err = LoadToken(path)
+			if err != nil {
 				t.Error(err)
 			}
 		})

@@ -22,7 +22,8 @@ type badLines struct {
 
 func (b *badLines) add(err error) {
 	b.first = cmp.Or(b.first, err)
-	if b.count++; b.endless || b.count <= maxBadLines {
+	b.count++
+	if b.endless || b.count <= maxBadLines {
 		b.console.Say("%v", err)
 	}
 }

@@ -57,7 +57,8 @@ func (a *app) check(ctx context.Context, paths []string) error {
 		Store    *pipeline.Health `json:"store,omitempty"`
 	}{Warnings: append([]string{}, cfg.Warnings()...)}
 	if a.storageURL != "" {
-		if result.Store, err = a.checkStore(ctx); err != nil {
+		result.Store, err = a.checkStore(ctx)
+		if err != nil {
 			return err
 		}
 	}

@@ -89,10 +89,12 @@ func (f *eventFlags) build(words []string, now time.Time) (query event.EventQuer
 			return query, usagef("--disposition %q is not pending or one of %s", name, show.List(finalDispositions))
 		}
 	}
-	if query.SinceMS, err = pastTime("--since", f.since, now); err != nil {
+	query.SinceMS, err = pastTime("--since", f.since, now)
+	if err != nil {
 		return query, err
 	}
-	if query.UntilMS, err = pastTime("--until", f.until, now); err == nil && f.until != "" && query.UntilMS <= query.SinceMS {
+	query.UntilMS, err = pastTime("--until", f.until, now)
+	if err == nil && f.until != "" && query.UntilMS <= query.SinceMS {
 		err = usagef("--until must be later than --since")
 	}
 	return query, err

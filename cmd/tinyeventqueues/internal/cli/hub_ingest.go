@@ -37,7 +37,8 @@ A bad line is reported by its number, and the others are kept.`,
 }
 
 func (h *hubApp) ingestSource(ctx context.Context, log hub.Hub, in hub.Input) (err error) {
-	if in.Path, err = location.ExpandHome(in.Path); err != nil {
+	in.Path, err = location.ExpandHome(in.Path)
+	if err != nil {
 		return err
 	}
 	_, stop := h.console.Progress("Ingesting")

@@ -76,7 +76,8 @@ func (r *replayer) run(ctx context.Context, paths []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if r.paths, err = r.liveInput(paths); err != nil {
+	r.paths, err = r.liveInput(paths)
+	if err != nil {
 		return err
 	}
 	if r.labels != "" {

@@ -112,7 +112,8 @@ type failing struct {
 var errAway = errors.New("away")
 
 func (f *failing) Commit(ctx context.Context, batch storage.Batch) error {
-	if f.commits--; f.commits < 0 {
+	f.commits--
+	if f.commits < 0 {
 		return errAway
 	}
 	return f.Store.Commit(ctx, batch)

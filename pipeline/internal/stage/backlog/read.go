@@ -112,7 +112,8 @@ func Clone(e *event.Event) event.Event {
 		c.Alert = new(*e.Alert)
 	}
 	if e.RawRef != nil {
-		if c.RawRef = new(*e.RawRef); e.RawRef.Size != nil {
+		c.RawRef = new(*e.RawRef)
+		if e.RawRef.Size != nil {
 			c.RawRef.Size = new(*e.RawRef.Size)
 		}
 	}

@@ -86,7 +86,8 @@ func (s *stage) serves(wall int64, want string) {
 	s.t.Helper()
 	got := map[cadence.Result][]uint64{}
 	for b, result := s.Serve(s.p, st.At(wall)); b != nil; b, result = s.Serve(s.p, st.At(wall)) {
-		if got[result] = append(got[result], st.Bodies(s.set, b)...); result != cadence.Wait {
+		got[result] = append(got[result], st.Bodies(s.set, b)...)
+		if result != cadence.Wait {
 			s.set.Move(b, work.Turn)
 		}
 	}

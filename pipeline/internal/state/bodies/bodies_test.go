@@ -271,7 +271,8 @@ func FuzzPack(f *testing.F) {
 	f.Add([]byte("\x06\x00\x01\xc3\x00\x00\x00"), writes[0].Value, false)
 	f.Fuzz(func(t *testing.T, directory, pack []byte, frame bool) {
 		disk := st.NewDisk()
-		if disk.Records["body/0"] = pack; frame {
+		disk.Records["body/0"] = pack
+		if frame {
 			disk.Records["body/0"], _ = st.Frame(pack)
 		}
 		b := bodies.New(new(uint64(2)), disk)

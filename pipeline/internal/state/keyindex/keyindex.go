@@ -86,7 +86,8 @@ func (x *Index) Delete(key Key, number uint32) {
 		}
 	}
 	x.slots[gap] = slot{}
-	if x.count--; len(x.slots) > 4096 && x.count < len(x.slots)/16 {
+	x.count--
+	if len(x.slots) > 4096 && x.count < len(x.slots)/16 {
 		x.resize(len(x.slots) / 4)
 	}
 }

@@ -104,7 +104,8 @@ func (l *Ledger) Add(key keyindex.Key, source uint16, outcome Outcome, now int64
 	l.marks.Next++
 	l.index.Put(key, uint32(number))
 	l.count(source, e.ending, 1)
-	if l.pending += 80; len(b.outcomes) == 1 || b.outcomes[len(b.outcomes)-2].TurnID != outcome.TurnID {
+	l.pending += 80
+	if len(b.outcomes) == 1 || b.outcomes[len(b.outcomes)-2].TurnID != outcome.TurnID {
 		l.pending += len(outcome.TurnID)
 	}
 }
@@ -182,7 +183,8 @@ func (l *Ledger) Expire(r Retention, now int64) (outcomes uint64, changed bool) 
 			break
 		}
 		l.index.Delete(e.key, uint32(m.Keys))
-		if m.Keys++; m.Keys%blockEntries == 0 {
+		m.Keys++
+		if m.Keys%blockEntries == 0 {
 			if l.blocks[0].stored {
 				l.pool.Retire(l.blocks[0].slot)
 			}

@@ -40,7 +40,8 @@ func (s *stored) commit() { s.disk.Commit(s.t, s.log.Seal(s.Seal(nil), false)) }
 func fateOf(n uint64) Outcome {
 	f := Outcome{AtMS: n, Lane: work.Lane(n % 4), Attempts: uint32(n % 5)}
 	ending := endings[1+n%uint64(len(endings)-1)]
-	if f.Disposition, f.Reason = ending.disposition, ending.reason; f.Disposition == event.Digest {
+	f.Disposition, f.Reason = ending.disposition, ending.reason
+	if f.Disposition == event.Digest {
 		f.History.Defer(f.Reason)
 		f.Reason = event.ReasonTurn
 	}

@@ -68,7 +68,8 @@ func (t *Tally) count(number uint16, ending uint8, delta int) {
 		t.sources.Supply(table.ID(number), s)
 	}
 	s.counts[ending] += uint64(delta)
-	if s.total += uint64(delta); s.total == 0 && s != &t.others {
+	s.total += uint64(delta)
+	if s.total == 0 && s != &t.others {
 		delete(t.numbers, s.name)
 		t.sources.Delete(table.ID(number))
 	}

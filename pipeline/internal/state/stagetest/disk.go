@@ -59,7 +59,8 @@ func (d *Disk) Commit(t testing.TB, writes []storage.Write) {
 			t.Fatalf("one commit writes %s twice", w.Key)
 		}
 		written[w.Key], d.Used[w.Key] = true, true
-		if d.Records[w.Key] = slices.Clone(w.Value); w.Value == nil {
+		d.Records[w.Key] = slices.Clone(w.Value)
+		if w.Value == nil {
 			delete(d.Records, w.Key)
 		}
 	}

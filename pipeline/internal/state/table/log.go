@@ -153,7 +153,8 @@ func (l *Log) Seal(writes []storage.Write, awaited bool) []storage.Write {
 		ch.table = uint8(i)
 		t.save(report)
 	}
-	if l.pending = 0; entries > 0 {
+	l.pending = 0
+	if entries > 0 {
 		closeSegment()
 	}
 

@@ -117,7 +117,8 @@ func (s *Slab[V, P]) set(id ID, row *V) *marks {
 	if *at != nil {
 		s.count--
 	}
-	if *at = row; row != nil {
+	*at = row
+	if row != nil {
 		s.count++
 	}
 	return &s.pages[n].marks[id%pageRows]

@@ -145,7 +145,8 @@ func (s *Set) DetachFlagged(b *Batch, flag ItemFlags) (detached []*Item) {
 func (s *Set) unlink(b *Batch, before, it *Item) {
 	s.link(b, before, s.items.Get(it.next))
 	s.countAbsorbed(it, -1)
-	if it.batch, it.next = 0, 0; !it.Rules.Has(Absorbed) {
+	it.batch, it.next = 0, 0
+	if !it.Rules.Has(Absorbed) {
 		b.events--
 	}
 }

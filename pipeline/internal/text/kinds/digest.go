@@ -67,7 +67,8 @@ func (s *simHash) add(feature uint64) {
 		s.lanes[i] += feature & lowBits
 		feature >>= 1
 	}
-	if s.features++; s.features%255 == 0 {
+	s.features++
+	if s.features%255 == 0 {
 		s.carry()
 	}
 }

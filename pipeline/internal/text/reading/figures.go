@@ -65,7 +65,8 @@ func (t *text) figures(amount Figure) (figures Figures) {
 			if t.tokens[i].Class != tokens.Number || t.tokens[i].Has(tokens.Percent|tokens.Money) == plain {
 				continue
 			}
-			if figures[count] = t.figure(i); figures[count].Unit != NoFigure {
+			figures[count] = t.figure(i)
+			if figures[count].Unit != NoFigure {
 				count++
 			}
 		}

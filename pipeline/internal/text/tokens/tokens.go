@@ -103,7 +103,8 @@ func joinPhrases(list []Token, lex *lexicon.Lexicon) (count int) {
 		t := list[i]
 		if t.Class == Word {
 			var continues bool
-			if t.Roles, continues = lex.Lookup(t.Hash); continues {
+			t.Roles, continues = lex.Lookup(t.Hash)
+			if continues {
 				i += extend(&t, list[i+1:], lex)
 			}
 		}
