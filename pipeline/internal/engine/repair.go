@@ -129,6 +129,8 @@ func belongs(it *work.Item, t trace, b *work.Batch) bool {
 		return false // It may be a stray of a repair that was cut short.
 	case it.Rules.Has(work.Absorbed):
 		return place != work.Ingress
+	case it.Is(work.Erased):
+		return place == work.Turn || place == work.Context // Its body names no conversation, and it is never sent.
 	case place == work.Early:
 		return it.Is(work.Copy)
 	case place == work.Ambient, place == work.Context:
