@@ -94,8 +94,9 @@ func (tab *Tab) call(method string, params object) message {
 	for {
 		encoded, err := tab.messages.ReadBytes(0)
 		tab.check(err)
+		encoded = encoded[:len(encoded)-1]
 		var m message
-		tab.check(json.Unmarshal(encoded[:len(encoded)-1], &m))
+		tab.check(json.Unmarshal(encoded, &m))
 		switch entry := m.Params.Entry; {
 		case m.ID == tab.lastID:
 			return m
