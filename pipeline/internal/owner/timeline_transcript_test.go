@@ -89,7 +89,7 @@ func (t *transcript) turn(turn event.Turn) {
 	if turn.Attempt != 1 {
 		text += fmt.Sprint(" attempt ", turn.Attempt)
 	}
-	t.add(nowMS(), "3"+turn.Conversation+" "+turn.Events[0].Source, text)
+	t.add(nowMS(), "3"+turn.Conversation+" "+turn.Events[0].Source+" "+turn.Thread, text)
 }
 
 func (t *transcript) reply(format string, args ...any) {
