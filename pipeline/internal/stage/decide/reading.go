@@ -15,6 +15,15 @@ func (f *Facts) Reading() *reading.Reading {
 	return &f.reading
 }
 
+// Reset replaces f with next. If both are about the same event under the same policy,
+// it keeps the reading, so that an event which is scored and then routed is read once.
+func (f *Facts) Reset(next Facts) {
+	if next.Event == f.Event && next.Policy == f.Policy {
+		next.reading, next.isRead = f.reading, f.isRead
+	}
+	*f = next
+}
+
 // IsPersonToAgent reports whether a person said the event to the agent. Such an
 // event comes first whatever it says, so the rules that judge content pass it by.
 func (f *Facts) IsPersonToAgent() bool {
