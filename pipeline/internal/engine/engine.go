@@ -1,4 +1,4 @@
-// Package engine is the pipeline without goroutines or a clock. Its caller
+// Package engine is the pipeline without a loop or a clock. Its caller
 // gives it the time and the inputs; it runs the stages, commits what changed,
 // and returns the calls to make. The live loop, a replay and the crash
 // simulation are all such callers.
@@ -108,6 +108,11 @@ type Input struct {
 	Renew    bool // commit, even with nothing to write, to show signs of life
 	// Linger lets changes that nobody waits for ride on a later commit.
 	Linger bool
+	// Overlap lets a step that accepts many events judge them while it commits them,
+	// and not before. Their turns then start with the next commit.
+	Overlap bool
+	// Prefetch says that the caller passes its calls through a [dispatch.CallQueue].
+	Prefetch bool
 }
 
 // Effects is what the caller has to do after a step. Its Calls and Settled are
@@ -122,11 +127,12 @@ type Effects struct {
 	// UnknownFeedback counts the labels in the host's answers that named no recent event.
 	UnknownFeedback int
 
-	Touched   bool  // the store was asked, and this engine is still the owner
-	Committed bool  // and the head was replaced
-	Lingering bool  // there are changes that are not committed
-	More      bool  // work is due that did not fit, so step again at once
-	WakeInMS  int64 // until more work is due; may be work.Never
+	Touched    bool  // the store was asked, and this engine is still the owner
+	Committed  bool  // and the head was replaced
+	Lingering  bool  // there are changes that are not committed
+	Overlapped bool  // the stages ran during the commit, so they have changes for the next
+	More       bool  // work is due that did not fit, so step again at once
+	WakeInMS   int64 // until more work is due; may be work.Never
 }
 
 // Step applies the answers and the tasks, runs the stages, and commits, all as
@@ -139,21 +145,27 @@ func (e *Engine) Step(ctx context.Context, wallMS int64, in Input) (effects Effe
 	}
 	defer e.dropOnFailure(&err)
 	s.begin(ctx, wallMS)
-	ran := s.pass(in)
+	ran, overlap := s.pass(in)
 	if s.Err != nil {
 		return Effects{}, s.Err
 	}
 
 	awaited := len(in.Tasks) > 0 || len(s.dispatcher.Calls) > 0 || len(s.effects.Questions) > 0
 	switch {
+	case overlap:
+		effects, err = e.commitOverlapped(ctx)
 	case in.Linger && s.Changed() && !awaited && !s.More && !in.Verify && !in.Renew:
 		return Effects{Lingering: true, WakeInMS: s.wakeIn()}, nil
 	case s.Changed() || in.Renew:
 		err = e.commit(ctx, awaited)
-		s.effects.Touched, s.effects.Committed = true, true
+		effects = s.takeEffects()
+		effects.Touched, effects.Committed = true, true
 	case awaited || in.Verify:
 		err = e.namespace.Confirm(ctx)
-		s.effects.Touched = true
+		effects = s.takeEffects()
+		effects.Touched = true
+	default:
+		effects = s.takeEffects()
 	}
 	if err != nil {
 		return Effects{}, err
@@ -163,12 +175,18 @@ func (e *Engine) Step(ctx context.Context, wallMS int64, in Input) (effects Effe
 		t.Begun = true
 	}
 	e.deliveries.Committed()
-	effects = s.effects
-	effects.Calls, effects.Settled, effects.Report = s.dispatcher.Calls, e.withRecovered(s.Settled), s.Report
+	effects.Settled = e.withRecovered(effects.Settled)
+	effects.More, effects.WakeInMS = s.More || s.Busy() || overlap, s.wakeIn()
+	return effects, nil
+}
+
+// takeEffects returns what the stages have left for the caller since it was last called.
+func (s *State) takeEffects() Effects {
+	effects := s.effects
+	effects.Calls, effects.Settled, effects.Report = s.dispatcher.Calls, s.Settled, s.Report
 	s.effects, s.Report = Effects{}, event.DrainReport{}
 	s.dispatcher.Calls, s.Settled = reuse(s.dispatcher.Calls), reuse(s.Settled)
-	effects.More, effects.WakeInMS = s.More || s.Busy(), s.wakeIn()
-	return effects, nil
+	return effects
 }
 
 // reuse empties a list for the next step. After a lull it lets go, so that an idle

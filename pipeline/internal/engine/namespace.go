@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
@@ -73,28 +74,19 @@ func (e *Engine) Unload(ctx context.Context) (settled []Settled, err error) {
 	return e.withRecovered(s.Settled), nil
 }
 
-// commit stores the state's changes.
-func (e *Engine) commit(ctx context.Context, awaited bool) error {
-	writes, err := e.state.seal(awaited)
-	if err != nil {
-		return err
-	}
-	database, settled := e.database, e.state.Settled
-	return e.namespace.Commit(ctx, e.coder.Append(nil, &e.state.root), writes, func() {
-		e.recovered[database] = append(e.recovered[database], settled...)
-	})
-}
-
 // A reader is the namespace as a [record.Reader].
 type reader struct {
 	namespace Namespace
 	ctx       context.Context // of the step or load under way
 	verified  bool
 	reads     int // counts the calls of Get
+	// committing is a commit that the stages are running beside. Reads wait for it.
+	committing sync.WaitGroup
 }
 
 func (r *reader) Get(key string) ([]byte, error) {
 	r.reads++
+	r.committing.Wait()
 	value, err := r.namespace.Get(r.ctx, key)
 	if errors.Is(err, storage.ErrNotFound) {
 		return nil, r.verifyStore()
@@ -103,6 +95,7 @@ func (r *reader) Get(key string) ([]byte, error) {
 }
 
 func (r *reader) Scan(prefix string, visit func(key string, value []byte) error) error {
+	r.committing.Wait()
 	return r.namespace.Scan(r.ctx, prefix, visit)
 }
 

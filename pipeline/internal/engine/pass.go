@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/backlog"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/dispatch"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/ledger"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
@@ -21,29 +22,37 @@ func (s *State) begin(ctx context.Context, wall int64) {
 // maxWallMS leaves room to add any wait to any time.
 const maxWallMS = 1 << 61
 
-// pass is the pipeline. It returns the tasks that it ran.
-func (s *State) pass(in Input) (ran []*Task) {
+// pass is the pipeline. It returns the tasks that it ran. It also reports whether it
+// has left [State.advance] to be run during the commit.
+func (s *State) pass(in Input) (ran []*Task, overlap bool) {
 	s.AdvancePurge()
 	s.stage(s.dispatcher.ApplyAnswer)
 	if in.Stages {
 		s.expire()
 	}
+	accepted := s.root.counts.Accepted
 	ran = s.runTasks(in.Tasks) // ingress
-	if in.Stages {
-		if s.reconsider {
-			s.entries.Reconsider(s.Policy, s.Clock)
-			s.reconsider = false
-		}
-		s.stage(s.admitNext)  // edits, the deciders of arrival and admission, and the buffers
-		s.stage(s.flushNext)  // the deciders of scoring and routing
-		s.stage(s.routeNext)  // routing, for what waited for the host's class
-		s.stage(s.serveNext)  // cadence and budget
-		s.stage(s.digestNext) // digest
+	overlap = in.Stages && in.Overlap && s.root.counts.Accepted-accepted >= overlapEvents
+	if in.Stages && !overlap {
+		s.advance()
 	}
 	if in.Dispatch {
-		s.dispatcher.Start(in.Urgent, in.Insist)
+		s.dispatcher.Start(dispatch.Mode{UrgentOnly: in.Urgent, EvenIfAbsent: in.Insist, Prefetch: in.Prefetch})
 	}
-	return ran
+	return ran, overlap
+}
+
+// advance moves work from ingress up to the lanes.
+func (s *State) advance() {
+	if s.reconsider {
+		s.entries.Reconsider(s.Policy, s.Clock)
+		s.reconsider = false
+	}
+	s.stage(s.admitNext)  // edits, the deciders of arrival and admission, and the buffers
+	s.stage(s.flushNext)  // the deciders of scoring and routing
+	s.stage(s.routeNext)  // routing, for what waited for the host's class
+	s.stage(s.serveNext)  // cadence and budget
+	s.stage(s.digestNext) // digest
 }
 
 // stage calls next until it has nothing to do or its share of the step is used.

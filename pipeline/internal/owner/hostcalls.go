@@ -28,11 +28,13 @@ type classifier interface {
 	Classify(ctx context.Context, e event.Event, score uint32) (event.Class, error)
 }
 
-// hostCalls makes each call to the host on a goroutine of its own, and puts
-// exactly one reply to each in the mailbox. Only the loop uses its methods.
+// hostCalls makes the calls to the host, off the loop's goroutine, and puts exactly one
+// reply to each in the mailbox. If a call's time runs out, the loop gets a failure at
+// once, whether or not the host heeds its context.
 type hostCalls struct {
 	host       Host
 	mailbox    *mailbox
+	slots      *callSlots
 	logger     *slog.Logger
 	ctx        context.Context    // the parent of every call's context
 	cancel     context.CancelFunc // ends all calls in flight
@@ -40,7 +42,7 @@ type hostCalls struct {
 }
 
 func newHostCalls(options Options, m *mailbox) *hostCalls {
-	c := &hostCalls{host: options.Host, mailbox: m, logger: options.Logger}
+	c := &hostCalls{host: options.Host, mailbox: m, slots: newCallSlots(m), logger: options.Logger}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	return c
 }
@@ -51,35 +53,49 @@ func (c *hostCalls) start(effects engine.Effects) {
 		c.logger.Warn("feedback in the agent's answer was left out: it is malformed, or names no recent event", "labels", effects.UnknownFeedback)
 	}
 	c.deliveries += len(effects.Calls)
-	for _, call := range effects.Calls {
-		timeout := time.Duration(min(call.TimeoutMS, math.MaxInt64/int64(time.Millisecond))) * time.Millisecond
-		go c.call(hostReply{id: call.ID, delivery: true}, timeout, func(ctx context.Context, r *hostReply) {
-			r.reply = c.deliver(ctx, call.Turn)
-		})
+	for _, call := range c.slots.add(effects.Calls) {
+		go c.useSlot(call)
 	}
 	for _, question := range effects.Questions {
-		go c.call(hostReply{id: question.ID}, classifyTimeout, func(ctx context.Context, r *hostReply) {
-			if class, err := c.host.(classifier).Classify(ctx, question.Event, question.Score); err == nil {
-				r.class = class
-			}
-		})
+		go c.classify(question)
 	}
 }
 
-// call runs ask, which fills in the reply. If the time runs out first, the loop
-// gets the empty reply at once, whether or not the host heeds its context.
-func (c *hostCalls) call(empty hostReply, timeout time.Duration, ask func(context.Context, *hostReply)) {
-	ctx, cancel := withRunningTimeout(c.ctx, timeout, time.Now)
-	defer cancel()
-	stopTimeout := context.AfterFunc(ctx, func() { c.mailbox.reply(empty.failedWith(timedOut)) })
-	reply := empty.failedWith("the agent panicked")
+// useSlot makes a call, and then each prefetched call that takes over its slot.
+func (c *hostCalls) useSlot(call *engine.Call) {
+	for call != nil {
+		call = c.makeCall(call)
+	}
+}
+
+// makeCall makes one delivery, and returns the call that takes over its slot, or nil.
+func (c *hostCalls) makeCall(call *engine.Call) (next *engine.Call) {
+	timeout := time.Duration(min(call.TimeoutMS, math.MaxInt64/int64(time.Millisecond))) * time.Millisecond
+	ctx := withRunningTimeout(c.ctx, timeout, time.Now, func() { c.slots.end(call, failure(timedOut)) })
+	reply := failure("the agent panicked")
 	defer func() {
-		if stopTimeout() {
+		if ctx.stop() {
+			next = c.slots.end(call, reply)
+		}
+	}()
+	defer logPanic(c.logger, "the host")
+	reply = c.deliver(ctx, call.Turn)
+	return nil
+}
+
+// classify asks one question. If the host fails or takes too long, the answer is no class.
+func (c *hostCalls) classify(question engine.Question) {
+	ctx := withRunningTimeout(c.ctx, classifyTimeout, time.Now, func() { c.mailbox.reply(hostReply{id: question.ID}) })
+	reply := hostReply{id: question.ID}
+	defer func() {
+		if ctx.stop() {
 			c.mailbox.reply(reply)
 		}
 	}()
 	defer logPanic(c.logger, "the host")
-	ask(ctx, &reply)
+	if class, err := c.host.(classifier).Classify(ctx, question.Event, question.Score); err == nil {
+		reply.class = class
+	}
 }
 
 func (c *hostCalls) deliver(ctx context.Context, turn event.Turn) engine.Reply {
@@ -108,7 +124,4 @@ func turnedDown(answer event.Answer, what, hostWords string, turn *event.Turn) e
 	return reply
 }
 
-func (r hostReply) failedWith(why string) hostReply {
-	r.reply = engine.Reply{Error: why, Summary: why}
-	return r
-}
+func failure(why string) engine.Reply { return engine.Reply{Error: why, Summary: why} }

@@ -17,7 +17,8 @@ const (
 	lingerTime = time.Millisecond
 	// After a step that starts busyCalls deliveries, their answers arrive a few at a
 	// time. The loop gathers them for gatherTime, so that they share one commit, and
-	// meanwhile starts only the turns that a person waits for.
+	// meanwhile starts only the turns that a person waits for. It does the same after
+	// a step that accepted many events, whose callers are likely to call again.
 	busyCalls  = 16
 	gatherTime = 4 * time.Millisecond
 	// With noYieldCalls deliveries in flight, yielding would queue the loop behind
@@ -57,6 +58,7 @@ func (l *loop) run(ctx context.Context) (err error) {
 	defer close(l.ended)
 	defer l.observer.close()
 	defer l.calls.cancel()
+	defer l.calls.slots.recall()
 	defer func() {
 		l.instance.mailbox.close()
 		l.collect()
@@ -118,6 +120,9 @@ func (l *loop) collect() {
 	// What is new goes first, so that a large call does not hold up a small one.
 	var fresh []*request
 	for _, r := range requests {
+		if !r.ingests { // It may erase a turn or change the settings, and no call is to follow that late.
+			l.calls.slots.recall()
+		}
 		switch {
 		case r.policy != nil:
 			l.engine.Configure(r.policy)
@@ -163,6 +168,7 @@ func (l *loop) step(ctx context.Context) time.Duration {
 	in := l.input(now)
 	effects, err := l.engine.Step(ctx, now.UnixMilli(), in)
 	if err != nil {
+		l.calls.slots.recall()
 		l.stepFailed(err)
 		return time.Until(l.acquireAt)
 	}
@@ -174,7 +180,7 @@ func (l *loop) step(ctx context.Context) time.Duration {
 	}
 	l.lingerUntil = time.Time{}
 	l.stepSucceeded(effects)
-	if len(effects.Calls) >= busyCalls {
+	if len(effects.Calls) >= busyCalls || effects.Overlapped {
 		l.busyUntil, l.awaitsCall = time.Now().Add(gatherTime), len(in.Tasks) > 0
 	}
 
@@ -222,6 +228,7 @@ func (l *loop) input(now time.Time) engine.Input {
 	in := engine.Input{
 		Tasks: l.tasks, Stages: l.automatic(), Dispatch: l.automatic(),
 		Verify: l.untilCheck() <= 0, Renew: l.mustRenew(),
+		Overlap: !l.drains.any(), Prefetch: !l.drains.any(),
 	}
 	gathering := now.Before(l.busyUntil) && (l.awaitsCall || l.calls.deliveries > 0)
 	in.Linger = !l.closing && (gathering || l.lingerUntil.IsZero() || now.Before(l.lingerUntil))

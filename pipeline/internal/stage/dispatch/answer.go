@@ -22,6 +22,7 @@ type Reply struct {
 	event.Answer
 	NoHost   bool // it reached nobody
 	CutShort bool // or else, with NoHost, it may have, and no answer can come
+	Recalled bool // it was prefetched, and then not made
 	// Error says why the call was not accepted, and may quote the turn. Summary says
 	// the same without anything that users wrote, for the log and for Stats.
 	Error, Summary string
@@ -42,7 +43,12 @@ func (s *Dispatcher) ApplyAnswer() bool {
 	if s.suspect == b {
 		s.suspect = nil
 	}
+	s.noteAnswer(d)
 	if s.endErased(d) {
+		return true
+	}
+	if d.reply.Recalled {
+		s.recalled(d)
 		return true
 	}
 	if d.reply.NoHost {

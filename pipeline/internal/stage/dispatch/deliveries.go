@@ -13,16 +13,17 @@ import (
 // committed. It outlives the state, so that a failed commit or a switch of
 // user does not lose the answer and deliver the turn twice.
 type delivery struct {
-	call     uint64
-	database string
-	turn     *work.Batch // nil while its database's state is not loaded
-	slot     work.Lane
-	turnID   string
-	refs     []event.Ref // of the turn's items
-	first    bool        // this is the first call with its turn
-	health   health.Call
-	ended    bool
-	reply    Reply
+	call      uint64
+	database  string
+	turn      *work.Batch // nil while its database's state is not loaded
+	slot      work.Lane
+	turnID    string
+	refs      []event.Ref // of the turn's items
+	first     bool        // this is the first call with its turn
+	health    health.Call
+	startedAt int64
+	ended     bool
+	reply     Reply
 }
 
 // Deliveries holds the calls that have started, until their answers are committed.

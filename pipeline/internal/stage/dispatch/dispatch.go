@@ -24,6 +24,9 @@ type Call struct {
 	Turn      event.Turn
 	Slot      work.Lane // the lane whose concurrency it uses
 	TimeoutMS int64
+	// Concurrency is zero, unless the call is prefetched. It then has to wait in a
+	// [CallQueue] until its lane has fewer calls open than this.
+	Concurrency int
 }
 
 // Options are the settings that last as long as a loaded state.
@@ -51,13 +54,14 @@ type Dispatcher struct {
 	health     *health.Monitor // kept in the head record
 	deliveries *Deliveries     // kept by the engine, so that open calls outlive a reload of the state
 
-	interrupted []*work.Batch // the turns that the store had in flight; set only while the state is loading
-	suspect     *work.Batch   // the turn in flight during whose earlier calls the process died, if any
-	lastFailed  *work.Batch   // the turn whose call failed last, until the next Start
-	absence     health.Absence
-	heldCall    heldCall
-	provider    providerOutage
-	giveUpAt    int64 // when to look for turns that have waited too long; zero is at once
+	interrupted   []*work.Batch // the turns that the store had in flight; set only while the state is loading
+	suspect       *work.Batch   // the turn in flight during whose earlier calls the process died, if any
+	lastFailed    *work.Batch   // the turn whose call failed last, until the next Start
+	absence       health.Absence
+	heldCall      heldCall
+	prefetchDepth [work.Slots]int // how many calls each lane may prefetch
+	provider      providerOutage
+	giveUpAt      int64 // when to look for turns that have waited too long; zero is at once
 }
 
 // New returns a dispatcher of the turns on l.

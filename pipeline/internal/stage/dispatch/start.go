@@ -22,17 +22,22 @@ const dispatchBytes = 32 << 10
 // slotsByUrgency is the order in which turns get the calls that the host has room for.
 var slotsByUrgency = []work.Lane{work.Interrupts, work.Interactive, work.Actionable, work.RedrivenSlot, work.Background, work.DigestLane}
 
+// A Mode says which calls [Dispatcher.Start] may start.
+type Mode struct {
+	UrgentOnly   bool // only interrupts, and those of the interactive lane
+	EvenIfAbsent bool // without waiting out the pause for a host that calls have failed to reach
+	Prefetch     bool // also more than a lane has slots for, if the host is quick
+}
+
 // Start starts the calls that the lanes and the host have room for, the most urgent first.
-// With urgentOnly it serves only interrupts and the interactive lane. With evenIfAbsent it
-// does not wait out the pause for a host that calls have failed to reach.
-func (s *Dispatcher) Start(urgentOnly, evenIfAbsent bool) {
+func (s *Dispatcher) Start(mode Mode) {
 	now := s.Clock.Now
 	s.health.Tick(now, max(giveUpEveryMS, 2*s.options.RetryMaxMS))
 	s.absence.Tick(now)
 	s.giveUp()
 	s.lanes.Promote(now)
 	slots := slotsByUrgency
-	if urgentOnly {
+	if mode.UrgentOnly {
 		slots = slots[:2]
 	}
 	s.crossCheck()
@@ -43,8 +48,10 @@ func (s *Dispatcher) Start(urgentOnly, evenIfAbsent bool) {
 		}
 		s.Within(dispatchBytes, func() bool {
 			b := s.lanes.Next(slot)
-			if b == nil || !s.hasRoom(slot) || s.health.NextStart(slot, s.openCalls(), now) > now ||
-				now < s.absence.PausedUntil() && !evenIfAbsent {
+			if b == nil || !s.hasRoom(slot) && (!mode.Prefetch || !s.mayPrefetch(b)) {
+				return false
+			}
+			if s.health.NextStart(slot, s.openCalls(), now) > now || now < s.absence.PausedUntil() && !mode.EvenIfAbsent {
 				return false
 			}
 			s.start(b)
@@ -144,12 +151,13 @@ func (s *Dispatcher) start(b *work.Batch) {
 		s.suspect = b
 	}
 
-	d := &delivery{database: s.options.Database, turn: b, slot: b.Slot, turnID: turn.ID, refs: refs, first: first}
+	d := &delivery{database: s.options.Database, turn: b, slot: b.Slot, turnID: turn.ID, refs: refs, first: first, startedAt: s.Clock.Now}
 	d.health = s.health.Start(s.Policy, b, s.Clock.Now)
 	b.Flags |= work.Attempted
+	concurrency := s.slotsToWaitFor(d.slot)
 	s.lanes.BeginCall(b, d.slot)
 	s.recordCall(d)
 	turn.Attempt = d.health.Attempt
-	s.Calls = append(s.Calls, Call{ID: d.call, Turn: turn, Slot: d.slot, TimeoutMS: s.Policy.Lane(b.Lane).VisibilityMS})
+	s.Calls = append(s.Calls, Call{ID: d.call, Turn: turn, Slot: d.slot, TimeoutMS: s.Policy.Lane(b.Lane).VisibilityMS, Concurrency: concurrency})
 	s.Report.Dispatched++
 }
