@@ -27,7 +27,7 @@ func VerifyBackup(ctx context.Context, r io.Reader) error {
 
 // Restore fills an empty namespace on any backend from a backup, and returns the
 // number that [Backup] did. It reads r twice from its start, and writes nothing unless
-// the whole of it is sound.
+// the whole of it is intact.
 //
 // No instance can run on the namespace until Restore has finished. If it fails or is
 // killed, call it again.

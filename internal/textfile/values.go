@@ -110,7 +110,7 @@ func (v *Values) value(line int) (Value, error) {
 	}
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
 	if !ok || in.read == len(v.text.buf) && v.text.err != nil && !errors.Is(v.text.err, io.EOF) {
-		return Value{}, cmp.Or(v.text.err, err) // The input failed, and the value may be sound.
+		return Value{}, cmp.Or(v.text.err, err) // The input failed, and the value may be valid.
 	}
 
 	good := v.text.buf[:min(int(syntax.ByteOffset), in.read)]

@@ -28,10 +28,10 @@ func TestSalvageReadsAroundAnyLostPage(t *testing.T) {
 	wantIs(t, "a store in use", file.Salvage(t.Context(), url, nil), storage.ErrLocked)
 	must(t, s.Close())
 
-	sound, size := read(t, path), os.Getpagesize()
+	original, size := read(t, path), os.Getpagesize()
 	refused, rootsLost := 0, 0
-	for page := 0; page < len(sound); page += size {
-		damaged := bytes.Clone(sound)
+	for page := 0; page < len(original); page += size {
+		damaged := bytes.Clone(original)
 		copy(damaged[page:], bytes.Repeat([]byte{0xff}, size))
 		must(t, os.WriteFile(path, damaged, 0o600))
 		if s, err := file.OpenReadOnly(t.Context(), url); err != nil {

@@ -142,7 +142,7 @@ func silentServer(t *testing.T, server testserver.Server) {
 	s := open.Must(t, "mongodb://"+proxy.Address+"?directConnection=true&namespace=silent")
 	is(t, "Commit", s.Commit(t.Context(), step(0)), nil)
 
-	proxy.Set(func(bool, []byte) testserver.Fate { return testserver.Swallow })
+	proxy.Set(func(bool, []byte) testserver.Action { return testserver.Swallow })
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
 	is(t, "Commit to a silent server", s.Commit(ctx, step(1)), context.DeadlineExceeded)

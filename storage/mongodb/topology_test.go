@@ -20,7 +20,7 @@ func firstReadOfATerm(t *testing.T, server testserver.Server) {
 	is(t, "Parse", err, nil)
 	proxy := testserver.NewProxy(t, u.Host)
 	var costly atomic.Int64
-	proxy.Set(func(_ bool, data []byte) testserver.Fate {
+	proxy.Set(func(_ bool, data []byte) testserver.Action {
 		costly.Add(int64(bytes.Count(data, []byte("linearizable"))))
 		return testserver.Pass
 	})

@@ -19,16 +19,16 @@ const (
 	readMark   = "STREAM.MSG.GET"
 )
 
-// once gives the first bytes that have the mark their fate, after calling then.
-func once(mark string, fate testserver.Fate, then func()) testserver.Filter {
+// once gives the first bytes that have the mark their action, after calling then.
+func once(mark string, action testserver.Action, then func()) testserver.Filter {
 	met := false
-	return func(_ bool, data []byte) testserver.Fate {
+	return func(_ bool, data []byte) testserver.Action {
 		if met || !bytes.Contains(data, []byte(mark)) {
 			return testserver.Pass
 		}
 		met = true
 		then()
-		return fate
+		return action
 	}
 }
 
@@ -45,8 +45,8 @@ func proxied(t *testing.T) (proxy *testserver.Proxy, s, rival *Store) {
 func TestUnansweredCommitIsResolved(t *testing.T) {
 	t.Parallel()
 	for name, loss := range map[string]struct {
-		mark string
-		fate testserver.Fate
+		mark   string
+		action testserver.Action
 	}{
 		"the commit is lost":                     {commitMark, testserver.Swallow},
 		"the commit is lost with the connection": {commitMark, testserver.Cut},
@@ -56,7 +56,7 @@ func TestUnansweredCommitIsResolved(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			proxy, s, rival := proxied(t)
 			var lost atomic.Bool
-			proxy.Set(once(loss.mark, loss.fate, func() { lost.Store(true) }))
+			proxy.Set(once(loss.mark, loss.action, func() { lost.Store(true) }))
 			is(t, "Commit", s.Commit(t.Context(), step(1)), nil)
 			if !lost.Load() {
 				t.Fatal("the proxy lost nothing")
@@ -99,7 +99,7 @@ func TestUnansweredCommitThatIsOvertaken(t *testing.T) {
 
 func countReads(proxy *testserver.Proxy) *atomic.Int64 {
 	var reads atomic.Int64
-	proxy.Set(func(_ bool, data []byte) testserver.Fate {
+	proxy.Set(func(_ bool, data []byte) testserver.Action {
 		reads.Add(int64(bytes.Count(data, []byte(readMark))))
 		return testserver.Pass
 	})

@@ -155,7 +155,7 @@ func TestAnInterruptedUpgradeGoesOn(t *testing.T) {
 	for allowed := 1; ; allowed++ {
 		ctx, cancel := context.WithCancel(t.Context())
 		left := allowed
-		proxy.Set(func(fromServer bool, _ []byte) testserver.Fate {
+		proxy.Set(func(fromServer bool, _ []byte) testserver.Action {
 			if !fromServer {
 				left--
 			}

@@ -96,7 +96,7 @@ func TestOpenGivesUpWithItsContext(t *testing.T) {
 	cluster := testserver.NATS(t, testserver.Options{})
 	proxy := testserver.NewProxy(t, cluster.Address())
 	ctx, cancel := context.WithCancel(t.Context())
-	proxy.Set(func(bool, []byte) testserver.Fate { cancel(); return testserver.Pass })
+	proxy.Set(func(bool, []byte) testserver.Action { cancel(); return testserver.Pass })
 	for range 2 { // while it connects, and then before
 		_, err := Open(ctx, "nats://"+proxy.Address)
 		is(t, "Open", err, context.Canceled)

@@ -64,18 +64,18 @@ func (p *pages) close() {
 }
 
 // readLog notes the pages of every complete commit. Unlike SQLite it goes on past a bad
-// frame if a later commit is sound, and leaves the records' own checksums to find the damage.
+// frame if a later commit is intact, and leaves the records' own checksums to find the damage.
 func (p *pages) readLog() {
 	header, frame := make([]byte, logHeaderBytes), make([]byte, frameBytes)
 	_, _ = p.log.ReadAt(header, 0) // A log that is shorter has no frames.
 	salt, previous := header[16:24], storedChecksum(header[24:])
-	headerSound := checksum{}.add(header[:24]) == previous
+	headerIntact := checksum{}.add(header[:24]) == previous
 	waiting, torn := map[uint32]int64{}, false // since the last commit; torn covers only the last
 	for at := int64(logHeaderBytes); ; at += frameBytes {
 		if _, err := p.log.ReadAt(frame, at); err != nil {
 			return
 		}
-		if !headerSound && at == logHeaderBytes {
+		if !headerIntact && at == logHeaderBytes {
 			salt = bytes.Clone(frame[8:16])
 		}
 		stored := storedChecksum(frame[16:])

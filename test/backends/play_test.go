@@ -22,14 +22,14 @@ type game struct {
 	open    namespace
 	options pipeline.Options
 	sent    []event.Event
-	host    *witness
+	host    *recorder
 }
 
 // play sends random events and resends between random restarts, lets the work
 // drain, and checks the promise.
 func play(t *testing.T, seed uint64, open namespace, kills bool) {
 	random := rand.New(rand.NewPCG(seed, 0))
-	g := &game{T: t, open: open, host: newWitness(t, seed)}
+	g := &game{T: t, open: open, host: newRecorder(t, seed)}
 	g.options = pipeline.Options{
 		Config: hurried(random), Host: g.host, OnOutcome: g.host.outcome,
 		Timer: pipeline.Timer{MinInterval: time.Millisecond, MaxInterval: 10 * time.Millisecond},

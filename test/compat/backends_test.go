@@ -75,7 +75,7 @@ func takesNewWork(t *testing.T, store storage.Store) {
 	must(t, p.Close(t.Context()))
 	health, err := pipeline.Check(t.Context(), store)
 	if must(t, err); len(health.Problems) > 0 || health.Format != 2 {
-		t.Errorf("check finds %+v; want a sound store of format 2", health)
+		t.Errorf("check finds %+v; want an intact store of format 2", health)
 	}
 }
 

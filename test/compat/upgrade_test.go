@@ -90,7 +90,7 @@ func upgrade(t *testing.T, records []storage.Write, nth int64, applied bool) (go
 	}
 	health, err := pipeline.Check(t.Context(), survivor)
 	if must(t, err); len(health.Problems) > 0 || health.Format != format {
-		t.Errorf("check finds %+v; want a sound store of format %d", health, format)
+		t.Errorf("check finds %+v; want an intact store of format %d", health, format)
 	}
 	p := format1.open(t, survivor, options)
 	time.Sleep(30 * time.Minute)

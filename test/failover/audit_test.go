@@ -15,8 +15,8 @@ import (
 // the instances say. The load has finished, and a kill has cut one turn short.
 func (d *deployment) audit(cut event.Turn) {
 	t := d.t
-	d.witness.await(t, "the backlog to empty", func() bool { return d.stats(0).Held.Total() == 0 })
-	deliveries, outcomes := d.witness.seen()
+	d.recorder.await(t, "the backlog to empty", func() bool { return d.stats(0).Held.Total() == 0 })
+	deliveries, outcomes := d.recorder.seen()
 	turnOf, turns := d.auditDeliveries(deliveries)
 	if calls := slices.DeleteFunc(slices.Clone(deliveries), func(x Delivery) bool { return x.Turn.ID != cut.ID }); len(calls) < 2 {
 		t.Errorf("%s was in flight at a kill, and was not delivered again", cut.ID)

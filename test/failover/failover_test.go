@@ -54,13 +54,13 @@ func TestFailover(t *testing.T) {
 				}
 			}, d.wake)
 			if server != nil {
-				d.witness.next(t, stretch, "")
+				d.recorder.next(t, stretch, "")
 				began := time.Now()
 				server.RestartLeader(t)
-				d.witness.next(t, senders+1, "")
+				d.recorder.next(t, senders+1, "")
 				t.Logf("the server's leader was back and work went on after %v", time.Since(began).Round(time.Millisecond))
 			}
-			d.witness.next(t, stretch, "")
+			d.recorder.next(t, stretch, "")
 			finish()
 
 			d.race()
@@ -73,13 +73,13 @@ func TestFailover(t *testing.T) {
 type deployment struct {
 	*load
 	url      string
-	witness  *Witness
+	recorder *Recorder
 	launched int
 	races    int
 }
 
 func deploy(t *testing.T, url string) *deployment {
-	d := &deployment{load: &load{t: t, accepted: map[event.Ref]int{}, failures: map[string]int{}}, url: url, witness: newWitness(t)}
+	d := &deployment{load: &load{t: t, accepted: map[event.Ref]int{}, failures: map[string]int{}}, url: url, recorder: newRecorder(t)}
 	t.Cleanup(func() { t.Logf("calls of Ingest that failed or were abandoned: %v", d.failures) })
 	for slot := range instances {
 		d.processes[slot].Store(d.spawn())
@@ -92,7 +92,7 @@ func deploy(t *testing.T, url string) *deployment {
 
 func (d *deployment) spawn() *process {
 	d.launched++
-	return startProcess(d.t, "instance"+strconv.Itoa(d.launched), d.url, d.witness)
+	return startProcess(d.t, "instance"+strconv.Itoa(d.launched), d.url, d.recorder)
 }
 
 // launch puts a new instance in a slot, and waits until it answers.
@@ -105,7 +105,7 @@ func (d *deployment) launch(slot int) {
 // it owns the namespace.
 func (d *deployment) wake(slot int) {
 	p := d.processes[slot].Load()
-	d.witness.next(d.t, stretch, p.name)
+	d.recorder.next(d.t, stretch, p.name)
 	d.processes[slot].Store(p.back(d.t))
 	p.thaw(d.t)
 }
@@ -132,15 +132,15 @@ func (d *deployment) owner(name string) int {
 // until another instance delivers a turn, and fills the owner's slot again. The
 // turn, which it returns, is answered after the strike unless that does so itself.
 func (d *deployment) replaceOwner(fault string, limit time.Duration, strike func(p *process, answer func()), refill func(slot int)) event.Turn {
-	d.witness.next(d.t, stretch, "")
-	held, answer := d.witness.hold(d.t)
+	d.recorder.next(d.t, stretch, "")
+	held, answer := d.recorder.hold(d.t)
 	slot := d.owner(held.By)
 	p := d.processes[slot].Load()
 	strike(p, answer)
 	answer()
 	began := time.Now()
 	p.withdraw()
-	d.witness.next(d.t, 1, p.name)
+	d.recorder.next(d.t, 1, p.name)
 	took := time.Since(began).Round(time.Millisecond)
 	d.t.Logf("takeover after %s: %v", fault, took)
 	if took > limit {
@@ -156,7 +156,7 @@ func (d *deployment) freezeBetweenCommits(p *process) {
 	probe, err := backends.Open(d.t.Context(), d.url+"?namespace=probe")
 	must(d.t, err)
 	defer probe.Close()
-	d.witness.await(d.t, "a moment between commits", func() bool {
+	d.recorder.await(d.t, "a moment between commits", func() bool {
 		p.freeze(d.t)
 		ctx, cancel := context.WithTimeout(d.t.Context(), 300*time.Millisecond)
 		defer cancel()

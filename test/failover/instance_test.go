@@ -18,9 +18,9 @@ import (
 const callTimeout = 15 * time.Second
 
 // runInstance is a process with one pipeline. It takes calls on its standard
-// input until that ends, and its host is the test's [Witness].
-func runInstance(name, url, witnessAddress string) error {
-	witness, err := jsonrpc.Dial("tcp", witnessAddress)
+// input until that ends, and its host is the test's [Recorder].
+func runInstance(name, url, recorderAddress string) error {
+	recorder, err := jsonrpc.Dial("tcp", recorderAddress)
 	if err != nil {
 		return err
 	}
@@ -32,10 +32,10 @@ func runInstance(name, url, witnessAddress string) error {
 	p, err := pipeline.Open(ctx, store, pipeline.Options{
 		Config: unfiltered(),
 		Host: pipeline.HostFunc(func(_ context.Context, turn event.Turn) (event.Answer, error) {
-			return event.Answer{Status: event.StatusAccepted}, witness.Call("Witness.Deliver", Delivery{name, turn}, nil)
+			return event.Answer{Status: event.StatusAccepted}, recorder.Call("Recorder.Deliver", Delivery{name, turn}, nil)
 		}),
 		OnOutcome: func(o event.Outcome) {
-			if err := witness.Call("Witness.Settle", o, nil); err != nil {
+			if err := recorder.Call("Recorder.Settle", o, nil); err != nil {
 				os.Exit(1) // The test has gone.
 			}
 		},

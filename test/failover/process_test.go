@@ -22,9 +22,9 @@ type process struct {
 	withdraw context.CancelFunc
 }
 
-func startProcess(t *testing.T, name, url string, witness *Witness) *process {
+func startProcess(t *testing.T, name, url string, recorder *Recorder) *process {
 	t.Helper()
-	p := &process{name: name, cmd: play(t, "instance", name, url, witness.address)}
+	p := &process{name: name, cmd: play(t, "instance", name, url, recorder.address)}
 	p.serving, p.withdraw = context.WithCancel(t.Context())
 	var printed bytes.Buffer
 	p.cmd.Stderr = &printed

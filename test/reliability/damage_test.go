@@ -42,7 +42,7 @@ func place(t *testing.T, file []byte) (path string) {
 	return path
 }
 
-// diagnose returns what "check --storage" finds, which is "" for a sound store.
+// diagnose returns what "check --storage" finds, which is "" for an intact store.
 func diagnose(t *testing.T, path string) string {
 	store, err := sqlite.Open(t.Context(), "sqlite:"+path)
 	if err != nil {
@@ -91,20 +91,20 @@ type damage struct {
 	words string // of the error
 }
 
-func lostCauses(t *testing.T, sound []byte) []damage {
-	newerLayout := bytes.Clone(sound)
+func lostCauses(t *testing.T, intact []byte) []damage {
+	newerLayout := bytes.Clone(intact)
 	newerLayout[63]++ // SQLite's user_version
-	noCopy := rewritten(t, sound, "head-copy", func([]byte) []byte { return nil })
+	noCopy := rewritten(t, intact, "head-copy", func([]byte) []byte { return nil })
 	return []damage{
-		{"cut to a byte", sound[:1], "truncated"},
-		{"cut to a page", sound[:pageBytes], "truncated"},
-		{"cut by half", sound[:len(sound)/2], "truncated"},
-		{"cut by a page", sound[:len(sound)-pageBytes], "truncated"},
-		{"cut by a byte", sound[:len(sound)-1], "truncated"},
-		{"all zeros", make([]byte, len(sound)), "not a SQLite database"},
-		{"zeros after the first page", append(sound[:pageBytes:pageBytes], make([]byte, len(sound)-pageBytes)...), "damaged"},
+		{"cut to a byte", intact[:1], "truncated"},
+		{"cut to a page", intact[:pageBytes], "truncated"},
+		{"cut by half", intact[:len(intact)/2], "truncated"},
+		{"cut by a page", intact[:len(intact)-pageBytes], "truncated"},
+		{"cut by a byte", intact[:len(intact)-1], "truncated"},
+		{"all zeros", make([]byte, len(intact)), "not a SQLite database"},
+		{"zeros after the first page", append(intact[:pageBytes:pageBytes], make([]byte, len(intact)-pageBytes)...), "damaged"},
 		{"a newer layout", newerLayout, "from a newer release"},
-		{"a newer format", rewritten(t, sound, "head", nextFormat), "format 3, and this release reads up to format 2"},
+		{"a newer format", rewritten(t, intact, "head", nextFormat), "format 3, and this release reads up to format 2"},
 		{"a damaged head and no copy", rewritten(t, noCopy, "head", func(v []byte) []byte { return v[:len(v)-1] }), "damaged"},
 		{"no head and no copy", rewritten(t, noCopy, "head", func([]byte) []byte { return nil }), "no head"},
 	}
@@ -112,8 +112,8 @@ func lostCauses(t *testing.T, sound []byte) []damage {
 
 func TestAStoreThatCannotBeUsedIsLeftAsItIs(t *testing.T) {
 	t.Parallel()
-	sound := sampleStore(t)
-	for _, d := range lostCauses(t, sound) {
+	intact := sampleStore(t)
+	for _, d := range lostCauses(t, intact) {
 		t.Run(d.name, func(t *testing.T) {
 			h, path := newHost(t), place(t, d.file)
 			err := h.tryStart(onStore(path))
@@ -125,7 +125,7 @@ func TestAStoreThatCannotBeUsedIsLeftAsItIs(t *testing.T) {
 			wantError(t, errors.New(diagnose(t, path)), d.words)
 			equal(t, "the file is unchanged", bytes.Equal(read(t, path), d.file), true)
 
-			must(t, os.WriteFile(path, sound, 0o600))
+			must(t, os.WriteFile(path, intact, 0o600))
 			equal(t, "events delivered from a backup", h.start(onStore(path)).settle().Outcomes.Delivered, uint64(len(samplePending)))
 		})
 	}
@@ -168,16 +168,16 @@ func TestTheCheckCommand(t *testing.T) {
 	if output, err := exec.Command("go", "build", "-trimpath", "-ldflags=-s", "-o", program, "../../cmd/tinyeventqueues").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	sound := sampleStore(t)
-	for _, d := range append(lostCauses(t, sound),
-		damage{"sound", sound, "40 events pending and 300 settled"},
-		damage{"one body", flipped(t, sound, "the text of pending-11."), "damaged: "},
+	intact := sampleStore(t)
+	for _, d := range append(lostCauses(t, intact),
+		damage{"intact", intact, "40 events pending and 300 settled"},
+		damage{"one body", flipped(t, intact, "the text of pending-11."), "damaged: "},
 	) {
 		path := place(t, d.file)
 		check := exec.Command(program, "check", "--storage", "sqlite:"+path)
 		output, _ := check.CombinedOutput()
 		wantError(t, errors.New(string(output)), d.words)
-		equal(t, d.name+": failed", check.ProcessState.ExitCode() == 1, d.name != "sound")
+		equal(t, d.name+": failed", check.ProcessState.ExitCode() == 1, d.name != "intact")
 		equal(t, d.name+": the file is unchanged", bytes.Equal(read(t, path), d.file), true)
 	}
 }

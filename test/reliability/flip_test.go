@@ -22,20 +22,20 @@ var flips = flag.Int("flips", 12, "how many damaged copies of a store to run on"
 // only for damage to SQLite's own structure, and then a repair makes it run.
 func TestAFlippedBit(t *testing.T) {
 	t.Parallel()
-	sound, rng, results := sampleStore(t), rand.New(rand.NewPCG(3, 3)), map[string]int{}
-	records := salvage(t, place(t, sound))
+	intact, rng, results := sampleStore(t), rand.New(rand.NewPCG(3, 3)), map[string]int{}
+	records := salvage(t, place(t, intact))
 	for i := range *flips {
-		at, bit := rng.IntN(len(sound)), rng.IntN(8)
+		at, bit := rng.IntN(len(intact)), rng.IntN(8)
 		switch i % 3 {
 		case 0: // The start of a page is the structure of the file.
 			at = at - at%pageBytes + rng.IntN(32)
 		case 1: // Zeros are mostly unused space.
-			for sound[at] == 0 {
-				at = rng.IntN(len(sound))
+			for intact[at] == 0 {
+				at = rng.IntN(len(intact))
 			}
 		}
 		t.Run(fmt.Sprintf("byte %d bit %d", at, bit), func(t *testing.T) {
-			file := bytes.Clone(sound)
+			file := bytes.Clone(intact)
 			file[at] ^= 1 << bit
 			path := place(t, file)
 			found := diagnose(t, path)
@@ -55,7 +55,7 @@ func TestAFlippedBit(t *testing.T) {
 			results[result]++
 		})
 	}
-	t.Logf("%d flips in %d bytes: %v", *flips, len(sound), results)
+	t.Logf("%d flips in %d bytes: %v", *flips, len(intact), results)
 }
 
 // salvage returns the records of a file, however damaged.

@@ -20,7 +20,7 @@ var kills = flag.Int("kills", 5, "how many times to kill the host")
 // answers. All that was accepted is listed here, outside the process that dies.
 func TestKills(t *testing.T) {
 	t.Parallel()
-	path, w, rng := storePath(t), newWitness(t), rand.New(rand.NewPCG(1, 1))
+	path, w, rng := storePath(t), newRecorder(t), rand.New(rand.NewPCG(1, 1))
 	callers := make([]*caller, 6)
 	for i := range callers {
 		callers[i] = &caller{name: fmt.Sprint("caller", i), rng: rand.New(rand.NewPCG(2, uint64(i)))}
@@ -90,7 +90,7 @@ type caller struct {
 	storedUnanswered int
 }
 
-func (c *caller) run(h *host, w *witness, frame func()) {
+func (c *caller) run(h *host, w *recorder, frame func()) {
 	for {
 		frame()
 		if err := c.send(h, w); err != nil {
@@ -103,7 +103,7 @@ func (c *caller) run(h *host, w *witness, frame func()) {
 	}
 }
 
-func (c *caller) send(h *host, w *witness) error {
+func (c *caller) send(h *host, w *recorder) error {
 	resent := c.unanswered != nil
 	if !resent {
 		for range 1 + c.rng.IntN(12) {

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"iter"
 
-	"github.com/tinyhumansai/tinyeventqueues/hub/internal/jsonobject"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/linefile"
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/orderedjson"
 	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
 )
 
@@ -28,7 +28,7 @@ type Card struct {
 }
 
 func parseCard(line []byte) (c Card, ok bool) {
-	err := jsonobject.Unmarshal(line, &c)
+	err := orderedjson.Unmarshal(line, &c)
 	return c, err == nil && c.RunID != "" && c.TaskID != "" && c.State != ""
 }
 
@@ -48,7 +48,7 @@ func appendCards(ctx context.Context, path string, cards iter.Seq[Card]) error {
 		return err
 	}
 	for card := range cards {
-		line, err := jsonobject.Marshal(card)
+		line, err := orderedjson.Marshal(card)
 		if err = cmp.Or(err, file.Append(printable.AppendJSON(nil, line))); err != nil {
 			return errors.Join(err, file.Close())
 		}

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tinyhumansai/tinyeventqueues/hub/internal/jsonobject"
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/orderedjson"
 )
 
 // Urgent reports whether e needs somebody now.
@@ -17,9 +17,9 @@ func (e *Event) Detail() string {
 	if e.Type == Started {
 		return ""
 	}
-	payload, _ := jsonobject.Parse(e.Payload) // A payload that is no object has no detail.
+	payload, _ := orderedjson.Parse(e.Payload) // A payload that is no object has no detail.
 	if e.Source == Kanban {
-		data, _ := jsonobject.Parse(payload["data"])
+		data, _ := orderedjson.Parse(payload["data"])
 		detail := cmp.Or(firstText(data, "reason", "error", "summary"), payload.Text("data"))
 		if e.Type == Completed || e.Type == Parked {
 			return detail
@@ -45,7 +45,7 @@ func (e *Event) Row() int64 {
 	if e.Source != Kanban {
 		return 0
 	}
-	payload, _ := jsonobject.Parse(e.Payload)
+	payload, _ := orderedjson.Parse(e.Payload)
 	row, _ := strconv.ParseInt(payload.Text("row_id"), 10, 64)
 	return row
 }
@@ -53,15 +53,15 @@ func (e *Event) Row() int64 {
 // createdParked reports whether a board's "blocked" row came with the card's creation.
 // Only then does its payload have a status.
 func (e *Event) createdParked() bool {
-	payload, _ := jsonobject.Parse(e.Payload)
-	data, _ := jsonobject.Parse(payload["data"])
+	payload, _ := orderedjson.Parse(e.Payload)
+	data, _ := orderedjson.Parse(payload["data"])
 	return e.Source == Kanban && strings.EqualFold(strings.TrimSpace(payload.Text("kind")), "blocked") && data.Has("status")
 }
 
 // DryRun is the detail of the start of a run that does no work, and never ends.
 const DryRun = "dry_run"
 
-func firstText(o jsonobject.Object, names ...string) string {
+func firstText(o orderedjson.Object, names ...string) string {
 	for _, name := range names {
 		if text := o.Text(name); text != "" {
 			return text

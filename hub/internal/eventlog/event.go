@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/tinyhumansai/tinyeventqueues/hub/internal/jsonobject"
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/orderedjson"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/timestamp"
 )
 
@@ -62,7 +62,7 @@ func (e *Event) MarshalJSON() ([]byte, error) {
 	if e.TaskID != "" {
 		taskID = &e.TaskID
 	}
-	return jsonobject.Marshal(struct {
+	return orderedjson.Marshal(struct {
 		ID       string         `json:"event_id"`
 		Source   string         `json:"source"`
 		RunID    string         `json:"run_id"`
@@ -89,11 +89,11 @@ func parse(line []byte) (Event, bool) {
 		Severity jsontext.Value `json:"severity"`
 		Payload  jsontext.Value `json:"payload"`
 	}
-	err := jsonobject.Unmarshal(line, &raw)
+	err := orderedjson.Unmarshal(line, &raw)
 	if err != nil || raw.ID == "" || len(raw.ID) > maxIDBytes || raw.RunID == nil || raw.TS == nil || raw.Type == nil {
 		return Event{}, false
 	}
-	text := jsonobject.Text
+	text := orderedjson.Text
 	e := Event{
 		ID: raw.ID, Source: text(raw.Source), RunID: text(raw.RunID), TaskID: text(raw.TaskID), TS: text(raw.TS),
 		Type: text(raw.Type), Severity: text(raw.Severity), Payload: json.RawMessage(raw.Payload),

@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/board"
-	"github.com/tinyhumansai/tinyeventqueues/hub/internal/jsonobject"
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/orderedjson"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/timestamp"
 )
 
@@ -32,7 +32,7 @@ func (m mapper) kanban(row *row) Record {
 	if kind == "" {
 		return missing("kind")
 	}
-	data, _ := jsonobject.Parse([]byte(row.payload.V)) // A payload need not be an object, or even JSON.
+	data, _ := orderedjson.Parse([]byte(row.payload.V)) // A payload need not be an object, or even JSON.
 	r, known := m.rule(kind, data)
 	task := strings.ToValidUTF8(row.task, "\uFFFD")
 	record := Record{Skipped: kind, Unknown: !known}
@@ -52,13 +52,13 @@ func (m mapper) kanbanEvent(row *row, task string, r rule) Record {
 	if task == "" {
 		return missing("task_id")
 	}
-	payload := kanbanPayload{Kind: row.kind, RowID: row.id, Attempt: jsonobject.ValueOrString([]byte(cmp.Or(row.attempt, "null")))}
+	payload := kanbanPayload{Kind: row.kind, RowID: row.id, Attempt: orderedjson.ValueOrString([]byte(cmp.Or(row.attempt, "null")))}
 	if row.payload.Valid {
-		payload.Data = jsonobject.ValueOrString([]byte(row.payload.V))
+		payload.Data = orderedjson.ValueOrString([]byte(row.payload.V))
 	}
-	encoded, err := jsonobject.Marshal(payload)
+	encoded, err := orderedjson.Marshal(payload)
 	if err != nil {
-		return Record{Bad: jsonobject.ErrSyntax}
+		return Record{Bad: orderedjson.ErrSyntax}
 	}
 	return withTimeAndID(m.event(task, r, encoded), task+":"+strconv.FormatInt(row.id, 10), "created_at", row.createdAt)
 }

@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
-	"github.com/tinyhumansai/tinyeventqueues/hub/internal/jsonobject"
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/orderedjson"
 	"github.com/tinyhumansai/tinyeventqueues/internal/textfile"
 )
 
@@ -30,7 +30,7 @@ func identifyBinary(head []byte) wrongFile {
 }
 
 // identifyObject names the file that o comes from, if that is not source's own.
-func identifyObject(o jsonobject.Object, source string) wrongFile {
+func identifyObject(o orderedjson.Object, source string) wrongFile {
 	switch {
 	case o.Has("event_id", "source", "payload"):
 		return "the hub's own log"
@@ -60,7 +60,7 @@ func identifyNonDatabase(path string) wrongFile {
 	defer f.Close()
 	head, _ := io.ReadAll(io.LimitReader(f, 1<<20)) // What was read will do.
 	if first, err := textfile.NewValues(bytes.NewReader(head)).Next(); err == nil {
-		o, _ := jsonobject.Parse(first.Data) // Text that is not JSON matches no file.
+		o, _ := orderedjson.Parse(first.Data) // Text that is not JSON matches no file.
 		if what := identifyObject(o, eventlog.Kanban); what != "" {
 			return what
 		}

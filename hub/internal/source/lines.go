@@ -10,7 +10,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/tinyhumansai/tinyeventqueues/hub/internal/jsonobject"
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/orderedjson"
 	"github.com/tinyhumansai/tinyeventqueues/internal/textfile"
 )
 
@@ -78,7 +78,7 @@ func (r *lineReader) read(ctx context.Context, path string, file io.Reader) erro
 
 func (r *lineReader) mapValue(value textfile.Value) Record {
 	r.sawObject = true
-	members, err := jsonobject.Parse(value.Data)
+	members, err := orderedjson.Parse(value.Data)
 	record := Record{Bad: err}
 	if err == nil {
 		record = r.mapLine(r.mapper, line{value.Data, members})

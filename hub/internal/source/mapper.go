@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
-	"github.com/tinyhumansai/tinyeventqueues/hub/internal/jsonobject"
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/orderedjson"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/timestamp"
 )
 
@@ -17,7 +17,7 @@ type mapper struct{ source, runID string }
 // A line is one object of a source that is JSON Lines.
 type line struct {
 	text    []byte
-	members jsonobject.Object
+	members orderedjson.Object
 }
 
 func (m mapper) dispatcher(l line) Record {
@@ -35,7 +35,7 @@ func (m mapper) dispatcher(l line) Record {
 			return missing("task_id")
 		}
 	}
-	e := m.event(task, r, jsonobject.Without(l.text, "ts", "task_id"))
+	e := m.event(task, r, orderedjson.Without(l.text, "ts", "task_id"))
 	return withTimeAndID(e, m.runID+":"+task+":"+kind, "ts", l.members.Text("ts"))
 }
 
@@ -48,12 +48,12 @@ func (m mapper) agent(l line) Record {
 	if !known {
 		return Record{Bad: errors.New(`"ok" must be true or false, without quotes`)}
 	}
-	e := m.event(task, r, jsonobject.Without(l.text, "delegation_id", "ts"))
+	e := m.event(task, r, orderedjson.Without(l.text, "delegation_id", "ts"))
 	return withTimeAndID(e, task, "ts", l.members.Text("ts"))
 }
 
 // rule returns the first rule that fits a record's kind and data.
-func (m mapper) rule(kind string, data jsonobject.Object) (_ rule, known bool) {
+func (m mapper) rule(kind string, data orderedjson.Object) (_ rule, known bool) {
 	for _, r := range mapping[m.source] {
 		if slices.Contains(r.kinds, kind) && r.holdsFor(data) {
 			return r, true
@@ -62,7 +62,7 @@ func (m mapper) rule(kind string, data jsonobject.Object) (_ rule, known bool) {
 	return rule{}, false
 }
 
-func (r rule) holdsFor(data jsonobject.Object) bool {
+func (r rule) holdsFor(data orderedjson.Object) bool {
 	key, want, hasValue := strings.Cut(r.when, "=")
 	if !hasValue {
 		return key == "" || data.Has(key)

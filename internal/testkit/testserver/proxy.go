@@ -6,18 +6,18 @@ import (
 	"testing"
 )
 
-// A Fate is what a [Proxy] does with some bytes.
-type Fate int
+// An Action is what a [Proxy] does with some bytes.
+type Action int
 
-// The fates.
+// The actions.
 const (
-	Pass    Fate = iota
-	Swallow      // they are lost, and the connection stays open
-	Cut          // they are lost with the connection
+	Pass    Action = iota
+	Swallow        // they are lost, and the connection stays open
+	Cut            // they are lost with the connection
 )
 
-// A Filter decides the fate of one read from a connection.
-type Filter func(fromServer bool, data []byte) Fate
+// A Filter decides what happens to one read from a connection.
+type Filter func(fromServer bool, data []byte) Action
 
 // A Proxy stands between clients and a server, to play a faulty network.
 type Proxy struct {
@@ -73,7 +73,7 @@ func (p *Proxy) Set(filter Filter) {
 	p.filter = filter
 }
 
-func (p *Proxy) judge(fromServer bool, data []byte) Fate {
+func (p *Proxy) judge(fromServer bool, data []byte) Action {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.filter == nil {

@@ -18,9 +18,9 @@ import (
 // callbackMS is the wait that hosts plan their own deadlines around.
 const callbackMS = 30_000
 
-// impatient returns a copy of c with which the pipeline waits no longer than
-// that for a delivery, as it does for a class.
-func impatient(c config.Config) config.Config {
+// withCallbackLimit returns a copy of c with which the pipeline waits at most
+// callbackMS for a delivery, as it does for a class.
+func withCallbackLimit(c config.Config) config.Config {
 	c = c.Clone()
 	for i := range c.Queues.Queues {
 		q := &c.Queues.Queues[i]

@@ -104,7 +104,7 @@ func (s *Service) openOn(ctx context.Context, store storage.Store, with settings
 		watched, intercept = takeover.Store(), takeover.Ingest
 	}
 	p, err := pipeline.Open(ctx, watched, pipeline.Options{
-		Config:  new(impatient(with.Config)),
+		Config:  new(withCallbackLimit(with.Config)),
 		Host:    callbacks{s.peer},
 		Watch:   with.Files,
 		Timer:   with.Timer,
@@ -190,7 +190,7 @@ func (s *Service) awaitSuccessor(ctx context.Context, closed *pipeline.Pipeline)
 func (s *Service) reconfigure(ctx context.Context, with settings.Settings) error {
 	next := *s.current.Load()
 	next.Settings = with
-	if err := next.pipeline.Configure(ctx, impatient(with.Config)); err != nil {
+	if err := next.pipeline.Configure(ctx, withCallbackLimit(with.Config)); err != nil {
 		return err
 	}
 	s.current.Store(&next)

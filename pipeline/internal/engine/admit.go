@@ -60,9 +60,9 @@ func (s *State) buffer(it *work.Item, e *event.Event, n work.Names) {
 	}
 }
 
-// interrupt sends a command to the host ahead of everything. If it has nothing
-// to overtake, it goes with what its sender has just said, so that the host
-// does not get the order to stop before the work.
+// interrupt sends a command such as "/stop" to the host ahead of everything. If there
+// is nothing to overtake, the command joins its sender's open buffer instead. Otherwise
+// the host would get the order to stop before the request that it is meant to stop.
 func (s *State) interrupt(it *work.Item, e *event.Event, n work.Names, open *work.Batch) {
 	p := s.Policy
 	_, quiet := p.Quiet(work.Interactive, s.Clock.Wall)
@@ -78,7 +78,7 @@ func (s *State) interrupt(it *work.Item, e *event.Event, n work.Names, open *wor
 	}
 	b := s.Set.New(work.Turn, n.Conversation, n.Thread)
 	s.Set.Append(b, it)
-	s.lanes.Alone(b, work.Interrupts, n.Conversation)
+	s.lanes.EnqueueAlone(b, work.Interrupts, n.Conversation)
 	s.dispatcher.Hurry()
 }
 

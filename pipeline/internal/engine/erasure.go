@@ -19,7 +19,7 @@ type Erasure struct {
 	outcome       uint64 // the next outcome of the ledger
 }
 
-// erasurePhases is an erasure. Each phase does a bounded part of its work in a call.
+// erasurePhases lists the phases of an erasure, in order. Each does a bounded part of its work in a call.
 var erasurePhases = []func(*State, *Erasure) (done bool){
 	(*State).markNewBodies,
 	(*State).eraseBodies,
@@ -88,7 +88,7 @@ func (s *State) eraseTurnIDs(x *Erasure) (done bool) {
 
 func (s *State) eraseSilences(x *Erasure) bool {
 	for _, silence := range s.Silences() {
-		source := cmp.Or(silence.Source, x.Subject.Source) // One without a source is for every source.
+		source := cmp.Or(silence.Source, x.Subject.Source) // A silence without a source applies to every source.
 		if x.Subject.coversIDs(source, silence.Conversation, silence.Sender) && s.RemoveSilence(silence.ID) {
 			x.Counts.Silences++
 		}

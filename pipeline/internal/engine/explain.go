@@ -10,7 +10,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
-// Explain tells the story of an event, pending or settled.
+// Explain returns what is recorded about an event, pending or settled.
 func (s *State) Explain(ref event.Ref) (event.Explanation, error) {
 	key := s.Seed.Key(ref)
 	if it := s.Set.Find(key); it != nil && !it.Is(work.Settled) {

@@ -134,7 +134,7 @@ func (s *State) importBatch(b *work.Batch, w ImportedWork) {
 // counts as attempted, and nothing changes it or joins it.
 func (s *State) importTurn(b *work.Batch, w ImportedWork) {
 	if b.Lane == work.DigestLane {
-		s.lanes.Alone(b, work.DigestLane, 0)
+		s.lanes.EnqueueAlone(b, work.DigestLane, 0)
 	} else {
 		b.Slot = b.Lane
 		s.lanes.Restore(b)

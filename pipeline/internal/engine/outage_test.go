@@ -184,7 +184,7 @@ func TestNoTurnDiesInAnOutage(t *testing.T) {
 	}
 }
 
-func TestManyPoisonTurnsDoNotHoldBackTheSoundOnes(t *testing.T) {
+func TestManyPoisonTurnsDoNotHoldBackTheGoodOnes(t *testing.T) {
 	p := newPlayer(t)
 	p.host = func(turn event.Turn) (Reply, int64) {
 		if strings.HasPrefix(turn.Events[0].ID, "poison") {
@@ -193,7 +193,7 @@ func TestManyPoisonTurnsDoNotHoldBackTheSoundOnes(t *testing.T) {
 		return accepted, 10
 	}
 	p.alerts("poison", 20, 20)
-	p.alerts("sound", 200, 200)
+	p.alerts("good", 200, 200)
 	p.play(3 * minute)
 	p.want("delivered", p.state.Stats().Outcomes.Delivered, 200)
 	// With only poison left the host looks down, until it has more to accept.

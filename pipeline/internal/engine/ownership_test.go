@@ -114,12 +114,12 @@ func TestPanicVoidsTheStepAndTellsNoText(t *testing.T) {
 	r.want("error", []any{err, r.state == nil}, "[internal fault: a panic of type string true]")
 }
 
-func TestAMissingBodyIsNotGivenUpOnAnUnsoundStore(t *testing.T) {
+func TestAMissingBodyIsNotGivenUpOnADamagedStore(t *testing.T) {
 	r := newRig(t, nil)
 	r.ingest(Input{}, direct("1", "c", ""))
 	r.lose("body/0")
 	r.memory.Close()
-	r = r.rival(unsoundStore{r.memory.Reopen()}, false)
+	r = r.rival(damagedStore{r.memory.Reopen()}, false)
 	r.acquire(lease.Look, lease.Owner)
 	_, err := r.Step(context.Background(), r.wall, everything)
 	r.want("the step", err, "damaged record")

@@ -210,13 +210,13 @@ func TestARepairOfAnySizeFitsItsCommits(t *testing.T) {
 	r.want("check", r.problems(), "")
 }
 
-// An unsoundStore has damage of its own.
-type unsoundStore struct{ *memory.Store }
+// An damagedStore has damage of its own.
+type damagedStore struct{ *memory.Store }
 
-func (unsoundStore) Verify(context.Context) error { return record.ErrDamaged }
+func (damagedStore) Verify(context.Context) error { return record.ErrDamaged }
 
 func TestWhatCannotBeRepairedIsLeftAsItIs(t *testing.T) {
-	for name, lost := range map[string][]string{"no head or copy": {"head", "head-copy"}, "only a body": {"head", "head-copy", "state/0"}, "no trace": {"state/0", "body/0"}, "an unsound store": {"state/0"}} {
+	for name, lost := range map[string][]string{"no head or copy": {"head", "head-copy"}, "only a body": {"head", "head-copy", "state/0"}, "no trace": {"state/0", "body/0"}, "an damaged store": {"state/0"}} {
 		r := newRig(t, nil)
 		r.ingest(Input{}, direct("1", "c", ""))
 		for _, key := range lost {
@@ -225,8 +225,8 @@ func TestWhatCannotBeRepairedIsLeftAsItIs(t *testing.T) {
 		r.memory.Close()
 		r.memory = r.memory.Reopen()
 		var store storage.Store = r.memory
-		if name == "an unsound store" {
-			store = unsoundStore{r.memory}
+		if name == "an damaged store" {
+			store = damagedStore{r.memory}
 		}
 		records := func() (all []string) {
 			r.spoil("", func(key string, value []byte) []byte {

@@ -64,7 +64,7 @@ func (s *simulation) isCrossCheck(c openCall) bool {
 }
 
 // checkDeath checks that only a poison turn or a rejected one dies. The one exception is
-// a sound turn that no observer could tell from poison: the host accepted another turn
+// a good turn that no observer could tell from poison: the host accepted another turn
 // between its failures. If the host has lately accepted a turn that it had failed, it is
 // known to be flaky, and one or two such successes are no excuse.
 func (u *user) checkDeath(o event.Outcome) {
@@ -81,5 +81,5 @@ func (u *user) checkDeath(o event.Outcome) {
 	before, wronged := u.wronged[o.TurnID]
 	likePoison := isPoison(o.TurnID) || wronged && u.acceptances-before >= needed
 	require(o.Reason == event.ReasonHostRejected && u.rejected[o.TurnID] || o.Reason == event.ReasonMaxAttempts && likePoison,
-		"%s is dead with %s, though it is sound", o.TurnID, o.Reason)
+		"%s is dead with %s, though it is good", o.TurnID, o.Reason)
 }

@@ -36,8 +36,8 @@ import (
 // A root is the part of the state that is kept in the head record.
 type root struct {
 	seed work.Seed
-	// now is the latest [work.Clock].Now, and skew how far the machine's clock has
-	// been set back in all.
+	// now is the latest [work.Clock].Now, and skew is the total time by which the
+	// machine's clock has been set back.
 	now, skew            int64
 	log                  table.Span
 	ledger               ledger.Marks

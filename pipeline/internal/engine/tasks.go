@@ -29,7 +29,7 @@ func (in *intake) reserve(room ingress.Size) {
 }
 
 // runTasks runs the tasks in order, as far as the step has room. It returns those
-// whose turn came.
+// that it ran.
 func (s *State) runTasks(tasks []*Task) []*Task {
 	// A task that has finished, or whose caller has left, needs no more room.
 	maps.DeleteFunc(s.intake.reserved, func(t *Task, _ ingress.Size) bool { return t.Done || !slices.Contains(tasks, t) })

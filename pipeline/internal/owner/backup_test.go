@@ -69,7 +69,7 @@ func TestARestoreThatIsInterruptedAtAnyCommitCanBeRunAgain(t *testing.T) {
 	}
 }
 
-func TestRestoreWritesNothingUnlessTheFileIsSoundAndTheTargetEmpty(t *testing.T) {
+func TestRestoreWritesNothingUnlessTheFileIsIntactAndTheTargetEmpty(t *testing.T) {
 	simulate(t, func(r *rig) {
 		r.populate()
 		file, before, empty := r.backup(), r.stored(r.records), memory.New()
@@ -141,14 +141,14 @@ func TestDamageToTheHeadLosesNothing(t *testing.T) {
 func TestTheLossOfAnyOneRecordStopsNothing(t *testing.T) {
 	simulate(t, func(r *rig) {
 		r.populate()
-		sound := r.stored(r.records)
-		for _, key := range slices.Sorted(maps.Keys(sound)) {
+		intact := r.stored(r.records)
+		for _, key := range slices.Sorted(maps.Keys(intact)) {
 			for _, harm := range harms {
 				r.records = memory.New()
-				for k, value := range sound {
+				for k, value := range intact {
 					r.put(k, value)
 				}
-				r.put(key, harm(sound[key]))
+				r.put(key, harm(intact[key]))
 				r.start()
 				r.ingest(mention("new"))
 				r.stop()

@@ -121,7 +121,7 @@ func (r *rig) harm(prefix string, harm func([]byte) []byte) {
 	r.Fatalf("no key starts with %q", prefix)
 }
 
-func TestADamagedHeadWithNoSoundCopyIsRefusedAndNothingOverwritten(t *testing.T) {
+func TestADamagedHeadWithNoIntactCopyIsRefusedAndNothingOverwritten(t *testing.T) {
 	for name, harm := range harms {
 		t.Run(name, func(t *testing.T) {
 			simulate(t, func(r *rig) {
@@ -185,7 +185,7 @@ func TestDamagedHistoryStopsNoPendingWork(t *testing.T) {
 					wait(10 * time.Minute)
 					r.equal(len(r.seen()), 4)
 					r.ingestAs(event.Duplicate, echo("echo300"))
-					if prefix == "keys/" { // What is lost is counted, and the store is then sound.
+					if prefix == "keys/" { // What is lost is counted, and the store is then intact.
 						r.equal(r.stats().Forgotten, uint64(256))
 						r.damaged = false
 					}

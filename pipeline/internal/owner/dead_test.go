@@ -11,8 +11,8 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
-// bury starts a pipeline whose host rejects n turns, one after another.
-func (r *rig) bury(n int) []event.Event {
+// rejectTurns starts a pipeline whose host rejects n turns, one after another.
+func (r *rig) rejectTurns(n int) []event.Event {
 	r.set("gate.rate_limits", "{}")
 	r.set("lanes.interactive", `{"queue": "teq.lane.interactive", "concurrency": 1, "max_backlog": 100000}`)
 	r.answerWith(rejectAll)
@@ -41,7 +41,7 @@ func (r *rig) counted(want int) func(int, error) {
 
 func TestDeadLettersArePagedOldestFirstWhileTheyArePurged(t *testing.T) {
 	simulate(t, func(r *rig) {
-		events := r.bury(7)
+		events := r.rejectTurns(7)
 		r.equal(r.listDead("", 0), event.DeadPage{Dead: []event.DeadItem{}})
 		r.equal(r.listDead("", 7).Next, "")
 		var got []string
@@ -61,7 +61,7 @@ func TestDeadLettersArePagedOldestFirstWhileTheyArePurged(t *testing.T) {
 func TestADeadLetterIsReadInFull(t *testing.T) {
 	simulate(t, func(r *rig) {
 		diedAt := nowMS()
-		m1 := r.bury(1)[0]
+		m1 := r.rejectTurns(1)[0]
 		id := r.explain(m1).DeadLetter
 		r.equal(strings.HasPrefix(id, "teq.dead/"), true)
 		letter, err := r.DeadLetter(r.ctx, id)
@@ -77,7 +77,7 @@ func TestADeadLetterIsReadInFull(t *testing.T) {
 
 func TestAMalformedIDIsAnErrorAndAnUnknownOneIsNot(t *testing.T) {
 	simulate(t, func(r *rig) {
-		id := r.explain(r.bury(1)[0]).DeadLetter
+		id := r.explain(r.rejectTurns(1)[0]).DeadLetter
 		for _, malformed := range []string{"", "nope", "teq.dead", "other/1"} {
 			_, err := r.Redrive(r.ctx, id, malformed)
 			r.is(err, pipeline.ErrUnknownID)
@@ -94,7 +94,7 @@ func TestAMalformedIDIsAnErrorAndAnUnknownOneIsNot(t *testing.T) {
 func TestEveryDeadLetterIsRedrivenOrPurgedAtOnce(t *testing.T) {
 	const n = 300
 	simulate(t, func(r *rig) {
-		events := r.bury(n)
+		events := r.rejectTurns(n)
 		r.counted(n)(r.RedriveAll(r.ctx))
 		wait(time.Second)
 		r.equal(r.seen()[n:], r.seen()[:n])

@@ -39,7 +39,7 @@ type mailbox struct {
 	mu       sync.Mutex
 	requests []*request
 	replies  []hostReply
-	taken    []hostReply // the loop's until it next takes, and then filled again
+	taken    []hostReply // the loop uses these until its next take, which recycles them
 	closed   bool
 	signal   chan struct{}
 }
@@ -92,7 +92,7 @@ func (m *mailbox) take() (requests []*request, replies []hostReply, closed bool)
 	return requests, m.taken, m.closed
 }
 
-// signal wakes whoever reads c, unless that is already in hand.
+// signal wakes whoever reads c, unless a signal is already waiting.
 func signal(c chan<- struct{}) {
 	select {
 	case c <- struct{}{}:

@@ -166,7 +166,7 @@ func (r *rig) killAll() {
 }
 
 // audit checks that accepted = settled + pending, by the pipeline's count and
-// by the test's, and that the store is sound.
+// by the test's, and that the store is intact.
 func (r *rig) audit() {
 	health, err := pipeline.Check(r.ctx, r.records)
 	r.ok(err)

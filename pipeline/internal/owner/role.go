@@ -226,7 +226,7 @@ func (l *loop) release(ctx context.Context) error {
 		return err
 	})
 	if lease.Lost(err) {
-		return nil // it was no longer ours to give
+		return nil // another instance had already taken over
 	} else if err != nil {
 		return storageError(fmt.Errorf("releasing the namespace: %w", err))
 	}

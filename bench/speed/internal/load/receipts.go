@@ -15,7 +15,7 @@ import (
 type Receipts struct {
 	first  int
 	counts []atomic.Int32
-	strays atomic.Int64
+	unsent atomic.Int64
 }
 
 // NewReceipts returns the receipts for s.
@@ -28,14 +28,14 @@ func (r *Receipts) Handle(e *event.Event) {
 	if i := traffic.Number(e.ID) - r.first; i >= 0 && i < len(r.counts) && e.Text != "" {
 		r.counts[i].Add(1)
 	} else {
-		r.strays.Add(1)
+		r.unsent.Add(1)
 	}
 }
 
 // Check fails unless each event came once, and nothing else came.
 func (r *Receipts) Check() error {
-	if strays := r.strays.Load(); strays > 0 {
-		return fmt.Errorf("the handler got %d events that were never sent", strays)
+	if unsent := r.unsent.Load(); unsent > 0 {
+		return fmt.Errorf("the handler got %d events that were never sent", unsent)
 	}
 	for i := range r.counts {
 		if count := r.counts[i].Load(); count != 1 {

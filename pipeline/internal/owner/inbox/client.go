@@ -12,7 +12,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
-// reminder is how often a waiting call makes up for notices that were lost.
+// reminder is how often a waiting call looks again by itself, in case a notice was lost.
 const reminder = 500 * time.Millisecond
 
 // A Client sends requests to the owner. It is safe for concurrent use, and has
@@ -67,7 +67,7 @@ func (c *Client) Call(ctx context.Context, request []byte) (reply []byte, err er
 		reply, err = c.read(ctx, this, answer)
 	}
 
-	tidy, cancel := afterwards(ctx)
+	tidy, cancel := cleanupContext(ctx)
 	defer cancel()
 	if answer == nil {
 		answer = c.withdraw(tidy, sent)
@@ -90,7 +90,7 @@ func (c *Client) await(ctx context.Context, this call) ([]byte, error) {
 	defer ticker.Stop()
 	notify(ctx, c.store)
 	for gone := false; ; {
-		woken := c.nextWake() // Taken before the look, so no wake falls between.
+		woken := c.nextWake() // The channel is taken before the store is read, so a Wake in between is not missed.
 		answer, err := c.store.Get(ctx, this.reply())
 		if !errors.Is(err, storage.ErrNotFound) {
 			return answer, err
@@ -126,7 +126,7 @@ func (c *Client) read(ctx context.Context, this call, answer []byte) ([]byte, er
 // withdraw deletes a request, however much of it was stored, and returns the
 // envelope of a reply that came first. None can come afterwards.
 func (c *Client) withdraw(ctx context.Context, sent letter) (answer []byte) {
-	deletes := append(sent.erasure(), storage.Write{Key: sent.draft().key})
+	deletes := append(sent.deletes(), storage.Write{Key: sent.draft().key})
 	_ = c.store.Commit(ctx, storage.Batch{Writes: deletes})
 	answer, _ = c.store.Get(ctx, callOf(sent.key).reply())
 	return answer

@@ -295,7 +295,7 @@ func TestDamageBlocksNothingElse(t *testing.T) {
 				inWorld(t, func(w world) {
 					client := NewClient(w.remote, "never-woken")
 					damaged := w.start(w.Context(), client, noise(2*partBytes))
-					sound := w.start(w.Context(), client, []byte("sound"))
+					intact := w.start(w.Context(), client, []byte("intact"))
 					if target == "reply" {
 						w.sweep()
 					}
@@ -306,7 +306,7 @@ func TestDamageBlocksNothingElse(t *testing.T) {
 						w.sweep()
 					}
 					damaged(ErrDamaged)
-					sound(nil)
+					intact(nil)
 				})
 			})
 		}

@@ -72,7 +72,7 @@ func (s sweep) run(ctx context.Context) error {
 
 func (s sweep) serveClient(ctx context.Context, queue []call) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil { // Its value might hold an event's text.
+		if cause := recover(); cause != nil { // The panic's value is left out, since it might hold an event's text.
 			err = fmt.Errorf("handling a request panicked with a %T", cause)
 		}
 	}()
@@ -120,7 +120,7 @@ func (s sweep) answer(ctx context.Context, request letter, status status, body [
 	reply := letter{callOf(request.key).reply(), newEnvelope(status, body)}
 	err := reply.send(ctx, s.store, body, storage.Batch{
 		Conditions: []storage.Condition{{Key: request.key, Value: s.mail[request.key]}},
-		Writes:     request.erasure(),
+		Writes:     request.deletes(),
 	})
 	if err == nil {
 		notify(ctx, s.store)
@@ -128,7 +128,7 @@ func (s sweep) answer(ctx context.Context, request letter, status status, body [
 	}
 	if reply.parts() > partsPerBatch {
 		// This does nothing if the last commit did land, since that ends the draft.
-		tidy, cancel := afterwards(ctx)
+		tidy, cancel := cleanupContext(ctx)
 		defer cancel()
 		_ = erase(tidy, s.store, reply.draft().key, reply.encode())
 	}

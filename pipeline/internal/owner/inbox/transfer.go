@@ -21,7 +21,8 @@ type letter struct {
 }
 
 // send stores a letter and its body. The envelope appears in the last commit,
-// together with whatever is in last. Until then a draft answers for the parts.
+// together with whatever is in last. Until then a draft envelope stands in
+// for it, so that a sweep can find the parts if the sender dies.
 func (l letter) send(ctx context.Context, store storage.Store, body []byte, last storage.Batch) error {
 	c, encoded := callOf(l.key), l.encode()
 	parts := make([]storage.Write, l.parts())
@@ -66,8 +67,8 @@ func (l letter) body(ctx context.Context, store storage.Store) ([]byte, error) {
 	return body, nil
 }
 
-// erasure returns the deletes of a letter and its parts.
-func (l letter) erasure() []storage.Write {
+// deletes returns the writes that delete a letter and its parts.
+func (l letter) deletes() []storage.Write {
 	deletes := []storage.Write{{Key: l.key}}
 	for n := range l.parts() {
 		deletes = append(deletes, storage.Write{Key: callOf(l.key).part(l.ID, n)})
@@ -96,7 +97,7 @@ func erase(ctx context.Context, store storage.Store, key string, value []byte) e
 	}
 	err = store.Commit(ctx, storage.Batch{
 		Conditions: []storage.Condition{{Key: key, Value: value}},
-		Writes:     letter{key, e}.erasure(),
+		Writes:     letter{key, e}.deletes(),
 	})
 	if errors.Is(err, storage.ErrConflict) {
 		return nil
@@ -104,8 +105,8 @@ func erase(ctx context.Context, store storage.Store, key string, value []byte) e
 	return err
 }
 
-// afterwards returns a short context for tidying up once ctx may have ended.
+// cleanupContext returns a short context for tidying up once ctx may have ended.
 // What cannot be tidied in time is left to a sweep.
-func afterwards(ctx context.Context) (context.Context, context.CancelFunc) {
+func cleanupContext(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 }

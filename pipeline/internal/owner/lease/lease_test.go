@@ -196,11 +196,11 @@ func TestInspectNoticesACommitAndALostHead(t *testing.T) {
 	is(t, err, record.ErrDamaged)
 }
 
-type unsoundStore struct{ storage.Store }
+type damagedStore struct{ storage.Store }
 
-func (unsoundStore) Verify(context.Context) error { return errInjected }
+func (damagedStore) Verify(context.Context) error { return errInjected }
 
 func TestVerifyStoreAsksOnlyABackendThatCanTell(t *testing.T) {
-	is(t, New(unsoundStore{}, Options{}).VerifyStore(t.Context()), errInjected)
+	is(t, New(damagedStore{}, Options{}).VerifyStore(t.Context()), errInjected)
 	is(t, New(hostStore{}, Options{}).VerifyStore(t.Context()), nil)
 }

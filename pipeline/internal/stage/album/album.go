@@ -1,5 +1,5 @@
-// Package album hears the items of an album that arrive after its turn has gone,
-// as photos do over a slow connection.
+// Package album treats the late items of an album as meant for the agent, if the earlier
+// ones were. Photos arrive that way over a slow connection, after their turn has gone.
 package album
 
 import (
@@ -17,7 +17,7 @@ const memoryMS = 5 * 60_000
 // Albums remembers the albums that were meant for the agent.
 type Albums struct{ heard *table.Map[heard, *heard] }
 
-// heard is a row whose key and expiry say everything.
+// heard is a row without fields: only its key and its expiry matter.
 type heard struct{}
 
 func (*heard) Fields(*record.Coder) {}

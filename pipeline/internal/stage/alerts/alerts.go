@@ -16,7 +16,7 @@ import (
 // Alerts holds the alerts that have fired lately.
 type Alerts struct{ memory memory }
 
-// New returns alerts of which none has fired.
+// New returns an empty set of alerts.
 func New() *Alerts { return &Alerts{newMemory()} }
 
 // Table returns the table to save.

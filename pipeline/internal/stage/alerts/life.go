@@ -61,7 +61,7 @@ func (a *alert) fire(f *decide.Facts) news {
 	n := a.compare(f)
 	if n == unchanged && a.flapping && now-a.changedAt >= settleMS {
 		a.flapping = false
-		n = reminder // It has settled, and on the wrong side.
+		n = reminder // The alert has stopped flapping, and is still firing.
 	}
 	if !n.isTold() && r.Severity >= reading.Error && now-a.toldAt >= work.Wait(f.Policy.Attention.Alerts.ReminderMS) {
 		n = reminder
@@ -136,7 +136,7 @@ func (a *alert) change(now int64, n news) news {
 	case a.flapping:
 		return stillFlapping
 	case a.changes == flapChanges && n != recovered:
-		// The last word that the agent gets is never that all is well.
+		// While an alert flaps, the last thing that the agent is told must not be a recovery.
 		a.flapping = true
 		return flapping
 	}

@@ -13,7 +13,7 @@ type Kept struct {
 	forget func(*work.Item)
 }
 
-// New returns a keeper of batches in a place. It calls forget to remove an
+// New returns an empty Kept for the batches of a place. It calls forget to remove an
 // item from its batch for good.
 func New(set *work.Set, place work.Place, forget func(*work.Item)) *Kept {
 	return &Kept{set: set, place: place, byName: map[uint64]*work.Batch{}, forget: forget}
@@ -71,7 +71,7 @@ func (k *Kept) Take(name uint64, cutoff int64) *work.Batch {
 	return b
 }
 
-// Remove gives up a batch.
+// Remove stops keeping a batch. The caller moves or discards it.
 func (k *Kept) Remove(b *work.Batch) {
 	delete(k.byName, b.Thread)
 	k.byAge.Remove(b)

@@ -65,7 +65,7 @@ func (s *Keeper) limit() event.Cost {
 // Charge charges a turn that is about to be sent for the first time, and reports
 // whether it may go. If not, the turn has been moved out of the way.
 func (s *Keeper) Charge(b *work.Batch, turn *event.Turn) bool {
-	if b.Is(work.Charged) { // It was, and then no host was there.
+	if b.Is(work.Charged) { // The turn was charged for an earlier call, which found no host.
 		return true
 	}
 	d, limit, p, tokens := s.today(), s.limit(), s.priorityOf(b, turn), uint64(tokencount.OfTurn(turn))

@@ -21,7 +21,7 @@ const (
 	Spill          // to the digest, as over budget
 )
 
-// A tick is the latest that a cadence has served.
+// A tick records the latest tick that a cadence has served, and how many turns it released.
 type tick struct {
 	at       int64
 	released uint32
@@ -43,7 +43,7 @@ type Entries struct {
 	counts   map[uint64]uint64 // by cadence
 }
 
-// New returns no entries.
+// New returns an empty set of entries.
 func New(set *work.Set) *Entries {
 	return &Entries{
 		set: set, ticks: table.NewMap[tick](48), budgets: bucket.New(),
@@ -65,7 +65,7 @@ func (s *Entries) Restore(b *work.Batch) {
 	}
 }
 
-// Remove gives up an entry.
+// Remove takes an entry out of the stage. The caller moves or discards it.
 func (s *Entries) Remove(b *work.Batch) {
 	delete(s.byThread, b.Thread)
 	s.counts[b.Extra().Key]--
@@ -76,19 +76,19 @@ func (s *Entries) Remove(b *work.Batch) {
 // Has reports whether a thread has an entry.
 func (s *Entries) Has(thread uint64) bool { return s.byThread[thread] != nil }
 
-// Reconsider makes due at once, for Serve to put right, each entry whose
-// schedule p has changed, or whose quiet hours it has ended.
+// Reconsider applies a new policy. An entry whose schedule or quiet hours have
+// changed becomes due at once, so that Serve works out its new time.
 func (s *Entries) Reconsider(p *policy.Policy, clock work.Clock) {
 	for _, b := range s.byThread {
 		c := p.Cadence(b.Extra().Key)
-		if c != nil && c.Version != b.Extra().Schedule || b.Is(work.QuietHeld) && !hushedUntil(p, b, clock) {
+		if c != nil && c.Version != b.Extra().Schedule || b.Is(work.QuietHeld) && !isDueWhenQuietEnds(p, b, clock) {
 			b.Due = min(b.Due, clock.Now)
 			s.byDue.Put(b)
 		}
 	}
 }
 
-func hushedUntil(p *policy.Policy, b *work.Batch, clock work.Clock) bool {
+func isDueWhenQuietEnds(p *policy.Policy, b *work.Batch, clock work.Clock) bool {
 	until, quiet := p.Quiet(b.Lane, clock.Wall)
 	return quiet && clock.FromWall(until) == b.Due
 }
@@ -108,7 +108,7 @@ func (s *Entries) Offer(p *policy.Policy, c *policy.Cadence, b *work.Batch, urge
 		s.set.Defer(b, event.ReasonScheduledCadence)
 	case quiet:
 		s.enter(c, b, clock.Now)
-		s.hush(b, clock.FromWall(until))
+		s.holdWhileQuiet(b, clock.FromWall(until))
 	case c.Instant() && !exempt && !s.admit(c, b, clock.Now):
 		s.waitForToken(c, b, clock.Now)
 	default:
@@ -154,9 +154,9 @@ func (s *Entries) putOff(b *work.Batch, due int64) {
 	s.set.Touch(b)
 }
 
-// hush holds an entry until quiet hours end. A large one stays due until all of
+// holdWhileQuiet holds an entry until quiet hours end. A large one stays due until all of
 // its events have been marked.
-func (s *Entries) hush(b *work.Batch, until int64) {
+func (s *Entries) holdWhileQuiet(b *work.Batch, until int64) {
 	if b.Is(work.QuietHeld) || s.set.Update(b, eventsAtOnce, func(v *work.History) {
 		v.Rules |= work.QuietHours
 		v.Defer(event.ReasonScheduledCadence)

@@ -230,7 +230,7 @@ func TestQuietHoursHoldEverythingAndThenKeepToTheBudget(t *testing.T) {
 	}
 }
 
-func TestAHushedEntryLeavesOnceItsLaneIsNotQuiet(t *testing.T) {
+func TestAHeldEntryLeavesOnceItsLaneIsNotQuiet(t *testing.T) {
 	s := newStage(t, paced("instant"), st.Night(event.LaneBackground))
 	s.background(st.Hour, 10, 20)
 	s.offer(st.Hour, offer{body: 11, lane: work.Actionable})

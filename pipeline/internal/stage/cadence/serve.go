@@ -37,7 +37,7 @@ func (s *Entries) decide(p *policy.Policy, b *work.Batch, clock work.Clock) Resu
 		return Wait
 	}
 	if until, quiet := p.Quiet(b.Lane, clock.Wall); quiet {
-		s.hush(b, clock.FromWall(until))
+		s.holdWhileQuiet(b, clock.FromWall(until))
 		return Wait
 	}
 	if b.Is(work.QuietHeld) {

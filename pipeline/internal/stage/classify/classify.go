@@ -76,7 +76,7 @@ func (w *Waiting) Restore(b *work.Batch) {
 	w.offer(b.Thread)
 }
 
-// Remove gives up a batch.
+// Remove takes a batch out of the stage. The caller moves or discards it.
 func (w *Waiting) Remove(b *work.Batch) {
 	if q := w.asked[b]; q != nil {
 		delete(w.byQuestion, q.id)
@@ -93,7 +93,7 @@ func (w *Waiting) offer(thread uint64) {
 	}
 }
 
-// Next gives up a batch that may be routed, with its class if it has one. It
+// Next takes out a batch that may be routed, with its class if it has one. It
 // returns nil if there is none.
 func (w *Waiting) Next() (b *work.Batch, class event.Class) {
 	b = w.ready.Due(0)

@@ -34,7 +34,7 @@ type Buffers struct {
 	byDue    work.Queue
 }
 
-// New returns no buffers.
+// New returns an empty set of buffers.
 func New(set *work.Set) *Buffers {
 	return &Buffers{set: set, bySender: map[uint64]*work.Batch{}, byThread: work.Lines{}}
 }
@@ -46,7 +46,7 @@ func (s *Buffers) Restore(b *work.Batch) {
 	s.byDue.Put(b)
 }
 
-// Remove gives up a buffer.
+// Remove takes a buffer out of the stage. The caller moves or discards it.
 func (s *Buffers) Remove(b *work.Batch) {
 	delete(s.bySender, b.Extra().Key)
 	s.byThread.Remove(b.Thread, b)
@@ -135,8 +135,9 @@ func (s *Buffers) close(b *work.Batch, now int64) {
 // Full reports whether a buffer has to be flushed before it takes more.
 func Full(b *work.Batch) bool { return b.Len() >= maxEvents || b.Extra().Bytes >= maxBytes }
 
-// Due returns a buffer to flush, or nil. When one of a thread is due they all
-// are, in the order in which they opened, but for albums still arriving.
+// Due returns a buffer to flush, or nil. When one buffer of a thread is due, all of
+// that thread's buffers become due, in the order in which they opened. Only a buffer
+// whose album is still arriving goes on waiting.
 func (s *Buffers) Due(now int64) *work.Batch {
 	b := s.byDue.Due(now)
 	if b == nil || b.Is(work.Swept) || !b.Is(work.Addressed) {

@@ -19,7 +19,7 @@ func New(set *work.Set) *Digest { return &Digest{set: set} }
 // Restore takes the accumulator that was loaded.
 func (d *Digest) Restore(b *work.Batch) { d.batch = b }
 
-// Remove gives up the accumulator's batch.
+// Remove empties the accumulator. The caller moves or discards its batch.
 func (d *Digest) Remove(*work.Batch) { d.batch = nil }
 
 // Batch returns the accumulator, for the caller to add to.

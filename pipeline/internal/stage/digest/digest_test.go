@@ -51,7 +51,7 @@ func TestQuietHoursPutOffADigestThatIsNotFull(t *testing.T) {
 	for name, c := range map[string]struct {
 		at, leaves int64
 		bodies     []uint64
-		hushed     bool
+		held       bool
 	}{
 		"in the night":      {st.Hour, 7 * st.Hour, []uint64{1}, true},
 		"full in the night": {st.Hour, st.Hour, []uint64{1, 2}, true},
@@ -59,6 +59,6 @@ func TestQuietHoursPutOffADigestThatIsNotFull(t *testing.T) {
 	} {
 		set, d := newDigest(c.at, c.bodies...)
 		st.Equal(t, name, d.Wake(p, st.At(c.at)), st.At(c.leaves).Now)
-		st.Equal(t, name+": noted", set.First(d.Release(p, st.At(c.leaves), int(p.Digest.MaxItems))).Rules.Has(work.QuietHours), c.hushed)
+		st.Equal(t, name+": noted", set.First(d.Release(p, st.At(c.leaves), int(p.Digest.MaxItems))).Rules.Has(work.QuietHours), c.held)
 	}
 }

@@ -26,7 +26,7 @@ func (s *Dispatcher) EnqueueDigest(b *work.Batch) {
 		if turn.Empty() {
 			s.Set.Discard(turn)
 		} else {
-			s.lanes.Alone(turn, work.DigestLane, 0)
+			s.lanes.EnqueueAlone(turn, work.DigestLane, 0)
 		}
 	}
 }
@@ -36,7 +36,7 @@ func (s *Dispatcher) EnqueueDigest(b *work.Batch) {
 func (s *Dispatcher) splitDigest(b *work.Batch, n int) []*work.Batch {
 	parts := []*work.Batch{s.Set.Cut(b, n), b}
 	for _, part := range parts {
-		s.lanes.Alone(part, work.DigestLane, 0)
+		s.lanes.EnqueueAlone(part, work.DigestLane, 0)
 		part.Flags |= work.Attempted // The host has seen these events, so they may not change.
 		if first := s.Event(s.Set.First(part)); first != nil {
 			s.turns.Rename(part, first)

@@ -40,7 +40,7 @@ func (s *Dispatcher) giveUp() {
 		case !counting:
 		case waited >= limit && !b.Is(work.InFlight):
 			overdue = append(overdue, b)
-		case waited >= limit: // Its answer brings the next look forward.
+		case waited >= limit: // The answer to its call schedules the next check.
 		default:
 			s.giveUpAt = min(s.giveUpAt, now+min(limit-waited, giveUpEveryMS))
 		}

@@ -30,7 +30,7 @@ func (s *Settled) Outcome() event.Outcome {
 	return o
 }
 
-// Explanation returns the event's story.
+// Explanation returns the event's outcome together with its history.
 func (s *Settled) Explanation() event.Explanation {
 	v := &s.Stored.History
 	x := event.Explanation{Outcome: new(s.Outcome()), Class: v.Class(), Attempts: s.Stored.Attempts, DeadLetter: s.DeadLetter}

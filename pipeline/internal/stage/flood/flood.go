@@ -22,7 +22,7 @@ type Floods struct {
 	foresee Foresee
 }
 
-// New returns buckets that are all full.
+// New returns floods whose buckets are all full.
 func New(foresee Foresee) *Floods { return &Floods{bucket.New(), foresee} }
 
 // Table returns the table to save.

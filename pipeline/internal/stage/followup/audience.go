@@ -14,7 +14,7 @@ type audience struct {
 	// stranger says that it opens by tagging someone who has not spoken, or
 	// replies to a message that is not remembered.
 	stranger bool
-	// unknown are the names, if that is what they are, that it calls in vain.
+	// unknown holds the words that stand where a name would, but match nobody who has spoken.
 	unknown [maxInvited]hash
 }
 

@@ -9,7 +9,7 @@ const (
 	// shortWaitMS is the longest wait for which the next free slot is kept for a person's
 	// turn. It is also the least time for which the window stays narrow.
 	shortWaitMS = 5000
-	// headStartMS parts two calls to a busy host, so that the more urgent arrives first.
+	// headStartMS separates two calls to a busy host, so that the more urgent arrives first.
 	headStartMS = 100
 )
 

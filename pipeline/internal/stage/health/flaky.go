@@ -6,12 +6,12 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
 )
 
-// A host that fails calls at random makes a sound turn look like poison: it fails
+// A host that fails calls at random makes a good turn look like poison: it fails
 // several times while others succeed. Such a host gives itself away by accepting turns
 // that it had failed. The more often it does so, the more often a turn must fail right
 // after another's success before it gets its last attempt. Each such failure is a strike.
 const (
-	// acceptableRisk is the chance that a sound turn collects its strikes by bad luck.
+	// acceptableRisk is the chance that a good turn collects its strikes by bad luck.
 	acceptableRisk = 1e-6
 	// maxStrikes lets poison die even on a host that fails nearly every call.
 	maxStrikes = 100
@@ -22,7 +22,7 @@ const (
 	steadyAfterMS = 60 * 60_000
 )
 
-// Flakiness estimates how often the host fails a sound turn. The zero value is never.
+// Flakiness estimates how often the host fails a good turn. The zero value is never.
 type Flakiness struct {
 	rate     uint64 // the share of accepted turns that had failed before, out of rateScale
 	failedAt int64  // when a call last failed

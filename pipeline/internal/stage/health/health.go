@@ -7,7 +7,7 @@
 //     less often, and no turn dies.
 //   - A poison turn fails while the host accepts others. Only such a turn is ever
 //     sent with its last attempt number, and dies of failing. On a host that is known
-//     to fail sound turns now and then, that takes more failures.
+//     to fail good turns now and then, that takes more failures.
 package health
 
 import (

@@ -3,7 +3,8 @@ package lanes
 import "github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 
 // An urgent turn takes along at most this many earlier turns and items of
-// their context, so that the move fits one commit. Past that it joins them.
+// their context, so that the move fits one commit. Past that limit it waits
+// behind them, on their lane.
 const maxOvertaken = 10_000
 
 // Enqueue makes a turn of a batch that has its lane, and returns the turn.
@@ -55,9 +56,10 @@ func (l *Lanes) Enqueue(b *work.Batch) *work.Batch {
 	return turn
 }
 
-// Alone makes a turn that waits for no conversation: a digest or an interrupt.
-// Those given the same line go one at a time, and line zero is a new one.
-func (l *Lanes) Alone(b *work.Batch, slot work.Lane, line uint64) {
+// EnqueueAlone makes a turn that waits for no conversation: a digest or an interrupt.
+// Turns that are given the same line go one at a time. A line of zero gives the
+// turn a line of its own.
+func (l *Lanes) EnqueueAlone(b *work.Batch, slot work.Lane, line uint64) {
 	l.set.Move(b, work.Turn)
 	if line == 0 {
 		line = b.Order

@@ -41,7 +41,7 @@ func (l *Lanes) Running(slot work.Lane) int { return l.running[slot] }
 func (l *Lanes) Has(conversation uint64) bool { return l.conversations[conversation] > 0 }
 
 // lineOf names the line of a turn. A digest or an interrupt has a line of its own,
-// which [Lanes.Alone] keeps in place of its conversation.
+// which [Lanes.EnqueueAlone] keeps in place of its conversation.
 func lineOf(b *work.Batch) uint64 {
 	if b.Slot == work.DigestLane || b.Slot == work.Interrupts {
 		return b.Conversation

@@ -145,8 +145,8 @@ func TestDigestsAndInterruptsWaitForNoConversation(t *testing.T) {
 	s.enqueue(work.Interactive, 110)
 	s.flies(work.Interactive, 110)
 	for body := range uint64(2) {
-		s.Alone(st.Batch(s.set, 0, 11, body), work.Interrupts, 1)
-		s.Alone(st.Batch(s.set, 0, 11, 10+body), work.DigestLane, 0)
+		s.EnqueueAlone(st.Batch(s.set, 0, 11, body), work.Interrupts, 1)
+		s.EnqueueAlone(st.Batch(s.set, 0, 11, 10+body), work.DigestLane, 0)
 	}
 	st.Equal(t, "an interrupt's lane", s.flies(work.Interrupts, 0).Lane, work.Interactive)
 	s.flies(work.Interrupts)

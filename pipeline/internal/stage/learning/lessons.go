@@ -115,7 +115,7 @@ func (l *Learner) evict(now int64) {
 	for _, row := range rows {
 		sizes[groupOf(l.lessons.Get(row, now))]++
 	}
-	glut := func(x *Lesson) int {
+	evictionRank := func(x *Lesson) int {
 		if x.FromHost {
 			return MaxLessons + sizes[groupOf(x)]
 		}
@@ -123,7 +123,7 @@ func (l *Learner) evict(now int64) {
 	}
 	l.delete(slices.MaxFunc(rows, func(a, b uint64) int {
 		x, y := l.lessons.Get(a, now), l.lessons.Get(b, now)
-		return cmp.Or(cmp.Compare(glut(x), glut(y)), cmp.Compare(y.at, x.at))
+		return cmp.Or(cmp.Compare(evictionRank(x), evictionRank(y)), cmp.Compare(y.at, x.at))
 	}))
 }
 

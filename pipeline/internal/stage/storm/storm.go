@@ -46,7 +46,7 @@ type Storms struct {
 	isWaiting func(thread uint64) bool
 }
 
-// New returns no storms. isWaiting reports whether a turn is gathering for a thread.
+// New returns an empty set of storms. isWaiting reports whether a turn is gathering for a thread.
 func New(isWaiting func(thread uint64) bool) *Storms {
 	return &Storms{runs: table.NewMap[run](48), isWaiting: isWaiting}
 }

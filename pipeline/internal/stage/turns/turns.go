@@ -106,7 +106,7 @@ func (s *Builder) Build(b *work.Batch) (turn event.Turn, refs []event.Ref, whole
 	return turn, refs, len(turn.Events) == b.Len()
 }
 
-// Summarize gives its summary to the whole turn that was built of a batch. It returns
+// Summarize adds the summary to a turn that Build has made of a batch. It returns
 // how many of the events the summary has room for.
 func (s *Builder) Summarize(b *work.Batch, turn *event.Turn) (shown int) {
 	judgements := make([]summary.Judgement, 0, 4)

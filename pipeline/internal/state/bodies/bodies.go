@@ -25,18 +25,18 @@ const (
 
 // A pack is one stored record of bodies.
 type pack struct {
-	slot    keypool.Slot
-	first   uint64 // the lowest number that it may hold
-	holedAt int64  // when it was first left with a released body, or Never
-	overdue bool   // its released bodies are to be erased without waiting; not stored
-	id      table.ID
-	live    [packSpan / 64]uint64 // a bit for each number from first
+	slot     keypool.Slot
+	first    uint64 // the lowest number that it may hold
+	sparseAt int64  // when it was first left with a released body, or Never
+	overdue  bool   // its released bodies are to be erased without waiting; not stored
+	id       table.ID
+	live     [packSpan / 64]uint64 // a bit for each number from first
 }
 
 func (p *pack) Fields(c *record.Coder) {
 	record.Uint(c, &p.slot)
 	record.Uint(c, &p.first)
-	record.Int(c, &p.holedAt)
+	record.Int(c, &p.sparseAt)
 }
 
 func (p *pack) empty() bool { return p.live == [packSpan / 64]uint64{} }
@@ -60,7 +60,7 @@ type Bodies struct {
 	retired map[keypool.Slot]table.ID // the rows of packs that wait to be deleted
 	packs   []*pack                   // by first; may include empty ones
 	emptied int                       // in packs
-	holed   []*pack                   // by holedAt; may include empty ones
+	sparse  []*pack                   // the packs with released bodies, by sparseAt; may include empty ones
 
 	fresh      []body // not yet written, with consecutive numbers
 	freshBytes int
@@ -100,11 +100,11 @@ func (b *Bodies) Restore(numbers iter.Seq[uint64]) error {
 	for _, p := range b.packs {
 		if p.empty() {
 			b.retire(p)
-		} else if p.holedAt != table.Never {
-			b.holed = append(b.holed, p)
+		} else if p.sparseAt != table.Never {
+			b.sparse = append(b.sparse, p)
 		}
 	}
-	slices.SortStableFunc(b.holed, func(x, y *pack) int { return cmp.Compare(x.holedAt, y.holedAt) })
+	slices.SortStableFunc(b.sparse, func(x, y *pack) int { return cmp.Compare(x.sparseAt, y.sparseAt) })
 	return nil
 }
 
@@ -198,10 +198,10 @@ func (b *Bodies) Release(number uint64, now int64) {
 	p.flip(number)
 	if p.empty() {
 		b.retire(p)
-	} else if p.holedAt == table.Never {
-		p.holedAt = now
+	} else if p.sparseAt == table.Never {
+		p.sparseAt = now
 		b.rows.Touch(p.id)
-		b.holed = append(b.holed, p)
+		b.sparse = append(b.sparse, p)
 	}
 }
 

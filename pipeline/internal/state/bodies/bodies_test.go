@@ -233,7 +233,7 @@ func TestRestoreRefusesANumberThatNoPackHolds(t *testing.T) {
 	s.release(0)
 	s.commit()
 	for _, numbers := range [][]uint64{{0}, {2}, {1000}, {1, 1}} {
-		st.Equal(t, fmt.Sprint(numbers, " are sound"), st.Sound(t, s.load(numbers...)), false)
+		st.Equal(t, fmt.Sprint(numbers, " are intact"), st.Intact(t, s.load(numbers...)), false)
 	}
 }
 
@@ -276,7 +276,7 @@ func FuzzPack(f *testing.F) {
 			disk.Records["body/0"], _ = st.Frame(pack)
 		}
 		b := bodies.New(new(uint64(2)), disk)
-		if !st.LoadRows(t, directory, b.Table()) || !st.Sound(t, b.Restore(slices.Values([]uint64{0, 1}))) {
+		if !st.LoadRows(t, directory, b.Table()) || !st.Intact(t, b.Restore(slices.Values([]uint64{0, 1}))) {
 			return
 		}
 		st.Bounded(t, 16<<20, pack, func() {

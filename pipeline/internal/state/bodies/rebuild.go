@@ -30,7 +30,7 @@ func (b *Bodies) Rebuild(visit func(number uint64, e *event.Event)) error {
 				continue
 			}
 			if p == nil {
-				p = &pack{slot: slot, first: read.number, holedAt: table.Never}
+				p = &pack{slot: slot, first: read.number, sparseAt: table.Never}
 				b.rows.Add(p)
 			}
 			visit(read.number, read.event)

@@ -25,23 +25,23 @@ const (
 
 // Busy reports whether there are records to delete or write again.
 func (b *Bodies) Busy(now int64) bool {
-	return b.pool.Stale() > 0 || b.nextHoled(now) != nil
+	return b.pool.Stale() > 0 || b.nextSparse(now) != nil
 }
 
 // EraseNow ends the wait of every released body that is still stored.
 func (b *Bodies) EraseNow() {
-	for _, p := range b.holed {
+	for _, p := range b.sparse {
 		p.overdue = true
 	}
 }
 
-// nextHoled returns a pack that is due to lose its released bodies.
-func (b *Bodies) nextHoled(now int64) *pack {
-	for len(b.holed) > 0 && b.holed[0].empty() {
-		b.holed = b.holed[1:]
+// nextSparse returns a pack that is due to lose its released bodies.
+func (b *Bodies) nextSparse(now int64) *pack {
+	for len(b.sparse) > 0 && b.sparse[0].empty() {
+		b.sparse = b.sparse[1:]
 	}
-	if len(b.holed) > 0 && (b.holed[0].overdue || now-b.holed[0].holedAt >= eraseAfterMS) {
-		return b.holed[0]
+	if len(b.sparse) > 0 && (b.sparse[0].overdue || now-b.sparse[0].sparseAt >= eraseAfterMS) {
+		return b.sparse[0]
 	}
 	return nil
 }
@@ -49,7 +49,7 @@ func (b *Bodies) nextHoled(now int64) *pack {
 // Seal appends the writes that store the new bodies and erase released ones.
 // It changes the table, so it comes before the log is sealed.
 func (b *Bodies) Seal(writes []storage.Write, now int64) ([]storage.Write, error) {
-	writes, err := b.rewriteHoled(writes, now)
+	writes, err := b.rewriteSparse(writes, now)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ func (b *Bodies) Seal(writes []storage.Write, now int64) ([]storage.Write, error
 		// A pack's range ends where the next begins, or at its span. Numbers only
 		// grow, so no live body lies in the range that an empty pack gives up.
 		b.packs = slices.DeleteFunc(b.packs, (*pack).empty)
-		b.holed = slices.DeleteFunc(b.holed, (*pack).empty)
+		b.sparse = slices.DeleteFunc(b.sparse, (*pack).empty)
 		b.emptied = 0
 	}
 	return writes, nil
@@ -75,9 +75,9 @@ func (b *Bodies) dropRetired(slot keypool.Slot) {
 	}
 }
 
-func (b *Bodies) rewriteHoled(writes []storage.Write, now int64) ([]storage.Write, error) {
+func (b *Bodies) rewriteSparse(writes []storage.Write, now int64) ([]storage.Write, error) {
 	for packs, size := 0, 0; packs < rewriteLimit && size < rewriteBytes; packs++ {
-		p := b.nextHoled(now)
+		p := b.nextSparse(now)
 		if p == nil {
 			break
 		}
@@ -93,8 +93,8 @@ func (b *Bodies) rewriteHoled(writes []storage.Write, now int64) ([]storage.Writ
 		value = b.appendLive(nil, p, value)
 		writes = append(writes, storage.Write{Key: key, Value: value})
 		size += len(value)
-		p.holedAt, p.overdue = table.Never, false
-		b.holed = b.holed[1:]
+		p.sparseAt, p.overdue = table.Never, false
+		b.sparse = b.sparse[1:]
 		b.rows.Touch(p.id)
 	}
 	return writes, nil
@@ -142,7 +142,7 @@ func (b *Bodies) packFresh(writes []storage.Write) []storage.Write {
 }
 
 func (b *Bodies) newPack(first uint64) *pack {
-	p := &pack{slot: b.pool.Take(), first: first, holedAt: table.Never}
+	p := &pack{slot: b.pool.Take(), first: first, sparseAt: table.Never}
 	b.dropRetired(p.slot)
 	p.id = b.rows.Add(p)
 	b.packs = append(b.packs, p)

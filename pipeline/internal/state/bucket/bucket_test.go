@@ -66,7 +66,7 @@ func TestExtremeAndChangedRates(t *testing.T) {
 func TestALevelSurvivesARestart(t *testing.T) {
 	before, after, rate := bucket.New(), bucket.New(), bucket.Rate{Capacity: 3, PerHour: 60}
 	before.Take(1, rate, 5)
-	st.Equal(t, "the stored row is sound", st.LoadRows(t, []byte("\x0c\x00\x01\xc3\xcd\xea\x66\xce\x00\x36\xee\x80\x05"), after.Table()), true)
+	st.Equal(t, "the stored row is intact", st.LoadRows(t, []byte("\x0c\x00\x01\xc3\xcd\xea\x66\xce\x00\x36\xee\x80\x05"), after.Table()), true)
 	st.Equal(t, "tokens", drain(after, 1, rate, 5), 2)
 	st.Format(t, st.Rows(t, before.Table()), "0c 0001c3 cdea66 ce0036ee80 05")
 }

@@ -81,7 +81,7 @@ func (f *Finder) Add(key string, value []byte) error {
 func (f *Finder) Head() (Head, error) {
 	h, err := decode(&f.coder, f.stored)
 	if err == nil && f.latest.Count > h.Count {
-		return f.latest, nil // A salvage has dug up an earlier head.
+		return f.latest, nil // A salvage has recovered an out-of-date head.
 	} else if !errors.Is(err, record.ErrDamaged) {
 		return h, err
 	}

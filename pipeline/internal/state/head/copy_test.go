@@ -59,7 +59,7 @@ func TestAnOlderCopyIsNotTrustedIfALaterOneMayBeDamaged(t *testing.T) {
 		put(t, store, head.Key, []byte("nonsense"))
 		put(t, store, key, []byte("nonsense"))
 		_, err := head.Read(t.Context(), store)
-		st.Equal(t, "sound without "+key, st.Sound(t, err), false)
+		st.Equal(t, "intact without "+key, st.Intact(t, err), false)
 	}
 }
 

@@ -1,6 +1,6 @@
 // Package head is the one record that every commit of a namespace replaces.
 // Replacing it only while it is unchanged is the fence, which stops both a
-// deposed owner and a commit that was delayed on its way.
+// former owner and a commit that was delayed on its way.
 package head
 
 import (

@@ -75,7 +75,7 @@ func TestAHeadThatCannotBeReadIsNeverTakenForNone(t *testing.T) {
 	whole := stored(sample)
 	for size := 1; size < len(whole); size++ {
 		_, err := head.Read(t.Context(), holding(t, whole[:size]))
-		st.Equal(t, "a head cut short is sound", st.Sound(t, err), false)
+		st.Equal(t, "a head cut short is intact", st.Intact(t, err), false)
 	}
 
 	store := holding(t, append(record.Append(nil, []byte{3}), "in a form not yet invented"...))

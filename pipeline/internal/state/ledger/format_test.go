@@ -52,7 +52,7 @@ func exercise(t *testing.T, l *Ledger) {
 	st.Must(t, l.Load())
 	for _, n := range []uint64{0, 255, 256, 257} {
 		_, err := l.Outcome(l.entry(n).key)
-		st.Sound(t, err)
+		st.Intact(t, err)
 	}
 	_, err := l.Verify()
 	st.Must(t, err)

@@ -33,9 +33,9 @@ func Next(data []byte) (payload, rest []byte, err error) {
 	return data[n:end], rest, nil
 }
 
-// Entries visits the payloads of the sound entries in data. Damage may be in an
-// entry's length, so after it every byte is tried as the start of the next, if the
-// payload would then start in a way that likely accepts.
+// Entries visits the payloads of the intact entries in data. Damage may be in an
+// entry's length, so after it every byte is tried as the start of the next, provided
+// that the function likely accepts the start of what would then be its payload.
 func Entries(data []byte, likely func(start []byte) bool) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for len(data) > 0 {

@@ -124,7 +124,7 @@ func FuzzPayload(f *testing.F) {
 		var c record.Coder
 		var first, second sample
 		var err error
-		if st.Bounded(t, 8<<20, payload, func() { err = c.Decode(payload, &first) }); st.Sound(t, err) {
+		if st.Bounded(t, 8<<20, payload, func() { err = c.Decode(payload, &first) }); st.Intact(t, err) {
 			_, err = c.Next(c.Append(nil, &first), &second)
 			st.Must(t, err)
 			st.Equal(t, "the value stored again", second, first)

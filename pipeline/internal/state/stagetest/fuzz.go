@@ -53,19 +53,19 @@ func (h *header) Fields(c *record.Coder) {
 // slabBytes is the most that growing a slab to its highest ID allocates.
 const slabBytes = 256 << 20
 
-// LoadRows loads plain entries into tables, and reports whether they were sound.
-func LoadRows(t testing.TB, plain []byte, tables ...table.Table) (sound bool) {
+// LoadRows loads plain entries into tables, and reports whether they were intact.
+func LoadRows(t testing.TB, plain []byte, tables ...table.Table) (intact bool) {
 	t.Helper()
 	rows, entries := Frame(plain)
 	d := NewDisk()
 	d.Records["state/0"] = append(new(record.Coder).Append(nil, &header{0, entries}), rows...)
-	Bounded(t, slabBytes, plain, func() { sound = Sound(t, table.NewLog(&table.Span{Next: 1}, tables...).Load(d)) })
-	return sound
+	Bounded(t, slabBytes, plain, func() { intact = Intact(t, table.NewLog(&table.Span{Next: 1}, tables...).Load(d)) })
+	return intact
 }
 
-// Sound reports whether err is nil, and stops the test if it is anything else
+// Intact reports whether err is nil, and stops the test if it is anything else
 // but damage.
-func Sound(t testing.TB, err error) bool {
+func Intact(t testing.TB, err error) bool {
 	t.Helper()
 	if !errors.Is(err, record.ErrDamaged) {
 		Must(t, err)

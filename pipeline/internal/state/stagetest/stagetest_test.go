@@ -12,14 +12,14 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
-// A witness is a test that notes a failure instead of reporting it.
-type witness struct {
+// A spy is a test that notes a failure instead of reporting it.
+type spy struct {
 	testing.TB
 	failed bool
 }
 
-func (w *witness) Fatal(...any)          { w.failed = true; runtime.Goexit() }
-func (w *witness) Fatalf(string, ...any) { w.Fatal() }
+func (w *spy) Fatal(...any)          { w.failed = true; runtime.Goexit() }
+func (w *spy) Fatalf(string, ...any) { w.Fatal() }
 
 var allocated []byte
 
@@ -29,13 +29,13 @@ func TestEveryCheckCanFail(t *testing.T) {
 		"Must":    func(t testing.TB) { Must(t, errors.New("no")) },
 		"Equal":   func(t testing.TB) { Equal(t, "", []int{1}, []int{2}) },
 		"Format":  func(t testing.TB) { Format(t, []byte{1, 2}, "01 03") },
-		"Sound":   func(t testing.TB) { Sound(t, errors.New("not damage")) },
+		"Intact":  func(t testing.TB) { Intact(t, errors.New("not damage")) },
 		"Plain":   func(t testing.TB) { Plain(t, []byte("rubbish")) },
 		"Bounded": func(t testing.TB) { Bounded(t, 0, nil, func() { allocated = make([]byte, 1<<20) }) },
 		"Holds":   func(t testing.TB) { Holds(t, set, nil, 1) },
 		"Commit":  func(t testing.TB) { NewDisk().Commit(t, []storage.Write{{Key: "k"}, {Key: "k"}}) },
 	} {
-		w, done := &witness{TB: t}, make(chan struct{})
+		w, done := &spy{TB: t}, make(chan struct{})
 		go func() {
 			defer close(done)
 			check(w)
@@ -56,8 +56,8 @@ func TestWorkSurvivesARestartAndItsPlainForm(t *testing.T) {
 	Holds(t, restarted, Restore(t, sample(), restarted)[0], 4, 5)
 
 	rows := Rows(t, Tables(sample().Tables())...)
-	Equal(t, "whole rows are sound", LoadRows(t, rows, Tables(work.NewSet(new(uint64)).Tables())...), true)
-	Equal(t, "an unknown table is sound", LoadRows(t, []byte{1, 99}), false)
+	Equal(t, "whole rows are intact", LoadRows(t, rows, Tables(work.NewSet(new(uint64)).Tables())...), true)
+	Equal(t, "an unknown table is intact", LoadRows(t, []byte{1, 99}), false)
 }
 
 func TestDamageFailsAChecksum(t *testing.T) {

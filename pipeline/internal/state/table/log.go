@@ -168,8 +168,8 @@ func (l *Log) Seal(writes []storage.Write, awaited bool) []storage.Write {
 	return writes
 }
 
-// checkpointDue reports whether most of the log is out of date. It has more
-// patience if somebody waits for the commit.
+// checkpointDue reports whether most of the log is out of date. The threshold is
+// higher if somebody waits for the commit.
 func (l *Log) checkpointDue(awaited bool) bool {
 	rows, patience := 0, 1
 	for _, t := range l.tables {

@@ -195,7 +195,7 @@ func TestLoadPassesOverDamageUntilItIsRewritten(t *testing.T) {
 func TestLoadRefusesRowsOutOfRange(t *testing.T) {
 	for _, plain := range []string{"\x03\x02\x01\xc3", "\x03\x00\x00\xc3", "\x07\x00\xce\x40\x00\x00\x00\xc3"} {
 		s := blank(st.NewDisk())
-		st.Equal(t, fmt.Sprintf("%x is sound", plain), st.LoadRows(t, []byte(plain), s.slab, s.timed), false)
+		st.Equal(t, fmt.Sprintf("%x is intact", plain), st.LoadRows(t, []byte(plain), s.slab, s.timed), false)
 	}
 }
 
@@ -209,7 +209,7 @@ func FuzzSegment(f *testing.F) {
 		for _, value := range [][]byte{plain, framed} {
 			d := st.NewDisk()
 			d.Records["state/0"], d.Span.Next = value, 1
-			st.Sound(t, blank(d).log.Load(d))
+			st.Intact(t, blank(d).log.Load(d))
 		}
 		if s := blank(st.NewDisk()); st.LoadRows(t, plain, s.slab, s.timed) {
 			rows, _ := s.contents(0)

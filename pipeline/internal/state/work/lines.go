@@ -3,7 +3,7 @@ package work
 import "iter"
 
 // Lines holds a first-in, first-out line of batches for each key. A batch is
-// in one line at most. The map gives the head of each, and the rest is a ring.
+// in one line at most. The map gives the head of each, and the rest is a circular list.
 type Lines map[uint64]*Batch
 
 // Append puts b at the back of a line.
@@ -15,12 +15,6 @@ func (l Lines) Append(key uint64, b *Batch) {
 	}
 	b.before, b.after = head.before, head
 	head.before.after, head.before = b, b
-}
-
-// Prepend puts b at the front of a line.
-func (l Lines) Prepend(key uint64, b *Batch) {
-	l.Append(key, b)
-	l[key] = b
 }
 
 // InsertBefore puts b into a line, right in front of next.

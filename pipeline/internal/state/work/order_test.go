@@ -53,12 +53,13 @@ func TestLinesAgreeWithSlices(t *testing.T) {
 		case slices.Contains(model[key], b):
 			lines.Remove(key, b)
 			model[key] = without(model[key], b)
-		case random.IntN(2) == 0:
+		case random.IntN(2) == 0 || len(model[key]) == 0:
 			lines.Append(key, b)
 			model[key] = append(model[key], b)
 		default:
-			lines.Prepend(key, b)
-			model[key] = slices.Insert(model[key], 0, b)
+			at := random.IntN(len(model[key]))
+			lines.InsertBefore(key, b, model[key][at])
+			model[key] = slices.Insert(model[key], at, b)
 		}
 		var walked []*work.Batch
 		for b := lines[key]; b != nil; b = lines.Behind(key, b) {

@@ -5,7 +5,7 @@ import (
 )
 
 // Salvage comes before Restore if the rows were loaded from a damaged log. It
-// keeps the batches that hold together and that fits accepts, and deletes the
+// keeps each batch whose list is whole and for which fits is true, and deletes the
 // others. It also deletes, and returns, every item that is in none of those kept.
 func (s *Set) Salvage(fits func(*Batch, []*Item) bool) (deleted []*Item) {
 	// A row that is out of date may lead to an ID that has since been used again.

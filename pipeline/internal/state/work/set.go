@@ -203,7 +203,7 @@ func (s *Set) AddContext(turn, context *Batch) {
 	s.Touch(turn)
 }
 
-// TakeContext parts a turn from its context, and returns that or nil.
+// TakeContext separates a turn from its context, and returns that or nil.
 func (s *Set) TakeContext(turn *Batch) *Batch {
 	context := s.Context(turn)
 	if context != nil {

@@ -198,7 +198,7 @@ func TestRestoreRefusesRowsThatDoNotFitTogether(t *testing.T) {
 		s := newSaved(t)
 		spoil(s.Set, st.Batch(s.Set, 0, 1, 1))
 		_, err := s.restart(t)
-		st.Equal(t, name+" is sound", st.Sound(t, err), false)
+		st.Equal(t, name+" is intact", st.Intact(t, err), false)
 	}
 }
 
@@ -214,7 +214,7 @@ func FuzzItemsAndBatches(f *testing.F) {
 		if !st.LoadRows(t, plain, st.Tables(s.Tables())...) {
 			return
 		}
-		if _, err := s.Restore(); !st.Sound(t, err) {
+		if _, err := s.Restore(); !st.Intact(t, err) {
 			return
 		}
 		for _, b := range s.Batches() {

@@ -42,7 +42,7 @@ func (c *calibration) points(e evidence, prior int) float64 {
 
 // calibrate tries the classifier on each example with that example left out. So where
 // the words do not predict the labels they come to count for nothing, and where the
-// built-in judgement does not, the same becomes of that.
+// built-in judgement does not, it comes to count for nothing too.
 func calibrate(examples []Example, b *bayes) calibration {
 	type trial struct {
 		inputs

@@ -12,9 +12,9 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
-// A Witness is the host of every instance. It lives in the test's process, so
+// A Recorder is the host of every instance. It lives in the test's process, so
 // what it has seen outlasts them, and has one order.
-type Witness struct {
+type Recorder struct {
 	address string
 	news    chan struct{} // holds a token if anything was seen since it was last taken
 
@@ -30,10 +30,10 @@ type Delivery struct {
 	Turn event.Turn
 }
 
-func newWitness(t *testing.T) *Witness {
+func newRecorder(t *testing.T) *Recorder {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
-	w, server := &Witness{address: listener.Addr().String(), news: make(chan struct{}, 1)}, rpc.NewServer()
+	w, server := &Recorder{address: listener.Addr().String(), news: make(chan struct{}, 1)}, rpc.NewServer()
 	must(t, server.Register(w))
 	var serving sync.WaitGroup
 	serving.Go(func() {
@@ -53,7 +53,7 @@ func newWitness(t *testing.T) *Witness {
 }
 
 // Deliver answers at once, unless the test wants a turn in flight.
-func (w *Witness) Deliver(d Delivery, _ *struct{}) error {
+func (w *Recorder) Deliver(d Delivery, _ *struct{}) error {
 	w.mu.Lock()
 	w.deliveries = append(w.deliveries, d)
 	released := w.holding
@@ -66,7 +66,7 @@ func (w *Witness) Deliver(d Delivery, _ *struct{}) error {
 	return nil
 }
 
-func (w *Witness) Settle(o event.Outcome, _ *struct{}) error {
+func (w *Recorder) Settle(o event.Outcome, _ *struct{}) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.outcomes = append(w.outcomes, o)
@@ -74,21 +74,21 @@ func (w *Witness) Settle(o event.Outcome, _ *struct{}) error {
 	return nil
 }
 
-func (w *Witness) signal() {
+func (w *Recorder) signal() {
 	select {
 	case w.news <- struct{}{}:
 	default:
 	}
 }
 
-func (w *Witness) seen() ([]Delivery, []event.Outcome) {
+func (w *Recorder) seen() ([]Delivery, []event.Outcome) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.deliveries, w.outcomes
 }
 
 // hold waits for the next delivery, and leaves it unanswered until release.
-func (w *Witness) hold(t *testing.T) (d Delivery, release func()) {
+func (w *Recorder) hold(t *testing.T) (d Delivery, release func()) {
 	t.Helper()
 	ctx, release := context.WithCancel(t.Context())
 	w.mu.Lock()
@@ -104,7 +104,7 @@ func (w *Witness) hold(t *testing.T) (d Delivery, release func()) {
 }
 
 // next waits for n more deliveries by instances other than the one named.
-func (w *Witness) next(t *testing.T, n int, except string) {
+func (w *Recorder) next(t *testing.T, n int, except string) {
 	t.Helper()
 	before, _ := w.seen()
 	w.await(t, "deliveries", func() bool {
@@ -120,7 +120,7 @@ func (w *Witness) next(t *testing.T, n int, except string) {
 }
 
 // await tries done now, and again after each delivery or outcome.
-func (w *Witness) await(t *testing.T, what string, done func() bool) {
+func (w *Recorder) await(t *testing.T, what string, done func() bool) {
 	t.Helper()
 	for stuck := time.After(patience); !done(); {
 		select {

@@ -8,9 +8,9 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
-// A witness outlives the hosts that are killed. It plays their agent, and keeps
+// A recorder outlives the hosts that are killed. It plays their agent, and keeps
 // what was accepted and what was delivered.
-type witness struct {
+type recorder struct {
 	t *testing.T
 
 	mu       sync.Mutex
@@ -30,11 +30,11 @@ type sighting struct {
 
 type arrival struct{ turnID, text string }
 
-func newWitness(t *testing.T) *witness {
-	return &witness{t: t, turns: map[string]*sighting{}, arrivals: map[string]arrival{}, latest: map[string]string{}}
+func newRecorder(t *testing.T) *recorder {
+	return &recorder{t: t, turns: map[string]*sighting{}, arrivals: map[string]arrival{}, latest: map[string]string{}}
 }
 
-func (w *witness) note(accepted []event.Event) {
+func (w *recorder) note(accepted []event.Event) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.accepted = append(w.accepted, accepted...)
@@ -42,7 +42,7 @@ func (w *witness) note(accepted []event.Event) {
 
 // answer checks a turn against the earlier ones. It rejects one turn in sixteen,
 // and asks for two more to be retried.
-func (w *witness) answer(turn event.Turn) event.Answer {
+func (w *recorder) answer(turn event.Turn) event.Answer {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	attempt := turn.Attempt
@@ -72,7 +72,7 @@ func (w *witness) answer(turn event.Turn) event.Answer {
 	return accept(turn)
 }
 
-func (w *witness) arrive(turn event.Turn) {
+func (w *recorder) arrive(turn event.Turn) {
 	for _, e := range turn.Events {
 		if earlier, ok := w.arrivals[e.ID]; ok {
 			w.t.Errorf("%s is in both %s and %s", e.ID, earlier.turnID, turn.ID)
@@ -85,7 +85,7 @@ func (w *witness) arrive(turn event.Turn) {
 }
 
 // audit holds the module's account of each accepted event against the agent's.
-func (w *witness) audit(h *host) {
+func (w *recorder) audit(h *host) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, e := range w.accepted {

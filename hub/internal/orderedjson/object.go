@@ -1,6 +1,6 @@
-// Package jsonobject reads and writes the JSON of the hub's sources, which are Python
+// Package orderedjson reads and writes the JSON of the hub's sources, which are Python
 // programs. A payload keeps its order, its escapes and every digit of its numbers.
-package jsonobject
+package orderedjson
 
 import (
 	"bytes"

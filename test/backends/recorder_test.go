@@ -16,8 +16,8 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
-// A witness is a host that answers at random, and remembers all that it sees.
-type witness struct {
+// A recorder is a host that answers at random, and remembers all that it sees.
+type recorder struct {
 	t *testing.T
 
 	mu       sync.Mutex
@@ -27,17 +27,17 @@ type witness struct {
 	told     map[event.Ref]event.Outcome
 }
 
-func newWitness(t *testing.T, seed uint64) *witness {
-	return &witness{t: t, random: rand.New(rand.NewPCG(seed, 1)), accepted: map[string]bool{}, told: map[event.Ref]event.Outcome{}}
+func newRecorder(t *testing.T, seed uint64) *recorder {
+	return &recorder{t: t, random: rand.New(rand.NewPCG(seed, 1)), accepted: map[string]bool{}, told: map[event.Ref]event.Outcome{}}
 }
 
-func (w *witness) Deliver(ctx context.Context, turn event.Turn) (event.Answer, error) {
+func (w *recorder) Deliver(ctx context.Context, turn event.Turn) (event.Answer, error) {
 	answer, delay, err := w.decide(ctx, turn)
 	pause(ctx, delay)
 	return answer, err
 }
 
-func (w *witness) decide(ctx context.Context, turn event.Turn) (event.Answer, time.Duration, error) {
+func (w *recorder) decide(ctx context.Context, turn event.Turn) (event.Answer, time.Duration, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	n, delay := w.random.IntN(20), time.Duration(w.random.IntN(4))*time.Millisecond
@@ -56,7 +56,7 @@ func (w *witness) decide(ctx context.Context, turn event.Turn) (event.Answer, ti
 	return event.Answer{Status: event.StatusAccepted}, delay, nil
 }
 
-func (w *witness) note(turn event.Turn) {
+func (w *recorder) note(turn event.Turn) {
 	i := slices.IndexFunc(w.turns, func(t event.Turn) bool { return t.ID == turn.ID })
 	if i < 0 {
 		w.turns = append(w.turns, turn)
@@ -73,7 +73,7 @@ func (w *witness) note(turn event.Turn) {
 }
 
 // Classify is slow enough for later events of a thread to catch up.
-func (w *witness) Classify(ctx context.Context, _ event.Event, _ uint32) (event.Class, error) {
+func (w *recorder) Classify(ctx context.Context, _ event.Event, _ uint32) (event.Class, error) {
 	w.mu.Lock()
 	class := pick(w.random, event.ClassNoise, event.ClassFYI, event.ClassActionable, event.ClassUrgent, "")
 	delay := time.Duration(w.random.IntN(30)) * time.Millisecond
@@ -89,7 +89,7 @@ func pause(ctx context.Context, d time.Duration) {
 	}
 }
 
-func (w *witness) outcome(o event.Outcome) {
+func (w *recorder) outcome(o event.Outcome) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if before, ok := w.told[o.Event]; ok {
@@ -99,7 +99,7 @@ func (w *witness) outcome(o event.Outcome) {
 }
 
 // verify compares what was seen with the stored outcome of each event.
-func (w *witness) verify(outcomes []*event.Outcome) {
+func (w *recorder) verify(outcomes []*event.Outcome) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	turnOf := map[event.Ref]string{}
