@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner"
 )
 
@@ -21,22 +20,4 @@ func (p *Pipeline) Feedback(ctx context.Context, labels ...event.Feedback) (even
 func (p *Pipeline) ForgetFeedback(ctx context.Context, scope event.FeedbackScope) (int, error) {
 	reply, err := owner.ForgetFeedback.Call(ctx, p.instance, scope)
 	return reply.Forgotten, err
-}
-
-// Feedback runs the clock up to atMS, and gives a label as [Pipeline.Feedback] does. It
-// reports whether the event was known at that time.
-func (r *Replayer) Feedback(ctx context.Context, atMS uint64, label event.Feedback) (known bool, err error) {
-	at := max(r.now, int64(min(atMS, latestArrivalMS)))
-	if err := r.advance(ctx, at); err != nil {
-		return false, err
-	}
-	r.now = at
-	var result event.FeedbackResult
-	task := &engine.Task{Run: func(s *engine.State) (bool, error) { return s.Feedback([]event.Feedback{label}, &result), nil }}
-	for !task.Done {
-		if err := r.step(ctx, task); err != nil {
-			return false, err
-		}
-	}
-	return len(result.Unknown) == 0, nil
 }
