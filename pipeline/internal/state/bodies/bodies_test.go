@@ -246,7 +246,9 @@ var complete = event.Event{
 
 func TestEveryFieldOfAnEventIsStored(t *testing.T) {
 	for field, value := range reflect.ValueOf(complete).Fields() {
-		st.Equal(t, "the sample lacks "+field.Name, value.IsZero(), false)
+		if field.Tag.Get("json") != "-" { // Such a field is used at ingress, and is not stored.
+			st.Equal(t, "the sample lacks "+field.Name, value.IsZero(), false)
+		}
 	}
 	s := newStored(t)
 	s.live[s.Add(&complete)] = &complete

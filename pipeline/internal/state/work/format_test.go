@@ -83,9 +83,9 @@ func TestStoredRows(t *testing.T) {
 	st.Format(t, c.Encode(b), "05 02 01 20 06 07 08 09 00 c2")
 	*b.Extra() = work.Extra{
 		Key: 1, Schedule: 2, Since: 3, Bytes: 4, Context: 5, Attempts: 6, Crashes: 7, Caller: 8, Call: 9, Origin: 5, Reason: "r", TurnID: "t",
-		LastError: "e", FailedRound: 1, FailedAt: 2, TriedRound: 3, WaitingSince: 4, Redriven: true,
+		LastError: "e", FailedRound: 1, FailedAt: 2, TriedRound: 3, WaitingSince: 4, Redriven: true, Strikes: 5,
 	}
-	st.Format(t, c.Encode(b), "05 02 01 20 06 07 08 09 00 c3 010203040506070809 05 a172 a174 a165 01020304 c3 c2 c2")
+	st.Format(t, c.Encode(b), "05 02 01 20 06 07 08 09 00 c3 010203040506070809 05 a172 a174 a165 01020304 c3 c2 c2 05")
 	for _, outOfRange := range [][]byte{{10}, {0, 4}, {0, 0, 6}} {
 		st.Equal(t, "the error", c.Decode(outOfRange, new(work.Batch)), record.ErrDamaged)
 	}
