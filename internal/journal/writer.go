@@ -174,7 +174,7 @@ func (w *Writer) run() {
 	defer close(w.done)
 	defer func() {
 		if r := recover(); r != nil {
-			w.fail(fmt.Errorf("a panic of type %T", r)) // Its value might hold an event's text.
+			w.fail(fmt.Errorf("a panic of type %T", r)) // The panic's value might hold an event's text.
 		}
 	}()
 	var lines []byte

@@ -17,7 +17,7 @@ func (s *State) factsOf(it *work.Item, e *event.Event) *decide.Facts {
 // it says. It reports whether the item goes on towards a lane.
 func (s *State) carryOut(d decide.Decision, it *work.Item, n work.Names) (goesOn bool) {
 	if _, named := it.NamedLane(); named || d.Action == decide.None {
-		return true // A lane that a rule has named is the first decision, which stands.
+		return true // The first decision stands, and a lane that a rule has named is one.
 	}
 	for _, it := range s.WithEdits(it) {
 		d.Record(&it.History)

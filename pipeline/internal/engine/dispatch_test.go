@@ -171,7 +171,7 @@ func TestAPersonsTurnWaitsForNoGatheringAndNoLongStep(t *testing.T) {
 		alerts[i] = alert(fmt.Sprint(i), fmt.Sprint(i), "")
 	}
 	r.ingest(stagesOnly, alerts...)
-	r.ingest(Input{Stages: true, Dispatch: true, Urgent: true}, direct("dm", "c", ""))
+	r.ingest(Input{Stages: true, Dispatch: true, UrgentOnly: true}, direct("dm", "c", ""))
 	r.want("turns while gathering", len(r.calls), 1)
 	r.want("its events", ids(r.calls[0].Turn.Events), "[dm]")
 

@@ -102,11 +102,13 @@ type Input struct {
 	Tasks    []*Task
 	Stages   bool // move work up to the lanes
 	Dispatch bool // start deliveries
-	Insist   bool // even if the host was absent just now
-	Urgent   bool // but only those that a person waits for
-	Verify   bool // make sure of being the owner, even with nothing to commit
-	Renew    bool // commit, even with nothing to write, to show signs of life
-	// Linger lets changes that nobody waits for ride on a later commit.
+	// EvenIfAbsent starts them without waiting out the pause for an absent host.
+	EvenIfAbsent bool
+	// UrgentOnly starts only the deliveries that a person waits for.
+	UrgentOnly bool
+	Verify     bool // make sure of being the owner, even with nothing to commit
+	Renew      bool // commit, even with nothing to write, to show signs of life
+	// Linger leaves changes that nobody waits for to a later commit.
 	Linger bool
 	// Overlap lets a step that accepts many events judge them while it commits them,
 	// and not before. Their turns then start with the next commit.
@@ -128,7 +130,7 @@ type Effects struct {
 	UnknownFeedback int
 
 	Touched    bool  // the store was asked, and this engine is still the owner
-	Committed  bool  // and the head was replaced
+	Committed  bool  // the step committed, which replaced the head
 	Lingering  bool  // there are changes that are not committed
 	Overlapped bool  // the stages ran during the commit, so they have changes for the next
 	More       bool  // work is due that did not fit, so step again at once

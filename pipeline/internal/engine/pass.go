@@ -37,7 +37,7 @@ func (s *State) pass(in Input) (ran []*Task, overlap bool) {
 		s.advance()
 	}
 	if in.Dispatch {
-		s.dispatcher.Start(dispatch.Mode{UrgentOnly: in.Urgent, EvenIfAbsent: in.Insist, Prefetch: in.Prefetch})
+		s.dispatcher.Start(dispatch.Mode{UrgentOnly: in.UrgentOnly, EvenIfAbsent: in.EvenIfAbsent, Prefetch: in.Prefetch})
 	}
 	return ran, overlap
 }

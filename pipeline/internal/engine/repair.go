@@ -14,11 +14,12 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
-// A dead letter of strays is closed at either of these, so that it can be shown
+// An orphan is a stored event that has not ended, and that no batch refers to any more.
+// A dead letter of orphans is closed at either of these limits, so that it can be shown
 // in one frame and redriven in one commit.
 const (
-	strayEvents = 1000
-	strayBytes  = 1 << 20
+	orphanEvents = 1000
+	orphanBytes  = 1 << 20
 )
 
 // A Repair is what a load made of a damaged log.
@@ -27,8 +28,8 @@ type Repair struct {
 	Dead   int // events that it could not place
 }
 
-// A trace is what a stored body tells of its event.
-type trace struct {
+// A bodyInfo is what a stored body says about its event.
+type bodyInfo struct {
 	key                  keyindex.Key
 	size                 uint32
 	conversation, thread uint64
@@ -36,36 +37,36 @@ type trace struct {
 	unacked              bool
 }
 
-func (s *State) traceOf(e *event.Event) trace {
+func (s *State) infoOf(e *event.Event) bodyInfo {
 	size, _ := eventjson.Check(e) // It passed at ingest.
 	n := s.Seed.Names(e)
-	return trace{s.Seed.Key(e.Ref()), uint32(size), n.Conversation, n.Thread, n.Source, s.Policy.Source(e.Source).AckLater}
+	return bodyInfo{s.Seed.Key(e.Ref()), uint32(size), n.Conversation, n.Thread, n.Source, s.Policy.Source(e.Source).AckLater}
 }
 
 // repair stands in for restore when the log is damaged. The bodies and the ledger
-// are stored apart from the log, so they can vouch for its rows. A batch that
-// agrees with them goes on, and any other event that has not ended is a stray.
+// are stored apart from the log, so its rows can be checked against them. A batch that
+// agrees with them goes on, and any other event that has not ended becomes a dead letter.
 // This changes only memory: see [Engine.saveRepair].
 func (s *State) repair() error {
 	s.repaired = &Repair{Damage: strings.Join(s.Log.Damage(), "; ")}
 	s.Clock = work.Clock{Now: s.root.now, Wall: s.root.now - s.root.skew}
-	traces := map[uint64]trace{}
-	if err := s.Bodies.Rebuild(func(number uint64, e *event.Event) { traces[number] = s.traceOf(e) }); err != nil {
+	infos := map[uint64]bodyInfo{}
+	if err := s.Bodies.Rebuild(func(number uint64, e *event.Event) { infos[number] = s.infoOf(e) }); err != nil {
 		return err
 	}
-	deleted := s.Set.Salvage(s.examiner(traces))
-	if err := s.restore(maps.Keys(traces)); err != nil {
+	deleted := s.Set.Salvage(s.batchChecker(infos))
+	if err := s.restore(maps.Keys(infos)); err != nil {
 		return err
 	}
 	for number := range s.Set.Bodies {
-		delete(traces, number)
+		delete(infos, number)
 	}
-	if s.deadLetterStrays(traces); s.Err != nil {
+	if s.deadLetterOrphans(infos); s.Err != nil {
 		return s.Err
 	}
 
 	if accounted(s.Stats()) < s.root.counts.Accepted {
-		s.writeOff(deleted)
+		s.settleLostAsDead(deleted)
 	}
 	counted := accounted(s.Stats())
 	if counted < s.root.counts.Accepted {
@@ -75,9 +76,10 @@ func (s *State) repair() error {
 	return nil
 }
 
-// examiner returns a test of batches, which gives each body, and each place that
-// has room for only one, to the first batch that passes.
-func (s *State) examiner(traces map[uint64]trace) func(*work.Batch, []*work.Item) bool {
+// batchChecker returns a function that reports whether a loaded batch agrees with the
+// bodies and the ledger. If two batches claim the same body, or the same position in a
+// place that has room for only one, the first that is checked keeps it.
+func (s *State) batchChecker(infos map[uint64]bodyInfo) func(*work.Batch, []*work.Item) bool {
 	type position struct {
 		place work.Place
 		name  uint64
@@ -89,8 +91,8 @@ func (s *State) examiner(traces map[uint64]trace) func(*work.Batch, []*work.Item
 			return false
 		}
 		for _, it := range items {
-			t, stored := traces[it.Body]
-			if !stored || bodies[it.Body] || t.key != it.Key || !it.Is(work.Settled) && s.Ledger.Has(it.Key) || !belongs(it, t, b) {
+			info, stored := infos[it.Body]
+			if !stored || bodies[it.Body] || info.key != it.Key || !it.Is(work.Settled) && s.Ledger.Has(it.Key) || !belongs(it, info, b) {
 				return false
 			}
 		}
@@ -119,14 +121,14 @@ func nameInPlace(b *work.Batch) (name uint64, sole bool) {
 
 // belongs reports whether the stages could have put an item in a batch. Above all,
 // no event may skip the gate, or reach the host in another's conversation.
-func belongs(it *work.Item, t trace, b *work.Batch) bool {
+func belongs(it *work.Item, info bodyInfo, b *work.Batch) bool {
 	place := b.Place
 	if place == work.Dead && b.Peek().Origin == work.Turn {
 		place = work.Turn // where a redrive would put it
 	}
 	switch {
 	case it.Rules.Has(work.Unreadable) && b.Place != work.Dead:
-		return false // It may be a stray of a repair that was cut short.
+		return false // It may be an orphan of a repair that was cut short.
 	case it.Rules.Has(work.Absorbed):
 		return place != work.Ingress
 	case it.Is(work.Erased):
@@ -134,37 +136,37 @@ func belongs(it *work.Item, t trace, b *work.Batch) bool {
 	case place == work.Early:
 		return it.Is(work.Copy)
 	case place == work.Ambient, place == work.Context:
-		return it.Is(work.Settled) && t.conversation == b.Conversation
+		return it.Is(work.Settled) && info.conversation == b.Conversation
 	case it.Is(work.Settled):
 		return false
 	case place == work.Ingress, place == work.Dead:
 		return true
 	case place == work.Digest, place == work.Turn && b.Lane == work.DigestLane:
 		return len(it.Deferred()) > 0
-	case storm.Gathered(&it.History) && storm.Thread(t.source, b.Lane) == b.Thread:
+	case storm.Gathered(&it.History) && storm.Thread(info.source, b.Lane) == b.Thread:
 		return place != work.Buffer
 	default:
-		return t.thread == b.Thread && (place == work.Buffer || it.Score() >= 0)
+		return info.thread == b.Thread && (place == work.Buffer || it.Score() >= 0)
 	}
 }
 
-// deadLetterStrays makes dead letters of the bodies that no item refers to, in the order
+// deadLetterOrphans makes dead letters of the bodies that no item refers to, in the order
 // of their arrival, and releases those of events that are known to have ended.
-func (s *State) deadLetterStrays(traces map[uint64]trace) {
+func (s *State) deadLetterOrphans(infos map[uint64]bodyInfo) {
 	var b *work.Batch
 	bytes := 0
 	closeLetter := func() {
 		s.dead.Add(b, event.ReasonMaxAttempts, "unreadable queue record")
 		b, bytes = nil, 0
 	}
-	for _, number := range slices.Sorted(maps.Keys(traces)) {
-		t := traces[number]
-		if s.Known(t.key) {
+	for _, number := range slices.Sorted(maps.Keys(infos)) {
+		info := infos[number]
+		if s.Known(info.key) {
 			s.Bodies.Release(number, s.Clock.Now)
 			continue
 		}
-		it := &work.Item{Key: t.key, Body: number, Size: t.size, At: s.Clock.Now, History: work.History{Rules: work.Unreadable}}
-		if t.unacked {
+		it := &work.Item{Key: info.key, Body: number, Size: info.size, At: s.Clock.Now, History: work.History{Rules: work.Unreadable}}
+		if info.unacked {
 			it.Flags = work.Unacked
 		}
 		if b == nil {
@@ -173,7 +175,7 @@ func (s *State) deadLetterStrays(traces map[uint64]trace) {
 		s.Set.Add(it)
 		s.Set.Append(b, it)
 		s.repaired.Dead++
-		if bytes += int(t.size); b.Len() == strayEvents || bytes >= strayBytes {
+		if bytes += int(info.size); b.Len() == orphanEvents || bytes >= orphanBytes {
 			closeLetter()
 		}
 	}
@@ -182,9 +184,9 @@ func (s *State) deadLetterStrays(traces map[uint64]trace) {
 	}
 }
 
-// writeOff ends as dead the events of which only a deleted item is left, because
+// settleLostAsDead ends the events of which only a deleted item is left, because
 // their bodies are damaged too. With nothing to redrive, they get no dead letter.
-func (s *State) writeOff(deleted []*work.Item) {
+func (s *State) settleLostAsDead(deleted []*work.Item) {
 	outcome := ledger.Outcome{Disposition: event.Dead, Reason: event.ReasonMaxAttempts, AtMS: uint64(s.Clock.Wall)}
 	outcome.History.Rules = work.Unreadable
 	for _, it := range deleted {

@@ -23,21 +23,21 @@ import (
 // TestRepair stops a simulation, damages one record of its log, and starts again
 // on a store that still fails now and then.
 func TestRepair(t *testing.T) {
-	pending, strays := 0, 0
+	pending, orphans := 0, 0
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		s := newSimulation(seed)
 		err := caught(func() {
 			before := s.runUntilStopped()
 			requireAllPass(s.engine.state)
 			s.damageLog()
-			pending, strays = pending+len(before), strays+s.recoverFromDamage(before)
+			pending, orphans = pending+len(before), orphans+s.recoverFromDamage(before)
 		})
 		if err != nil {
 			t.Fatalf("seed %d (repeat with -seed %d -seeds 1): %v", seed, seed, err)
 		}
 	}
-	t.Logf("of %d events that had not ended, %d became dead letters", pending, strays)
-	if *seeds >= 100 && (strays == 0 || strays > pending/4) {
+	t.Logf("of %d events that had not ended, %d became dead letters", pending, orphans)
+	if *seeds >= 100 && (orphans == 0 || orphans > pending/4) {
 		t.Error("some should have, and most should have gone on")
 	}
 }
@@ -69,7 +69,7 @@ func requireAllPass(s *State) {
 		require(err == nil && e != nil, "body %d: %v", number, err)
 		traces[number] = s.traceOf(e)
 	}
-	passes := s.examiner(traces)
+	passes := s.batchChecker(traces)
 	for _, b := range s.Set.Batches() {
 		require(passes(b, slices.Collect(s.Set.Items(b))), "a sound batch in place %d fails its examination", b.Place)
 	}
@@ -99,8 +99,8 @@ func (s *simulation) damageLog() {
 	require(store.Commit(ctx, storage.Batch{Writes: []storage.Write{{Key: key, Value: value}}}) == nil, "damaging %s", key)
 }
 
-// recoverFromDamage delivers all that is left, and counts the strays.
-func (s *simulation) recoverFromDamage(unended []event.Ref) (strays int) {
+// recoverFromDamage delivers all that is left, and counts the orphans.
+func (s *simulation) recoverFromDamage(unended []event.Ref) (orphans int) {
 	ctx := context.Background()
 	s.disk.databases, s.disk.faultRate = s.disk.databases[:1], pick(s.rng, 0, 0.15)
 	for s.restart(); s.engine.state == nil; {
@@ -113,7 +113,7 @@ func (s *simulation) recoverFromDamage(unended []event.Ref) (strays int) {
 	for _, ref := range unended {
 		require(state.Known(state.root.seed.Key(ref)), "%v is lost", ref)
 		if x, _ := state.Explain(ref); x.Outcome != nil && slices.Contains(x.Outcome.Rules, event.RuleUnreadable) {
-			strays++
+			orphans++
 		}
 	}
 
@@ -130,7 +130,7 @@ func (s *simulation) recoverFromDamage(unended []event.Ref) (strays int) {
 	problems, err := checkStore(store, s.policy)
 	problems = slices.DeleteFunc(problems, func(p string) bool { return strings.Contains(p, "no longer known as duplicates") })
 	require(err == nil && len(problems) == 0, "check: %v %v", err, problems)
-	return strays
+	return orphans
 }
 
 // deliverAll accepts every turn, if it has only what the gate lets through and
@@ -206,7 +206,7 @@ func TestARepairOfAnySizeFitsItsCommits(t *testing.T) {
 	r.restart()
 	stats := r.state.Stats()
 	r.want("events, and whether the list broke early", []any{stats.Outcomes.Dead + stats.Held.Ingress, stats.Held.Ingress < 10_000}, "[60000 true]")
-	r.want("dead letters", stats.Queues[5].Dead, (stats.Outcomes.Dead+strayEvents-1)/strayEvents)
+	r.want("dead letters", stats.Queues[5].Dead, (stats.Outcomes.Dead+orphanEvents-1)/orphanEvents)
 	r.want("check", r.problems(), "")
 }
 
@@ -281,8 +281,8 @@ func (s *failingStore) Commit(ctx context.Context, batch storage.Batch) error {
 }
 
 // A repair stores its items before its batches. Cut short between them, it leaves
-// a batch that is out of date, and whose first item is now a stray.
-func TestAnOutdatedBatchTakesNoStraysPastTheGate(t *testing.T) {
+// a batch that is out of date, and whose first item is now an orphan.
+func TestAnOutdatedBatchTakesNoOrphansPastTheGate(t *testing.T) {
 	for name, debounceMS := range map[string]uint64{"a rejected turn": 0, "a buffer": 1000} {
 		r := newRig(t, func(c *config.Config) { c.Pipeline.Coalesce.DebounceMS = debounceMS })
 		first := direct("first", "c", "")

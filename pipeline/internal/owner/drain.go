@@ -39,7 +39,7 @@ func (d *drains) prepare(in *engine.Input, hasHost bool) {
 	case runningStages:
 		in.Verify, in.Stages = true, hasHost
 	case dispatching:
-		in.Dispatch, in.Insist = hasHost, true
+		in.Dispatch, in.EvenIfAbsent = hasHost, true
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/redact"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/errortext"
 )
 
 const (
@@ -119,7 +119,7 @@ func turnedDown(answer event.Answer, what, hostWords string, turn *event.Turn) e
 	reply := engine.Reply{Answer: answer, Error: what, Summary: what}
 	if hostWords != "" {
 		reply.Error += ": " + hostWords
-		reply.Summary += ": " + redact.Error(hostWords, turn)
+		reply.Summary += ": " + errortext.ForLog(hostWords, turn)
 	}
 	return reply
 }

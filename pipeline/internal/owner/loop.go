@@ -2,7 +2,6 @@ package owner
 
 import (
 	"context"
-	"errors"
 	"runtime"
 	"slices"
 	"time"
@@ -104,56 +103,6 @@ func (l *loop) finished(wait time.Duration) bool {
 		wait > 0 && len(l.pending) == 0 && l.calls.deliveries == 0
 }
 
-// collect takes what the mailbox has.
-func (l *loop) collect() {
-	requests, replies, closed := l.instance.mailbox.take()
-	l.closing = closed
-	for _, r := range replies {
-		l.drains.ended(r.id)
-		if r.delivery {
-			l.calls.deliveries--
-			l.engine.Answered(r.id, r.reply)
-		} else {
-			l.engine.Classified(r.id, r.class)
-		}
-	}
-	// What is new goes first, so that a large call does not hold up a small one.
-	var fresh []*request
-	for _, r := range requests {
-		if !r.ingests { // It may erase a turn or change the settings, and no call is to follow that late.
-			l.calls.slots.recall()
-		}
-		switch {
-		case r.policy != nil:
-			l.engine.Configure(r.policy)
-			l.expireJournal(r.policy)
-			r.applied()
-			r.done <- nil
-		case r.report != nil:
-			l.drains.add(r)
-		default:
-			fresh = append(fresh, r)
-		}
-	}
-	split := slices.IndexFunc(l.pending, func(r *request) bool { return r.task.Begun })
-	if split < 0 {
-		split = len(l.pending)
-	}
-	l.pending = slices.Insert(l.pending, split, fresh...)
-	l.dropAbandoned()
-}
-
-// dropAbandoned answers the requests whose callers have given up, so that they never run.
-func (l *loop) dropAbandoned() {
-	l.pending = slices.DeleteFunc(l.pending, func(r *request) bool {
-		err := r.ctx.Err()
-		if err != nil {
-			r.done <- err
-		}
-		return err != nil
-	})
-}
-
 // step does what there is to do, and returns how long the loop may sleep.
 func (l *loop) step(ctx context.Context) time.Duration {
 	if l.role != lease.Owner {
@@ -203,7 +152,7 @@ func (l *loop) step(ctx context.Context) time.Duration {
 // A sleep does not count the time for which the machine is suspended, so none is long.
 func (l *loop) untilDue(in engine.Input, effects engine.Effects, stepped time.Time) time.Duration {
 	wait := min(l.options.Timer.MaxInterval, l.untilCheck())
-	if in.Urgent {
+	if in.UrgentOnly {
 		wait = min(wait, time.Until(l.busyUntil))
 	} else if effects.Lingering {
 		wait = min(wait, time.Until(l.lingerUntil))
@@ -236,19 +185,6 @@ func (l *loop) input(now time.Time) engine.Input {
 		l.drains.fail(ErrClosed)
 	}
 	l.drains.prepare(&in, l.options.Host != nil)
-	in.Urgent = gathering && in.Linger && len(in.Tasks) == 0
+	in.UrgentOnly = gathering && in.Linger && len(in.Tasks) == 0
 	return in
-}
-
-// failAll answers every request that waits.
-func (l *loop) failAll(err error) {
-	for _, r := range l.pending {
-		if retry, ok := errors.AsType[*retryError](err); ok && r.task.Begun {
-			r.done <- retry.cause // a part of it is stored where it began
-		} else {
-			r.done <- err
-		}
-	}
-	l.pending = nil
-	l.drains.fail(err)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
@@ -185,34 +184,6 @@ func (l *loop) stepSucceeded(effects engine.Effects) {
 		l.options.Logger.Info("storage works again")
 		l.backoff = 0
 	}
-}
-
-// mustRenew reports whether the owner has to show signs of life.
-func (l *loop) mustRenew() bool {
-	return (l.notified || l.unreachable()) && time.Since(l.renewedAt) >= renewAfter
-}
-
-// unreachable reports whether the store gives others no way to tell that the
-// owner lives, so that it has to renew its lease unasked.
-func (l *loop) unreachable() bool {
-	switch l.instance.store.(type) {
-	case storage.Notifier, storage.Locker, storage.Binder:
-		return false
-	}
-	return true
-}
-
-// untilCheck returns the time until an idle owner looks at the head.
-func (l *loop) untilCheck() time.Duration {
-	every := checkEvery
-	if _, switches := l.instance.store.(storage.Binder); switches && l.automatic() {
-		every = l.options.Timer.MaxInterval
-	} else if switches {
-		return math.MaxInt64
-	} else if l.unreachable() {
-		every = probeEvery
-	}
-	return every - time.Since(l.touchedAt)
 }
 
 // release gives up the namespace, and tells the standbys.

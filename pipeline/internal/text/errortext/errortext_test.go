@@ -1,4 +1,4 @@
-package redact
+package errortext
 
 import (
 	"strings"
@@ -25,7 +25,7 @@ func TestAnErrorKeepsOnlyItsOwnWords(t *testing.T) {
 		"panic\x1b[0m\nsecond line":           "panic [0m",
 		strings.Repeat("ab ", 100):            strings.Repeat("ab ", 66) + "ab",
 	} {
-		if got := Error(message, turn); got != want {
+		if got := ForLog(message, turn); got != want {
 			t.Errorf("%q: got %q, want %q", message, got, want)
 		}
 	}

@@ -1,6 +1,6 @@
-// Package redact makes an error from the host fit for a log. A host may quote the turn
+// Package errortext makes an error from the host fit for a log. A host may quote the turn
 // that it failed on, and users' text must stay out of logs.
-package redact
+package errortext
 
 import (
 	"regexp"
@@ -25,10 +25,10 @@ var (
 	marks = regexp.MustCompile(mark + `(?:\W*` + mark + `)+`)
 )
 
-// Error returns the first line of an error, shortened, with an ellipsis in place of
+// ForLog returns the first line of an error, shortened, with an ellipsis in place of
 // whatever it quotes and of every word that the turn's events contain. Words outside
 // ASCII go too, since not every script marks where a word ends.
-func Error(message string, turn *event.Turn) string {
+func ForLog(message string, turn *event.Turn) string {
 	message, _, _ = strings.Cut(strings.TrimSpace(message), "\n")
 	if message == "" {
 		return ""

@@ -1,0 +1,69 @@
+package owner
+
+import (
+	"errors"
+	"slices"
+)
+
+// collect takes what the mailbox has.
+func (l *loop) collect() {
+	requests, replies, closed := l.instance.mailbox.take()
+	l.closing = closed
+	for _, r := range replies {
+		l.drains.ended(r.id)
+		if r.delivery {
+			l.calls.deliveries--
+			l.engine.Answered(r.id, r.reply)
+		} else {
+			l.engine.Classified(r.id, r.class)
+		}
+	}
+	// What is new goes first, so that a large call does not hold up a small one.
+	var fresh []*request
+	for _, r := range requests {
+		if !r.ingests { // It may erase a turn or change the settings, and no call is to follow that late.
+			l.calls.slots.recall()
+		}
+		switch {
+		case r.policy != nil:
+			l.engine.Configure(r.policy)
+			l.expireJournal(r.policy)
+			r.applied()
+			r.done <- nil
+		case r.report != nil:
+			l.drains.add(r)
+		default:
+			fresh = append(fresh, r)
+		}
+	}
+	split := slices.IndexFunc(l.pending, func(r *request) bool { return r.task.Begun })
+	if split < 0 {
+		split = len(l.pending)
+	}
+	l.pending = slices.Insert(l.pending, split, fresh...)
+	l.dropAbandoned()
+}
+
+// dropAbandoned answers the requests whose callers have given up, so that they never run.
+func (l *loop) dropAbandoned() {
+	l.pending = slices.DeleteFunc(l.pending, func(r *request) bool {
+		err := r.ctx.Err()
+		if err != nil {
+			r.done <- err
+		}
+		return err != nil
+	})
+}
+
+// failAll answers every request that waits.
+func (l *loop) failAll(err error) {
+	for _, r := range l.pending {
+		if retry, ok := errors.AsType[*retryError](err); ok && r.task.Begun {
+			r.done <- retry.cause // a part of it is stored where it began
+		} else {
+			r.done <- err
+		}
+	}
+	l.pending = nil
+	l.drains.fail(err)
+}
