@@ -27,16 +27,20 @@ type Example struct {
 
 func (x *Example) weight() float64 { return x.Trust * x.Fade }
 
-// A Model is fitted to the examples of one source.
+// A Model is fitted to the examples of one source. It is not safe for concurrent use.
 type Model struct {
 	examples    []Example
 	bayes       bayes
 	calibration calibration
+	subjects    index
+	kinds       []float64 // for each example, the result of kindLikeness, or zero
+	likenesses  []float64 // of each example to the event in hand
 }
 
 // Fit returns the model of examples, which it keeps.
 func Fit(examples []Example) *Model {
-	m := &Model{examples: examples, bayes: count(examples)}
+	m := &Model{examples: examples, bayes: count(examples), subjects: newIndex(examples)}
+	m.kinds, m.likenesses = make([]float64, len(examples)), make([]float64, len(examples))
 	if m.bayes.contrast() > 0 {
 		m.calibration = calibrate(examples, &m.bayes)
 	}
@@ -53,18 +57,19 @@ func (m *Model) Predict(features []uint32, prior int) float64 {
 	if e := m.bayes.evidence(features, nil); e != (evidence{}) {
 		points = contrast * m.calibration.points(e, prior)
 	}
-	nearest, likeness := m.nearest(features, nil)
+	m.subjects.compare(subjectOf(features), m.likenesses)
+	nearest, likeness := m.nearest(m.likenesses)
 	if likeness < leastLikeness {
 		return points
 	}
 	if likeness >= m.kindLikeness(nearest) {
 		// The neighbours have the whole say while the classifier has none.
-		target, confidence := m.vote(features, likeness)
+		target, confidence := m.vote(m.likenesses, likeness)
 		share := confidence * (1 - contrast*(1-neighbourShare*likeness))
 		points += share * (target - float64(prior) - points)
 	}
 	// That "backup finished" is unimportant says nothing about "backup failed".
-	if prior > 0 && prior > nearest.Prior && nearest.Label != Important {
+	if x := &m.examples[nearest]; prior > 0 && prior > x.Prior && x.Label != Important {
 		return max(0, points)
 	}
 	return points
@@ -72,9 +77,10 @@ func (m *Model) Predict(features []uint32, prior int) float64 {
 
 // Familiarity returns how like an event the nearest example is, from 0 to 1.
 func (m *Model) Familiarity(features []uint32) float64 {
-	nearest, likeness := m.nearest(features, nil)
-	if nearest == nil {
+	m.subjects.compare(subjectOf(features), m.likenesses)
+	nearest, likeness := m.nearest(m.likenesses)
+	if nearest < 0 {
 		return 0
 	}
-	return likeness * nearest.Fade
+	return likeness * m.examples[nearest].Fade
 }

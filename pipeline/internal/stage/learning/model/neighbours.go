@@ -21,36 +21,40 @@ const neighbourShare = 0.3
 // targets gives the points that each label asks for, in place of the built-in judgement's.
 var targets = [...]float64{Unimportant: -40, Ordinary: 0, Important: 40}
 
-// nearest returns the example that is most like an event, apart from skip. It is nil if
-// none has anything in common with the event.
-func (m *Model) nearest(eventFeatures []uint32, skip *Example) (nearest *Example, likeness float64) {
-	subject := subjectOf(eventFeatures)
-	for i := range m.examples {
-		x := &m.examples[i]
-		l := cosine(subject, subjectOf(x.Features))
-		if x != skip && (l > likeness || l > 0 && l == likeness && x.Prior >= nearest.Prior) {
-			nearest, likeness = x, l
+// nearest returns the position of the example that is most like an event, given the
+// likeness of each. It is -1 if none has anything in common with the event.
+func (m *Model) nearest(likenesses []float64) (nearest int, likeness float64) {
+	nearest = -1
+	for i, l := range likenesses {
+		if l > likeness || l > 0 && l == likeness && m.examples[i].Prior >= m.examples[nearest].Prior {
+			nearest, likeness = i, l
 		}
 	}
 	return nearest, likeness
 }
 
 // kindLikeness returns the likeness to an example that makes an event one of its kind.
-func (m *Model) kindLikeness(x *Example) float64 {
-	if _, sibling := m.nearest(x.Features, x); sibling >= leastLikeness {
-		return max(leastLikeness, siblingShare*sibling)
+// It works that out when it is first needed.
+func (m *Model) kindLikeness(example int) float64 {
+	if m.kinds[example] == 0 {
+		likenesses := make([]float64, len(m.examples))
+		m.subjects.compare(subjectOf(m.examples[example].Features), likenesses)
+		likenesses[example] = 0
+		m.kinds[example] = loneLikeness
+		if _, sibling := m.nearest(likenesses); sibling >= leastLikeness {
+			m.kinds[example] = max(leastLikeness, siblingShare*sibling)
+		}
 	}
-	return loneLikeness
+	return m.kinds[example]
 }
 
 // vote returns the points that an event's nearest examples ask for. Its confidence, from
 // 0 to 1, falls as they disagree and as they fade.
-func (m *Model) vote(eventFeatures []uint32, nearestLikeness float64) (target, confidence float64) {
-	subject := subjectOf(eventFeatures)
+func (m *Model) vote(likenesses []float64, nearestLikeness float64) (target, confidence float64) {
 	var votes [len(targets)]float64
 	var all, freshest float64
 	for i := range m.examples {
-		if x := &m.examples[i]; cosine(subject, subjectOf(x.Features)) >= voterShare*nearestLikeness {
+		if x := &m.examples[i]; likenesses[i] >= voterShare*nearestLikeness {
 			votes[x.Label] += x.weight()
 			all += x.weight()
 			freshest = max(freshest, x.Fade)
@@ -69,23 +73,4 @@ func subjectOf(eventFeatures []uint32) []uint32 {
 		return lead
 	}
 	return eventFeatures
-}
-
-// cosine returns the cosine similarity of two sorted sets.
-func cosine(a, b []uint32) float64 {
-	shared := 0
-	for i, j := 0, 0; i < len(a) && j < len(b); {
-		switch {
-		case a[i] < b[j]:
-			i++
-		case a[i] > b[j]:
-			j++
-		default:
-			shared, i, j = shared+1, i+1, j+1
-		}
-	}
-	if shared == 0 {
-		return 0
-	}
-	return float64(shared) / math.Sqrt(float64(len(a)*len(b)))
 }

@@ -1,0 +1,47 @@
+package model
+
+import (
+	"math"
+	"slices"
+)
+
+// An index is an inverted index of the examples' subjects. With it an event is compared
+// only with the features that it shares with each example, and not with all of theirs.
+type index struct {
+	// postings has an entry for each feature of each subject, in order: the feature in
+	// the upper half, and the position of the example in the lower.
+	postings []uint64
+	sizes    []int // of each example's subject
+}
+
+func newIndex(examples []Example) index {
+	x := index{sizes: make([]int, len(examples))}
+	for i := range examples {
+		subject := subjectOf(examples[i].Features)
+		x.sizes[i] = len(subject)
+		for _, f := range subject {
+			x.postings = append(x.postings, uint64(f)<<32|uint64(i))
+		}
+	}
+	slices.Sort(x.postings)
+	return x
+}
+
+// compare sets likenesses to the cosine similarity between subject and that of each example.
+func (x *index) compare(subject []uint32, likenesses []float64) {
+	clear(likenesses)
+	for _, f := range subject {
+		first, _ := slices.BinarySearch(x.postings, uint64(f)<<32)
+		for _, posting := range x.postings[first:] {
+			if uint32(posting>>32) != f {
+				break
+			}
+			likenesses[uint32(posting)]++
+		}
+	}
+	for i, shared := range likenesses {
+		if shared > 0 {
+			likenesses[i] = shared / math.Sqrt(float64(len(subject)*x.sizes[i]))
+		}
+	}
+}
