@@ -84,9 +84,16 @@ func (b *bench) enter(ctx context.Context, w workload, name string, earlier []*e
 // differ too much for one count to suit all, so each system gets as much of the
 // same stream as it settles in the workload's time.
 func (b *bench) tune(ctx context.Context, w workload, system queue.System) (run, error) {
+	var seed string
+	if slices.Contains(learners, system.Name) {
+		var err error
+		if seed, err = b.trained(); err != nil {
+			return run{}, fmt.Errorf("train the model: %w", err)
+		}
+	}
 	best, top := run{}, 0.0
 	for _, tuning := range system.Tunings {
-		r := run{workload: w, tuning: tuning, events: b.count(w, cmp.Or(w.rate, 1000), trialLength)}
+		r := run{workload: w, tuning: tuning, seed: seed, events: b.count(w, cmp.Or(w.rate, 1000), trialLength)}
 		s, err := b.stretch(ctx, &r, trialLength)
 		if err != nil {
 			return run{}, fmt.Errorf("%s: %w", tuning.Name, err)
@@ -129,7 +136,11 @@ func (b *bench) age(ctx context.Context, w workload, earlier []*entrant) (r run,
 	} else if r, err = b.tune(ctx, w, queue.Ours()); err != nil {
 		return r, err
 	}
+	trained := r.seed
 	r.seed = filepath.Join(b.scratch, "aged")
+	if err := copyStore(r.seed, trained); err != nil {
+		return r, err
+	}
 	q, err := r.tuning.Open(ctx, r.seed, func(*event.Event) {})
 	if err != nil {
 		return r, err

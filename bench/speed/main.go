@@ -40,6 +40,7 @@ type bench struct {
 	out, log io.Writer
 	scratch  string
 	build    func() (queue.Build, error)
+	trained  func() (dir string, err error) // a store with a trained model
 }
 
 type options struct {
@@ -126,6 +127,10 @@ func execute(ctx context.Context, o options, out, log io.Writer) error {
 	defer os.RemoveAll(scratch)
 	b := &bench{options: o, out: out, log: log, scratch: scratch}
 	b.build = sync.OnceValues(func() (queue.Build, error) { return queue.BuildLibrary(ctx, scratch) })
+	b.trained = sync.OnceValues(func() (string, error) {
+		dir := filepath.Join(scratch, "trained")
+		return dir, train(ctx, dir)
+	})
 	fmt.Fprintf(out, "%s, %s/%s, %d cores, scale %v\n\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0), o.scale)
 
 	measured := map[string][]*entrant{}

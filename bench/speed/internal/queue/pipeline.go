@@ -104,6 +104,16 @@ func (q *Pipeline) Retry(ctx context.Context) error {
 // Stats returns the pipeline's own counts.
 func (q *Pipeline) Stats(ctx context.Context) (event.Stats, error) { return q.pipeline.Stats(ctx) }
 
+// Feedback labels events that have passed through.
+func (q *Pipeline) Feedback(ctx context.Context, labels ...event.Feedback) (event.FeedbackResult, error) {
+	return q.pipeline.Feedback(ctx, labels...)
+}
+
+// Explain says what became of an event.
+func (q *Pipeline) Explain(ctx context.Context, ref event.Ref) (event.Explanation, error) {
+	return q.pipeline.Explain(ctx, ref)
+}
+
 // Close implements [Queue].
 func (q *Pipeline) Close() error {
 	return errors.Join(q.pipeline.Close(context.Background()), q.store.Close())
