@@ -21,12 +21,21 @@ var shipped = config.Default()
 // validating one costs more than running it.
 var policies sync.Map
 
-func randomPolicy(rng *rand.Rand) *policy.Policy {
+func randomPolicy(rng *rand.Rand, wide bool) *policy.Policy {
 	number := rng.Uint64N(4096)
+	if wide {
+		number += 4096
+	}
 	if p, ok := policies.Load(number); ok {
 		return p.(*policy.Policy)
 	}
-	p, err := policy.New(randomConfig(rand.New(rand.NewPCG(number, 1))))
+	c := randomConfig(rand.New(rand.NewPCG(number, 1)))
+	if wide { // Every thread's turns go to one lane, with nothing to hold them back but its slots.
+		c.Attention.Rules = []config.Rule{{Name: "all", When: config.Pattern{"source": {"*"}}, Then: config.ThenActionable}}
+		c.Attention.Budget = config.DailyBudget{}
+		c.Pipeline.Lanes.Actionable.Cadence, c.Pipeline.Lanes.Actionable.Budget = nil, nil
+	}
+	p, err := policy.New(c)
 	require(err == nil, "configuration: %v", err)
 	policies.Store(number, p)
 	return p
@@ -88,6 +97,9 @@ type traffic struct {
 	sent []event.Event
 }
 
+// isWide reports whether the traffic is spread over many conversations.
+func (t *traffic) isWide() bool { return t.seed%8 == 1 }
+
 func (t *traffic) author(number int) event.Event {
 	rng := rand.New(rand.NewPCG(t.seed, uint64(number)))
 	e := event.Event{
@@ -99,6 +111,9 @@ func (t *traffic) author(number int) event.Event {
 	e.Direct = e.Conversation == "2"
 	if e.Source == "hook" {
 		e.Sender, e.Kind, e.Direct = event.Sender{ID: "hook"}, event.KindTrigger, false
+	}
+	if t.isWide() {
+		e.Conversation += fmt.Sprint("-", rng.IntN(6))
 	}
 	return e
 }

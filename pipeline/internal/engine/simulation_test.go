@@ -16,6 +16,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/deadletter"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/dispatch"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
@@ -36,15 +37,17 @@ func TestSimulation(t *testing.T) {
 	for worker := range workers {
 		t.Run(fmt.Sprint("worker", worker), func(t *testing.T) {
 			t.Parallel()
-			var events, faults int
+			var events, faults, overlapped, prefetched, recalled int
 			for seed := *firstSeed + worker; seed < *firstSeed+*seeds; seed += workers {
 				s := newSimulation(seed)
 				if err := s.run(); err != nil {
 					t.Fatalf("seed %d (repeat with -seed %d -seeds 1): %v", seed, seed, err)
 				}
 				events, faults = events+len(s.traffic.sent), faults+s.disk.faults
+				overlapped, prefetched, recalled = overlapped+s.overlapped, prefetched+s.prefetched, recalled+s.recalled
 			}
-			t.Logf("%d events, %d storage faults", events, faults)
+			t.Logf("%d events, %d storage faults, %d overlapped steps, %d prefetched calls made and %d recalled",
+				events, faults, overlapped, prefetched, recalled)
 		})
 	}
 }
@@ -80,6 +83,12 @@ type simulation struct {
 	agent     agent
 	effects   Effects
 	unsure    [][]event.Event // to send again
+
+	queue      dispatch.CallQueue
+	queueClock int64
+	callers    map[uint64]*user // by call
+
+	overlapped, prefetched, recalled int
 }
 
 type openCall struct {
@@ -135,6 +144,10 @@ func (s *simulation) play() {
 	}
 	for range rounds {
 		s.round()
+		// A quick host answers before the clock moves, so that calls are prefetched.
+		for s.traffic.isWide() && len(s.calls) > 0 && chance(s.rng, 85) {
+			s.step()
+		}
 	}
 	s.faulty, s.absent, s.disk.faultRate = false, false, 0
 	for i, u := range s.users {
@@ -145,7 +158,7 @@ func (s *simulation) play() {
 }
 
 func (s *simulation) configure() {
-	s.policy = randomPolicy(s.rng)
+	s.policy = randomPolicy(s.rng, s.traffic.isWide())
 	if s.engine != nil {
 		s.engine.Configure(s.policy)
 	}
@@ -157,6 +170,7 @@ func (s *simulation) restart() {
 		clear(u.answered) // an answer that was not committed went with the process
 	}
 	s.handle, s.calls, s.questions = &handle{disk: s.disk}, nil, nil
+	s.queue, s.callers = dispatch.CallQueue{}, map[uint64]*user{}
 	id := s.rng.Uint64() | 1
 	s.engine = New(lease.New(s.handle, lease.Options{Instance: id}), s.policy, Options{Instance: id, Classifies: true, RetryMinMS: 100, RetryMaxMS: 5000})
 }
@@ -210,7 +224,7 @@ func (s *simulation) ingest() {
 	if len(s.unsure) > 0 && chance(s.rng, 70) {
 		events, s.unsure = s.unsure[0], s.unsure[1:]
 	} else {
-		for range pick(s.rng, 1, 1, 1, 2, 4) {
+		for range pick(s.rng, 1, 1, 1, 1, 1, 1, 2, 2, 4, 12) {
 			events = append(events, s.traffic.next(s.wall))
 		}
 	}
@@ -265,7 +279,7 @@ func (s *simulation) step(tasks ...*Task) bool {
 		require(role == lease.Owner, "role %d after a claim", role)
 		s.user().checkBalance(s.engine.state)
 	}
-	in := Input{Tasks: tasks, Stages: true, Dispatch: true, Verify: !s.faulty}
+	in := Input{Tasks: tasks, Stages: true, Dispatch: true, Verify: !s.faulty, Overlap: true, Prefetch: true}
 	if s.faulty {
 		in.Linger, in.Stages, in.Dispatch = chance(s.rng, 30), chance(s.rng, 90), chance(s.rng, 85)
 	}
@@ -277,13 +291,16 @@ func (s *simulation) step(tasks ...*Task) bool {
 	}
 	checkBudget(spent, s.engine.state.budget.Spend())
 	s.effects = effects
+	if effects.Overlapped {
+		s.overlapped++
+	}
 	u.settle(effects.Settled)
 	s.checkLearning(effects.Settled)
 	for _, q := range effects.Questions {
 		s.questions = append(s.questions, q.ID)
 	}
 	for _, c := range effects.Calls {
-		s.send(openCall{Call: c, user: u, slot: c.Slot})
+		s.offer(c, u)
 	}
 	return true
 }
@@ -300,7 +317,7 @@ func (s *simulation) survives(err error) bool {
 
 func (s *simulation) send(c openCall) {
 	if s.absent {
-		s.engine.Answered(c.ID, Reply{NoHost: true})
+		s.end(c, Reply{NoHost: true})
 		return
 	}
 	for _, other := range s.calls {
@@ -325,14 +342,18 @@ func (s *simulation) send(c openCall) {
 // answer has the host answer some of its calls, in any order.
 func (s *simulation) answer() {
 	rng := s.rng
+	var prefetched []*Call
 	s.calls = slices.DeleteFunc(s.calls, func(c openCall) bool {
 		if s.faulty && chance(rng, 60) {
 			return false
 		}
 		c.user.answer(c.Turn, c.answer)
-		s.engine.Answered(c.ID, Reply{Answer: c.answer})
+		if next := s.end(c, Reply{Answer: c.answer}); next != nil {
+			prefetched = append(prefetched, next)
+		}
 		return true
 	})
+	s.sendPrefetched(prefetched)
 	s.questions = slices.DeleteFunc(s.questions, func(id uint64) bool {
 		if s.faulty && chance(rng, 60) {
 			return false
