@@ -16,9 +16,9 @@ import (
 func Config(concurrency uint32) config.Config {
 	c := config.Default()
 	p := &c.Pipeline
-	// With this weight and these thresholds a webhook is actionable, whatever it says. On
+	// With this weight and these thresholds a webhook is actionable, whatever its score. On
 	// two lanes, a turn would absorb its thread's earlier ones and save the host some calls.
-	p.Salience.Thresholds = config.Thresholds{Interactive: 100, Actionable: 2, Background: 1}
+	p.Salience.Thresholds = config.Thresholds{Interactive: 100, Actionable: 0, Background: 0}
 	p.Sources = append([]config.Source{{
 		Match: traffic.WebhookSource, Ack: config.AckAfterIngest, Weight: 24,
 		Coalesce: &config.SourceCoalesce{DebounceMS: new(uint64(0)), MaxEvents: new(uint32(1))},

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/bench/speed/internal/traffic"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -63,6 +64,7 @@ func TestTheWebhookHandlerVerifies(t *testing.T) {
 // Habituation reads the traffic, and a run fails if it acts on any.
 func TestARepeatFailsTheRun(t *testing.T) {
 	c := Config(8)
+	c.Pipeline.Salience.Thresholds = config.Default().Pipeline.Salience.Thresholds
 	c.Pipeline.Salience.Habituation.DecayPercent, c.Pipeline.Digest.MaxItems = 100, 1
 	q, err := OpenPipeline(t.Context(), t.TempDir(), c, func(*event.Event) {})
 	if err != nil {
