@@ -63,13 +63,13 @@ func (s *simulation) runUntilStopped() (unended []event.Ref) {
 
 // requireAllPass checks that a repair would break up no batch of a sound state.
 func requireAllPass(s *State) {
-	traces := map[uint64]trace{}
+	infos := map[uint64]bodyInfo{}
 	for number := range s.Set.Bodies {
 		e, err := s.Bodies.Get(number)
 		require(err == nil && e != nil, "body %d: %v", number, err)
-		traces[number] = s.traceOf(e)
+		infos[number] = s.infoOf(e)
 	}
-	passes := s.batchChecker(traces)
+	passes := s.batchChecker(infos)
 	for _, b := range s.Set.Batches() {
 		require(passes(b, slices.Collect(s.Set.Items(b))), "a sound batch in place %d fails its examination", b.Place)
 	}
@@ -216,7 +216,7 @@ type damagedStore struct{ *memory.Store }
 func (damagedStore) Verify(context.Context) error { return record.ErrDamaged }
 
 func TestWhatCannotBeRepairedIsLeftAsItIs(t *testing.T) {
-	for name, lost := range map[string][]string{"no head or copy": {"head", "head-copy"}, "only a body": {"head", "head-copy", "state/0"}, "no trace": {"state/0", "body/0"}, "an damaged store": {"state/0"}} {
+	for name, lost := range map[string][]string{"no head or copy": {"head", "head-copy"}, "only a body": {"head", "head-copy", "state/0"}, "no bodyInfo": {"state/0", "body/0"}, "an damaged store": {"state/0"}} {
 		r := newRig(t, nil)
 		r.ingest(Input{}, direct("1", "c", ""))
 		for _, key := range lost {
