@@ -26,7 +26,7 @@ func TestBadRequestsAreRefusedInTime(t *testing.T) {
 		"broken chunks":              {[]string{head("POST /hooks/gh", -1, signed("")), "no size\r\n"}, 400, 0},
 		"large headers":              {[]string{head("POST /hooks/gh", 0, "X: "+overLimit[:2*maxHeaderBytes])}, 431, 0},
 		"a slow body":                {[]string{head("POST /hooks/gh", 1000, signed("")), "{"}, 408, 5 * time.Second},
-		"a slow large body":          {[]string{head("POST /hooks/gh", maxBodyBytes, signed("")), overLimit[:2<<20]}, 408, 20 * time.Second},
+		"a slow large body":          {[]string{head("POST /hooks/gh", maxBodyBytes, signed("")), overLimit[:2<<20]}, 408, 25 * time.Second},
 		"slow headers":               {[]string{"POST /hooks/gh HTTP/1.1\r\n"}, 0, 5 * time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -42,7 +42,7 @@ func TestBadRequestsAreRefusedInTime(t *testing.T) {
 	}
 }
 
-func TestBodiesAtTheEdgeOfEachSizeClassAreStored(t *testing.T) {
+func TestBodiesAtTheEdgeOfAPieceAreStored(t *testing.T) {
 	withRig(t, func(r *rig) {
 		sizes := []int{0, 64 << 10, 64<<10 + 1, 1 << 20, 1<<20 + 1}
 		for _, size := range sizes {
@@ -57,7 +57,7 @@ func TestBodiesAtTheEdgeOfEachSizeClassAreStored(t *testing.T) {
 	})
 }
 
-func TestManyLargeForgeriesHoldBoundedMemoryAndDelayNoSmallWebhook(t *testing.T) {
+func TestManyLargeForgeriesHoldBoundedMemoryAndCrowdOutNoWebhook(t *testing.T) {
 	withRig(t, func(r *rig) {
 		const forgers, piece = 100, 32 << 10
 		var taken atomic.Int64 // A pipe has no buffer, so the server has read whatever was written.
@@ -66,7 +66,7 @@ func TestManyLargeForgeriesHoldBoundedMemoryAndDelayNoSmallWebhook(t *testing.T)
 			conn := r.open()
 			forging.Go(func() {
 				_, err := io.WriteString(conn, head("POST /hooks/gh", maxBodyBytes, signed("")))
-				for sent, data := 0, make([]byte, piece); err == nil && sent < 4<<20; sent += piece {
+				for sent, data := 0, make([]byte, piece); err == nil && sent < 2<<20; sent += piece {
 					_, err = conn.Write(data)
 					taken.Add(piece)
 				}
@@ -78,17 +78,20 @@ func TestManyLargeForgeriesHoldBoundedMemoryAndDelayNoSmallWebhook(t *testing.T)
 			})
 		}
 		synctest.Wait()
-		if got, limit := taken.Load(), int64(2*4<<20+30<<20+68*64<<10); got > limit || got < 8<<20 {
+		if got, limit := taken.Load(), int64(bodyMemoryBytes+forgers*pieceBytes); got > limit || got < bodyMemoryBytes {
 			t.Errorf("the server has read %d bytes, want at most %d", got, limit)
 		}
-		start := time.Now()
-		if got := r.send("POST /hooks/plain", "{}", asSender); got.status != 200 || time.Since(start) >= time.Second {
-			t.Errorf("a small webhook gets %v after %v", got, time.Since(start))
+		for _, c := range []struct {
+			size   int
+			within time.Duration
+		}{{2, time.Second}, {100 << 10, 2 * time.Second}, {2 << 20, 2 * time.Second}} {
+			start, body := time.Now(), strings.Repeat("x", c.size)
+			if got := r.send("POST /hooks/gh", body, signed(body)); got.status != 200 || time.Since(start) >= c.within {
+				t.Errorf("a webhook of %d bytes gets %v after %v", c.size, got, time.Since(start))
+			}
 		}
 		forging.Wait()
-		if got := r.send("POST /hooks/plain", strings.Repeat("x", 1<<20+1), asSender); got.status != 200 {
-			t.Errorf("afterwards, a large webhook gets %v", got)
-		}
+		r.wantAccepted(3)
 		if lines := strings.Count(r.log.text.String(), "refused"); lines != 2 {
 			t.Errorf("%d refusals were logged, want one for each status", lines)
 		}

@@ -26,9 +26,6 @@ type Options struct {
 	// ConsolePages serves the console's static files from /. A cookie opens them, so
 	// they must hold no data.
 	ConsolePages http.Handler
-	// ConsoleData serves whatever the console needs beyond /v1/, from /console/. It
-	// needs the token or a session key, as /v1/ does.
-	ConsoleData http.Handler
 }
 
 // A Server is the handler of every route.
@@ -39,7 +36,7 @@ type Server struct {
 	warnings warnings
 	ready    readiness
 	// Strangers can send to hooks, so the API's bodies have memory of their own.
-	hookBodies, apiBodies bodyReader
+	hookBodies, apiBodies *bodyReader
 }
 
 // New returns a server that has no hooks until [Server.SetHooks] is called.
@@ -57,7 +54,6 @@ func New(options Options) *Server {
 
 	s.handlePrivate("/v1/{method...}", http.HandlerFunc(s.serveMethod))
 	s.handlePrivate("GET /metrics", options.Metrics)
-	s.handlePrivate("/console/", options.ConsoleData)
 	s.mux.Handle("/", onlyGET(options.Guard.Pages(orNotFound(options.ConsolePages))))
 	return s
 }

@@ -42,8 +42,6 @@ func TestRoutes(t *testing.T) {
 
 			{"GET /metrics", "", nil, 401, "token"},
 			{"GET /metrics", "", []string{asOperator}, 200, "mounted"},
-			{"GET /console/flow", "", nil, 401, "token"},
-			{"GET /console/flow", "", []string{asOperator}, 200, "mounted"},
 			{"GET /", "", nil, 401, "Sign in"},
 			{"GET /", "", []string{asOperator}, 200, "mounted"},
 			{"GET /signin/signin.js", "", nil, 200, "localStorage"},
