@@ -61,9 +61,10 @@ type Options struct {
 
 	// KeepText is how long the store keeps one line of each event's text, for
 	// [Pipeline.ListEvents]: at most seven days. The line has no credentials, and goes when
-	// its sender deletes the message. A pipeline with a Host applies this to the lines that
-	// are already kept too, so zero erases them.
-	KeepText time.Duration
+	// its sender deletes the message. The store remembers the duration, and applies it to the
+	// lines that are already kept too, so zero erases them. Nil leaves it as the store has
+	// it, and a new store keeps none.
+	KeepText *time.Duration
 
 	// Logger gets ids and reasons, and never the text of an event. Each event
 	// that ends other than delivered is logged at debug level.

@@ -37,7 +37,7 @@ type (
 type Options struct {
 	Instance   uint64 // random, and not zero; it also seeds a new namespace
 	Classifies bool   // the host answers questions
-	Arrivals   bool   // put every event in Effects.Arrived, and not just the invalid
+	Arrivals   bool   // put the events for a journal in Effects.Arrived, and not just the invalid
 	// KeepTextMS is how long a line of each event's text is kept. Nil leaves that as the store has it.
 	KeepTextMS *int64
 	// An absent host is tried again after RetryMinMS, and then less often, down to

@@ -83,11 +83,17 @@ func (s *State) Ingest(arrivals []Arrival, results *[]event.IngestResult) (done 
 		}
 		result := s.ingress.Accept(a)
 		*results = append(*results, result)
-		if s.engine.options.Arrivals || result.Disposition == event.Dropped {
+		if s.engine.options.Arrivals && !s.repeatsErased(result) || result.Disposition == event.Dropped {
 			s.effects.Arrived = append(s.effects.Arrived, Arrived{a.Event, result})
 		}
 	}
 	return true, nil
+}
+
+// repeatsErased reports whether an arrival is a duplicate of an event that has been erased,
+// retracted or forgotten. Recording it would put that event's text back in the journal.
+func (s *State) repeatsErased(result event.IngestResult) bool {
+	return result.Disposition == event.Duplicate && (!s.Recent.MayHave(result.Event) || s.Ledger.Retracted(s.Seed.Key(result.Event)))
 }
 
 // promisedToOthers returns the room that every task but the running one still needs.

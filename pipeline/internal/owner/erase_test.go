@@ -12,7 +12,7 @@ import (
 
 func TestAStandbyListsAndErases(t *testing.T) {
 	simulate(t, func(r *rig) {
-		r.open(pipeline.Options{Host: pipeline.HostFunc(r.deliver), Journal: r.TempDir(), KeepText: time.Hour})
+		r.open(pipeline.Options{Host: pipeline.HostFunc(r.deliver), Journal: r.TempDir(), KeepText: new(time.Hour)})
 		wait(time.Second)
 		standby := r.open(pipeline.Options{}) // It has no say in how long text is kept.
 		e := saying("my secret", mention("m1"))
@@ -39,8 +39,43 @@ func TestAStandbyListsAndErases(t *testing.T) {
 	})
 }
 
+func TestOnlyAnInstanceThatSetsKeepTextChangesTheKeptLines(t *testing.T) {
+	simulate(t, func(r *rig) {
+		for i, c := range []struct {
+			keep *time.Duration
+			want string
+		}{{new(time.Hour), "my secret"}, {nil, "my secret"}, {new(time.Duration(0)), ""}} {
+			p := r.open(pipeline.Options{Host: pipeline.HostFunc(r.deliver), KeepText: c.keep})
+			if i == 0 {
+				_, err := r.offer(p, saying("my secret", mention("m1")))
+				r.ok(err)
+			}
+			wait(time.Minute)
+			page, err := p.ListEvents(r.ctx, event.EventQuery{})
+			r.ok(err)
+			r.equal(page.Events[0].Text, c.want)
+			r.ok(p.Close(r.ctx))
+		}
+	})
+}
+
+func TestARedeliveryDoesNotPutAnErasedEventBackInTheJournal(t *testing.T) {
+	simulate(t, func(r *rig) {
+		p := r.open(pipeline.Options{Host: pipeline.HostFunc(r.deliver), Journal: r.TempDir()})
+		e := saying("my secret", mention("m1"))
+		for _, want := range []event.Erased{{Recent: 1, Journal: 1}, {}} {
+			_, err := r.offer(p, e)
+			r.ok(err)
+			wait(time.Minute)
+			erased, err := p.Erase(r.ctx, event.Erasure{Sender: e.Sender.ID})
+			r.ok(err)
+			r.equal(erased, want)
+		}
+	})
+}
+
 func TestKeepTextHasALimit(t *testing.T) {
-	if _, err := pipeline.Open(t.Context(), memory.New(), pipeline.Options{KeepText: 8 * 24 * time.Hour}); !errors.Is(err, pipeline.ErrInvalid) {
+	if _, err := pipeline.Open(t.Context(), memory.New(), pipeline.Options{KeepText: new(8 * 24 * time.Hour)}); !errors.Is(err, pipeline.ErrInvalid) {
 		t.Errorf("got %v", err)
 	}
 }

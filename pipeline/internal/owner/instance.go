@@ -46,16 +46,15 @@ type Options struct {
 	Timer     Timer
 	OnOutcome func(event.Outcome)
 	Journal   string
-	KeepText  time.Duration
+	KeepText  *time.Duration
 	Logger    *slog.Logger
 
 	InterceptIngest func(context.Context, ...event.Event) ([]event.IngestResult, error)
 }
 
-// keepTextMS is nil for an instance that has no say. One without a host, such as an
-// operator's command, must not erase the text that the running pipeline keeps.
+// keepTextMS is nil for an instance that leaves the setting as the store has it.
 func (o *Options) keepTextMS() *int64 {
-	if o.Host == nil && o.KeepText == 0 {
+	if o.KeepText == nil {
 		return nil
 	}
 	return new(o.KeepText.Milliseconds())
@@ -103,7 +102,7 @@ func Open(ctx context.Context, store storage.Store, options Options) (*Instance,
 	if timer.MinInterval < time.Millisecond || timer.MinInterval > timer.MaxInterval {
 		return nil, fmt.Errorf("%w: Timer.MinInterval must be from 1 ms to Timer.MaxInterval", ErrInvalid)
 	}
-	if options.KeepText < 0 || options.KeepText.Milliseconds() > recent.MaxAgeMS {
+	if keep := options.KeepText; keep != nil && (*keep < 0 || keep.Milliseconds() > recent.MaxAgeMS) {
 		return nil, fmt.Errorf("%w: KeepText must be from 0 to 7 days", ErrInvalid)
 	}
 	options.Logger = guard(options.Logger)

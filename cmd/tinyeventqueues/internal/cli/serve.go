@@ -83,7 +83,7 @@ func (s *service) serve(ctx context.Context, host pipeline.Host) error {
 	counters, logger := metrics.New(), s.console.Logger(slog.LevelInfo)
 	options := pipeline.Options{
 		Host: counters.Observe(host), OnOutcome: counters.CountOutcome, Watch: open.Files(s.files),
-		Journal: s.journal, KeepText: keepText, Logger: logger,
+		Journal: s.journal, KeepText: &keepText, Logger: logger,
 	}
 	token, err := s.token()
 	if err != nil {

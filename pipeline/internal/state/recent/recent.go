@@ -88,6 +88,18 @@ func (r *Events) Add(e *Entry) {
 	}
 }
 
+// MayHave reports whether an event has a stored entry, without reading the store. It goes
+// by a hash, so a full record says yes for about one other event in 40,000.
+func (r *Events) MayHave(ref event.Ref) bool {
+	wanted := fingerprint(ref)
+	for above := r.marks.openBlock() + 1; above > r.marks.FirstBlock; above-- {
+		if slices.Contains(r.summary(above-1).fingerprints, wanted) {
+			return true
+		}
+	}
+	return false
+}
+
 // Find returns the latest entry of an event, or nil. An error is the store's.
 func (r *Events) Find(ref event.Ref, now int64) (*Entry, error) {
 	wanted := fingerprint(ref)
