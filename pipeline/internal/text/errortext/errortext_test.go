@@ -30,3 +30,16 @@ func TestAnErrorKeepsOnlyItsOwnWords(t *testing.T) {
 		}
 	}
 }
+
+func TestAStockPhraseStaysWhateverTheEventsSay(t *testing.T) {
+	turn := &event.Turn{Events: []event.Event{{Text: "@agent the 429 requests for a connection are too many"}}}
+	for message, want := range map[string]string{
+		"429 Too Many Requests":                        "429 Too Many Requests",
+		"the agent did not answer: connection refused": "the agent did not answer: connection refused",
+		"cannot read: many requests":                   "cannot read: …",
+	} {
+		if got := ForLog(message, turn); got != want {
+			t.Errorf("%q: got %q, want %q", message, got, want)
+		}
+	}
+}
