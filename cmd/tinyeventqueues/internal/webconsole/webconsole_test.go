@@ -197,9 +197,18 @@ func (r *rig) loseTheServer() {
 	r.stop()
 	r.refresh()
 	r.See("The server is not answering", "What you see is from")
-	r.serve(strings.TrimPrefix(r.origin, "http://"))
+
+	// The server comes back as the standby of another, and takes over when that stops.
+	address := strings.TrimPrefix(r.origin, "http://")
+	r.serve("127.0.0.1:0")
+	r.call("Ingest", []byte(`{"events": []}`))
+	stopOwner := r.stop
+	r.serve(address)
 	r.refresh()
 	r.Await(`!document.body.innerText.includes("not answering")`)
+	r.See("This server is a standby")
+	stopOwner()
+	r.Await(`!document.body.innerText.includes("is a standby")`)
 }
 
 func (r *rig) signOut() {

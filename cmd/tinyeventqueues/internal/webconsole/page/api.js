@@ -26,6 +26,14 @@ export async function call(method, argument = {}) {
   return reply;
 }
 
+// isStandby reports whether another server delivers the turns. If this one cannot say,
+// the call that is made beside this reports why.
+export function isStandby() {
+  return fetch("/readyz", { signal: AbortSignal.timeout(patienceMS) })
+    .then((response) => response.json())
+    .then(({ role }) => role === "standby", () => false);
+}
+
 export function signOut() {
   localStorage.removeItem(sessionItem);
   location.replace("/signin");

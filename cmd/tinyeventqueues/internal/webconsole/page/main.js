@@ -4,7 +4,7 @@
 // Stats, and draw(loaded, stats, filter) shows it. A view may also have enter(filter),
 // which runs when the address changes.
 import { currentAddress } from "./address.js";
-import { call, signOut, Unreachable } from "./api.js";
+import { call, isStandby, signOut, Unreachable } from "./api.js";
 import * as dead from "./dead.js";
 import * as events from "./events.js";
 import * as overview from "./overview.js";
@@ -29,6 +29,11 @@ function showAgent({ agent }) {
     html("span", { class: "note" }, `Since ${localTime(agent.since_ms)}`, agent.last_error && ` · ${agent.last_error}`)));
 }
 
+function showStandby(standby) {
+  show(byId("standby"), standby && banner("context", "This server is a standby",
+    "It takes webhooks, and shows the same events. Another instance delivers the turns, and this one takes over if that stops."));
+}
+
 function showFailure(error) {
   const age = answeredAt && `What you see is from ${localTime(answeredAt)}. `;
   show(byId("connection"), error instanceof Unreachable
@@ -41,8 +46,8 @@ async function refresh() {
   if (document.hidden) return; // A tab that nobody looks at costs the server nothing.
   const thisRefresh = (latestRefresh = Symbol());
   const view = views.get(shown), { filter } = currentAddress();
-  const { stats, loaded, error } = await Promise.all([call("Stats"), view.load(filter)])
-    .then(([stats, loaded]) => ({ stats, loaded }), (error) => ({ error }));
+  const { stats, loaded, standby, error } = await Promise.all([call("Stats"), view.load(filter), isStandby()])
+    .then(([stats, loaded, standby]) => ({ stats, loaded, standby }), (error) => ({ error }));
   if (thisRefresh !== latestRefresh) return; // The person has moved on, so this answer is out of date.
 
   timer = setTimeout(refresh, refreshMS);
@@ -50,6 +55,7 @@ async function refresh() {
   if (error) return showFailure(error);
   answeredAt = Date.now();
   show(byId("connection"));
+  showStandby(standby);
   showAgent(stats);
   show(byId("dead-count"), dead.count(stats) > 0 && number(dead.count(stats)));
   view.draw(loaded, stats, filter);
