@@ -48,6 +48,7 @@ const (
 	HTTPCode
 	Subject
 	Customer
+	Job
 	Reference
 
 	// These say what the sender wants of the reader.
@@ -88,7 +89,7 @@ var sections = map[string]Roles{
 	"level critical": LevelCritical, "level emergency": LevelEmergency, "log level": LogLevel,
 
 	"level key": LevelKey, "status key": StatusKey, "exit code": ExitCode, "http code": HTTPCode,
-	"subject": Subject, "customer": Customer, "reference": Reference,
+	"subject": Subject, "customer": Customer, "job": Job, "reference": Reference,
 
 	"request": Request, "urgent": Urgent, "imperative": Imperative, "object": Object, "courtesy": Courtesy,
 	"bulk": Bulk, "advert": Advert,

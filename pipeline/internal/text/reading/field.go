@@ -45,7 +45,10 @@ func fieldOf(key string, lex *lexicon.Lexicon) (f field) {
 		f.identifies = identifier
 	case identifier:
 		roles, _ := lex.Lookup(words.Hash(f.letters[beforeLast:last]))
-		f.roles |= roles & (lexicon.Subject | lexicon.Customer | lexicon.LevelKey)
+		f.roles |= roles & (lexicon.Subject | lexicon.Customer | lexicon.Job | lexicon.LevelKey)
+	case string(word) == "value": // "NewStateValue"
+		roles, _ := lex.Lookup(words.Hash(f.letters[beforeLast:last]))
+		f.roles |= roles & (lexicon.LevelKey | lexicon.StatusKey)
 	default:
 		roles, _ := lex.Lookup(words.Hash(word))
 		f.roles |= roles & (lexicon.Subject | lexicon.Customer | lexicon.LevelKey | lexicon.StatusKey)

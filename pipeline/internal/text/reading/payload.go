@@ -17,6 +17,7 @@ const (
 	maxMembers      = 400
 	maxDepth        = 5
 	maxProse        = 2048
+	maxAlerts       = 200
 )
 
 // A payload is what the fields of an event's raw JSON say.
@@ -28,8 +29,10 @@ type payload struct {
 	title, body       string
 	bulk              bulkness
 	subject, customer uint64
+	others            uint64 // names that are no part of the subject: jobs, and the alerts of a group
 	amount            Figure
-	// In a payload whose type is "order.created" or the like, a bare id is that of the order.
+	// In a payload whose type is "order.created" or the like, a bare id is that of the order,
+	// and a user is the customer.
 	concernsCustomer bool
 	ids              uint64
 }
@@ -63,6 +66,9 @@ func readPayload(raw []byte, lex *lexicon.Lexicon) payload {
 			f := parent.key
 			if key.Type == gjson.String {
 				f = fieldOf(key.Str, lex)
+			}
+			if f.is("alerts") && key.Type == gjson.String && value.IsArray() {
+				p.addAlerts(value, lex)
 			}
 			switch {
 			case value.Type != gjson.JSON:
@@ -99,7 +105,7 @@ func (p *payload) add(parent *object, f field, value gjson.Result, lex *lexicon.
 	// In "priority": {"name": "High"} and "customer": {"id": 7}, the outer key says
 	// what the value is.
 	if f.identifies || f.is("summary", "value", "label") {
-		f.roles |= parent.key.roles & (lexicon.LevelKey | lexicon.StatusKey | lexicon.Subject | lexicon.Customer)
+		f.roles |= parent.key.roles & (lexicon.LevelKey | lexicon.StatusKey | lexicon.Subject | lexicon.Customer | lexicon.Job)
 	}
 	switch text := value.Str; {
 	case value.Type == gjson.Null || value.Type == gjson.String && text == "" || f.isPast():
@@ -111,9 +117,11 @@ func (p *payload) add(parent *object, f field, value gjson.Result, lex *lexicon.
 		p.customer += words.Hash(value.Raw)
 	case f.roles.Has(lexicon.Subject):
 		p.subject += words.Hash(value.Raw)
+	case f.roles.Has(lexicon.Job):
+		p.others += words.Hash(value.Raw)
 	case value.IsBool() && f.is(healthKeys...):
 		p.addStatus(parent.depth, healthMeaning(value.Bool()))
-	case f.is("id"):
+	case f.is("id", "user", "userid", "username"):
 		p.ids += words.Hash(value.Raw)
 	case f.is(typeKeys...):
 		p.concernsCustomer = p.concernsCustomer || namesCustomer(text, lex)
@@ -126,6 +134,20 @@ func (p *payload) add(parent *object, f field, value gjson.Result, lex *lexicon.
 	case f.is("labelids") && slices.Contains(bulkLabels, text):
 		p.bulk = surelyBulk
 	}
+}
+
+// addAlerts reads a group of alerts, as Alertmanager and Grafana send them. The group
+// is as severe as the worst that is firing, and one more of those makes it news.
+func (p *payload) addAlerts(list gjson.Result, lex *lexicon.Lexicon) {
+	severity, count := fieldOf("severity", lex), 0
+	list.ForEach(func(_, alert gjson.Result) bool {
+		if labels := alert.Get("labels"); alert.Get("status").Str == "firing" {
+			p.level = max(p.level, levelIn(severity, labels.Get("severity"), lex))
+			p.others += words.Hash(labels.Raw)
+		}
+		count++
+		return count < maxAlerts
+	})
 }
 
 // addStatus notes the meaning of a status field. Of those at the least depth, one

@@ -61,7 +61,11 @@ func (t *text) topic() (topic Topic) {
 
 // names holds the hashes of the names in an event. Each is a sum, so that the order
 // of the names does not matter.
-type names struct{ subject, all, customer uint64 }
+type names struct {
+	subject, all, customer uint64
+	// numbered is for the likes of "#12", which may be a ticket or just a count of runs.
+	numbered uint64
+}
 
 // names finds the names in the text. Its subject is those up to the end of the
 // clause that says how things went, or else those of the next clause that has any.
@@ -69,9 +73,11 @@ func (t *text) names() (n names) {
 	said, closed := false, false
 	for i, token := range t.tokens {
 		hash, isCustomer := t.name(i)
-		n.all += hash
+		n.all += hash + t.job(i)
 		if isCustomer {
 			n.customer += hash
+		} else if t.isNumbered(i) {
+			n.numbered += hash
 		}
 		if !closed {
 			n.subject += hash
@@ -92,10 +98,9 @@ func (t *text) name(i int) (hash uint64, isCustomer bool) {
 	// A plain word is a name only as a value, and a number only if it measures nothing.
 	named := token.Class != tokens.Word && !t.isMeasured(i) || token.Class == tokens.Word && assigned
 	switch {
-	case token.Class == tokens.Address, token.Has(tokens.Numbered) && token.Class == tokens.Number && !noun.Has(lexicon.Reference),
-		named && noun.Has(lexicon.Customer):
+	case token.Class == tokens.Address, named && noun.Has(lexicon.Customer):
 		return words.Hash(t.spelling(token)), true
-	case named && noun.Has(lexicon.Subject) && token.Class != tokens.Name:
+	case t.isNumbered(i) && !noun.Has(lexicon.Reference|lexicon.Job), named && noun.Has(lexicon.Subject) && token.Class != tokens.Name:
 		return words.Hash(t.spelling(token)), false
 	case token.Class == tokens.Name && !noun.Has(lexicon.Reference):
 		return token.Hash, false
@@ -103,16 +108,30 @@ func (t *text) name(i int) (hash uint64, isCustomer bool) {
 	return 0, false
 }
 
+func (t *text) isNumbered(i int) bool {
+	return t.tokens[i].Has(tokens.Numbered) && t.tokens[i].Class == tokens.Number
+}
+
+// job returns the hash of the token at i if it says which job is meant, or else zero.
+// A job is no part of the subject, so that the next one's success is still a recovery.
+func (t *text) job(i int) uint64 {
+	token := t.tokens[i]
+	if noun, _ := t.nounBefore(i); !noun.Has(lexicon.Job) || token.Class == tokens.Word || token.Has(tokens.Key) || t.isMeasured(i) {
+		return 0
+	}
+	return words.Hash(t.spelling(token))
+}
+
 // nounBefore returns the roles of the noun that introduces the token at i, as "order"
 // does in "order 17" and "order_id=17", and reports whether the token is a key's value.
 func (t *text) nounBefore(i int) (roles lexicon.Roles, assigned bool) {
 	noun := t.at(i - 1)
-	if noun.Has(tokens.Comma | tokens.Stop) {
+	if noun.Has(tokens.Comma|tokens.Stop) && string(t.spelling(noun)) != "no" { // "Order no. 17" is one sentence.
 		return 0, false
 	}
 	assigned = noun.Has(tokens.Assigns)
 	if outer := t.at(i - 2); isIdentifier(string(t.spelling(noun))) &&
-		outer.Is(lexicon.Subject|lexicon.Customer) && !outer.Has(tokens.EndsClause) {
+		outer.Is(lexicon.Subject|lexicon.Customer|lexicon.Job) && !outer.Has(tokens.EndsClause) {
 		return outer.Roles, assigned
 	}
 	return noun.Roles, assigned
@@ -126,8 +145,11 @@ func isIdentifier(word string) bool {
 // identify sets the hashes of what the event is about. Its sender counts if that is
 // an e-mail address, or if it asks for something or reports trouble.
 func (r *Reading) identify(e *event.Event, fields *payload, n names) {
-	r.Subject, r.Names = n.subject+fields.subject, n.all+fields.subject+fields.customer
+	r.Subject, r.Names = n.subject+fields.subject, n.all+fields.subject+fields.customer+fields.others
 	r.Customer = n.customer + fields.customer
+	if r.Status != Resolved { // "Check #301 passed" is routine, whatever its number.
+		r.Customer += n.numbered
+	}
 	// Two alerts may have one text, and say what is wrong only in their payloads.
 	if r.Status == Firing && fields.title+fields.body != "" {
 		kind, _ := kinds.Of(fields.prose())
