@@ -31,6 +31,7 @@ func (s *State) assembleDeciders() []table.Table {
 	albums, autoReplies := album.New(), autoreply.New()
 	lives, orders, ranges := alerts.New(), customers.New(), jumps.New()
 	floods, allowances, storms := flood.New(s.learner.Foresee(lives.Foresee)), allowance.New(), storm.New(s.entries.Has)
+	sequels := alerts.NewSequels()
 	limiter, inhibitor := ratelimit.New(habits.FirstAlarm), inhibit.New()
 
 	s.deciders = decide.List{
@@ -70,6 +71,7 @@ func (s *State) assembleDeciders() []table.Table {
 			interrupt.Route,
 			salience.ChooseLane,
 			s.lanes.DigestOverflow,
+			sequels.KeepOrder,
 			storms.Gather,
 			allowances.DigestExcess,
 		},
@@ -96,5 +98,6 @@ func (s *State) assembleDeciders() []table.Table {
 		recentBlocks, recentChunks,
 		days, spenders,
 		lessons, copies,
+		sequels.Table(),
 	}
 }

@@ -144,6 +144,10 @@ func (s *State) route(b *work.Batch, best *work.Item, batch decide.Batch) {
 	case decide.ToLane:
 		b.Lane = decision.Lane
 	}
+	if earlier := s.entries.TakeBehind(f.Batch.After, b.Lane); earlier != nil {
+		earlier.Lane = b.Lane
+		s.enqueue(earlier)
+	}
 	if batch.Rules.Has(work.Interrupt) {
 		s.enqueue(b)
 		return

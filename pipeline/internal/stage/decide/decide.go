@@ -77,6 +77,8 @@ type Batch struct {
 	// share with those of other threads. That turn waits for more until SharedUntil.
 	SharedThread uint64
 	SharedUntil  int64
+	// After, if a decider sets it, is a thread whose waiting events are to go first.
+	After uint64
 }
 
 // Score returns the score as it stands: the sum of the terms, lowered for each decay.
