@@ -102,7 +102,19 @@ func (s *Buffers) Add(p *policy.Policy, it *work.Item, e *event.Event, n work.Na
 // isWholeRequest reports whether an event is an attachment that needs nothing
 // more. In a chat, one without words waits for the words that usually follow.
 func isWholeRequest(e *event.Event) bool {
-	return len(e.Media) > 0 && (!policy.IsChat(e) || strings.TrimSpace(e.Text) != "")
+	return len(e.Media) > 0 && (!policy.IsChat(e) || hasWords(e.Text))
+}
+
+// hasWords reports whether a text says more than what stands in for an attachment or
+// marks a forward, such as "[photo]".
+func hasWords(text string) bool {
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(strings.TrimPrefix(line, ">"))
+		if line != "" && (line[0] != '[' || line[len(line)-1] != ']') {
+			return true
+		}
+	}
+	return false
 }
 
 func isControl(p *policy.Policy, text string) bool {

@@ -58,6 +58,8 @@ func TestWhenABufferIsDue(t *testing.T) {
 		"at the longest wait":                 {60, []*event.Event{text, text, text, text}, 250},
 		"at once with media and words":        {60, []*event.Event{text, st.Message("look", media)}, 60},
 		"after a pause with media alone":      {60, []*event.Event{text, st.Message("", media)}, 160},
+		"or with only a placeholder":          {60, []*event.Event{text, st.Message("[photo]", media)}, 160},
+		"or forwarded without words":          {60, []*event.Event{text, st.Message("[forwarded from Al]\n> [photo]", media)}, 160},
 		"later with a bot's edit":             {60, []*event.Event{st.Message("a", st.Bot, st.Kind(event.KindEdit))}, 5000},
 		"at once with a command":              {60, []*event.Event{text, st.Message(" \u00a0\n/help")}, 60},
 		"at once when it is a whole batch":    {10, []*event.Event{text, text, text, text, photo}, 40},
