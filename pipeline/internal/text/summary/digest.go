@@ -32,6 +32,12 @@ type digest struct {
 //	- 3× 08:02–08:07 [critical]: «postgres is down on {1}» {1}: «db-1, db-2, db-3»
 //	- 87× 08:00–08:09: «check {1} passed» {1}: «#301 to #387»
 func ByKind(turn *event.Turn, judgements []Judgement) (text string, shown int) {
+	return byKind(turn, judgements, linesBytes)
+}
+
+// byKind lets the first event's line take up to firstBytes, if a person wrote more than
+// a digest holds. No other kind then joins it.
+func byKind(turn *event.Turn, judgements []Judgement, firstBytes int) (text string, shown int) {
 	d := digest{span: spanOf(&turn.Events[0], turn.Lane)}
 	for i := range turn.Events {
 		if !d.add(groupOf(&turn.Events[i], judgements[i], turn.Lane)) {
@@ -48,7 +54,7 @@ func ByKind(turn *event.Turn, judgements []Judgement) (text string, shown int) {
 		heading += " from " + d.groups[0].source
 	}
 	heading += ", " + d.span.format(true) + " UTC"
-	return heading + d.lines() + notShown(len(turn.Events)-d.events), d.events
+	return heading + d.lines(firstBytes) + notShown(len(turn.Events)-d.events), d.events
 }
 
 // add adds the group of one event, unless some kind would then be left without the
@@ -89,8 +95,11 @@ func (d *digest) leastBytes(g *group) int {
 // lines writes the line of each group. Every line starts at its shortest. What is left
 // goes to the most notable first, in two rounds, so that one long line does not starve
 // the others.
-func (d *digest) lines() string {
+func (d *digest) lines(firstBytes int) string {
 	lines, room := make([]string, len(d.groups)), linesBytes
+	if first := d.groups[0]; first.person {
+		room = max(room, min(d.leastBytes(first), firstBytes))
+	}
 	for i, g := range d.groups {
 		g.compare()
 		lines[i] = g.line(d.head(g), min(d.leastBytes(g), room))

@@ -2,6 +2,7 @@ package summary
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -10,11 +11,9 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/reading"
 )
 
-// The room that a kind is sure of, in bytes.
-const (
-	leastTextBytes   = 160  // for its text, if a machine wrote that
-	leastPersonBytes = 1000 // or if a person did; outside a digest it is all of their text
-)
+// leastTextBytes is the room that a kind is sure of for its text, if a machine wrote
+// that. A person's text is sure of all that it needs.
+const leastTextBytes = 160
 
 // A group is the events of one kind: they have one template and agree in their traits.
 type group struct {
@@ -48,7 +47,8 @@ type member struct{ text, sender, alertKey string }
 
 // groupOf returns the group of one event.
 func groupOf(e *event.Event, judgement Judgement, lane event.Lane) *group {
-	m := member{text: oneLine(textOf(e)), sender: senderOf(e)}
+	text := textOf(e)
+	m := member{text: oneLine(ends(text)), sender: senderOf(e)}
 	if e.Alert != nil {
 		m.alertKey = e.Alert.Key
 	}
@@ -61,7 +61,11 @@ func groupOf(e *event.Event, judgement Judgement, lane event.Lane) *group {
 	g := &group{kind: r.Kind, members: []member{m}, span: spanOf(e, lane), score: judgement.Score}
 	g.traits = traits{
 		source: label(e.Source), tags: tagsOf(e, judgement.Rules),
-		severity: r.Severity, status: r.Status, request: r.Request, person: isFromPerson(e) && !r.Bulk,
+		severity: r.Severity, status: r.Status, request: r.Request,
+		person: isFromPerson(e) && !r.Bulk && !slices.Contains(judgement.Rules, event.RuleAutoReply),
+	}
+	if g.person {
+		g.members[0].text = oneLine(text)
 	}
 	g.routine = lane == event.LaneDigest && g.trouble() == reading.Unknown && !g.person && !g.request
 	if g.routine {
@@ -70,23 +74,29 @@ func groupOf(e *event.Event, judgement Judgement, lane event.Lane) *group {
 	textBytes := size(quote(g.members[0].text))
 	if !g.person {
 		textBytes = min(textBytes, leastTextBytes)
-	} else if lane == event.LaneDigest {
-		textBytes = min(textBytes, leastPersonBytes)
 	}
 	g.leastBytes = size(g.tags) + size(from([]string{m.sender})) + len(": ") + textBytes
 	return g
 }
 
-// oneLine returns text with single spaces for its white space. Of a text that no line
-// could hold it keeps only the two ends, which bounds the work of comparing it.
-func oneLine(text string) string {
-	if len(text) > 2*MaxDigestBytes {
-		text = strings.ToValidUTF8(text[:MaxDigestBytes]+ellipsis+text[len(text)-MaxDigestBytes:], "")
+// oneLine returns text with single spaces for its white space.
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// ends keeps only the two ends of a text that no machine's line could hold, which
+// bounds the work of comparing it.
+func ends(text string) string {
+	if len(text) <= 2*MaxDigestBytes {
+		return text
 	}
-	return strings.Join(strings.Fields(text), " ")
+	return strings.ToValidUTF8(text[:MaxDigestBytes]+ellipsis+text[len(text)-MaxDigestBytes:], "")
 }
 
+// isLike reports whether two groups can share a line. People share one only for the
+// same words, since a line that is short of room leaves out what varied.
 func (g *group) isLike(other *group) bool {
+	if g.person {
+		return g.traits == other.traits && g.members[0].text == other.members[0].text
+	}
 	return g.traits == other.traits && g.kind.Like(other.kind, 0)
 }
 

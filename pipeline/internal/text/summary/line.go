@@ -58,7 +58,11 @@ func (g *group) line(head string, room int) string {
 	// Without room to say what varied, one real text says more than a template.
 	left := room - size(head) - size(senders) - len(": ")
 	valuesBytes := len(variables) * leastValuesBytes
-	if left < min(size(quote(g.template)), leastTextBytes)+valuesBytes {
+	textBytes := size(quote(g.template))
+	if !g.person {
+		textBytes = min(textBytes, leastTextBytes)
+	}
+	if left < textBytes+valuesBytes {
 		head += from([]string{g.members[0].sender}) + ": "
 		return head + quoteWithin(g.members[0].text, room-size(head))
 	}

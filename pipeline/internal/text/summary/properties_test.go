@@ -56,20 +56,24 @@ func TestEveryEventIsOnOneLineWithinTheLimit(t *testing.T) {
 				t.Fatalf("seed %d: a sender's text is outside its quotation marks:\n%s", seed, text)
 			}
 			if !isConversation(turn) {
-				checkDigest(t, seed, text, uncut, shown)
+				checkDigest(t, seed, text, uncut, turn.Events)
 			}
 			events = events[shown:]
 		}
 	}
 }
 
-func checkDigest(t *testing.T, seed uint64, text, uncut string, events int) {
+func checkDigest(t *testing.T, seed uint64, text, uncut string, shown []event.Event) {
 	t.Helper()
+	events, limit := len(shown), MaxDigestBytes
+	if first := &shown[0]; events == 1 && isFromPerson(first) { // A person's words are never cut.
+		limit += size(quote(first.Text))
+	}
 	for _, summary := range []string{text, uncut} {
 		var encoded strings.Builder
 		encoder := json.NewEncoder(&encoded)
 		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(summary); err != nil || encoded.Len() > MaxDigestBytes {
+		if err := encoder.Encode(summary); err != nil || encoded.Len() > limit {
 			t.Fatalf("seed %d: %d bytes as JSON (%v):\n%s", seed, encoded.Len(), err, summary)
 		}
 	}

@@ -17,7 +17,7 @@ import (
 
 // The limits of a summary, in bytes as a JSON string.
 const (
-	// MaxDigestBytes is for a digest or a group of alerts.
+	// MaxDigestBytes is for a digest or a group of alerts, unless one person's message is longer.
 	MaxDigestBytes = 6 << 10
 	// MaxBytes is for a transcript. It holds the largest event with every byte escaped.
 	MaxBytes = 3 << 20
@@ -41,7 +41,7 @@ func Of(turn *event.Turn, judgements []Judgement) (text string, shown int) {
 	case isConversation(turn):
 		return transcript(turn, judgements)
 	}
-	return ByKind(turn, judgements)
+	return byKind(turn, judgements, MaxBytes-frameBytes)
 }
 
 // isConversation reports whether a turn is to be read event by event: it is one event,

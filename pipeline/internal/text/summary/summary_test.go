@@ -96,6 +96,23 @@ func TestAPersonsWordsAreNeverCut(t *testing.T) {
 	}
 }
 
+func TestADigestHasAllOfWhatPeopleWrote(t *testing.T) {
+	var events []event.Event
+	for i, repeats := range []int{100, 100, 100, 1, 1, 2000, 250} {
+		text := strings.Repeat("all of this matters ", repeats) + strconv.Itoa(i)
+		events = append(events, message(i, "ada", text), alert(i, "db is down"))
+	}
+	for len(events) > 0 {
+		got, shown := summarize(turnOf(event.LaneDigest, events...))
+		for _, e := range events[:shown] {
+			if !strings.Contains(got, quote(e.Text)) {
+				t.Errorf("a text of %d bytes is not whole in a digest of %d", len(e.Text), len(got))
+			}
+		}
+		events = events[shown:]
+	}
+}
+
 func TestATranscriptKeepsToItsLimit(t *testing.T) {
 	// No byte grows more than this one does, and no event is larger.
 	largest := message(0, "ada", strings.Repeat("\x7f", 512<<10))
