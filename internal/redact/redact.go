@@ -56,6 +56,7 @@ func Event(e event.Event) event.Event {
 		}
 		return true
 	})
+	e.Raw = WrappedBody(e.Raw, func(m Member) bool { return IsCredential(m.Name) })
 	if secrets != nil {
 		e.Text = strings.NewReplacer(secrets...).Replace(e.Text)
 	}
@@ -69,13 +70,19 @@ var assignedValue = regexp.MustCompile(`^\s*\\?["']?((?:Bearer |Basic )?[^\s"'&,
 // Text masks the values that follow a credential's name in text that is not
 // JSON, such as a payload that was cut short. Text without one is not copied.
 func Text(text string) string {
+	return maskText(text, func(m Member) bool { return IsCredential(m.Name) })
+}
+
+// maskText masks those of the credentials in a text for which remove is true.
+func maskText(text string, remove func(Member) bool) string {
 	var masked strings.Builder
 	copied := 0 // text[:copied] has been copied to masked, or masked
 	for at := 0; at < len(text); at++ {
 		if text[at] != ':' && text[at] != '=' || !IsCredential(lastName(text[copied:at])) {
 			continue
 		}
-		if value := assignedValue.FindStringSubmatchIndex(text[at+1:]); value != nil {
+		value := assignedValue.FindStringSubmatchIndex(text[at+1:])
+		if value != nil && remove(Member{Name: lastName(text[copied:at]), Text: text[at+1:][value[2]:value[3]]}) {
 			masked.WriteString(text[copied : at+1+value[2]])
 			masked.WriteString(mask)
 			at += value[3]

@@ -1,6 +1,7 @@
 package normalize
 
 import (
+	"bytes"
 	"cmp"
 	"strings"
 	"time"
@@ -36,6 +37,10 @@ func Unwrap(e event.Event, mapping []config.Mapping) event.Event {
 		e.Text = redact.Text(e.Text)
 		e.Raw = redact.JSON(e.Raw, freeFormCredential)
 	}
+	if withoutAny := redact.WrappedBody(e.Raw, anyCredential); !bytes.Equal(withoutAny, e.Raw) {
+		e.Text = withPayload(e.Text, gjson.GetBytes(withoutAny, "payload").Raw)
+		e.Raw = redact.WrappedBody(e.Raw, freeFormCredential)
+	}
 	if family == "composio" {
 		r := Request{Source: e.Source, Mapping: mapping}
 		// Reading can lengthen the text, which must not cost the event its place.
@@ -44,6 +49,16 @@ func Unwrap(e event.Event, mapping []config.Mapping) event.Event {
 		}
 	}
 	return e
+}
+
+// withPayload puts as much of a payload in the place of the one that a text ends in,
+// whose credentials may be too deeply escaped to be found there.
+func withPayload(text, payload string) string {
+	label, old, found := strings.Cut(text, `{"raw":`)
+	if !found {
+		return redact.Text(text)
+	}
+	return label + strings.ToValidUTF8(payload[:min(len(payload), len(`{"raw":`)+len(old))], "")
 }
 
 func (r *Request) unwrapComposio(e event.Event) event.Event {
