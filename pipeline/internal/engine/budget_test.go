@@ -150,3 +150,23 @@ func checkBudget(before event.Cost, now event.Spend) {
 	require(now.Budgeted == before || within(now.Budgeted.Turns, now.Budget.Turns) &&
 		(within(now.Budgeted.Tokens, now.Budget.Tokens) || now.Budgeted.Turns == 1), "%v is spent of a budget of %v", now.Budgeted, now.Budget)
 }
+
+func TestAnImportantEventThatDidNotFitGoesAheadOfNoise(t *testing.T) {
+	r := newBudgetRig(t, config.DailyBudget{TurnsPerDay: 10})
+	var important []string
+	for range 8 {
+		for range 100 {
+			r.send("webhook:news", "has been updated, as the weekly notes of the team will tell at greater length")
+		}
+		r.pass(hourMS)
+		important = append(important, r.send("webhook:ci", "failed"), r.send("webhook:ci", "failed"))
+	}
+	r.pass(0)
+	r.restart()
+	r.pass(8 * hourMS)
+	for _, id := range important {
+		_, ended := r.ended[id]
+		r.want("important event "+id+" has gone", ended, true)
+	}
+	r.want("noise still waits", len(r.ended) < r.sent/2, true)
+}

@@ -72,6 +72,10 @@ func (s *Keeper) Charge(b *work.Batch, turn *event.Turn) bool {
 	tooLarge := limit.Tokens > 0 && tokens > limit.Tokens
 	switch {
 	case d.affords(limit, p, tokens, s.Clock.Now):
+		if p == digest && limit != (event.Cost{}) && s.putImportantFirst(b, turn) {
+			s.lanes.Delay(b, 0) // It is summarized again.
+			return false
+		}
 	case p != digest:
 		s.moveToDigest(b)
 		return false

@@ -31,6 +31,9 @@ func (d *Digest) Batch(now int64) *work.Batch {
 	return d.batch
 }
 
+// Waiting returns the accumulator, or nil if nothing waits.
+func (d *Digest) Waiting() *work.Batch { return d.batch }
+
 // Wake returns when the next digest is due. Quiet hours put off one that is
 // not full, so that a night's noise comes as few turns.
 func (d *Digest) Wake(p *policy.Policy, clock work.Clock) int64 {

@@ -146,9 +146,14 @@ func (l *Lanes) Cut(b *work.Batch, n int) *work.Batch {
 }
 
 // WasCut reports whether the rest of a cut turn stands behind b.
-func (l *Lanes) WasCut(b *work.Batch) bool {
-	behind := l.lines[b.Slot].Behind(lineOf(b), b)
-	return behind != nil && behind.Order == b.Order
+func (l *Lanes) WasCut(b *work.Batch) bool { return l.Rest(b) != nil }
+
+// Rest returns the next part of a cut turn, or nil.
+func (l *Lanes) Rest(b *work.Batch) *work.Batch {
+	if behind := l.lines[b.Slot].Behind(lineOf(b), b); behind != nil && behind.Order == b.Order {
+		return behind
+	}
+	return nil
 }
 
 // BeginCall notes that a turn is with the host, in a call that uses slot.
