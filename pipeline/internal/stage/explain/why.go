@@ -27,8 +27,8 @@ var whyReason = map[event.Reason]string{
 	event.ReasonNoise:            "It was not salient enough for a lane, so it went to the digest.",
 	event.ReasonLaneOverflow:     "Its lane was at max_backlog, so it went to the digest.",
 	event.ReasonScheduledCadence: "It had to wait for a tick of its cadence.",
-	event.ReasonOverBudget:       "Its cadence's budget was used up.",
-	event.ReasonRetryRequested:   "An attempt to deliver it failed.",
+	event.ReasonOverBudget:       "More turns were due at once than its cadence's budget lets through.",
+	event.ReasonRetryRequested:   "Its turn had to be offered again, because the host was busy or a call failed.",
 }
 
 var whyPlace = map[event.Place]string{
