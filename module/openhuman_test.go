@@ -91,8 +91,8 @@ func TestPlayOpenHuman(t *testing.T) {
 		d := h.next()
 		equal(t, fmt.Sprint(d.ID, " ", d.Attempt), fmt.Sprint("turn/interactive/post-2//x:mentions/e2 ", attempt))
 		if attempt == 1 { // A turn dies only if others succeed meanwhile.
-			sound, _ := trigger("external", "x:mentions", "e4", "post-4", "sound private words")
-			h.send(sound)
+			good, _ := trigger("external", "x:mentions", "e4", "post-4", "good private words")
+			h.send(good)
 			h.next().answer <- accepted
 		}
 		d.answer <- []string{`{"status":"retry"}`, `{"status":"retry","after_ms":0}`}[attempt%2]

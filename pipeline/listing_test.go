@@ -21,7 +21,7 @@ func ExamplePipeline_ListEvents() {
 		ID: "m1", Source: "mail", Conversation: "t1", Sender: event.Sender{ID: "ada@x.example"}, Kind: event.KindMessage, Text: "Where is my parcel?",
 	})
 
-	page, _ := p.ListEvents(ctx, event.EventQuery{Search: "parcel"})
+	page, _ := p.ListEvents(ctx, event.Query{Search: "parcel"})
 	for _, e := range page.Events {
 		fmt.Println(e.Event.ID, e.Sender, e.Waiting.Place, e.Text)
 	}
@@ -29,7 +29,7 @@ func ExamplePipeline_ListEvents() {
 	fmt.Println(turns.Total, "turns")
 
 	erased, _ := p.Erase(ctx, event.Erasure{Sender: "ada@x.example"})
-	page, _ = p.ListEvents(ctx, event.EventQuery{})
+	page, _ = p.ListEvents(ctx, event.Query{})
 	fmt.Println(erased.Pending, "erased, and", len(page.Events), "left")
 	// Output:
 	// m1 ada@x.example ingress Where is my parcel?

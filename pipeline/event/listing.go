@@ -6,9 +6,9 @@ const (
 	MaxPageSize     = 200
 )
 
-// An EventQuery selects among the recent and the pending events. An event is listed if it
+// A Query selects among the recent and the pending events. An event is listed if it
 // agrees with every field that is set. The zero value asks for the newest events.
-type EventQuery struct {
+type Query struct {
 	// Source, Sender and Conversation are globs, as in a rule: letter case is ignored,
 	// and * stands for anything.
 	Source       string `json:"source,omitempty"`
@@ -36,8 +36,8 @@ type EventQuery struct {
 	Limit uint32 `json:"limit,omitempty"`
 }
 
-// An EventPage is one page of events, newest first.
-type EventPage struct {
+// A Page is one page of events, newest first.
+type Page struct {
 	Events []ListedEvent `json:"events"`
 	// Next is the Before of the following page. It is empty if there are no older events
 	// to look at, and in the reply to a query with After.

@@ -19,7 +19,7 @@ const (
 	readMark   = "STREAM.MSG.GET"
 )
 
-// once gives the first bytes that have the mark their action, after calling then.
+// once calls then, and applies action, at the first bytes that contain mark.
 func once(mark string, action testserver.Action, then func()) testserver.Filter {
 	met := false
 	return func(_ bool, data []byte) testserver.Action {

@@ -68,6 +68,7 @@ func backUpUnderLoad(t *testing.T, name string, open namespace) backup {
 	)
 	ctx, stop := context.WithCancel(t.Context())
 	warm, warmed := context.WithCancel(ctx)
+	defer warmed()
 	defer callers.Wait()
 	defer stop()
 	for caller := range 2 {

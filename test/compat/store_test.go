@@ -68,7 +68,7 @@ func (f fixture) opensWhole(t *testing.T, store storage.Store) {
 		Silences []event.Silence              `json:"silences"`
 		Dead     event.DeadLetter             `json:"dead"`
 		Events   map[string]event.Explanation `json:"events"`
-		Recent   []event.EventPage            `json:"recent"`
+		Recent   []event.Page                 `json:"recent"`
 	}
 	found.Events = map[string]event.Explanation{}
 	for _, r := range f.stored() {
@@ -88,7 +88,7 @@ func (f fixture) opensWhole(t *testing.T, store storage.Store) {
 	found.Dead, err = p.DeadLetter(t.Context(), found.Events["rejected"].DeadLetter)
 	must(t, err)
 	for _, search := range []string{"filler299", "filler0"} { // from the open block, and from a full one
-		page, err := p.ListEvents(t.Context(), event.EventQuery{Search: search})
+		page, err := p.ListEvents(t.Context(), event.Query{Search: search})
 		must(t, err)
 		for i := range page.Events {
 			page.Events[i].Why = "" // Its wording may change.

@@ -75,7 +75,7 @@ func TestEraseReachesEveryPlace(t *testing.T) {
 	r.want("fates", []string{r.fate("delivered"), r.fate("dead"), r.fate("turn"), r.fate("ingress")},
 		"[delivered[] dead[erased] dropped[edited erased] dropped[erased]]")
 	r.want("why", r.explain("ingress").Why, "An operator erased it.")
-	r.want("listed", listedIDs(r.list(event.EventQuery{Limit: 3})), "[kept other 299]")
+	r.want("listed", listedIDs(r.list(event.Query{Limit: 3})), "[kept other 299]")
 	r.ingest(everything, mentioning("next"))
 	turns := r.answer(event.StatusAccepted)
 	r.want("what goes on", [][]string{ids(turns[0].Events), ids(turns[1].Events), ids(turns[1].Context)}, "[[kept] [next] [other]]")

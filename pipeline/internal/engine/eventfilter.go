@@ -18,14 +18,14 @@ var listedDispositions = []event.Disposition{
 	event.Accepted, event.Deferred, event.Delivered, event.Context, event.Digest, event.Dead, event.Dropped,
 }
 
-// An eventFilter is an [event.EventQuery] that has been checked and made ready to match.
+// An eventFilter is an [event.Query] that has been checked and made ready to match.
 type eventFilter struct {
-	*event.EventQuery
+	*event.Query
 	source, sender, conversation pattern.Glob
 	words                        []string // of the search, in lower case
 }
 
-func newEventFilter(q *event.EventQuery) (*eventFilter, error) {
+func newEventFilter(q *event.Query) (*eventFilter, error) {
 	if max(len(q.Source), len(q.Sender), len(q.Conversation), len(q.Search)) > maxQueryBytes {
 		return nil, fmt.Errorf("source, sender, conversation_key and search may each have %d bytes", maxQueryBytes)
 	}
@@ -41,7 +41,7 @@ func newEventFilter(q *event.EventQuery) (*eventFilter, error) {
 		}
 	}
 	return &eventFilter{
-		EventQuery: q, words: strings.Fields(strings.ToLower(q.Search)),
+		Query: q, words: strings.Fields(strings.ToLower(q.Search)),
 		source: pattern.NewGlob(q.Source), sender: pattern.NewGlob(q.Sender), conversation: pattern.NewGlob(q.Conversation),
 	}, nil
 }

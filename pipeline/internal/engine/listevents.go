@@ -46,8 +46,8 @@ func parseCursor(text string) (c cursor, ok bool) {
 
 // An EventListing is one call of ListEvents, and how far it has got.
 type EventListing struct {
-	Query event.EventQuery
-	Page  *event.EventPage
+	Query event.Query
+	Page  *event.Page
 
 	filter *eventFilter // nil until the first step
 	at     cursor       // the events on one side of it have been looked at
@@ -83,7 +83,7 @@ func (l *EventListing) begin(s *State) (err error) {
 	q := &l.Query
 	l.end = s.Recent.Next()
 	l.at = cursor{l.end, math.MaxUint64}
-	*l.Page = event.EventPage{Events: []event.ListedEvent{}, Latest: cursor{entry: l.end}.String()}
+	*l.Page = event.Page{Events: []event.ListedEvent{}, Latest: cursor{entry: l.end}.String()}
 	if q.Before != "" && q.After != "" || q.Before+q.After != "" && len(q.Events) > 0 {
 		return errors.New("only one of before, after and events may be set")
 	}

@@ -12,13 +12,13 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/recent"
 )
 
-func (r *rig) tryList(q event.EventQuery) (page event.EventPage, err error) {
+func (r *rig) tryList(q event.Query) (page event.Page, err error) {
 	l := &EventListing{Query: q, Page: &page}
 	err = r.run(Input{}, func(s *State) (bool, error) { return s.ListEvents(l) })
 	return page, err
 }
 
-func (r *rig) list(q event.EventQuery) event.EventPage {
+func (r *rig) list(q event.Query) event.Page {
 	r.Helper()
 	page, err := r.tryList(q)
 	if err != nil {
@@ -27,7 +27,7 @@ func (r *rig) list(q event.EventQuery) event.EventPage {
 	return page
 }
 
-func listedIDs(page event.EventPage) (ids []string) {
+func listedIDs(page event.Page) (ids []string) {
 	for _, e := range page.Events {
 		ids = append(ids, e.Event.ID)
 	}
@@ -37,7 +37,7 @@ func listedIDs(page event.EventPage) (ids []string) {
 // texts returns the listed events' lines, newest first.
 func (r *rig) texts() string {
 	var texts []string
-	for _, e := range r.list(event.EventQuery{}).Events {
+	for _, e := range r.list(event.Query{}).Events {
 		texts = append(texts, e.Text)
 	}
 	return strings.Join(texts, "|")
@@ -85,7 +85,7 @@ func TestListEventsFilters(t *testing.T) {
 	r.answer(event.StatusRejected)
 	r.wall += 1000
 	r.ingest(everything, aside("heard", "room", "lunch?"), direct("open", "dm", "still there?"))
-	for want, q := range map[string]event.EventQuery{
+	for want, q := range map[string]event.Query{
 		"[open heard dead done]": {Source: "S*"},
 		"[]":                     {Search: "first"}, // Its text is erased.
 		"[dead]":                 {Sender: "BO@x.example", Search: "overdue INVOICE mail"},
@@ -98,10 +98,10 @@ func TestListEventsFilters(t *testing.T) {
 		r.want(fmt.Sprintf("%+v", q), listedIDs(r.list(q)), want)
 	}
 	r.want("texts", r.texts(), "still there?|lunch?|Invoice overdue|")
-	open := r.list(event.EventQuery{}).Events[0]
+	open := r.list(event.Query{}).Events[0]
 	r.want("entry", []any{open.Conversation, open.Sender, open.ArrivedAtMS, open.Waiting.Place}, []any{"dm", "ana", r.wall, event.PlaceHost})
 
-	for _, q := range []event.EventQuery{
+	for _, q := range []event.Query{
 		{Before: "soon"}, {After: "99.0"}, {Before: "1.1", After: "1.0"}, {SinceMS: 5, UntilMS: 5},
 		{Dispositions: []event.Disposition{"lost"}}, {Search: strings.Repeat("a", 2000)}, {Events: make([]event.Ref, 201)},
 	} {
@@ -115,13 +115,13 @@ func TestPagesCoverEveryEventOnce(t *testing.T) {
 	r := newRig(t, unlimited)
 	r.ingest(Input{}, numbered(0, 300)...)
 	r.wall += recent.MaxAgeMS // These are now too old for the record, and are listed for being pending.
-	cursor := r.list(event.EventQuery{}).Latest
+	cursor := r.list(event.Query{}).Latest
 	r.ingest(Input{}, numbered(300, 400)...)
 	r.restart()
 	want := ids(numbered(0, 700))
 
 	var got []string
-	for q, more := (event.EventQuery{Limit: 70}), true; more; more = q.Before != "" {
+	for q, more := (event.Query{Limit: 70}), true; more; more = q.Before != "" {
 		page := r.list(q)
 		r.want("page size", len(page.Events), 70)
 		got, q.Before = append(got, listedIDs(page)...), page.Next
@@ -131,19 +131,19 @@ func TestPagesCoverEveryEventOnce(t *testing.T) {
 
 	got = nil
 	for more := true; more; {
-		page := r.list(event.EventQuery{After: cursor, Limit: 1000})
+		page := r.list(event.Query{After: cursor, Limit: 1000})
 		slices.Reverse(page.Events)
 		got, cursor, more = append(got, listedIDs(page)...), page.Latest, page.More
 	}
 	r.want("followed", got, want[300:])
-	r.want("new since", listedIDs(r.list(event.EventQuery{After: cursor})), "[]")
+	r.want("new since", listedIDs(r.list(event.Query{After: cursor})), "[]")
 }
 
 func TestAListingTakesShortSteps(t *testing.T) {
 	r := newRig(t, unlimited)
 	r.ingest(Input{}, numbered(0, 10_000)...)
 	r.restart()
-	l, steps := &EventListing{Query: event.EventQuery{Search: "absent"}, Page: new(event.EventPage)}, 0
+	l, steps := &EventListing{Query: event.Query{Search: "absent"}, Page: new(event.Page)}, 0
 	_ = r.run(Input{}, func(s *State) (bool, error) {
 		steps++
 		before := s.reader.reads
@@ -181,7 +181,7 @@ func TestKeptLines(t *testing.T) {
 	for len(r.calls) > 0 {
 		r.answer(event.StatusAccepted)
 	}
-	r.want("expired lines found", listedIDs(r.list(event.EventQuery{Search: "corrected"})), "[]")
+	r.want("expired lines found", listedIDs(r.list(event.Query{Search: "corrected"})), "[]")
 	r.advance(hour / 2)
 	r.advance(0)
 	r.want("stored after expiry", []bool{r.stores("corrected"), r.stores("younger")}, []bool{false, true})

@@ -61,7 +61,8 @@ func (s *State) repair() error {
 	for number := range s.Set.Bodies {
 		delete(infos, number)
 	}
-	if s.deadLetterOrphans(infos); s.Err != nil {
+	s.deadLetterOrphans(infos)
+	if s.Err != nil {
 		return s.Err
 	}
 

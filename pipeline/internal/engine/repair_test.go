@@ -61,7 +61,7 @@ func (s *simulation) runUntilStopped() (unended []event.Ref) {
 	return unended
 }
 
-// requireAllPass checks that a repair would break up no batch of a sound state.
+// requireAllPass checks that a repair would break up no batch of an intact state.
 func requireAllPass(s *State) {
 	infos := map[uint64]bodyInfo{}
 	for number := range s.Set.Bodies {
@@ -71,7 +71,7 @@ func requireAllPass(s *State) {
 	}
 	passes := s.batchChecker(infos)
 	for _, b := range s.Set.Batches() {
-		require(passes(b, slices.Collect(s.Set.Items(b))), "a sound batch in place %d fails its examination", b.Place)
+		require(passes(b, slices.Collect(s.Set.Items(b))), "an intact batch in place %d fails the check", b.Place)
 	}
 }
 
@@ -210,13 +210,13 @@ func TestARepairOfAnySizeFitsItsCommits(t *testing.T) {
 	r.want("check", r.problems(), "")
 }
 
-// An damagedStore has damage of its own.
+// A damagedStore has damage of its own.
 type damagedStore struct{ *memory.Store }
 
 func (damagedStore) Verify(context.Context) error { return record.ErrDamaged }
 
 func TestWhatCannotBeRepairedIsLeftAsItIs(t *testing.T) {
-	for name, lost := range map[string][]string{"no head or copy": {"head", "head-copy"}, "only a body": {"head", "head-copy", "state/0"}, "no bodyInfo": {"state/0", "body/0"}, "an damaged store": {"state/0"}} {
+	for name, lost := range map[string][]string{"no head or copy": {"head", "head-copy"}, "only a body": {"head", "head-copy", "state/0"}, "no trace": {"state/0", "body/0"}, "a damaged store": {"state/0"}} {
 		r := newRig(t, nil)
 		r.ingest(Input{}, direct("1", "c", ""))
 		for _, key := range lost {
@@ -225,7 +225,7 @@ func TestWhatCannotBeRepairedIsLeftAsItIs(t *testing.T) {
 		r.memory.Close()
 		r.memory = r.memory.Reopen()
 		var store storage.Store = r.memory
-		if name == "an damaged store" {
+		if name == "a damaged store" {
 			store = damagedStore{r.memory}
 		}
 		records := func() (all []string) {

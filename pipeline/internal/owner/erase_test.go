@@ -20,7 +20,7 @@ func TestAStandbyListsAndErases(t *testing.T) {
 		r.ok(err)
 		wait(time.Minute)
 
-		page, err := standby.ListEvents(r.ctx, event.EventQuery{Search: "secret"})
+		page, err := standby.ListEvents(r.ctx, event.Query{Search: "secret"})
 		r.ok(err)
 		r.equal([]any{len(page.Events), page.Events[0].Text, page.Events[0].Outcome.Disposition}, []any{1, "my secret", event.Delivered})
 		turns, err := standby.ListTurns(r.ctx, event.TurnQuery{})
@@ -51,7 +51,7 @@ func TestOnlyAnInstanceThatSetsKeepTextChangesTheKeptLines(t *testing.T) {
 				r.ok(err)
 			}
 			wait(time.Minute)
-			page, err := p.ListEvents(r.ctx, event.EventQuery{})
+			page, err := p.ListEvents(r.ctx, event.Query{})
 			r.ok(err)
 			r.equal(page.Events[0].Text, c.want)
 			r.ok(p.Close(r.ctx))

@@ -5,7 +5,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
 )
 
-func listEvents(in event.EventQuery, out *event.EventPage) *request {
+func listEvents(in event.Query, out *event.Page) *request {
 	listing := &engine.EventListing{Query: in, Page: out}
 	return &request{task: engine.Task{Run: func(s *engine.State) (bool, error) { return s.ListEvents(listing) }}}
 }

@@ -34,7 +34,7 @@ var (
 	AddSilence    = onOwner("AddSilence", operators, decodeAddSilence, inOneStep(addSilence))
 	ListSilences  = onOwner("ListSilences", operators, object[None](), inOneStep(listSilences))
 	RemoveSilence = onOwner("RemoveSilence", operators, object[ID]("id"), inOneStep(removeSilence))
-	ListEvents    = onOwner("ListEvents", operators, closedObject[event.EventQuery], listEvents)
+	ListEvents    = onOwner("ListEvents", operators, closedObject[event.Query], listEvents)
 	ListTurns     = onOwner("ListTurns", operators, closedObject[event.TurnQuery], listTurns)
 	Erase         = onOwner("Erase", operators, closedObject[event.Erasure], erase)
 

@@ -63,7 +63,8 @@ func (a *app) deadListCommand() *cobra.Command {
 					p.Line("No dead letters.")
 					return
 				}
-				if p.DeadItems(page.Dead); page.Next != "" {
+				p.DeadItems(page.Dead)
+				if page.Next != "" {
 					p.Gap()
 					p.Line("There are more; continue with --after %s", page.Next)
 				}

@@ -19,7 +19,7 @@ var (
 
 // eventFlags are the flags of the events command.
 type eventFlags struct {
-	query        event.EventQuery
+	query        event.Query
 	dispositions []string
 	since, until string
 	follow       bool
@@ -51,7 +51,7 @@ arrives, and again when it ends.`,
 			if f.follow {
 				return a.followEvents(ctx, query)
 			}
-			page, err := ask(ctx, a, open.ReadOnly, func(p *pipeline.Pipeline) (event.EventPage, error) { return p.ListEvents(ctx, query) })
+			page, err := ask(ctx, a, open.ReadOnly, func(p *pipeline.Pipeline) (event.Page, error) { return p.ListEvents(ctx, query) })
 			if err != nil {
 				return err
 			}
@@ -73,7 +73,7 @@ arrives, and again when it ends.`,
 	return cmd
 }
 
-func (f *eventFlags) build(words []string, now time.Time) (query event.EventQuery, err error) {
+func (f *eventFlags) build(words []string, now time.Time) (query event.Query, err error) {
 	query = f.query
 	query.Search = strings.Join(words, " ")
 	if query.Limit == 0 || query.Limit > event.MaxPageSize {
@@ -115,7 +115,7 @@ func pastTime(flag, text string, now time.Time) (uint64, error) {
 	return uint64(max(0, t.UnixMilli())), nil
 }
 
-func drawEvents(p *show.Page, page event.EventPage) {
+func drawEvents(p *show.Page, page event.Page) {
 	if len(page.Events) == 0 {
 		p.Line("No recent or pending event matches.")
 		return

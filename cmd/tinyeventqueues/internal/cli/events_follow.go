@@ -22,14 +22,14 @@ const (
 // A follower prints events as they arrive and as they end.
 type follower struct {
 	*app
-	query   event.EventQuery
+	query   event.Query
 	latest  string      // the cursor, which is empty until the first look
 	watched []event.Ref // pending when last seen
 }
 
 // followEvents follows until ctx ends. Beside a running pipeline it keeps its connection.
 // With none it reads the store anew each time, so that it neither writes nor gets in the way.
-func (a *app) followEvents(ctx context.Context, query event.EventQuery) error {
+func (a *app) followEvents(ctx context.Context, query event.Query) error {
 	f := &follower{app: a, query: query}
 	for {
 		owned, err := a.hasOwner(ctx)
@@ -76,7 +76,7 @@ func (f *follower) look(ctx context.Context, p *pipeline.Pipeline) error {
 		return nil
 	}
 	for refs := range slices.Chunk(slices.Clone(f.watched), event.MaxPageSize) {
-		if _, err := f.list(ctx, p, event.EventQuery{Events: refs, Dispositions: finalDispositions, Limit: event.MaxPageSize}); err != nil {
+		if _, err := f.list(ctx, p, event.Query{Events: refs, Dispositions: finalDispositions, Limit: event.MaxPageSize}); err != nil {
 			return err
 		}
 	}
@@ -95,7 +95,7 @@ func (f *follower) look(ctx context.Context, p *pipeline.Pipeline) error {
 }
 
 // list prints the wanted events of one page, oldest first, and watches those that are pending.
-func (f *follower) list(ctx context.Context, p *pipeline.Pipeline, query event.EventQuery) (event.EventPage, error) {
+func (f *follower) list(ctx context.Context, p *pipeline.Pipeline, query event.Query) (event.Page, error) {
 	page, err := p.ListEvents(ctx, query)
 	if err != nil {
 		return page, err

@@ -25,7 +25,7 @@ func TestEvents(t *testing.T) {
 		"--until 1d": "", "--since 2001-01-01 --limit 1": "c", "--limit 1 --before 2.2": "b",
 	} {
 		got := ""
-		for _, e := range decode[event.EventPage](teq(t, "", events+"--json "+flags).want(0))[0].Events {
+		for _, e := range decode[event.Page](teq(t, "", events+"--json "+flags).want(0))[0].Events {
 			got += e.Event.ID
 		}
 		if got != want {

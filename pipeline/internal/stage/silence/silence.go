@@ -71,7 +71,8 @@ func (s *Silences) Table() table.Table { return s.rows }
 
 // Add starts a silence and returns its id, unless there are too many.
 func (s *Silences) Add(silence event.Silence, wall int64) (id string, ok bool) {
-	if s.Expire(wall); s.rows.Len() >= Limit {
+	s.Expire(wall)
+	if s.rows.Len() >= Limit {
 		return "", false
 	}
 	*s.last++

@@ -63,10 +63,12 @@ func (r *outcomesRecord) Fields(c *record.Coder) {
 	var turnID string
 	record.Slice(c, &r.outcomes, func(f *Outcome) {
 		same := f.TurnID == turnID
-		if record.Bool(c, &same); same {
+		record.Bool(c, &same)
+		if same {
 			f.TurnID = ""
 		}
-		if f.Fields(c); same {
+		f.Fields(c)
+		if same {
 			f.TurnID = turnID
 		}
 		turnID = f.TurnID

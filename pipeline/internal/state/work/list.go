@@ -211,7 +211,8 @@ func (s *Set) Update(b *Batch, limit int, change func(*History)) (done bool) {
 			return false
 		}
 		before := it.History
-		if change(&it.History); it.History != before {
+		change(&it.History)
+		if it.History != before {
 			s.TouchItem(it)
 			limit--
 		}
