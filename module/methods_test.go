@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 	"github.com/tinyhumansai/tinyeventqueues/internal/version"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -47,7 +49,10 @@ func TestTheContractsShapes(t *testing.T) {
 		report <- reply
 	}()
 	d := h.next()
+	summary := gjson.Get(d.argument, "0.turn.summary") // an addition to the contract, whose wording may change
+	contains(t, summary.Str, "<b>&é")
 	sameJSON(t, d.argument, `[{"turn":{"turn_id":"turn/interactive/ops//channel:irc/m%2F1","lane":"interactive","conversation_key":"ops","attempt":1,
+		"summary":`+summary.Raw+`,
 		"events":[{"event_id":"m/1","sender":{"id":"u","is_self":false,"is_bot":false},"addressed_to_agent":false,"is_direct":false,`+fields+","+raw+`}]}}]`)
 	contains(t, d.argument, raw)
 	d.answer <- accepted

@@ -114,6 +114,12 @@ func (w *recorder) verify(outcomes []*event.Outcome) {
 			if turn.Lane == event.LaneDigest || slices.Contains(outcomes[n].Rules, event.RuleInterrupt) {
 				continue
 			}
+			if slices.Contains(outcomes[n].Rules, event.RuleStorm) { // Its turn is shared by the threads of one source.
+				if turn.Conversation != "storm:"+string(turn.Lane)+":"+e.Source {
+					w.t.Errorf("%s has event %d of another storm", turn.ID, n)
+				}
+				continue
+			}
 			if first := turn.Events[0]; e.Source != first.Source || e.Conversation != turn.Conversation || !cmp.Equal(e.Thread, first.Thread) {
 				w.t.Errorf("%s has event %d of another thread", turn.ID, n)
 			}
