@@ -37,7 +37,7 @@ func (s *simulation) erase() {
 		require(steps < 100, "an erasure does not end")
 		// The turns that the host has seen so far may lose events, and go again under new ids.
 		for _, u := range s.users {
-			u.allowReissue(x.Subject)
+			u.allowReissue(x.Subject, s.traffic.sent)
 		}
 		if s.engine.state == nil || s.handle.dead || !s.step(task) {
 			return
@@ -77,10 +77,18 @@ type erasedEvent struct {
 	conversation, sender string
 }
 
-// allowReissue notes the turns that hold any of a subject's events.
-func (u *user) allowReissue(subject Subject) {
+// allowReissue notes the turns that hold any of a subject's events, or that may have
+// absorbed one of its edits, which a turn does not list.
+func (u *user) allowReissue(subject Subject, sent []event.Event) {
+	edited := map[event.Ref]bool{}
+	for _, e := range sent {
+		if e.Kind == event.KindEdit && subject.Covers(&e) {
+			edited[event.Ref{Source: e.Source, ID: e.Target}] = true
+		}
+	}
+	isTouched := func(e event.Event) bool { return subject.Covers(&e) || edited[e.Ref()] }
 	for id, turn := range u.turns {
-		if slices.ContainsFunc(slices.Concat(turn.Events, turn.Context), func(e event.Event) bool { return subject.Covers(&e) }) {
+		if slices.ContainsFunc(slices.Concat(turn.Events, turn.Context), isTouched) {
 			u.reissued[id] = true
 		}
 	}

@@ -137,6 +137,9 @@ func (t *traffic) next(wall int64) event.Event {
 		e.Text = fmt.Sprintf(pick(rng, "db-%d is down", "db-%d is down", "db-%d is up", "P1 db-%d", "order %d placed", "load %d0%%"),
 			pick(rng, 1, 1, 2, 9))
 	}
+	if e.Source == "hook" && number%3 == 0 { // Its sender may deliver it again under another id.
+		e.Dedupe = event.Dedupe{Key: fmt.Sprint(number / 30), WindowMS: 60_000}
+	}
 	if chance(rng, 10) {
 		e.Group, e.Media = "album", []event.Media{{Kind: "image", URI: "photo:" + e.ID}}
 	}

@@ -46,16 +46,29 @@ func newUser() *user {
 }
 
 // ingested notes results, which reached their caller only if answered.
-func (u *user) ingested(results []event.IngestResult, answered bool) {
+func (u *user) ingested(results []event.IngestResult, answered bool, sent []event.Event) {
 	for _, r := range results {
 		if r.Disposition == event.Accepted {
 			require(!u.accepted[r.Event], "%v is accepted twice", r.Event)
 			u.count++
 			u.order[r.Event] = u.count
 		}
+		if r.Disposition != event.Accepted && u.hasOriginal(r.Event, sent) {
+			continue // It may be a copy, which says nothing of whether this id is stored.
+		}
 		require(u.order[r.Event] != 0, "%v is a duplicate of nothing", r.Event)
 		u.accepted[r.Event] = u.accepted[r.Event] || answered
 	}
+}
+
+// hasOriginal reports whether an event with the same Dedupe key was accepted, and
+// was received within that key's window.
+func (u *user) hasOriginal(ref event.Ref, sent []event.Event) bool {
+	e := sent[slices.IndexFunc(sent, func(e event.Event) bool { return e.Ref() == ref })]
+	return e.Dedupe.Key != "" && slices.ContainsFunc(sent, func(other event.Event) bool {
+		apart := max(e.ReceivedAtMS, other.ReceivedAtMS) - min(e.ReceivedAtMS, other.ReceivedAtMS)
+		return other.Dedupe == e.Dedupe && u.order[other.Ref()] != 0 && apart < uint64(e.Dedupe.WindowMS)
+	})
 }
 
 func (u *user) settle(settled []Settled) {

@@ -241,7 +241,7 @@ func (s *simulation) ingest() {
 		return state.Ingest(arrivals, &results)
 	}})
 	if u != nil {
-		u.ingested(results, ok)
+		u.ingested(results, ok, s.traffic.sent)
 	}
 	if !ok {
 		s.unsure = append(s.unsure, events)
