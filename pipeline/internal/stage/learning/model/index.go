@@ -40,8 +40,6 @@ func (x *index) compare(subject []uint32, likenesses []float64) {
 		}
 	}
 	for i, shared := range likenesses {
-		if shared > 0 {
-			likenesses[i] = shared / math.Sqrt(float64(len(subject)*x.sizes[i]))
-		}
+		likenesses[i] = shared / math.Sqrt(float64(max(1, len(subject)*x.sizes[i])))
 	}
 }

@@ -26,7 +26,7 @@ var targets = [...]float64{Unimportant: -40, Ordinary: 0, Important: 40}
 func (m *Model) nearest(likenesses []float64) (nearest int, likeness float64) {
 	nearest = -1
 	for i, l := range likenesses {
-		if l > likeness || l > 0 && l == likeness && m.examples[i].Prior >= m.examples[nearest].Prior {
+		if l >= likeness && l > 0 && (l > likeness || m.examples[i].Prior >= m.examples[nearest].Prior) {
 			nearest, likeness = i, l
 		}
 	}
