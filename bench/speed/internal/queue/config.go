@@ -32,7 +32,7 @@ func Config(concurrency uint32) config.Config {
 }
 
 // wideLanes are the concurrencies that a user with a quick handler would try.
-var wideLanes = []uint32{128, 1024}
+var wideLanes = []uint32{32, 128, 1024}
 
 // byConcurrency returns a tuning for each concurrency of the webhooks' lane.
 func byConcurrency(concurrencies []uint32, open func(context.Context, string, config.Config, Handler) (Queue, error)) []Tuning {
