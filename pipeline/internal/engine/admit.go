@@ -79,7 +79,7 @@ func (s *State) interrupt(it *work.Item, e *event.Event, n work.Names, open *wor
 	b := s.Set.New(work.Turn, n.Conversation, n.Thread)
 	s.Set.Append(b, it)
 	s.lanes.EnqueueAlone(b, work.Interrupts, n.Conversation)
-	s.dispatcher.Hurry()
+	s.dispatcher.EndPause()
 }
 
 // admitAlbums admits each album in a buffer as a whole. Its first item that is

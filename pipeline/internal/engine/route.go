@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/backlog"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/cadence"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
@@ -68,59 +67,6 @@ func (s *State) summarize(b *work.Batch) (best *work.Item, batch decide.Batch) {
 		batch.Repeated = batch.Repeated || it.Repeats() > 0
 	}
 	return best, batch
-}
-
-// A Question asks the host to classify an event. Answer it with [Engine.Classified].
-type Question struct {
-	ID    uint64
-	Event event.Event
-	Score uint32
-}
-
-// Classified gives the host's class, or "" if it gave none, for the next step.
-func (e *Engine) Classified(question uint64, class event.Class) {
-	if e.state != nil {
-		e.state.undecided.Answer(question, class)
-	}
-}
-
-// classifyOrRoute routes a scored batch, unless the host is to be asked about it
-// or has yet to answer about an earlier one of its thread.
-func (s *State) classifyOrRoute(b *work.Batch) {
-	best, batch := s.summarize(b)
-	open := !batch.Rules.Has(work.Interrupt) && !batch.Named // The class could still change the lane.
-	available := s.dispatcher.Agent() == nil                 // A host that is busy or down is not given more to do.
-	mayAsk := open && available && s.engine.options.Classifies
-	borderline := mayAsk && s.undecided.ShouldAsk(s.Policy, best.Score(), s.Clock.Now)
-	ask := borderline || mayAsk && s.shouldAskOptional(best, b.Thread)
-	if !ask && !s.undecided.Has(b.Thread) {
-		s.route(b, best, batch)
-		return
-	}
-	s.Set.Move(b, work.Classify)
-	if e := s.Edited(best); ask && e != nil {
-		q := Question{ID: s.engine.deliveries.Number(), Event: backlog.Clone(e), Score: uint32(best.Score())}
-		if borderline {
-			s.undecided.Ask(q.ID, b)
-		} else {
-			s.undecided.AskOptional(q.ID, b, s.Clock.Now)
-		}
-		s.effects.Questions = append(s.effects.Questions, q)
-	}
-	s.undecided.Restore(b)
-}
-
-// routeNext routes the next batch that no longer waits for a class.
-func (s *State) routeNext() bool {
-	b, class := s.undecided.Next()
-	if b == nil {
-		return false
-	}
-	s.Set.Classify(b, class)
-	best, batch := s.summarize(b)
-	s.learnFromClass(best, class)
-	s.route(b, best, batch)
-	return true
 }
 
 // route takes a scored batch past the deciders of routing, and sends it to the
@@ -204,7 +150,7 @@ func (s *State) enqueue(b *work.Batch) {
 		s.Set.AddContext(turn, context)
 	}
 	if turn.Lane == work.Interactive {
-		s.dispatcher.Hurry()
+		s.dispatcher.EndPause()
 	}
 }
 

@@ -70,7 +70,7 @@ func New(
 	m *health.Monitor, deliveries *Deliveries, o Options,
 ) *Dispatcher {
 	s := &Dispatcher{Backlog: b, options: o, lanes: l, turns: t, budget: keeper, dead: dead, health: m, deliveries: deliveries}
-	dead.OnRedrive = s.Hurry
+	dead.OnRedrive = s.EndPause
 	return s
 }
 
@@ -86,5 +86,5 @@ func (s *Dispatcher) Restore(b *work.Batch) {
 // Remove takes a turn off its lane.
 func (s *Dispatcher) Remove(b *work.Batch) { s.lanes.Remove(b) }
 
-// Hurry ends the pause for an absent host, for a turn that a person is waiting for.
-func (s *Dispatcher) Hurry() { s.absence.Hurry() }
+// EndPause ends the pause for an absent host, for a turn that a person is waiting for.
+func (s *Dispatcher) EndPause() { s.absence.EndPause() }

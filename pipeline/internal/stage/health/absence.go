@@ -47,8 +47,8 @@ func (a *Absence) Tick(now int64) {
 	}
 }
 
-// Hurry ends the pause, for a turn that a person is waiting for.
-func (a *Absence) Hurry() {
+// EndPause ends the pause, for a turn that a person is waiting for.
+func (a *Absence) EndPause() {
 	if !a.looking {
 		a.pausedUntil = 0
 	}

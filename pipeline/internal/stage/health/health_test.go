@@ -191,7 +191,7 @@ func TestAnAbsentHostIsLookedForUntilACallStaysOpen(t *testing.T) {
 	}
 	st.Equal(t, "pauses", pauses, []int64{100, 200, 400, 500})
 	st.Equal(t, "since", a.Status(at(900)).SinceMS, 1)
-	a.Hurry()
+	a.EndPause()
 	st.Equal(t, "the pause for a person", a.PausedUntil(), 0)
 	a.Look(1000)
 	a.Tick(1999)
