@@ -49,7 +49,8 @@ func TestAFloodOfWebhooksDoesNotDelayDirectMessages(t *testing.T) {
 
 		arrived, latest := 0, map[[2]string]int{}
 		for _, turn := range r.seen() {
-			if arrived += len(turn.Events); turn.Lane == event.LaneDigest {
+			arrived += len(turn.Events)
+			if turn.Lane == event.LaneDigest || turn.Conversation == "storm:actionable:webhook:ci" { // These are shared by threads.
 				continue
 			}
 			thread := [2]string{turn.Conversation, turn.Thread}
