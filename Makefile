@@ -62,8 +62,9 @@ ALSO ?= -trimpath
 # SERIAL has nothing for it to find: the stages start no goroutine, and
 # test/reliability tests the library in another process.
 SERIAL = $(filter-out %/owner %/inbox %/engine,$(shell $(GO) list ./test/reliability ./pipeline/internal/... ./pipeline/config ./pipeline/event ./pipeline/normalize))
-# Nor has ENGINE. Its tests and its simulation are also the tests of the stages that
-# work only as parts of an engine, and count towards their coverage.
+# ENGINE's tests and its simulation are also the tests of the stages that work only as
+# parts of an engine, and count towards their coverage. With the race detector as well
+# they would take minutes, so .ci/run gives that only the simulation.
 ENGINE = $(shell $(GO) list ./pipeline/internal/engine)
 ENGINE_COVERS = -coverpkg=$(ENGINE)$(subst $() ,,$(addprefix $(COMMA)./pipeline/internal/stage/,amend backlog budget deadletter dispatch explain ingress turns))
 COMMA := ,
@@ -80,7 +81,7 @@ test: export TINYEVENTQUEUES_TEST_LIBRARY = $(abspath build/test/$(LIBRARY))
 test:
 	@$(MAKE) --silent library OUT=build/test VERSION=0.0.0-dev TINYBUS_SERIES=0.3
 	@$(call test-group,SERIAL,$(ALSO) -p 3)
-	@$(call test-group,ENGINE,$(ALSO) $(if $(PROFILES),$(ENGINE_COVERS)))
+	@$(call test-group,ENGINE,-trimpath $(if $(PROFILES),$(ENGINE_COVERS)))
 	@$(call test-group,OTHER,-race -p 3 -parallel 3)
 	@$(call test-group,SERVED,$(ALSO) -p 2 -parallel 3)
 
