@@ -54,7 +54,7 @@ program:
 run: library
 	@$(GO) run -trimpath ./examples/demo -library '$(OUT)/$(LIBRARY)' -series $(TINYBUS_SERIES) $(if $(EVENTS),-events "$$EVENTS")
 
-# The tests run in four groups, one after another.
+# The tests run in five groups, one after another.
 #
 # The race detector costs several times the CPU, so here only OTHER has it, and
 # .ci/run adds it to the rest with ALSO=-race.
@@ -68,9 +68,12 @@ SERIAL = $(filter-out %/owner %/inbox %/engine,$(shell $(GO) list ./test/reliabi
 ENGINE = $(shell $(GO) list ./pipeline/internal/engine)
 ENGINE_COVERS = -coverpkg=$(ENGINE)$(subst $() ,,$(addprefix $(COMMA)./pipeline/internal/stage/,amend backlog budget deadletter dispatch explain ingress turns))
 COMMA := ,
+# EXHAUSTIVE crashes at every call to the host's storage, which also takes minutes with
+# the race detector. .ci/run gives that the packages' other tests.
+EXHAUSTIVE = $(shell $(GO) list ./storage/host ./module/internal/openhuman)
 # SERVED runs real servers, which beside busy tests use far more CPU and miss deadlines.
 SERVED = $(shell $(GO) list ./test/failover ./storage/nats ./test/backends ./storage/mongodb)
-OTHER = $(filter-out $(SERIAL) $(ENGINE) $(SERVED),$(shell $(GO) list ./pipeline/internal/owner ./storage/... ./...))
+OTHER = $(filter-out $(SERIAL) $(ENGINE) $(EXHAUSTIVE) $(SERVED),$(shell $(GO) list ./pipeline/internal/owner ./storage/... ./...))
 
 # The lint target vets. PROFILES names a folder for each group's coverage profile.
 test-group = $(GO) test -vet=off $(2) $(if $(PROFILES),-coverprofile='$(PROFILES)/$(1).out') $(TESTFLAGS) $($(1))
@@ -82,6 +85,7 @@ test:
 	@$(MAKE) --silent library OUT=build/test VERSION=0.0.0-dev TINYBUS_SERIES=0.3
 	@$(call test-group,SERIAL,$(ALSO) -p 3)
 	@$(call test-group,ENGINE,-trimpath $(if $(PROFILES),$(ENGINE_COVERS)))
+	@$(call test-group,EXHAUSTIVE,-trimpath)
 	@$(call test-group,OTHER,-race -p 3 -parallel 3)
 	@$(call test-group,SERVED,$(ALSO) -p 2 -parallel 3)
 
