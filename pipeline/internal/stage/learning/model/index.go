@@ -16,10 +16,14 @@ type index struct {
 
 func newIndex(examples []Example) index {
 	x := index{sizes: make([]int, len(examples))}
+	total := 0
 	for i := range examples {
-		subject := subjectOf(examples[i].Features)
-		x.sizes[i] = len(subject)
-		for _, f := range subject {
+		x.sizes[i] = len(subjectOf(examples[i].Features))
+		total += x.sizes[i]
+	}
+	x.postings = make([]uint64, 0, total) // exactly, since a full model is near its limit of memory
+	for i := range examples {
+		for _, f := range subjectOf(examples[i].Features) {
 			x.postings = append(x.postings, uint64(f)<<32|uint64(i))
 		}
 	}
