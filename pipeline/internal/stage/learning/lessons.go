@@ -16,7 +16,7 @@ import (
 
 const (
 	// MaxLessons bounds what a namespace has learned, and so its memory.
-	MaxLessons = 1024
+	MaxLessons = 900
 
 	hourMS = 3_600_000
 	// A lesson loses half of its effect in halfLifeMS, and is deleted after lifeMS.
