@@ -56,8 +56,8 @@ run: library
 
 # The tests run in five groups, one after another.
 #
-# The race detector costs several times the CPU, so here only OTHER has it, and
-# .ci/run adds it to the rest with ALSO=-race.
+# The race detector costs several times the CPU, so it is left to .ci/run, which
+# adds it with ALSO=-race.
 ALSO ?= -trimpath
 # SERIAL has nothing for it to find: the stages start no goroutine, and
 # test/reliability tests the library in another process.
@@ -86,7 +86,7 @@ test:
 	@$(call test-group,SERIAL,$(ALSO) -p 3)
 	@$(call test-group,ENGINE,-trimpath $(if $(PROFILES),$(ENGINE_COVERS)))
 	@$(call test-group,EXHAUSTIVE,-trimpath)
-	@$(call test-group,OTHER,-race -p 3 -parallel 3)
+	@$(call test-group,OTHER,$(ALSO) -p 3 -parallel 3)
 	@$(call test-group,SERVED,$(ALSO) -p 2 -parallel 3)
 
 cover:
