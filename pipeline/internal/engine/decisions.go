@@ -9,7 +9,9 @@ import (
 // factsOf returns the facts about an item and its event, for the deciders. They
 // are valid until the next call.
 func (s *State) factsOf(it *work.Item, e *event.Event) *decide.Facts {
-	s.facts.Reset(decide.Facts{Policy: s.Policy, Clock: s.Clock, Event: e, Names: s.Seed.Names(e), History: &it.History})
+	s.facts = decide.Facts{
+		Policy: s.Policy, Clock: s.Clock, Event: e, Names: s.Seed.Names(e), Analysis: s.Bodies.Analysis(it.Body), History: &it.History,
+	}
 	return &s.facts
 }
 

@@ -1,9 +1,12 @@
 package owner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
+	"sync"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -20,21 +23,48 @@ func (inst *Instance) Ingest(ctx context.Context, events []event.Event) ([]event
 	if len(events) > eventjson.MaxEvents {
 		return nil, fmt.Errorf("%w: events: %d are over the limit of %d in one call", ErrInvalid, len(events), eventjson.MaxEvents)
 	}
-	arrivals := make([]engine.Arrival, len(events))
-	mapping := inst.config.Load().Attention.Composio
-	for i := range events {
-		e := normalize.Unwrap(events[i], mapping)
-		size, err := eventjson.Check(&e)
-		if err != nil {
-			return nil, fmt.Errorf("%w: %w", ErrInvalid, eventjson.Within(fmt.Sprintf("events[%d]", i), err))
-		}
-		arrivals[i] = ingress.Arrive(&e, size)
+	arrivals, err := inst.prepare(events)
+	if err != nil {
+		return nil, err
 	}
 	results, err := ingest.local(ctx, inst, arrivals)
 	if errors.Is(err, errStandby) {
 		return inst.forwardArrivals(ctx, arrivals)
 	}
 	return results, err
+}
+
+// leastShare is the fewest events that are worth a goroutine of their own.
+const leastShare = 16
+
+// prepare does all the work on a call's events that needs no state, so that the loop is
+// spared it. A large call is shared between the processors. The error is the first event's.
+func (inst *Instance) prepare(events []event.Event) ([]engine.Arrival, error) {
+	arrivals := make([]engine.Arrival, len(events))
+	shares := max(1, min(len(events)/leastShare, runtime.GOMAXPROCS(0)))
+	errs, p := make([]error, shares), inst.policy.Load()
+	prepareShare := func(share int) {
+		defer failOnPanic(&errs[share])
+		for i := len(events) * share / shares; i < len(events)*(share+1)/shares; i++ {
+			e := normalize.Unwrap(events[i], p.Attention.Composio)
+			size, err := eventjson.Check(&e)
+			if err != nil {
+				errs[share] = fmt.Errorf("%w: %w", ErrInvalid, eventjson.Within(fmt.Sprintf("events[%d]", i), err))
+				return
+			}
+			arrivals[i] = ingress.Arrive(&e, size)
+			if !inst.standby.Load() { // A standby passes the events on to the owner.
+				arrivals[i].Analysis.Prepare(p)
+			}
+		}
+	}
+	var others sync.WaitGroup
+	for share := 1; share < shares; share++ {
+		others.Go(func() { prepareShare(share) })
+	}
+	prepareShare(0)
+	others.Wait()
+	return arrivals, cmp.Or(errs...)
 }
 
 func storeArrivals(in []engine.Arrival, out *[]event.IngestResult) *request {

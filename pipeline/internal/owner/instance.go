@@ -79,6 +79,7 @@ type Instance struct {
 
 	interceptIngest func(context.Context, ...event.Event) ([]event.IngestResult, error)
 	config          atomic.Pointer[config.Config] // what it points to never changes
+	policy          atomic.Pointer[policy.Policy] // config, compiled
 	watched         config.Files
 	configuring     sync.Mutex // held while the next configuration is made from the last
 
@@ -126,6 +127,7 @@ func Open(ctx context.Context, store storage.Store, options Options) (*Instance,
 	} else {
 		inst.config.Store(new(options.Config.Clone()))
 	}
+	inst.policy.Store(compiled)
 	l := newLoop(inst, held, e, options)
 	l.expireJournal(compiled)
 	inst.journal, inst.journalDir = l.observer.journal, cmp.Or(l.observer.journal.Dir(), options.Journal)
@@ -180,7 +182,10 @@ func (inst *Instance) Configure(ctx context.Context, change func(*config.Config)
 	if err != nil {
 		return withKind(ErrBadConfig, err)
 	}
-	return inst.mailbox.submit(&request{ctx: ctx, policy: compiled, applied: func() { inst.config.Store(&cfg) }})
+	return inst.mailbox.submit(&request{ctx: ctx, policy: compiled, applied: func() {
+		inst.config.Store(&cfg)
+		inst.policy.Store(compiled)
+	}})
 }
 
 // Close stops taking calls, waits until ctx ends for the deliveries in flight,

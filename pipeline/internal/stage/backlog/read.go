@@ -7,6 +7,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/keyindex"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/analysis"
 )
 
 // Event returns an item's event, or nil if it cannot be read. If that is the
@@ -60,6 +61,19 @@ func (s *Backlog) Edited(it *work.Item) *event.Event {
 		}
 	}
 	return &result
+}
+
+// Analysis returns the analysis of an item's event as its edits leave it, or nil if that
+// cannot be read.
+func (s *Backlog) Analysis(it *work.Item) *analysis.Analysis {
+	e := s.Edited(it)
+	if e == nil {
+		return nil
+	}
+	if a := s.Bodies.Analysis(it.Body); a != nil && a.Event == e {
+		return a
+	}
+	return analysis.Of(e)
 }
 
 // Readable is Edited for an item that has not been attempted. One that cannot be

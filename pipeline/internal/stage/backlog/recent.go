@@ -1,17 +1,17 @@
 package backlog
 
 import (
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/recent"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/features"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/analysis"
 )
 
 // Remember adds an event that has just been accepted to the record of recent events.
-func (s *Backlog) Remember(e *event.Event, body uint64) {
+func (s *Backlog) Remember(a *analysis.Analysis, body uint64) {
+	e := a.Event
 	s.entry = recent.Entry{
 		At: s.Clock.Now, AcceptedAtMS: uint64(s.Clock.Wall),
 		Ref: e.Ref(), Conversation: e.Conversation, Sender: e.Sender.ID, Kind: e.Kind,
-		Features: features.Append(s.entry.Features[:0], e), Text: s.lineToKeep(e), Body: body,
+		Features: a.Features(), Text: s.lineToKeep(e), Body: body,
 	}
 	s.Recent.Add(&s.entry)
 }

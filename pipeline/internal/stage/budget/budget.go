@@ -18,7 +18,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/lanes"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/reading"
 )
 
 const (
@@ -96,7 +95,7 @@ func (s *Keeper) priorityOf(b *work.Batch, turn *event.Turn) priority {
 	switch {
 	case b.Lane == work.DigestLane:
 		return digest
-	case slices.ContainsFunc(turn.Events, func(e event.Event) bool { return policy.IsPerson(&e) }) || s.hasCriticalAlert(b, turn):
+	case slices.ContainsFunc(turn.Events, func(e event.Event) bool { return policy.IsPerson(&e) }) || s.hasCriticalAlert(b):
 		return exempt
 	case b.Lane == work.Background:
 		return ordinary
@@ -105,28 +104,13 @@ func (s *Keeper) priorityOf(b *work.Batch, turn *event.Turn) priority {
 	}
 }
 
-func (s *Keeper) hasCriticalAlert(b *work.Batch, turn *event.Turn) bool {
-	// With no budget the answer only goes into the day's figures, and there may be very many turns.
-	if s.limit() == (event.Cost{}) && s.scoredAsCalm(b) {
-		return false
-	}
-	for i := range turn.Events {
-		if r := reading.Of(&turn.Events[i], s.Policy.Lexicon); r.IsCriticalAlert() {
+func (s *Keeper) hasCriticalAlert(b *work.Batch) bool {
+	for it := s.Set.First(b); it != nil; it = s.Set.Next(it) {
+		if a := s.Analysis(it); a != nil && a.Reading(s.Policy).IsCriticalAlert() {
 			return true
 		}
 	}
 	return false
-}
-
-// scoredAsCalm reports whether the scores of a batch show that none of its events is
-// about trouble, so that they need not be read again.
-func (s *Keeper) scoredAsCalm(b *work.Batch) bool {
-	for it := range s.Set.Items(b) {
-		if terms := it.Terms(); it.Score() < 0 || it.Rules.Has(work.Edited) || terms.Importance+terms.Keyword > 0 {
-			return false
-		}
-	}
-	return s.Policy.Attention.Importance.Critical > 0
 }
 
 func (s *Keeper) moveToDigest(b *work.Batch) {

@@ -10,7 +10,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/reading"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/analysis"
 )
 
 // A Decider is one rule. It may keep state of its own in tables. It returns
@@ -40,6 +40,8 @@ type Facts struct {
 	Clock  work.Clock
 	Event  *event.Event // with its edits applied; do not change it
 	Names  work.Names
+	// Analysis is what has been worked out from the event's text already, or nil.
+	Analysis *analysis.Analysis
 	// History is the event's record so far. A decider that acts on the event without
 	// deciding about it notes its rule here.
 	History *work.History
@@ -59,9 +61,6 @@ type Facts struct {
 
 	// Batch is set for Routing.
 	Batch Batch
-
-	reading reading.Reading // see [Facts.Reading]
-	isRead  bool
 }
 
 // Batch is what the deciders of Routing know about the whole of a batch.

@@ -3,25 +3,22 @@ package decide
 import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/analysis"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/reading"
 )
 
-// Reading returns what the event says. It reads the event on the first call.
-func (f *Facts) Reading() *reading.Reading {
-	if !f.isRead {
-		f.reading = reading.Of(f.Event, f.Policy.Lexicon)
-		f.isRead = true
-	}
-	return &f.reading
-}
+// Reading returns what the event says.
+func (f *Facts) Reading() *reading.Reading { return f.analysis().Reading(f.Policy) }
 
-// Reset replaces f with next. If both are about the same event under the same policy,
-// it keeps the reading, so that an event which is scored and then routed is read once.
-func (f *Facts) Reset(next Facts) {
-	if next.Event == f.Event && next.Policy == f.Policy {
-		next.reading, next.isRead = f.reading, f.isRead
+// Features returns the hashes that learning knows the event by. Do not change them.
+func (f *Facts) Features() []uint32 { return f.analysis().Features() }
+
+// analysis starts anew if the stored event's analysis is not that of the event as its edits leave it.
+func (f *Facts) analysis() *analysis.Analysis {
+	if f.Analysis == nil || f.Analysis.Event != f.Event {
+		f.Analysis = analysis.Of(f.Event)
 	}
-	*f = next
+	return f.Analysis
 }
 
 // IsPersonToAgent reports whether a person said the event to the agent. Such an
@@ -36,7 +33,7 @@ func (f *Facts) IsPersonToAgent() bool {
 // always does. A shipped one does not if it is negated, or in bulk mail or a routine report.
 func (f *Facts) HasKeyword() bool {
 	p, text := f.Policy, f.Event.Text
-	if !p.Keywords.Match(text) {
+	if !f.analysis().HasKeyword(p) {
 		return false
 	}
 	if p.OwnKeywords.Match(text) || f.Reading().Keyword {

@@ -8,6 +8,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/backlog"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/keyindex"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/analysis"
 )
 
 // MaxNameBytes bounds each of the strings that identify an event.
@@ -20,6 +21,9 @@ var ErrBacklogFull = errors.New("the backlog is full")
 type Arrival struct {
 	Event *event.Event
 	Size  int // as JSON
+	// Analysis is that of the event as it will be stored. Whoever hands the arrival to
+	// the engine may prepare it first.
+	Analysis *analysis.Analysis
 }
 
 // A Size is a number of events and their bytes.
@@ -47,13 +51,13 @@ func (s *Queue) Accept(a Arrival) event.IngestResult {
 		result.Disposition, result.Reason = event.Duplicate, event.ReasonDuplicate
 		return result
 	}
-	it := &work.Item{Key: key, Body: s.Bodies.Add(withoutDedupe(a.Event)), Size: uint32(a.Size), At: s.Clock.Now}
+	it := &work.Item{Key: key, Body: s.Bodies.AddAnalysed(a.Analysis), Size: uint32(a.Size), At: s.Clock.Now}
 	if s.Policy.Source(a.Event.Source).AckLater {
 		it.Flags, result.AckPlatform = work.Unacked, false
 	}
 	s.Set.Add(it)
 	s.Enter(it)
-	s.Remember(a.Event, it.Body)
+	s.Remember(a.Analysis, it.Body)
 	s.counts.Accepted++
 	result.Disposition = event.Accepted
 	return result
@@ -112,4 +116,7 @@ func (s *Queue) CheckRoom(arrivals []Arrival, promised Size) error {
 }
 
 // Arrive returns a copy of e, whose JSON has the size given, for [Queue.Accept].
-func Arrive(e *event.Event, size int) Arrival { return Arrival{new(backlog.Clone(e)), size} }
+func Arrive(e *event.Event, size int) Arrival {
+	own := new(backlog.Clone(e))
+	return Arrival{Event: own, Size: size, Analysis: analysis.Of(withoutDedupe(own))}
+}

@@ -19,9 +19,8 @@ type Learner struct {
 
 	// models has a key for each source that may have lessons. Its value is nil if the
 	// model has to be fitted again. The map is good for one hour, since lessons fade.
-	models   map[uint64]*model.Model
-	hour     int64
-	features []uint32 // reused for every event
+	models map[uint64]*model.Model
+	hour   int64
 }
 
 // New returns a learner that has learned nothing.

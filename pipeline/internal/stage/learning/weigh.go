@@ -10,7 +10,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/learning/model"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/features"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/reading"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/words"
 )
@@ -34,7 +33,7 @@ func (l *Learner) Weigh(f *decide.Facts) decide.Decision {
 	if m == nil {
 		return decide.Pass
 	}
-	points := int(math.Round(m.Predict(l.featuresOf(f), Prior(f.Terms))))
+	points := int(math.Round(m.Predict(f.Features(), Prior(f.Terms))))
 	if max(points, -points) < leastPoints || points < 0 && isNeverDemoted(f) {
 		return decide.Pass
 	}
@@ -54,7 +53,7 @@ func (l *Learner) Foresee(news flood.Foresee) flood.Foresee {
 	return func(f *decide.Facts) (promoted, stale bool) {
 		promoted, stale = news(f)
 		if m := l.modelFor(f); m != nil && !promoted && !stale {
-			promoted = m.Predict(l.featuresOf(f), 0) >= promotingPoints
+			promoted = m.Predict(f.Features(), 0) >= promotingPoints
 		}
 		return promoted, stale
 	}
@@ -63,7 +62,7 @@ func (l *Learner) Foresee(news flood.Foresee) flood.Foresee {
 // Familiarity returns how like an event the nearest labelled one is, from 0 to 1.
 func (l *Learner) Familiarity(f *decide.Facts) float64 {
 	if m := l.modelFor(f); m != nil {
-		return m.Familiarity(l.featuresOf(f))
+		return m.Familiarity(f.Features())
 	}
 	return 0
 }
@@ -77,11 +76,6 @@ func (l *Learner) modelFor(f *decide.Facts) *model.Model {
 		return nil
 	}
 	return l.modelOf(f.Names.Source, f.Clock.Now)
-}
-
-func (l *Learner) featuresOf(f *decide.Facts) []uint32 {
-	l.features = features.Append(l.features[:0], f.Event)
-	return l.features
 }
 
 // isNeverDemoted reports whether an event is a person's message, or reports something

@@ -16,6 +16,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/keypool"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/analysis"
 )
 
 const (
@@ -62,7 +63,7 @@ type Bodies struct {
 	emptied int                       // in packs
 	sparse  []*pack                   // the packs with released bodies, by sparseAt; may include empty ones
 
-	fresh      []body // not yet written, with consecutive numbers
+	fresh      []freshBody // not yet written, with consecutive numbers
 	freshBytes int
 	tail       *pack  // the newest pack, while it is small enough to add to
 	tailValue  []byte // its stored value
@@ -120,19 +121,28 @@ func (b *Bodies) find(number uint64) *pack {
 	return b.packs[i]
 }
 
+// A freshBody has been added since the last commit.
+type freshBody struct {
+	body
+	analysis *analysis.Analysis
+}
+
 // Add keeps e, which nobody may change afterwards, and returns its number.
-func (b *Bodies) Add(e *event.Event) uint64 {
+func (b *Bodies) Add(e *event.Event) uint64 { return b.AddAnalysed(analysis.Of(e)) }
+
+// AddAnalysed is like Add, and keeps the event's analysis for as long as the event is in memory.
+func (b *Bodies) AddAnalysed(a *analysis.Analysis) uint64 {
 	number := *b.next
 	*b.next++
-	b.fresh = append(b.fresh, body{number, e})
-	b.freshBytes += weigh(e)
+	b.fresh = append(b.fresh, freshBody{body{number, a.Event}, a})
+	b.freshBytes += weigh(a.Event)
 	return number
 }
 
 // Pending estimates the bytes that Seal would write for the bodies added.
 func (b *Bodies) Pending() int { return b.freshBytes }
 
-func (b *Bodies) unwritten(number uint64) *body {
+func (b *Bodies) unwritten(number uint64) *freshBody {
 	if len(b.fresh) == 0 || number < b.fresh[0].number {
 		return nil
 	}
@@ -142,11 +152,10 @@ func (b *Bodies) unwritten(number uint64) *body {
 // Get returns a body, which the caller must not change, or nil if the stored
 // one is damaged. An error is the store's.
 func (b *Bodies) Get(number uint64) (*event.Event, error) {
-	if fresh := b.unwritten(number); fresh != nil {
-		return fresh.event, nil
-	}
-	if e := b.cache.get(number); e != nil {
-		return e, nil
+	if a := b.Analysis(number); a != nil {
+		return a.Event, nil
+	} else if b.unwritten(number) != nil {
+		return nil, nil // It has been released.
 	}
 	p := b.find(number)
 	value, err := b.store.Get(b.pool.Key(p.slot))
@@ -161,12 +170,20 @@ func (b *Bodies) Get(number uint64) (*event.Event, error) {
 		if b.cache.get(n) != nil || b.coder.Decode(payload, &read) != nil {
 			return
 		}
-		b.cache.put(n, read.event)
+		b.cache.put(n, analysis.Of(read.event))
 		if n == number {
 			wanted = read.event
 		}
 	})
 	return wanted, nil
+}
+
+// Analysis returns the analysis of a body that is in memory, and otherwise nil.
+func (b *Bodies) Analysis(number uint64) *analysis.Analysis {
+	if fresh := b.unwritten(number); fresh != nil {
+		return fresh.analysis
+	}
+	return b.cache.get(number)
 }
 
 // eachLive visits the undamaged entries of a pack that are not released.
@@ -190,7 +207,7 @@ func (b *Bodies) numberIn(payload []byte) uint64 {
 // Release gives up a body.
 func (b *Bodies) Release(number uint64, now int64) {
 	if fresh := b.unwritten(number); fresh != nil {
-		fresh.event = nil
+		fresh.event, fresh.analysis = nil, nil
 		return
 	}
 	b.cache.remove(number)

@@ -1,35 +1,35 @@
 package bodies
 
-import "github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+import "github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/analysis"
 
 // generationBytes is half of the memory that decoded bodies may take.
-const generationBytes = 2 << 20
+const generationBytes = 3 << 20
 
-// A cache holds the bodies written or read lately, in two generations. When
-// the young one is full it replaces the old.
+// A cache holds the bodies written or read lately, each with its analysis, in two
+// generations. When the young one is full it replaces the old.
 type cache struct {
-	young, old map[uint64]*event.Event
+	young, old map[uint64]*analysis.Analysis
 	bytes      int // of young
 }
 
-func (c *cache) get(number uint64) *event.Event {
-	if e := c.young[number]; e != nil {
-		return e
+func (c *cache) get(number uint64) *analysis.Analysis {
+	if a := c.young[number]; a != nil {
+		return a
 	}
 	return c.old[number]
 }
 
-func (c *cache) put(number uint64, e *event.Event) {
+func (c *cache) put(number uint64, a *analysis.Analysis) {
 	if c.young == nil || c.bytes >= generationBytes {
-		c.young, c.old, c.bytes = map[uint64]*event.Event{}, c.young, 0
+		c.young, c.old, c.bytes = map[uint64]*analysis.Analysis{}, c.young, 0
 	}
-	c.young[number] = e
-	c.bytes += weigh(e)
+	c.young[number] = a
+	c.bytes += weigh(a.Event) + analysis.MaxBytes
 }
 
 func (c *cache) remove(number uint64) {
-	if e := c.young[number]; e != nil {
-		c.bytes -= weigh(e)
+	if a := c.young[number]; a != nil {
+		c.bytes -= weigh(a.Event) + analysis.MaxBytes
 		delete(c.young, number)
 	}
 	delete(c.old, number)

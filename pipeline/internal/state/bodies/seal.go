@@ -129,9 +129,9 @@ func (b *Bodies) packFresh(writes []storage.Write) []storage.Write {
 			}
 			p, b.scratch = b.newPack(fresh.number), b.scratch[:0]
 		}
-		b.scratch = b.coder.Append(b.scratch, fresh)
+		b.scratch = b.coder.Append(b.scratch, &fresh.body)
 		p.flip(fresh.number)
-		b.cache.put(fresh.number, fresh.event)
+		b.cache.put(fresh.number, fresh.analysis)
 	}
 	if p != nil {
 		closePack()
