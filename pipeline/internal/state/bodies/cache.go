@@ -3,7 +3,7 @@ package bodies
 import "github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/analysis"
 
 // generationBytes is half of the memory that decoded bodies may take.
-const generationBytes = 3 << 20
+const generationBytes = 2 << 20
 
 // A cache holds the bodies written or read lately, each with its analysis, in two
 // generations. When the young one is full it replaces the old.
