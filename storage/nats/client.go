@@ -31,7 +31,10 @@ type Client struct {
 	api     string // starts the subject of each request to JetStream
 	records string // starts the subject of each record
 	handles *remote.Client
-	batches chan struct{} // holds a token for each batch in flight
+
+	batches     chan struct{} // holds a token for each batch in flight
+	inFlight    inFlight
+	resendAfter time.Duration // replyTimeout, unless a test shortens it
 }
 
 // Connect connects to the stream of a URL that names no namespace, and creates
@@ -60,7 +63,7 @@ func connect(ctx context.Context, s settings) (*Client, error) {
 	c := &Client{
 		conn: conn, stream: s.stream, api: s.apiPrefix(), records: recordRoot(s.stream),
 		handles: remote.NewClient("nats", limits, s.timeout),
-		batches: make(chan struct{}, maxBatches),
+		batches: make(chan struct{}, maxBatches), resendAfter: replyTimeout,
 	}
 	c.handles.ReadOnly = s.readOnly
 	c.link.renew()

@@ -135,19 +135,27 @@ func (c *commit) publish(ctx context.Context) error {
 			return err
 		}
 	}
-	// A commit that cannot be sent again has more reason to wait.
-	wait := replyTimeout + time.Duration(size)*time.Second>>20
-	if !c.fenced() {
-		wait += replyTimeout
-	}
-	ctx, cancel := context.WithTimeout(ctx, wait)
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	sent := c.inFlight.add(c.answerTimeout(ctx, size), func() { cancel(context.DeadlineExceeded) })
 	r, err := c.request(ctx, messages[last])
+	c.inFlight.remove(sent, ctx.Err() == nil && !unanswered(err))
 	if err == nil {
 		c.sequenceCache.remember(c.Batch, r.Sequence)
 		c.expire(c.tombstones(r.Sequence)...)
 	}
 	return err
+}
+
+// answerTimeout is how long an attempt waits for its answer. A fenced commit is safe to
+// send again, so it waits briefly, with a second more for each MiB. Any other has only
+// this attempt, so it waits for most of the call's time and leaves the rest to resolve.
+func (c *commit) answerTimeout(ctx context.Context, size int) time.Duration {
+	if c.fenced() {
+		return c.resendAfter + time.Duration(size)*time.Second>>20
+	}
+	deadline, _ := ctx.Deadline() // A driver's context always has one.
+	return time.Until(deadline) * 4 / 5
 }
 
 func (c *commit) messages() (messages []*nats.Msg, size int) {

@@ -2,11 +2,13 @@ package nats
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
@@ -135,7 +137,7 @@ func TestMoreBatchesThanTheServerTakes(t *testing.T) {
 	cluster := testserver.NATS(t, testserver.Options{}, func(o *server.Options) { o.JetStreamLimits.MaxBatchInflightPerStream = 1 })
 	var commits sync.WaitGroup
 	for c := range 3 {
-		client, _ := mustConnect(t, cluster.URL(""))
+		client, _ := mustConnect(t, cluster.URL("")+"&timeout=2m")
 		for n := range maxBatches + 2 {
 			s, err := client.Namespace(fmt.Sprintf("n%d-%d", c, n))
 			is(t, "Namespace", err, nil)
@@ -147,4 +149,27 @@ func TestMoreBatchesThanTheServerTakes(t *testing.T) {
 		}
 	}
 	commits.Wait()
+}
+
+// The client here expects an answer sooner than the server can give one, as if its disk
+// were very slow. A namespace's first commit cannot be sent again, and its second can.
+func TestASlowServerIsWaitedFor(t *testing.T) {
+	t.Parallel()
+	client, _ := mustConnect(t, testserver.NATS(t, testserver.Options{}).URL("")+"&timeout=2m")
+	client.resendAfter = time.Millisecond
+	var commits sync.WaitGroup
+	for n := range 8 {
+		s := value(client.Namespace(strconv.Itoa(n)))
+		commits.Go(func() {
+			if err := errors.Join(s.Commit(t.Context(), step(0)), s.Commit(t.Context(), step(1))); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	commits.Wait()
+
+	// This write is stored after every copy that was sent again, and none of those applied.
+	s := value(client.Namespace("0"))
+	write(t, s, put("last", "1"))
+	holds(t, s, map[string]string{"head": "1", "step/0": "0", "step/1": "1", "last": "1"})
 }
