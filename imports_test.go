@@ -29,7 +29,7 @@ func loadGraph(t *testing.T) graph {
 	t.Helper()
 	const format = `{{.ImportPath}};{{.Standard}};{{join .Imports " "}};{{join .Deps " "}}`
 	list := exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", format)
-	for _, root := range []string{"bus", "storage", "pipeline", "module"} {
+	for _, root := range []string{"bus", "storage", "pipeline", "module", "internal", "hub"} {
 		list.Args = append(list.Args, "./"+root+"/...")
 		// A cached result is dropped only for files that the test itself looks at.
 		if err := filepath.Walk(root, func(_ string, _ os.FileInfo, err error) error { return err }); err != nil {
@@ -76,6 +76,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		{"storage knows nothing of the pipeline", "storage", ownBut("storage", "bus", "internal/portable", "internal/location", "internal/testkit/testserver")},
 		{"the payload types need only the standard library", "pipeline/event", func(dep string) bool { return !g[dep].standard }},
 		{"the pipeline knows nothing above it", "pipeline", ownBut("pipeline", "storage", "internal")},
+		{"the hub knows only the payload types of the pipeline", "hub", ownBut("hub", "internal", "pipeline/event")},
 		{"the engine knows nothing of ownership", "pipeline/internal/engine", func(dep string) bool { return under(dep, "pipeline/internal/owner") }},
 		{"the lease knows nothing of the engine", "pipeline/internal/owner/lease", ownBut("pipeline/internal/state", "pipeline/event", "storage")},
 		{"the inbox carries only bytes", "pipeline/internal/owner/inbox", ownBut("storage")},
@@ -100,6 +101,12 @@ func TestImportsRunOneWay(t *testing.T) {
 
 	for path, p := range g {
 		for _, dep := range p.imports {
+			if under(path, "internal") && !under(path, "internal/testkit") && ownBut("internal")(dep) {
+				t.Errorf("what is shared knows nothing of those who share it, but %s imports %s", path, dep)
+			}
+			if under(dep, "internal/testkit") && !under(path, "internal/testkit") {
+				t.Errorf("only tests use fakes, but %s imports %s", path, dep)
+			}
 			if isPure(path) && under(dep, "pipeline/internal/engine", "pipeline/internal/state/head", "pipeline/internal/owner",
 				"context", "crypto/rand", "database", "io/fs", "log", "math/rand", "net", "os", "sync", "syscall") {
 				t.Errorf("stages have no I/O, locks or chance, and do not know the engine, but %s imports %s", path, dep)

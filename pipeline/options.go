@@ -2,21 +2,13 @@ package pipeline
 
 import (
 	"context"
-	"log/slog"
-	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
-// A Host does the work. Deliver is called from many goroutines at once, but
-// for one turn of a thread at a time. Its context ends after the lane's
-// visibility_ms, or when the pipeline closes. An error or a panic counts as an
-// answer of retry, except for [ErrNoHost]. A host that is merely busy should answer
-// retry with AfterMS above zero, which spends no attempt.
-type Host interface {
-	Deliver(ctx context.Context, turn event.Turn) (event.Answer, error)
-}
+// A Host does the work. [event.Host] says what it must do.
+type Host = event.Host
 
 // HostFunc makes a [Host] of a function.
 type HostFunc func(ctx context.Context, turn event.Turn) (event.Answer, error)
@@ -26,62 +18,12 @@ func (f HostFunc) Deliver(ctx context.Context, turn event.Turn) (event.Answer, e
 	return f(ctx, turn)
 }
 
-// A Classifier is a [Host] that also judges events whose score is borderline, and,
-// while it is idle, those unlike any that it has judged. The pipeline learns from each class.
-// If it fails, or takes over 30 seconds, the score decides.
-type Classifier interface {
-	Classify(ctx context.Context, e event.Event, score uint32) (event.Class, error)
-}
+// A Classifier is a [Host] that also judges borderline events. See [event.Classifier].
+type Classifier = event.Classifier
 
-// Options configure a [Pipeline]. The zero value is valid.
-type Options struct {
-	// Config is nil for the shipped configuration.
-	Config *config.Config
+// Options configure a [Pipeline]. The zero value is valid, and [config.Options]
+// describes each field.
+type Options = config.Options
 
-	// Watch names the files that Config was loaded from. Within two seconds of a
-	// change, each replaces its part of the configuration. A file with a fault is
-	// logged, and changes nothing.
-	Watch config.Files
-
-	// Host receives the turns. Without one the pipeline runs no stage: it stores
-	// events, serves the operator methods, and gives way to any instance that
-	// has a host.
-	Host Host
-
-	Timer Timer
-
-	// OnOutcome is told each final outcome once it is durable, in order. The
-	// pipeline waits for it, so it must be quick and must not call the pipeline.
-	// A crash can come between the commit and the call.
-	OnOutcome func(event.Outcome)
-
-	// Journal names a folder in which to record events, text included, and their
-	// explanations. Trouble with it is logged, and never fails the pipeline.
-	Journal string
-
-	// KeepText is how long the store keeps one line of each event's text, for
-	// [Pipeline.ListEvents]: at most seven days. The line has no credentials, and goes when
-	// its sender deletes the message. The store remembers the duration, and applies it to the
-	// lines that are already kept too, so zero erases them. Nil leaves it as the store has
-	// it, and a new store keeps none.
-	KeepText *time.Duration
-
-	// Logger gets ids and reasons, and never the text of an event. Each event
-	// that ends other than delivered is logged at debug level.
-	Logger *slog.Logger
-
-	// InterceptIngest, if set, is given the events that [Pipeline.Call] has decoded
-	// for Ingest or IngestRaw. It passes them on to [Pipeline.Ingest] itself.
-	InterceptIngest func(ctx context.Context, events ...event.Event) ([]event.IngestResult, error)
-}
-
-// Timer says when the pipeline acts by itself.
-type Timer struct {
-	// Disabled leaves all work to [Pipeline.Drain].
-	Disabled bool
-
-	// An absent host or a failed store is tried again after MinInterval, and then
-	// less and less often, down to once every MaxInterval. They default to 100 ms
-	// and 5 s.
-	MinInterval, MaxInterval time.Duration
-}
+// Timer says when the pipeline acts by itself. See [config.Timer].
+type Timer = config.Timer

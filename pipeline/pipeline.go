@@ -27,18 +27,7 @@ type Pipeline struct{ instance *owner.Instance }
 // It does not wait for the state to load; calls do. The caller closes the store
 // after the pipeline.
 func Open(ctx context.Context, store storage.Store, options Options) (*Pipeline, error) {
-	instance, err := owner.Open(ctx, store, owner.Options{
-		Config:    options.Config,
-		Watch:     options.Watch,
-		Host:      options.Host,
-		Timer:     owner.Timer(options.Timer),
-		OnOutcome: options.OnOutcome,
-		Journal:   options.Journal,
-		KeepText:  options.KeepText,
-		Logger:    options.Logger,
-
-		InterceptIngest: options.InterceptIngest,
-	})
+	instance, err := owner.Open(ctx, store, options)
 	if err != nil {
 		return nil, err
 	}

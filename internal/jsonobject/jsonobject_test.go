@@ -23,7 +23,7 @@ var faults = map[string]string{
 	`{"id":"a","id":"b"}`:             "id: is repeated",
 	`{"id":"\ud800"}`:                 "surrogate",
 	"{\"id\":\"\xff\"}":               "UTF-8",
-	`{"id":"a","ids":"b"}`:            "ids: must be a list",
+	`{"id":"a","ids":"b"}`:            "ids: must be an array",
 	`{"id":"a","inner":1}`:            "inner: must be an object",
 	`{"id":"a","inner":{"on":"yes"}}`: "inner.on: must be true or false",
 	`{"id":"a","inner":{"limit":-1}}`: "inner.limit: must be a whole number from 0 to 4294967295",

@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
 func TestABodyThatIsNotJSONLosesItsCredentials(t *testing.T) {
@@ -15,7 +14,7 @@ func TestABodyThatIsNotJSONLosesItsCredentials(t *testing.T) {
 		`job: \"a\"\npassword: SECRET\n`:                         `job: \"a\"\npassword: [redacted]\n`,
 		`100% \u0064one`:                                         `100% \u0064one`,
 	} {
-		if got := redact.Event(event.Event{Raw: []byte(wrap(body))}).Raw; string(got) != wrap(want) {
+		if _, got := redact.Message("", []byte(wrap(body))); string(got) != wrap(want) {
 			t.Errorf("got %s, want %s", got, wrap(want))
 		}
 	}

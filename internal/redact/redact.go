@@ -3,7 +3,7 @@
 // Most credentials are removed when a payload is read, and are never stored.
 // The few that the agent needs in order to answer, such as Slack's response_url,
 // stay in the event's raw. Anything that shows or records an event for another
-// purpose than delivering it calls [Event] first.
+// purpose than delivering it calls [Message] first.
 package redact
 
 import (
@@ -15,8 +15,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
 // minSecretBytes is the length below which a value is too likely to be an
@@ -43,11 +41,11 @@ func IsCredential(name string) bool {
 		slices.ContainsFunc(credentialSuffixes, endsIn) && !slices.ContainsFunc(cursorSuffixes, endsIn)
 }
 
-// Event returns e without any credential: they are removed from its raw, and
-// masked where its text repeats one. What e points to is left unchanged.
-func Event(e event.Event) event.Event {
+// Message returns an event's text and raw without any credential: they are removed from
+// raw, and masked where the text repeats one. The bytes of raw are left unchanged.
+func Message(text string, raw []byte) (string, []byte) {
 	var secrets []string
-	e.Raw = JSON(e.Raw, func(m Member) bool {
+	raw = JSON(raw, func(m Member) bool {
 		if !IsCredential(m.Name) {
 			return false
 		}
@@ -56,11 +54,10 @@ func Event(e event.Event) event.Event {
 		}
 		return true
 	})
-	e.Raw = WrappedBody(e.Raw, func(m Member) bool { return IsCredential(m.Name) })
 	if secrets != nil {
-		e.Text = strings.NewReplacer(secrets...).Replace(e.Text)
+		text = strings.NewReplacer(secrets...).Replace(text)
 	}
-	return e
+	return text, WrappedBody(raw, func(m Member) bool { return IsCredential(m.Name) })
 }
 
 // assignedValue matches what follows the sign in name=value, name: value and

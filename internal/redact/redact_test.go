@@ -3,11 +3,9 @@ package redact
 import (
 	"encoding/json"
 	"testing"
-
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
-func TestEvent(t *testing.T) {
+func TestMessage(t *testing.T) {
 	for raw, want := range map[string]string{
 		`{"token":"a"}`:                                     `{}`,
 		`{"token":"a","n":1.50}`:                            `{"n":1.50}`,
@@ -26,17 +24,17 @@ func TestEvent(t *testing.T) {
 		`{"token":{"a"`:                                     ``,
 		``:                                                  ``,
 	} {
-		e := event.Event{Raw: json.RawMessage(raw)}
-		if got := Event(e).Raw; string(got) != want || string(e.Raw) != raw {
-			t.Errorf("%s became %s and left the original as %s, want %s", raw, got, e.Raw, want)
+		data := []byte(raw)
+		if _, got := Message("", data); string(got) != want || string(data) != raw {
+			t.Errorf("%s became %s and left the original as %s, want %s", raw, got, data, want)
 		}
 	}
 }
 
 func TestTextThatRepeatsACredentialIsMasked(t *testing.T) {
-	e := Event(event.Event{Text: "yes, post to https://hooks.example/1", Raw: json.RawMessage(`{"response_url":"https:\/\/hooks.example\/1","token":"yes"}`)})
-	if want := "yes, post to [redacted]"; e.Text != want {
-		t.Errorf("got %q, want %q", e.Text, want)
+	text, _ := Message("yes, post to https://hooks.example/1", []byte(`{"response_url":"https:\/\/hooks.example\/1","token":"yes"}`))
+	if want := "yes, post to [redacted]"; text != want {
+		t.Errorf("got %q, want %q", text, want)
 	}
 }
 
@@ -60,8 +58,8 @@ func FuzzJSON(f *testing.F) {
 		if !json.Valid(data) {
 			return
 		}
-		once := Event(event.Event{Raw: data}).Raw
-		if twice := Event(event.Event{Raw: once}).Raw; !json.Valid(once) || string(once) != string(twice) {
+		_, once := Message("", data)
+		if _, twice := Message("", once); !json.Valid(once) || string(once) != string(twice) {
 			t.Errorf("%s became %s, and then %s", data, once, twice)
 		}
 	})

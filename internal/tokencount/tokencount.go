@@ -7,8 +7,6 @@ package tokencount
 import (
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
 // A class is a sort of character. Tokenizers split a text where the class changes.
@@ -25,9 +23,6 @@ const (
 
 // perToken is how many characters of a run of each class make one token.
 var perToken = [...]int{space: 16, latin: 7, digit: 3, punctuation: 3, alphabet: 3, ideograph: 1}
-
-// OfTurn estimates the tokens of a turn as a model should read it, which is its summary.
-func OfTurn(turn *event.Turn) int { return Of(turn.Summary) }
 
 // Of estimates the tokens of a text. Counting runs of like characters, and not bytes,
 // keeps it fair to ids and numbers, which cost about twice as much as prose.

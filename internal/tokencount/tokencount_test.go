@@ -2,8 +2,6 @@ package tokencount
 
 import (
 	"testing"
-
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
 func TestOf(t *testing.T) {
@@ -18,7 +16,7 @@ func TestOf(t *testing.T) {
 		"本番で障害":                5,
 		"\xff":                 1,
 	} {
-		if got := OfTurn(&event.Turn{Summary: text}); got != want {
+		if got := Of(text); got != want {
 			t.Errorf("%q has %d tokens, want %d", text, got, want)
 		}
 	}

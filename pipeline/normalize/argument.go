@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/internal/jsonobject"
 )
 
@@ -36,7 +35,7 @@ func ParseRequest(data []byte, defaults Request) (Request, error) {
 		r.Source = *arg.Source
 	}
 	if r.Source == "" {
-		return Request{}, &eventjson.Error{Path: "source", Why: eventjson.WhyMissing}
+		return Request{}, &jsonobject.Error{Path: "source", Why: jsonobject.WhyMissing}
 	}
 	var text string
 	if json.Unmarshal(arg.Body, &text) == nil {
@@ -52,7 +51,7 @@ func ParseRequest(data []byte, defaults Request) (Request, error) {
 	if arg.ReceivedAtMS != nil {
 		ms, err := strconv.ParseFloat(strings.Trim(string(arg.ReceivedAtMS), `"`), 64)
 		if err != nil || ms < 0 || ms > 1<<53 || ms != math.Trunc(ms) {
-			return Request{}, &eventjson.Error{Path: "received_at_ms", Why: "must be a whole number of milliseconds since 1970"}
+			return Request{}, &jsonobject.Error{Path: "received_at_ms", Why: "must be a whole number of milliseconds since 1970"}
 		}
 		r.NowMS = max(int64(ms), 1) // Zero would mean now.
 	}

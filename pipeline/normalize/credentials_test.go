@@ -42,7 +42,9 @@ func TestCredentials(t *testing.T) {
 			if strings.Contains(string(stored), "SECRET") || strings.Contains(string(e.Raw), "REPLY") != tt.keepsReply {
 				t.Errorf("stored %.500s", stored)
 			}
-			if shown, _ := json.Marshal(redact.Event(e)); strings.Contains(string(shown), "REPLY") || strings.Contains(e.Text, "REPLY") {
+			redacted := e
+			redacted.Text, redacted.Raw = redact.Message(e.Text, e.Raw)
+			if shown, _ := json.Marshal(redacted); strings.Contains(string(shown), "REPLY") || strings.Contains(e.Text, "REPLY") {
 				t.Errorf("has the text %q, and is shown as %.500s", e.Text, shown)
 			}
 		})

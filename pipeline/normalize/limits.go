@@ -8,9 +8,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 )
 
 const (

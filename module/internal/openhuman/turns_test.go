@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/hoststore"
 	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/openhumantest"
 	"github.com/tinyhumansai/tinyeventqueues/module/internal/openhuman"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 )
 
 func TestTheModelSeesTheLastEventOfALongDigest(t *testing.T) {

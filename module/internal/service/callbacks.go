@@ -8,11 +8,11 @@ import (
 	"sync"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus"
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/module/internal/openhuman"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 )
 
 // callbackMS is the wait that hosts plan their own deadlines around.

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/internal/jsonobject"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
@@ -54,7 +53,7 @@ func Read(data []byte, getenv func(string) string) (Settings, error) {
 	}
 	s := Settings{Journal: getenv(environment.Journal)}
 	blob, err := jsonobject.DecodeClosed[initBlob](data)
-	if fault, ok := errors.AsType[*eventjson.Error](err); ok && fault.Path == "" {
+	if fault, ok := errors.AsType[*jsonobject.Error](err); ok && fault.Path == "" {
 		fault.Path = "(root)"
 	}
 	s.Operators = blob.Operators

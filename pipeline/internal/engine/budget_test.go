@@ -51,7 +51,7 @@ func (r *budgetRig) pass(ms int64) {
 				if first := turn.Events[0]; !first.Direct && !strings.Contains(first.Text, "CRITICAL") {
 					date := time.UnixMilli(r.wall).UTC().Add(9 * time.Hour).Format(time.DateOnly)
 					cost := r.capped[date]
-					r.capped[date] = event.Cost{Turns: cost.Turns + 1, Tokens: cost.Tokens + uint64(tokencount.OfTurn(&turn))}
+					r.capped[date] = event.Cost{Turns: cost.Turns + 1, Tokens: cost.Tokens + uint64(tokencount.Of(turn.Summary))}
 				}
 			}
 		}

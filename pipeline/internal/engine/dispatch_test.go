@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/explain"
 )
 

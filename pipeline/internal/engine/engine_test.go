@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"

@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/openhuman"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/hostquirks"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/learning"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/learning/model"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
@@ -99,7 +99,7 @@ func (s *State) learnFromClass(it *work.Item, class event.Class) {
 	if !isClass {
 		return
 	}
-	if e := s.Edited(it); e != nil && !openhuman.IsPinned(e) {
+	if e := s.Edited(it); e != nil && !hostquirks.IsPinned(e) {
 		lesson := s.lessonOfPending(it, e)
 		lesson.Label, lesson.FromHost = label, true
 		s.learner.Learn(it.Key, lesson, s.Clock.Now)

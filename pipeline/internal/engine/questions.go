@@ -2,7 +2,7 @@ package engine
 
 import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/openhuman"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/hostquirks"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/backlog"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
@@ -69,7 +69,7 @@ func (s *State) shouldAskOptional(best *work.Item, thread uint64) bool {
 		return false
 	}
 	e := s.Edited(best)
-	if e == nil || policy.IsPerson(e) || openhuman.IsPinned(e) {
+	if e == nil || policy.IsPerson(e) || hostquirks.IsPinned(e) {
 		return false
 	}
 	familiarity := func() float64 { return s.learner.Familiarity(s.factsOf(best, e)) }

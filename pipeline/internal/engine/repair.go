@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/storm"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/keyindex"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/ledger"

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/internal/jsonobject"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 )
 
 // A Method is a row of the table in methods.go, as a transport sees it.
@@ -57,7 +57,7 @@ func (inst *Instance) Call(ctx context.Context, name string, argument []byte) ([
 		return nil, fmt.Errorf("%w %.64q", ErrUnknownMethod, name)
 	}
 	reply, err := Methods[i].call(inst, ctx, argument)
-	if _, undecodable := errors.AsType[*eventjson.Error](err); undecodable {
+	if _, undecodable := errors.AsType[*jsonobject.Error](err); undecodable {
 		return nil, withKind(ErrInvalid, err)
 	} else if err != nil {
 		return nil, err
@@ -84,7 +84,7 @@ func decodeRedriveAll(argument []byte) (Selection, error) {
 func decodePurgeDead(argument []byte) (Selection, error) {
 	in, err := jsonobject.DecodeClosed[Selection](argument)
 	if err == nil && in.All == (in.IDs != nil) {
-		err = &eventjson.Error{Why: `needs either "ids" or "all": true`}
+		err = &jsonobject.Error{Why: `needs either "ids" or "all": true`}
 	}
 	return in, err
 }
@@ -100,9 +100,9 @@ func decodeAddSilence(argument []byte) (event.Silence, error) {
 	}
 	silence, err := jsonobject.DecodeClosed[event.Silence](in.Silence, "until_ms")
 	if err == nil && silence.ID != "" {
-		err = &eventjson.Error{Path: "id", Why: "is given by the pipeline"}
+		err = &jsonobject.Error{Path: "id", Why: "is given by the pipeline"}
 	}
-	return silence, eventjson.Within("silence", err)
+	return silence, jsonobject.Within("silence", err)
 }
 
 // callConfigure replaces pipeline.json, and keeps the other files.

@@ -3,9 +3,9 @@ package owner
 import (
 	"context"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/journalwriter"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
@@ -27,7 +27,7 @@ func (inst *Instance) finishErasure(ctx context.Context, in event.Erasure, out *
 		if err := inst.journal.Flush(ctx); err != nil {
 			return err
 		}
-		events, err := journal.Erase(inst.journalDir, engine.Subject{Erasure: in})
+		events, err := journalwriter.Erase(inst.journalDir, engine.Subject{Erasure: in})
 		if err != nil {
 			return err
 		}

@@ -3,8 +3,9 @@ package owner
 import (
 	"fmt"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
+	"github.com/tinyhumansai/tinyeventqueues/internal/jsonobject"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
 )
 
@@ -33,7 +34,7 @@ func giveFeedback(in Labels, out *event.FeedbackResult) *request {
 
 func forgetFeedback(s *engine.State, scope event.FeedbackScope) (forgotten, error) {
 	if scope.All == (scope.Source != "") || scope.All && scope.EventID != "" {
-		return forgotten{}, withKind(ErrInvalid, &eventjson.Error{Why: `needs either a "source", with or without an "event_id", or "all": true`})
+		return forgotten{}, withKind(ErrInvalid, &jsonobject.Error{Why: `needs either a "source", with or without an "event_id", or "all": true`})
 	}
 	return forgotten{s.ForgetFeedback(scope)}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/errortext"
@@ -18,21 +19,11 @@ const (
 	timedOut        = "the call timed out"
 )
 
-// Host is the public pipeline.Host, which documents it.
-type Host interface {
-	Deliver(ctx context.Context, turn event.Turn) (event.Answer, error)
-}
-
-// classifier is the public pipeline.Classifier, which documents it.
-type classifier interface {
-	Classify(ctx context.Context, e event.Event, score uint32) (event.Class, error)
-}
-
 // hostCalls makes the calls to the host, off the loop's goroutine, and puts exactly one
 // reply to each in the mailbox. If a call's time runs out, the loop gets a failure at
 // once, whether or not the host heeds its context.
 type hostCalls struct {
-	host       Host
+	host       event.Host
 	mailbox    *mailbox
 	slots      *callSlots
 	logger     *slog.Logger
@@ -41,7 +32,7 @@ type hostCalls struct {
 	deliveries int                // started, and their replies not yet collected by the loop
 }
 
-func newHostCalls(options Options, m *mailbox) *hostCalls {
+func newHostCalls(options config.Options, m *mailbox) *hostCalls {
 	c := &hostCalls{host: options.Host, mailbox: m, slots: newCallSlots(m), logger: options.Logger}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	return c
@@ -93,7 +84,7 @@ func (c *hostCalls) classify(question engine.Question) {
 		}
 	}()
 	defer logPanic(c.logger, "the host")
-	if class, err := c.host.(classifier).Classify(ctx, question.Event, question.Score); err == nil {
+	if class, err := c.host.(event.Classifier).Classify(ctx, question.Event, question.Score); err == nil {
 		reply.class = class
 	}
 }

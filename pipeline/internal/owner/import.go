@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
 )

@@ -8,8 +8,9 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
+	"github.com/tinyhumansai/tinyeventqueues/internal/jsonobject"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/normalize"
@@ -49,7 +50,7 @@ func (inst *Instance) prepare(events []event.Event) ([]engine.Arrival, error) {
 			e := normalize.Unwrap(events[i], p.Attention.Composio)
 			size, err := eventjson.Check(&e)
 			if err != nil {
-				errs[share] = fmt.Errorf("%w: %w", ErrInvalid, eventjson.Within(fmt.Sprintf("events[%d]", i), err))
+				errs[share] = fmt.Errorf("%w: %w", ErrInvalid, jsonobject.Within(fmt.Sprintf("events[%d]", i), err))
 				return
 			}
 			arrivals[i] = ingress.Arrive(&e, size)

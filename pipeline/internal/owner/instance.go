@@ -14,15 +14,14 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"fmt"
-	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/journalwriter"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/head"
@@ -38,34 +37,6 @@ const (
 	releaseTime = time.Second
 )
 
-// Options are the public pipeline.Options, which documents them.
-type Options struct {
-	Config    *config.Config
-	Watch     config.Files
-	Host      Host
-	Timer     Timer
-	OnOutcome func(event.Outcome)
-	Journal   string
-	KeepText  *time.Duration
-	Logger    *slog.Logger
-
-	InterceptIngest func(context.Context, ...event.Event) ([]event.IngestResult, error)
-}
-
-// keepTextMS is nil for an instance that leaves the setting as the store has it.
-func (o *Options) keepTextMS() *int64 {
-	if o.KeepText == nil {
-		return nil
-	}
-	return new(o.KeepText.Milliseconds())
-}
-
-// Timer is the public pipeline.Timer, which documents it.
-type Timer struct {
-	Disabled                 bool
-	MinInterval, MaxInterval time.Duration
-}
-
 // An Instance is one running pipeline on a namespace, which may be its owner or
 // a standby. It is safe for concurrent use.
 type Instance struct {
@@ -74,7 +45,7 @@ type Instance struct {
 	clients *clients    // nil if the store cannot be shared
 	standby atomic.Bool // set by the loop
 
-	journal    *journal.Writer // nil if there is none, or it could not be opened
+	journal    *journalwriter.Writer // nil if there is none, or it could not be opened
 	journalDir string
 
 	interceptIngest func(context.Context, ...event.Event) ([]event.IngestResult, error)
@@ -92,7 +63,7 @@ type Instance struct {
 }
 
 // Open checks the configuration and the store's format, and starts the loop.
-func Open(ctx context.Context, store storage.Store, options Options) (*Instance, error) {
+func Open(ctx context.Context, store storage.Store, options config.Options) (*Instance, error) {
 	compiled, err := compile(options.Config)
 	if err != nil {
 		return nil, err
@@ -112,13 +83,17 @@ func Open(ctx context.Context, store storage.Store, options Options) (*Instance,
 	}
 
 	id := newInstanceID()
-	_, classifies := options.Host.(classifier)
+	_, classifies := options.Host.(event.Classifier)
 	held := lease.New(store, lease.Options{
 		Instance: id, Passive: options.Host == nil, Timeout: storeTimeout,
 		OnRecovery: func() { options.Logger.Error("the store's head was damaged, and has been replaced with nothing lost") },
 	})
+	var keepTextMS *int64 // Nil leaves the setting as the store has it.
+	if options.KeepText != nil {
+		keepTextMS = new(options.KeepText.Milliseconds())
+	}
 	e := engine.New(held, compiled, engine.Options{
-		Instance: id, Classifies: classifies, Arrivals: options.Journal != "", KeepTextMS: options.keepTextMS(),
+		Instance: id, Classifies: classifies, Arrivals: options.Journal != "", KeepTextMS: keepTextMS,
 		RetryMinMS: timer.MinInterval.Milliseconds(), RetryMaxMS: timer.MaxInterval.Milliseconds(),
 	})
 	inst := &Instance{store: store, mailbox: newMailbox(), interceptIngest: options.InterceptIngest}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
@@ -29,7 +30,7 @@ const (
 type loop struct {
 	instance *Instance
 	engine   *engine.Engine
-	options  Options
+	options  config.Options
 	calls    *hostCalls
 	observer *observer
 	ownership
@@ -46,7 +47,7 @@ type loop struct {
 	ended       chan struct{}   // closed when the loop has returned
 }
 
-func newLoop(inst *Instance, held *lease.Lease, e *engine.Engine, options Options) *loop {
+func newLoop(inst *Instance, held *lease.Lease, e *engine.Engine, options config.Options) *loop {
 	return &loop{
 		instance: inst, engine: e, options: options, calls: newHostCalls(options, inst.mailbox), observer: newObserver(options),
 		ownership: ownership{lease: held}, sweeps: make(chan struct{}, 1), ended: make(chan struct{}),

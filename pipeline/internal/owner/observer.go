@@ -6,9 +6,10 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/journalwriter"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/explain"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
@@ -16,18 +17,18 @@ import (
 
 // An observer tells the journal, the log and the outcome sink what was committed.
 type observer struct {
-	journal   *journal.Writer // nil records nothing
+	journal   *journalwriter.Writer // nil records nothing
 	logger    *slog.Logger
 	onOutcome func(event.Outcome)
 	agent     event.AgentState // as last logged
 }
 
-func newObserver(options Options) *observer {
+func newObserver(options config.Options) *observer {
 	o := &observer{logger: options.Logger, onOutcome: options.OnOutcome}
 	if options.Journal == "" {
 		return o
 	}
-	writer, err := journal.Open(options.Journal)
+	writer, err := journalwriter.Open(options.Journal)
 	if err != nil {
 		o.logger.Warn("the journal cannot be kept", "error", err.Error())
 		return o

@@ -7,9 +7,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"

@@ -9,8 +9,8 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/child"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/spool"
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 )
 
 // A Classifier is a program that runs once for each question. It reads the argument of

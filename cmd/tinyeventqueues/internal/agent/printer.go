@@ -9,9 +9,9 @@ import (
 	"context"
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/spool"
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 )
 
 // A Printer prints each turn as a line of JSON, and accepts it once it has been read.

@@ -4,8 +4,8 @@ import (
 	"bytes"
 
 	"github.com/tidwall/gjson"
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 )
 
 // replyBytes is the longest reply that a program can give. It has room for the most

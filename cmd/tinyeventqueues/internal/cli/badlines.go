@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
+	"github.com/tinyhumansai/tinyeventqueues/internal/jsonobject"
 )
 
 // maxBadLines is how many bad lines of a finite input are reported one by one.
@@ -31,11 +31,11 @@ func (b *badLines) add(err error) {
 // err sums up the bad lines, given how many events were read from the good ones.
 // It repeats the first of several, which may have scrolled away.
 func (b *badLines) err(events int) error {
-	var invalid *eventjson.Error
+	var invalid *jsonobject.Error
 	switch {
 	case b.count == 0:
 		return nil
-	case events == 0 && errors.As(b.first, &invalid) && invalid.Why == eventjson.WhyMissing:
+	case events == 0 && errors.As(b.first, &invalid) && invalid.Why == jsonobject.WhyMissing:
 		return fmt.Errorf("no event, and %s; for a platform's payloads, give --from FORMAT", show.Count(b.count, "bad line"))
 	case b.count == 1:
 		return errors.New("1 bad line left out")

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
-	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/journal"
 )
 
 func init() { register((*app).statsCommand) }

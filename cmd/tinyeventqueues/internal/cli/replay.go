@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/input"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
-	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/journal"
 )
 
 type replayer struct {

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 )
 
 // replayFeedback gives a replay the labels of --feedback, each at its time.

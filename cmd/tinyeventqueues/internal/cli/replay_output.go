@@ -8,11 +8,11 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/funnel"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/report"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
-	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
 	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/journal"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/normalize"
 )
 

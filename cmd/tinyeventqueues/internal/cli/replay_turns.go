@@ -7,10 +7,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
 	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 )
 
 // toStdout is the name by which --turns means standard output.
@@ -71,7 +71,7 @@ func (r *replayer) createTurnFile() (*turnFile, error) {
 func (f *turnFile) write(turn event.Turn) error {
 	for _, events := range [][]event.Event{turn.Events, turn.Context} {
 		for i := range events {
-			events[i] = redact.Event(events[i])
+			events[i].Text, events[i].Raw = redact.Message(events[i].Text, events[i].Raw)
 		}
 	}
 	_, err := f.out.Write(append(printable.AppendJSON(nil, eventjson.AppendTurn(nil, &turn)), '\n'))

@@ -5,11 +5,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/internal/tokencount"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 )
 
 // A Counter sums up a replay as it runs. Of each event it keeps only the delay, which
@@ -55,7 +55,7 @@ func (c *Counter) AddEvent(e pipeline.ReplayedEvent) {
 // AddTurn counts a delivery.
 func (c *Counter) AddTurn(turn *event.Turn) {
 	c.turns[turn.Lane]++
-	c.tokens[turn.Lane] += tokencount.OfTurn(turn)
+	c.tokens[turn.Lane] += tokencount.Of(turn.Summary)
 	bare := *turn
 	bare.Summary = ""
 	c.jsonTokens += tokencount.Of(string(eventjson.AppendTurn(nil, &bare)))

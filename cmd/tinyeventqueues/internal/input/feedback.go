@@ -8,8 +8,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/internal/textfile"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 )
 
 // ReadFeedback returns the items of a file of feedback, in the order of their times.

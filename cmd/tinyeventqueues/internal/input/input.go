@@ -10,11 +10,11 @@ import (
 	"iter"
 	"os"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
-	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
 	"github.com/tinyhumansai/tinyeventqueues/internal/textfile"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/journal"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/normalize"
 )
 

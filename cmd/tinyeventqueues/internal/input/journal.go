@@ -4,10 +4,10 @@ import (
 	"os"
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
-	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
 	"github.com/tinyhumansai/tinyeventqueues/internal/textfile"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/journal"
 )
 
 // isJournal reports whether path is a folder, or a file from a journal. It does

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 )
 
 // The bounds of the wait after an agent has said that it is busy. A wait of zero

@@ -8,8 +8,8 @@ import (
 
 	json "github.com/goccy/go-json"
 	"github.com/tidwall/gjson"
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 )
 
 // A Form is the shape of the request that an agent takes.

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 )
 
 func FuzzAnswers(f *testing.F) {

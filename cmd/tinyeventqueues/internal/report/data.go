@@ -5,11 +5,11 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/funnel"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
-	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
 	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
 	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/journal"
 )
 
 // maxText is how many characters of each text the page carries.
@@ -31,7 +31,8 @@ func New() *Report {
 
 // AddArrival notes what the list shows of the event at a position in the input.
 func (r *Report) AddArrival(index int, arrived *event.Event) {
-	e := redact.Event(*arrived)
+	e := *arrived
+	e.Text, e.Raw = redact.Message(e.Text, e.Raw)
 	r.pending[index] = &row{
 		index: index, ID: readable(e.ID), Source: readable(e.Source), Conversation: readable(e.Conversation),
 		Sender: readable(show.Sender(e.Sender)), Kind: readable(string(e.Kind)), Text: readable(e.Text),

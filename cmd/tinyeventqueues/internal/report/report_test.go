@@ -16,11 +16,11 @@ import (
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/funnel"
-	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
 	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/browser"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/journal"
 )
 
 // hostile tries to end the data block, to add markup, to run, and to reorder text.

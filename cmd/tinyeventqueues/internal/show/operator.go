@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/journal"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/journal"
 )
 
 // Stats adds what a pipeline holds and remembers.

@@ -54,7 +54,7 @@ func firstLine(e *event.Event) string {
 	if e.Text == "" || e.Kind == event.KindDelete { // A delete may quote what it deletes.
 		return ""
 	}
-	text := redact.Event(*e).Text
+	text, _ := redact.Message(e.Text, e.Raw)
 	text = redact.Text(text[:min(len(text), 16*lineBytes)])
 	return Shorten(strings.Join(strings.Fields(text), " "), lineBytes)
 }

@@ -67,7 +67,7 @@ func (s *Keeper) Charge(b *work.Batch, turn *event.Turn) bool {
 	if b.Is(work.Charged) { // The turn was charged for an earlier call, which found no host.
 		return true
 	}
-	d, limit, p, tokens := s.today(), s.limit(), s.priorityOf(b, turn), uint64(tokencount.OfTurn(turn))
+	d, limit, p, tokens := s.today(), s.limit(), s.priorityOf(b, turn), uint64(tokencount.Of(turn.Summary))
 	tooLarge := limit.Tokens > 0 && tokens > limit.Tokens
 	switch {
 	case d.affords(limit, p, tokens, s.Clock.Now):

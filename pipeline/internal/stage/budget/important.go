@@ -2,7 +2,7 @@ package budget
 
 import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/openhuman"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/hostquirks"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
@@ -15,7 +15,7 @@ const mostImportant = 200
 // the next digest. Otherwise they would wait behind days of noise. It reports whether
 // it changed the digest.
 func (s *Keeper) putImportantFirst(b *work.Batch, turn *event.Turn) bool {
-	if openhuman.IsPinned(&turn.Events[0]) { // Such a digest is for one conversation alone.
+	if hostquirks.IsPinned(&turn.Events[0]) { // Such a digest is for one conversation alone.
 		return false
 	}
 	held, inOrder := s.countImportant(b)
@@ -73,7 +73,7 @@ func (s *Keeper) findImportant(b *work.Batch, limit int) (found []*work.Item) {
 		if !s.isImportant(it) {
 			continue
 		}
-		if e := s.Event(it); e != nil && !openhuman.IsPinned(e) {
+		if e := s.Event(it); e != nil && !hostquirks.IsPinned(e) {
 			found = append(found, it)
 		}
 	}

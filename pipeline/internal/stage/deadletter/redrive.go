@@ -1,7 +1,7 @@
 package deadletter
 
 import (
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/openhuman"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/hostquirks"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
@@ -15,7 +15,7 @@ func (s *Letters) redrive(b *work.Batch) {
 	if b.Peek().Origin == work.Turn {
 		id := b.Peek().TurnID
 		s.move(b, work.Turn)
-		if first := s.Event(s.Set.First(b)); first != nil && openhuman.IsPinned(first) {
+		if first := s.Event(s.Set.First(b)); first != nil && hostquirks.IsPinned(first) {
 			s.turns.Rename(b, first) // Under its old id the host would accept it without running it.
 		} else if b.Is(work.Attempted) {
 			b.Extra().TurnID = id

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/openhuman"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/hostquirks"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/health"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/ledger"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
@@ -69,7 +69,7 @@ func (s *Dispatcher) ApplyAnswer() bool {
 	switch answer := d.reply.Answer; {
 	case answer.Status == event.StatusAccepted:
 		s.deliver(d)
-	case openhuman.IsOutage(answer):
+	case hostquirks.IsOutage(answer):
 		s.rejectedInOutage(d)
 	case answer.Status == event.StatusRejected:
 		s.rejected(d)
@@ -112,7 +112,7 @@ func (s *Dispatcher) rejected(d *delivery) {
 		s.endProviderOutage()
 	}
 	s.lanes.Remove(b)
-	if b.Lane == work.DigestLane && b.Len() > 1 && openhuman.IsGuardRejection(d.reply.Answer) {
+	if b.Lane == work.DigestLane && b.Len() > 1 && hostquirks.IsGuardRejection(d.reply.Answer) {
 		// Repeated on each half that is rejected, this leaves only the hostile event dead.
 		s.splitDigest(b, b.Len()/2)
 		return

@@ -1,7 +1,7 @@
 package dispatch
 
 import (
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/openhuman"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/hostquirks"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
@@ -12,7 +12,7 @@ func (s *Dispatcher) EnqueueDigest(b *work.Batch) {
 	turns := []*work.Batch{b}
 	for it := s.Set.First(b); it != nil; {
 		next := s.Set.Next(it)
-		if e := s.Event(it); e != nil && openhuman.IsPinned(e) {
+		if e := s.Event(it); e != nil && hostquirks.IsPinned(e) {
 			conversation := s.Seed.Names(e).Conversation
 			if pinned[conversation] == nil {
 				pinned[conversation] = s.Set.New(work.Digest, 0, 0)

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/openhuman"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/hostquirks"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
@@ -43,7 +43,7 @@ func (s *Dispatcher) tryArrivals(slot work.Lane) {
 
 func (s *Dispatcher) isPinned(b *work.Batch) bool {
 	first := s.Event(s.Set.First(b))
-	return first != nil && openhuman.IsPinned(first)
+	return first != nil && hostquirks.IsPinned(first)
 }
 
 // crossCheck tries a different turn after a failure, to tell a poison turn from an outage.

@@ -1,7 +1,7 @@
 package dispatch
 
 import (
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/openhuman"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/hostquirks"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/health"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
@@ -24,7 +24,7 @@ type providerOutage struct {
 // the smallest. A digest that would be the probe gives up one event for that purpose.
 func (s *Dispatcher) rejectedInOutage(d *delivery) {
 	b, o := d.turn, &s.provider
-	s.refused(d, health.Refusal{WaitMS: openhuman.OutageWaitMS, Everything: true})
+	s.refused(d, health.Refusal{WaitMS: hostquirks.OutageWaitMS, Everything: true})
 	turns := []*work.Batch{b}
 	if !onLane(o.probe) || o.probe == b || b.Len() < o.probe.Len() {
 		if b.Lane == work.DigestLane && b.Len() > 1 {
@@ -34,7 +34,7 @@ func (s *Dispatcher) rejectedInOutage(d *delivery) {
 		o.probe = turns[0]
 	}
 	for _, turn := range turns {
-		s.waitForProvider(turn, s.Clock.Now+openhuman.OutageWaitMS)
+		s.waitForProvider(turn, s.Clock.Now+hostquirks.OutageWaitMS)
 	}
 }
 

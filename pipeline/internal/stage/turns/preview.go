@@ -35,7 +35,9 @@ func (s *Builder) firstEvents(b *work.Batch) (events []event.Event, judgements [
 	for it := s.Set.First(b); it != nil && len(events) < previewEvents && size < previewBytes; it = s.Set.Next(it) {
 		size += int(it.Size)
 		if e := s.Edited(it); e != nil {
-			events = append(events, redact.Event(*e))
+			shown := *e
+			shown.Text, shown.Raw = redact.Message(e.Text, e.Raw)
+			events = append(events, shown)
 			judgements = append(judgements, summary.Judgement{Score: it.Score(), Rules: it.RuleNames()})
 		}
 	}

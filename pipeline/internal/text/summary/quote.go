@@ -22,7 +22,7 @@ const (
 func textOf(e *event.Event) string {
 	clean := *e
 	if len(e.Raw) > 0 {
-		clean = redact.Event(clean)
+		clean.Text, clean.Raw = redact.Message(clean.Text, clean.Raw)
 	}
 	if clean.Text == "" && !isChat(e) {
 		clean.Text = string(clean.Raw)

@@ -1,4 +1,4 @@
-package journal
+package journalwriter
 
 import (
 	"fmt"
@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/journal"
 )
 
 // sender is the Subject of one sender's id.
@@ -73,10 +74,10 @@ func TestEraseLosesNothingOfAnotherWriter(t *testing.T) {
 	must(t, err)
 	must(t, w.Close())
 	wantTexts(t, dir, "!private", "!bob", "!delivered")
-	if events, gaps, err := allTraffic(dir); erased != 1 || len(events) != 500 || gaps != (Gaps{}) || err != nil {
+	if events, gaps, err := allTraffic(dir); erased != 1 || len(events) != 500 || gaps != (journal.Gaps{}) || err != nil {
 		t.Errorf("erased %d, and left %d events with %+v, %v", erased, len(events), gaps, err)
 	}
-	if x, _, _ := Explain(dir, shared.Outcome.Event); x.Outcome.TurnID != event.ErasedTurnID {
+	if x, _, _ := journal.Explain(dir, shared.Outcome.Event); x.Outcome.TurnID != event.ErasedTurnID {
 		t.Errorf("the other event of the turn is explained as %+v", x.Outcome)
 	}
 	must(t, os.WriteFile(torn, []byte("\xff\xfeb\x00o\x00b\x00"), 0o600))
@@ -109,7 +110,7 @@ func TestRetractedTextIsErased(t *testing.T) {
 		w.Explanation(retracted)
 		must(t, w.Close())
 		wantTexts(t, dir, "!overtaken")
-		if events, gaps, err := allTraffic(dir); len(events) != 7 || gaps != (Gaps{}) || err != nil {
+		if events, gaps, err := allTraffic(dir); len(events) != 7 || gaps != (journal.Gaps{}) || err != nil {
 			t.Errorf("got %d events, %+v, %v", len(events), gaps, err)
 		}
 	})
@@ -130,7 +131,7 @@ func TestLinesExpire(t *testing.T) {
 		time.Sleep(4*day + 2*expireEvery)
 		wantTexts(t, dir, "!first", "second")
 		time.Sleep(day)
-		if files, _ := list(dir); len(files) != 1 {
+		if files, _ := journal.Files(dir); len(files) != 1 {
 			t.Errorf("%d files are left of two", len(files))
 		}
 		w.SetMaxAge(1)

@@ -1,19 +1,17 @@
-package journal
+package journalwriter
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/journal"
 )
 
 const (
@@ -25,9 +23,6 @@ const (
 	maxFileAge = 24 * time.Hour
 	nameTime   = "20060102T150405Z"
 )
-
-// fileName is strict because the files that match it get deleted.
-var fileName = regexp.MustCompile(`^journal-\d{8}T\d{6}Z-[A-Z2-7]{8}-\d{6,}\.jsonl$`)
 
 // A folder is the sink that writes a run of files, and prunes the old ones.
 type folder struct {
@@ -98,7 +93,7 @@ func (f *folder) rotate() (err error) {
 
 // prune removes the oldest files, until one more full one fits.
 func (f *folder) prune() error {
-	files, err := list(f.dir)
+	files, err := journal.Files(f.dir)
 	total := f.fileLimit
 	for i, file := range slices.Backward(files) {
 		if total += file.Size(); total > f.folderLimit || len(files)-i >= maxFiles {
@@ -115,22 +110,4 @@ func (f *folder) close() error {
 	}
 	defer func() { f.file = nil }()
 	return f.file.Close()
-}
-
-// list returns the journal's files, the one last written to last.
-func list(dir string) ([]fs.FileInfo, error) {
-	entries, err := os.ReadDir(dir)
-	var files []fs.FileInfo
-	for _, entry := range entries {
-		if !fileName.MatchString(entry.Name()) {
-			continue
-		}
-		if info, err := entry.Info(); err == nil {
-			files = append(files, info)
-		}
-	}
-	slices.SortFunc(files, func(a, b fs.FileInfo) int {
-		return cmp.Or(a.ModTime().Compare(b.ModTime()), cmp.Compare(a.Name(), b.Name()))
-	})
-	return files, err
 }

@@ -1,7 +1,7 @@
-// Package openhuman holds all that the engine knows about one particular host.
+// Package hostquirks holds all that the engine knows about one particular host.
 // OpenHuman's events and answers carry a few meanings that the contract has no
 // field for, and the functions here recognise them.
-package openhuman
+package hostquirks
 
 import (
 	"bytes"

@@ -1,4 +1,4 @@
-package journal
+package journalwriter
 
 import (
 	"bytes"
@@ -13,11 +13,12 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/journal"
 )
 
 // expire removes the lines that were written before cutoff, and the files that have no others.
 func expire(dir string, cutoff time.Time) error {
-	files, err := list(dir)
+	files, err := journal.Files(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -71,7 +72,7 @@ func eraseRetracted(dir string) error {
 		if !bytes.Contains(line, []byte(`"kind":"delete"`)) {
 			return line
 		}
-		if r, _ := Parse(line); r.Event != nil && r.Event.Kind == event.KindDelete && r.Event.Target != "" {
+		if r, _ := journal.Parse(line); r.Event != nil && r.Event.Kind == event.KindDelete && r.Event.Target != "" {
 			target := event.Ref{Source: r.Event.Source, ID: r.Event.Target}
 			deletes[target] = append(deletes[target], &event.Event{Kind: event.KindDelete, Sender: r.Event.Sender})
 			targets[string(firstValue(line, targetKey))] = true
@@ -85,7 +86,7 @@ func eraseRetracted(dir string) error {
 		if isExplanation(line) || !targets[string(firstValue(line, idKey))] && !targets[string(firstValue(line, targetKey))] {
 			return line
 		}
-		r, _ := Parse(line)
+		r, _ := journal.Parse(line)
 		e := r.Event
 		if e == nil || !isRetracted(e, deletes) || e.Text == "" && e.Raw == nil && e.Media == nil && e.RawRef == nil {
 			return line

@@ -10,9 +10,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
+	"github.com/tinyhumansai/tinyeventqueues/internal/jsonobject"
 	"github.com/tinyhumansai/tinyeventqueues/internal/textfile"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 )
 
 var errNewer = errors.New("a newer release wrote this journal")
@@ -57,7 +58,7 @@ func Parse(data []byte) (Record, error) {
 	}
 	e, err := eventjson.DecodeEvent(line.Event)
 	if err != nil {
-		return Record{}, eventjson.Within("event", err)
+		return Record{}, jsonobject.Within("event", err)
 	}
 	return Record{AtMS: line.AtMS, Event: &e}, nil
 }
@@ -102,7 +103,7 @@ func eachFile(path string, visit func(file string) error) error {
 	if !info.IsDir() {
 		return visit(path)
 	}
-	files, err := list(path)
+	files, err := Files(path)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package journal
+package journalwriter
 
 import (
 	"bytes"
@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/journal"
 )
 
 // A line is changed where it stands, and padded with spaces to its old length. Writers
@@ -19,7 +21,7 @@ type lineEdit func(line []byte) []byte
 
 // editAll edits every file of a folder. A folder that does not exist has none.
 func editAll(dir string, edit lineEdit) error {
-	files, err := list(dir)
+	files, err := journal.Files(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/tinyhumansai/tinyeventqueues/internal/jsonobject"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -229,7 +230,7 @@ func TestDecodeIngest(t *testing.T) {
 	wantError(t, err, "events[3].sender.id", "must not be null")
 	_, err = DecodeIngest([]byte(`{}`))
 	wantError(t, err, "events", "is required")
-	if err := Within("events", io.EOF); !errors.Is(err, io.EOF) {
+	if err := jsonobject.Within("events", io.EOF); !errors.Is(err, io.EOF) {
 		t.Errorf("Within hid an error of another type: %v", err)
 	}
 }

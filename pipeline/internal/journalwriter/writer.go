@@ -1,16 +1,7 @@
-// Package journal records events and their explanations as JSON Lines, and
-// reads them back.
-//
-// A journal is a folder. Each process writes files of its own there, and
-// removes the oldest of anyone's to keep the total bounded. A line is blank, where
-// one has been erased, or one of:
-//
-//	{"journal":1,"at_ms":1800000000000,"event":{...}}
-//	{"journal":1,"explanation":{...}}
-//	{"journal":1,"dropped":12}
-//
-// The last counts lines that were left out because the disk was slow or failing.
-package journal
+// Package journalwriter writes the journals that package journal describes and reads.
+// It also keeps them bounded: it prunes old files, expires old lines, and erases text
+// that was retracted or that an operator names.
+package journalwriter
 
 import (
 	"bytes"
@@ -21,13 +12,12 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 )
 
 const (
-	format     = 1
 	linePrefix = `{"journal":1,`
 
 	maxQueueBytes  = 16 << 20
@@ -87,7 +77,11 @@ func (w *Writer) SetLogger(logger *slog.Logger) {
 // Event records that e arrived at atMS, without its credentials. It keeps no
 // reference to e.
 func (w *Writer) Event(e *event.Event, atMS int64) {
-	w.enqueue(func(line []byte) []byte { return appendEvent(line, new(redact.Event(*e)), atMS) })
+	w.enqueue(func(line []byte) []byte {
+		shown := *e
+		shown.Text, shown.Raw = redact.Message(e.Text, e.Raw)
+		return appendEvent(line, &shown, atMS)
+	})
 	if w != nil && e.Kind == event.KindDelete {
 		w.janitor.noteRetraction()
 	}

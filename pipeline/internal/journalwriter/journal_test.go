@@ -1,4 +1,4 @@
-package journal
+package journalwriter
 
 import (
 	"bytes"
@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/journal"
 	"go.uber.org/goleak"
 )
 
@@ -63,20 +64,20 @@ func TestWritersShareAFolder(t *testing.T) {
 	a.Event(message(4), 70)
 
 	events, gaps, err := allTraffic(dir)
-	if diff := cmp.Diff([]event.Event{*message(1), *message(2), *message(3)}, events); err != nil || gaps != (Gaps{}) || diff != "" {
+	if diff := cmp.Diff([]event.Event{*message(1), *message(2), *message(3)}, events); err != nil || gaps != (journal.Gaps{}) || diff != "" {
 		t.Errorf("Traffic: %+v, %v\n%s", gaps, err, diff)
 	}
-	if x, _, err := Explain(dir, message(1).Ref()); err != nil || !cmp.Equal(x, ended(event.Delivered, 50)) {
+	if x, _, err := journal.Explain(dir, message(1).Ref()); err != nil || !cmp.Equal(x, ended(event.Delivered, 50)) {
 		t.Errorf("a redriven event: %+v, %v", x.Outcome, err)
 	}
-	if x, _, _ := Explain(dir, message(2).Ref()); x.Outcome.Disposition != event.Accepted {
+	if x, _, _ := journal.Explain(dir, message(2).Ref()); x.Outcome.Disposition != event.Accepted {
 		t.Errorf("a pending event: %+v", x.Outcome)
 	}
-	if x, _, _ := Explain(dir, message(4).Ref()); x.Outcome != nil {
+	if x, _, _ := journal.Explain(dir, message(4).Ref()); x.Outcome != nil {
 		t.Errorf("an unknown event: %+v", x.Outcome)
 	}
 
-	files, err := list(dir)
+	files, err := journal.Files(dir)
 	must(t, err)
 	for _, file := range files {
 		data, err := os.ReadFile(filepath.Join(dir, file.Name()))
@@ -100,7 +101,7 @@ func TestFolderStaysBounded(t *testing.T) {
 	}
 	must(t, w.Close())
 
-	files, err := list(dir)
+	files, err := journal.Files(dir)
 	must(t, err)
 	var total int64
 	for _, file := range files {
@@ -108,7 +109,7 @@ func TestFolderStaysBounded(t *testing.T) {
 	}
 	events, gaps, err := allTraffic(dir)
 	must(t, err)
-	if total > folderLimit+line || total < folderLimit/2 || gaps != (Gaps{}) {
+	if total > folderLimit+line || total < folderLimit/2 || gaps != (journal.Gaps{}) {
 		t.Errorf("%d bytes, with gaps %+v", total, gaps)
 	}
 	for i, e := range events {
@@ -147,7 +148,7 @@ func TestWritingResumesAfterAFailure(t *testing.T) {
 		if err := w.Close(); err == nil || strings.Count(log.String(), "\n") != 1 {
 			t.Errorf("Close = %v, with the log %q", err, &log)
 		}
-		if events, gaps, err := allTraffic(dir); err != nil || len(events) != 1 || gaps != (Gaps{Dropped: 2}) {
+		if events, gaps, err := allTraffic(dir); err != nil || len(events) != 1 || gaps != (journal.Gaps{Dropped: 2}) {
 			t.Errorf("%d events, gaps %+v, %v", len(events), gaps, err)
 		}
 	})
@@ -182,7 +183,7 @@ func TestAStuckDiskBlocksNobody(t *testing.T) {
 			events++
 			continue
 		}
-		r, err := Parse(line)
+		r, err := journal.Parse(line)
 		must(t, err)
 		dropped += r.Dropped
 	}
@@ -205,35 +206,10 @@ func TestAPanicStaysInside(t *testing.T) {
 
 const goodLine = `{"journal":1,"at_ms":5,"event":{"event_id":"1","source":"s","conversation_key":"c","sender":{"id":"u"},"kind":"message","received_at_ms":5}}` + "\n"
 
-func TestReadingDamage(t *testing.T) {
-	for _, tt := range []struct {
-		text            string
-		events, damaged int
-		err             string
-	}{
-		{text: goodLine + goodLine[:40], events: 1},
-		{text: goodLine[:40] + "\n" + goodLine + `{"journal":1,"event":{}}`, events: 1, damaged: 2},
-		{text: `{"journal":2,"event":7,"at_ms":""}`, err: ":1: a newer release"},
-		{text: `{"event_id":"1"}`, err: "not a line of a journal"},
-	} {
-		path := filepath.Join(t.TempDir(), "f")
-		must(t, os.WriteFile(path, []byte(tt.text), 0o600))
-		events, gaps, err := allTraffic(path)
-		if len(events) != tt.events || gaps.Damaged != tt.damaged || (err == nil) != (tt.err == "") || err != nil && !strings.Contains(err.Error(), tt.err) {
-			t.Errorf("%q: %d events, gaps %+v, %v", tt.text, len(events), gaps, err)
-		}
-	}
-	for _, path := range []string{t.TempDir(), filepath.Join(t.TempDir(), "missing")} {
-		if _, _, err := allTraffic(path); err == nil {
-			t.Errorf("read a journal at %s", path)
-		}
-	}
-}
-
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(goodLine))
 	f.Fuzz(func(t *testing.T, line []byte) {
-		first, err := Parse(line)
+		first, err := journal.Parse(line)
 		if err != nil || first.Event == nil {
 			return
 		}
@@ -242,14 +218,14 @@ func FuzzParse(f *testing.F) {
 		w := start(s)
 		w.Event(first.Event, first.AtMS)
 		must(t, w.Close())
-		if second, err := Parse(s.written.Bytes()); err != nil || !cmp.Equal(first, second) {
+		if second, err := journal.Parse(s.written.Bytes()); err != nil || !cmp.Equal(first, second) {
 			t.Errorf("%+v came back as %+v, %v", first, second, err)
 		}
 	})
 }
 
-func allTraffic(path string) (events []event.Event, gaps Gaps, err error) {
-	traffic, gaps, err := Traffic(path, nil)
+func allTraffic(path string) (events []event.Event, gaps journal.Gaps, err error) {
+	traffic, gaps, err := journal.Traffic(path, nil)
 	if err != nil {
 		return nil, gaps, err
 	}

@@ -22,7 +22,7 @@ func TestDecodeFeedbackNamesWhatIsWrong(t *testing.T) {
 		wantError(t, err, path, "")
 	}
 	_, err := DecodeTimedFeedback([]byte(oneLabel))
-	wantError(t, err, "at_ms", WhyMissing)
+	wantError(t, err, "at_ms", "is required")
 }
 
 func TestFeedbackInAnAnswerNeverUndoesItsStatus(t *testing.T) {

@@ -1,7 +1,6 @@
 package eventjson
 
 import (
-	jsonv1 "encoding/json"
 	"errors"
 	"fmt"
 	"math/big"
@@ -9,23 +8,23 @@ import (
 
 	"github.com/goccy/go-json/jsontext"
 	json "github.com/goccy/go-json/v2"
-	"github.com/tidwall/gjson"
+	"github.com/tinyhumansai/tinyeventqueues/internal/jsonobject"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
 var (
 	// fromPrograms reads exactly what the contract allows.
-	fromPrograms = json.WithUnmarshalers(json.UnmarshalFromFunc(decodeRaw))
+	fromPrograms = json.WithUnmarshalers(jsonobject.KeepRaw)
 	// fromPeople also reads the spellings that people and their tools put in files.
 	fromPeople = json.WithUnmarshalers(json.JoinUnmarshalers(
-		json.UnmarshalFromFunc(decodeRaw), json.UnmarshalFromFunc(decodeAnyCase), json.UnmarshalFunc(decodeWholeNumber)))
+		jsonobject.KeepRaw, json.UnmarshalFromFunc(decodeAnyCase), json.UnmarshalFunc(decodeWholeNumber)))
 )
 
 // DecodeEvent decodes one event from a file, so it takes kind in any letter case
 // and a whole number in any spelling. The event passes [Check] and shares no
 // memory with data. The error is an [*Error].
 func DecodeEvent(data []byte) (event.Event, error) {
-	e, err := decode[event.Event](data, &eventField, fromPeople)
+	e, err := jsonobject.DecodeUnder[event.Event](&eventField, data, fromPeople)
 	if err == nil {
 		err = finish(&e)
 	}
@@ -38,35 +37,18 @@ func DecodeEvent(data []byte) (event.Event, error) {
 // DecodeIngest decodes the argument of Ingest, {"events": [...]}. Each event
 // passes [Check], and one bad event fails them all. The error is an [*Error].
 func DecodeIngest(argument []byte) ([]event.Event, error) {
-	ingest, err := decode[struct {
+	ingest, err := jsonobject.DecodeUnder[struct {
 		Events []event.Event `json:"events"`
-	}](argument, &ingestField, fromPrograms)
+	}](&ingestField, argument, fromPrograms)
 	if err != nil {
 		return nil, err
 	}
 	for i := range ingest.Events {
 		if err := finish(&ingest.Events[i]); err != nil {
-			return nil, Within(fmt.Sprintf("events[%d]", i), err)
+			return nil, jsonobject.Within(fmt.Sprintf("events[%d]", i), err)
 		}
 	}
 	return ingest.Events, nil
-}
-
-// decode checks data against the rules and decodes it. The rules go first, so
-// that a list of millions of empty objects is refused before memory is spent on it.
-func decode[T any](data []byte, rules *field, options json.Options) (T, error) {
-	var value T
-	if broken := rules.check(gjson.ParseBytes(data)); broken != nil {
-		// Bad syntax can make a field look absent, and is then the real cause.
-		if err := json.Unmarshal(data, new(jsontext.Value), jsontext.AllowDuplicateNames(true)); err != nil {
-			return value, explain[T](err)
-		}
-		return value, broken
-	}
-	if err := json.Unmarshal(data, &value, options); err != nil {
-		return *new(T), explain[T](err)
-	}
-	return value, nil
 }
 
 // finish checks a decoded event, and gives it the one form that it has in a store.
@@ -77,19 +59,10 @@ func finish(e *event.Event) error {
 	if e.Alert != nil && e.Alert.Key == "" {
 		e.Alert = nil
 	}
-	_, err := Check(e)
-	return err
-}
-
-// decodeRaw keeps a payload as it is written, without its whitespace. A key may
-// be repeated there, because the payload is a platform's and is only passed on.
-func decodeRaw(dec *jsontext.Decoder, into *jsonv1.RawMessage) error {
-	var raw jsontext.Value
-	if err := json.UnmarshalDecode(dec, &raw, jsontext.AllowDuplicateNames(true)); err != nil || raw.Kind() == 'n' {
-		return err
+	if e.Raw != nil {
+		_ = (*jsontext.Value)(&e.Raw).Compact() // The decoder has checked its syntax.
 	}
-	err := raw.Compact()
-	*into = jsonv1.RawMessage(raw)
+	_, err := Check(e)
 	return err
 }
 

@@ -1,4 +1,4 @@
-package openhuman
+package hostquirks
 
 import (
 	"testing"

@@ -1,4 +1,4 @@
-package journal
+package journalwriter
 
 import (
 	"bytes"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/journal"
 )
 
 // A Subject is the sender or conversation to erase.
@@ -25,7 +26,7 @@ func Erase(dir string, subject Subject) (events int, err error) {
 		if isExplanation(line) {
 			return false
 		}
-		r, err := Parse(line)
+		r, err := journal.Parse(line)
 		if err != nil {
 			return bytes.Contains(line, []byte(subject.Name()))
 		}
@@ -65,7 +66,7 @@ func eraseExplanation(line []byte, subject Subject, refs map[event.Ref]bool) []b
 	if !isExplanation(line) {
 		return line
 	}
-	r, err := Parse(line)
+	r, err := journal.Parse(line)
 	switch {
 	case err != nil && bytes.Contains(line, []byte(subject.Name())):
 		return nil

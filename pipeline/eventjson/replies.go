@@ -2,6 +2,7 @@ package eventjson
 
 import (
 	"github.com/tidwall/gjson"
+	"github.com/tinyhumansai/tinyeventqueues/internal/jsonobject"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -40,22 +41,22 @@ func FeedbackInAnswer(reply []byte) []event.Feedback {
 }
 
 func decodeStatus(reply []byte) (event.Answer, error) {
-	head, err := decode[struct {
+	head, err := jsonobject.DecodeUnder[struct {
 		Status event.Status `json:"status"`
-	}](reply, needsStatus, fromPrograms)
+	}](needsStatus, reply, fromPrograms)
 	if err != nil {
 		return event.Answer{}, err
 	}
 	switch head.Status {
 	case event.StatusRetry:
-		retry, err := decode[struct {
+		retry, err := jsonobject.DecodeUnder[struct {
 			AfterMS *uint64 `json:"after_ms"`
-		}](reply, needsStatus, fromPrograms)
+		}](needsStatus, reply, fromPrograms)
 		return event.Answer{Status: head.Status, AfterMS: retry.AfterMS}, err
 	case event.StatusRejected:
-		rejection, err := decode[struct {
+		rejection, err := jsonobject.DecodeUnder[struct {
 			Detail string `json:"detail"`
-		}](reply, needsDetail, fromPrograms)
+		}](needsDetail, reply, fromPrograms)
 		return event.Answer{Status: head.Status, Detail: rejection.Detail}, err
 	}
 	return event.Answer{Status: head.Status}, oneOf("status", head.Status, statuses)
@@ -63,9 +64,9 @@ func decodeStatus(reply []byte) (event.Answer, error) {
 
 // DecodeClass decodes the host's reply to ClassifySalience. The error is an [*Error].
 func DecodeClass(reply []byte) (event.Class, error) {
-	decoded, err := decode[struct {
+	decoded, err := jsonobject.DecodeUnder[struct {
 		Class event.Class `json:"class"`
-	}](reply, needsClass, fromPrograms)
+	}](needsClass, reply, fromPrograms)
 	if err != nil {
 		return "", err
 	}

@@ -3,26 +3,29 @@
 //
 // JSON libraries do the work, from the struct tags of package event, so a new
 // optional field needs no change here. This package adds the contract's own
-// rules and limits, and errors that give a path without quoting the payload.
+// rules and limits, and errors that give a path without quoting the payload. It is
+// for programs that carry events and turns over a transport of their own.
 package eventjson
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/goccy/go-json/jsontext"
 	json "github.com/goccy/go-json/v2"
+	"github.com/tinyhumansai/tinyeventqueues/internal/jsonobject"
 	"github.com/tinyhumansai/tinyeventqueues/internal/portable"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
 // The limits on what comes in.
 const (
-	MaxEventBytes = 512 << 10 // one event, as [AppendEvent] writes it
-	MaxEvents     = 10_000    // in one Ingest
-	MaxDepth      = 100       // levels of arrays and objects in raw
+	MaxEventBytes = 512 << 10           // one event, as [AppendEvent] writes it
+	MaxEvents     = 10_000              // in one Ingest
+	MaxDepth      = jsonobject.MaxDepth // levels of arrays and objects in raw
 )
+
+// An Error says where a payload is wrong, and why. It never quotes the payload.
+type Error = jsonobject.Error
 
 var kinds = []event.Kind{
 	event.KindMessage, event.KindReply, event.KindMention, event.KindReaction,
@@ -51,11 +54,7 @@ func Check(e *event.Event) (size int, err error) {
 	var written byteCounter
 	if err := json.MarshalWrite(&written, e, strictEncoding); err != nil {
 		// With raw checked, only a string that is not UTF-8 can fail to encode.
-		invalid := &Error{Why: portable.ErrUTF8.Error()}
-		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			invalid.Path = pathIn[event.Event](syntax.JSONPointer)
-		}
-		return 0, invalid
+		return 0, jsonobject.Explain[event.Event](err)
 	}
 	if written > MaxEventBytes {
 		return 0, &Error{Why: fmt.Sprintf("the event is %d bytes as JSON, over the limit of %d KiB", written, MaxEventBytes>>10)}
@@ -77,7 +76,7 @@ func checkValues(e *event.Event) error {
 	case e.Alert == nil || *e.Alert == event.Alert{}:
 		return nil
 	case e.Alert.Key == "":
-		return &Error{Path: "alert.key", Why: WhyMissing}
+		return &Error{Path: "alert.key", Why: jsonobject.WhyMissing}
 	}
 	return oneOf("alert.status", e.Alert.Status, alertStatuses)
 }

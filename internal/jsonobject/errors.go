@@ -1,4 +1,4 @@
-package eventjson
+package jsonobject
 
 import (
 	"errors"
@@ -6,6 +6,9 @@ import (
 	"reflect"
 	"strings"
 
+	"slices"
+
+	"github.com/agnivade/levenshtein"
 	"github.com/goccy/go-json/jsontext"
 	json "github.com/goccy/go-json/v2"
 	"github.com/tinyhumansai/tinyeventqueues/internal/portable"
@@ -40,8 +43,9 @@ func Within(parent string, err error) error {
 	return &Error{Path: parent + "." + e.Path, Why: e.Why}
 }
 
-// explain turns the JSON library's error in decoding a T into an [*Error].
-func explain[T any](err error) error {
+// Explain turns the JSON library's error about a T into an [*Error]. The library's own
+// message quotes the value.
+func Explain[T any](err error) error {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return &Error{Path: pathIn[T](syntax.JSONPointer), Why: portable.Explain(syntax).Error()}
 	}
@@ -53,6 +57,11 @@ func explain[T any](err error) error {
 	if want.Kind() == reflect.Pointer {
 		want = want.Elem()
 	}
+	if errors.Is(err, json.ErrUnknownName) {
+		key := fmt.Sprintf("%.64s", mistyped.JSONPointer.LastToken())
+		path := strings.TrimPrefix(pathIn[T](mistyped.JSONPointer.Parent())+"."+key, ".")
+		return &Error{Path: path, Why: fmt.Sprintf("unknown key; the nearest is %q", nearestKey(want, strings.ToLower(key)))}
+	}
 	why := "must be " + typeNames[want.Kind()]
 	if mistyped.Err == nil {
 		why += ", not " + kindNames[mistyped.JSONKind]
@@ -61,8 +70,8 @@ func explain[T any](err error) error {
 }
 
 var typeNames = map[reflect.Kind]string{
-	reflect.String: "a string", reflect.Bool: "true or false", reflect.Struct: "an object", reflect.Slice: "an array",
-	reflect.Uint64: "a whole number from 0 to 18446744073709551615",
+	reflect.String: "a string", reflect.Bool: "true or false", reflect.Slice: "an array", reflect.Struct: "an object", reflect.Map: "an object",
+	reflect.Uint32: "a whole number from 0 to 4294967295", reflect.Uint64: "a whole number from 0 to 18446744073709551615",
 }
 
 var kindNames = map[jsontext.Kind]string{
@@ -81,7 +90,7 @@ func pathIn[T any](pointer jsontext.Pointer) string {
 		case t.Kind() == reflect.Struct:
 			token, t = fieldOf(t, token)
 			path += "." + token
-		case t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Struct && strings.Trim(token, "0123456789") == "":
+		case t.Kind() == reflect.Slice && t.Elem().Kind() != reflect.Uint8 && strings.Trim(token, "0123456789") == "":
 			path, t = fmt.Sprintf("%s[%s]", path, token), t.Elem()
 		default:
 			return strings.TrimPrefix(path, ".")
@@ -92,10 +101,22 @@ func pathIn[T any](pointer jsontext.Pointer) string {
 
 // fieldOf returns the name to show for a key of the struct t, and its type.
 func fieldOf(t reflect.Type, key string) (string, reflect.Type) {
-	for field := range t.Fields() {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name == key {
-			return name, field.Type
+	for _, field := range reflect.VisibleFields(t) {
+		if keyOf(field) == key {
+			return key, field.Type
 		}
 	}
 	return "(unknown field)", reflect.TypeFor[any]()
+}
+
+// nearestKey returns the key of the struct t that an unknown key was most likely meant to be.
+func nearestKey(t reflect.Type, unknown string) string {
+	return keyOf(slices.MinFunc(reflect.VisibleFields(t), func(a, b reflect.StructField) int {
+		return levenshtein.ComputeDistance(unknown, keyOf(a)) - levenshtein.ComputeDistance(unknown, keyOf(b))
+	}))
+}
+
+func keyOf(field reflect.StructField) string {
+	key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	return key
 }
