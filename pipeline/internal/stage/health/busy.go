@@ -9,8 +9,11 @@ const (
 	// shortWaitMS is the longest wait for which the next free slot is kept for a person's
 	// turn. It is also the least time for which the window stays narrow.
 	shortWaitMS = 5000
-	// headStartMS separates two calls to a busy host, so that the more urgent arrives first.
-	headStartMS = 100
+	// When a host that seems to have one slot is tried with two calls, the more urgent gets
+	// a head start, so that it is the one to take the slot. The head start is a small part
+	// of the time that the host needs for a call, or it would slow a quick host down.
+	headStartDivisor = 10
+	maxHeadStartMS   = 100
 )
 
 // A window limits the calls that are open to a busy host. It shrinks to what the host
@@ -18,17 +21,27 @@ const (
 // the host has refused nothing for a while.
 type window struct {
 	limit         int
-	until         int64  // when it is lifted
-	lastRefused   uint64 // the Order of a turn
-	nextStartAt   int64
+	until         int64  // when the limit is lifted
+	lastRefused   uint64 // the Order of the turn that was refused last
+	headStartMS   int64
+	nextStartAt   int64 // the end of the latest call's head start
 	reservedUntil int64 // until then, only a person's turn may start
 }
 
 func (w *window) narrowed(now int64) bool { return now < w.until }
 
-func (w *window) widen() {
+// widen allows one more call, after the host has accepted one in tookMS.
+func (w *window) widen(tookMS int64) {
 	w.limit++
+	w.headStartMS = min(tookMS/headStartDivisor, maxHeadStartMS)
 	w.nextStartAt = 0
+}
+
+// started gives a call its head start, unless the host has shown that it takes several.
+func (w *window) started(now int64) {
+	if w.narrowed(now) && w.limit <= 2 {
+		w.nextStartAt = now + w.headStartMS
+	}
 }
 
 // A Refusal is an answer that asks for a turn to be sent again later.
@@ -54,7 +67,9 @@ func (m *Monitor) Refused(p *policy.Policy, b *work.Batch, call Call, r Refusal,
 		return
 	}
 	w.lastRefused = b.Order
-	w.limit = max(1, r.OtherCalls)
+	// The host had room for the calls that it still has, and for those that it accepted
+	// while this one was open. Which of their answers came first is a matter of chance.
+	w.limit = max(1, r.OtherCalls+m.acceptances-call.acceptances)
 	w.until = now + min(max(now-m.since, shortWaitMS), maxPauseMS)
 	if r.OtherCalls > 0 {
 		if forPerson(b.Slot) && r.WaitMS <= shortWaitMS {

@@ -37,10 +37,11 @@ type Monitor struct {
 	// uptime is how long pipelines have run on this store. Waiting is measured by it.
 	uptime, acceptedUptime int64
 
-	roundAt int64 // when the calls of this round started, or zero if none has
-	tickAt  int64
-	streak  streak
-	window  window
+	roundAt     int64 // when the calls of this round started, or zero if none has
+	tickAt      int64
+	acceptances int // how many calls the host has accepted since the state was loaded
+	streak      streak
+	window      window
 }
 
 // A streak is the run of calls since the host last accepted one.
@@ -82,13 +83,14 @@ func (m *Monitor) Fields(c *record.Coder) {
 
 // A Call is what the monitor knew when a delivery started. Give it back with the answer.
 type Call struct {
-	Attempt   uint32 // the number to send
-	round     uint64
-	startedAt int64
-	suspect   bool // the host had accepted another turn since this one first failed
-	hadFailed bool // an earlier call with this turn had failed
-	probe     bool // the host was down
-	scheduled bool // it is the probe that ends a pause, not a call out of turn
+	Attempt     uint32 // the number to send
+	round       uint64
+	startedAt   int64
+	acceptances int  // the monitor's count when the call started
+	suspect     bool // the host had accepted another turn since this one first failed
+	hadFailed   bool // an earlier call with this turn had failed
+	probe       bool // the host was down
+	scheduled   bool // it is the probe that ends a pause, not a call out of turn
 }
 
 // Accepted notes that the host accepted a call, which ends any outage or pause.
@@ -98,7 +100,8 @@ func (m *Monitor) Accepted(call Call, now int64) {
 	m.acceptedAt, m.acceptedUptime = now, m.uptime
 	m.down, m.streak = false, streak{}
 	m.Flakiness.accepted(call.hadFailed)
-	m.window.widen()
+	m.acceptances++
+	m.window.widen(now - call.startedAt)
 	if !m.window.narrowed(now) {
 		m.lastError = ""
 	}

@@ -38,12 +38,13 @@ func (m *Monitor) Start(p *policy.Policy, b *work.Batch, now int64) Call {
 		m.round++
 		m.roundAt = now
 	}
-	call := Call{round: m.round, startedAt: now, suspect: m.suspect(b, now), hadFailed: b.Peek().FailedRound != 0, probe: m.down}
+	call := Call{
+		round: m.round, startedAt: now, acceptances: m.acceptances,
+		suspect: m.suspect(b, now), hadFailed: b.Peek().FailedRound != 0, probe: m.down,
+	}
 	call.Attempt = attempt(p, b, call.suspect && m.hasEnoughStrikes(b))
 	b.Extra().OnLastAttempt = call.Attempt == p.Lane(b.Lane).MaxAttempts
-	if m.window.narrowed(now) {
-		m.window.nextStartAt = now + headStartMS
-	}
+	m.window.started(now)
 	if m.down && now >= m.streak.personPausedUntil {
 		call.scheduled = true
 		m.pauseForProbe(p, now)
