@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
@@ -23,21 +24,16 @@ import (
 // TestRepair stops a simulation, damages one record of its log, and starts again
 // on a store that still fails now and then.
 func TestRepair(t *testing.T) {
-	pending, orphans := 0, 0
-	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
-		s := newSimulation(seed)
-		err := caught(func() {
-			before := s.runUntilStopped()
-			requireAllPass(s.engine.state)
-			s.damageLog()
-			pending, orphans = pending+len(before), orphans+s.recoverFromDamage(before)
-		})
-		if err != nil {
-			t.Fatalf("seed %d (repeat with -seed %d -seeds 1): %v", seed, seed, err)
-		}
-	}
-	t.Logf("of %d events that had not ended, %d became dead letters", pending, orphans)
-	if *seeds >= 100 && (orphans == 0 || orphans > pending/4) {
+	var pending, orphans atomic.Int64
+	forEachSeed(t, func(s *simulation) {
+		before := s.runUntilStopped()
+		requireAllPass(s.engine.state)
+		s.damageLog()
+		pending.Add(int64(len(before)))
+		orphans.Add(int64(s.recoverFromDamage(before)))
+	})
+	t.Logf("of %d events that had not ended, %d became dead letters", pending.Load(), orphans.Load())
+	if *seeds >= 100 && (orphans.Load() == 0 || orphans.Load() > pending.Load()/4) {
 		t.Error("some should have, and most should have gone on")
 	}
 }

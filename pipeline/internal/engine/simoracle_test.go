@@ -150,7 +150,8 @@ func (u *user) checkBalance(s *State) event.Stats {
 func (u *user) checkEnd(s *State) {
 	stats := u.checkBalance(s)
 	require(stats.Held.Total() == 0, "the engine is idle with events pending: %+v", stats.Held)
-	redriven, inStorm := map[string]bool{}, map[event.Ref]bool{}
+	redriven := map[string]bool{}
+	wasRedriven, inStorm := map[event.Ref]bool{}, map[event.Ref]bool{}
 	for ref := range u.order {
 		x, err := s.Explain(ref)
 		require(err == nil && s.Err == nil, "explaining %v: %v %v", ref, err, s.Err)
@@ -164,6 +165,7 @@ func (u *user) checkEnd(s *State) {
 			redriven[o.TurnID] = true
 		}
 		inStorm[ref] = slices.Contains(o.Rules, event.RuleStorm)
+		wasRedriven[ref] = slices.Contains(o.Rules, event.RuleRedriven)
 		if told, ok := u.ended[ref]; ok && !redriven[o.TurnID] {
 			require(told.Disposition == o.Disposition && told.Reason == o.Reason && (told.TurnID == o.TurnID || o.TurnID == event.ErasedTurnID || u.reissued[told.TurnID]),
 				"%v was told as %+v, and is explained as %+v", ref, told, *o)
@@ -184,7 +186,7 @@ func (u *user) checkEnd(s *State) {
 		}
 	}
 	u.checkThreads(inStorm)
-	u.checkOrder(redriven, inStorm)
+	u.checkOrder(wasRedriven, inStorm)
 }
 
 // checkThreads checks that only a digest or a storm's turn mixes threads.
@@ -200,14 +202,16 @@ func (u *user) checkThreads(inStorm map[event.Ref]bool) {
 
 // checkOrder checks that one sender's events in one thread reached the host in
 // order, and that no turn was sent again after a later one.
-func (u *user) checkOrder(redriven map[string]bool, inStorm map[event.Ref]bool) {
+func (u *user) checkOrder(wasRedriven, inStorm map[event.Ref]bool) {
 	type line struct {
 		thread [3]string
 		sender string
 	}
 	latest, latestTurn := map[line]int{}, map[line]string{}
 	for _, turn := range u.sends {
-		if turn.Lane == event.LaneDigest || u.interrupts[turn.ID] || redriven[turn.ID] || inStorm[turn.Events[0].Ref()] {
+		// A redrive is known by its events, since an erasure may give their turn another id.
+		redriven := slices.ContainsFunc(turn.Events, func(e event.Event) bool { return wasRedriven[e.Ref()] })
+		if turn.Lane == event.LaneDigest || u.interrupts[turn.ID] || redriven || inStorm[turn.Events[0].Ref()] {
 			continue
 		}
 		within := map[line]int{}

@@ -155,6 +155,7 @@ func (s *Dispatcher) start(b *work.Batch) {
 	d.health = s.health.Start(s.Policy, b, s.Clock.Now)
 	b.Flags |= work.Attempted
 	concurrency := s.slotsToWaitFor(d.slot)
+	d.health.Prefetched = concurrency > 0
 	s.lanes.BeginCall(b, d.slot)
 	s.recordCall(d)
 	turn.Attempt = d.health.Attempt

@@ -67,9 +67,7 @@ func (m *Monitor) Refused(p *policy.Policy, b *work.Batch, call Call, r Refusal,
 		return
 	}
 	w.lastRefused = b.Order
-	// The host had room for the calls that it still has, and for those that it accepted
-	// while this one was open. Which of their answers came first is a matter of chance.
-	w.limit = max(1, r.OtherCalls+m.acceptances-call.acceptances)
+	w.limit = max(1, r.OtherCalls+m.acceptedDuring(call))
 	w.until = now + min(max(now-m.since, shortWaitMS), maxPauseMS)
 	if r.OtherCalls > 0 {
 		if forPerson(b.Slot) && r.WaitMS <= shortWaitMS {
@@ -91,6 +89,15 @@ func (m *Monitor) Refused(p *policy.Policy, b *work.Batch, call Call, r Refusal,
 	}
 	w.until = max(w.until, until+shortWaitMS)
 	s.checks.planOther(s.began, now)
+}
+
+// acceptedDuring counts the calls that the host accepted while it had another. It had room
+// for those too, since it is a matter of chance which of the answers came first.
+func (m *Monitor) acceptedDuring(call Call) int {
+	if call.Prefetched {
+		return 0
+	}
+	return m.acceptances - call.acceptances
 }
 
 func forPerson(slot work.Lane) bool { return slot == work.Interactive || slot == work.Interrupts }

@@ -60,6 +60,10 @@ func (m *Monitor) Failed(p *policy.Policy, b *work.Batch, call Call, summary str
 	x, maxAttempts := b.Extra(), p.Lane(b.Lane).MaxAttempts
 	if x.FailedRound == 0 {
 		x.FailedRound, x.FailedAt = call.round, now
+		if call.Prefetched {
+			// The calls of its round may all have been accepted before the host got this one.
+			x.FailedRound = m.round
+		}
 	}
 	suspect := call.suspect || m.suspect(b, now)
 	strike := suspect && acceptedSinceLastTry

@@ -25,7 +25,7 @@ const (
 // Flakiness estimates how often the host fails a good turn. The zero value is never.
 type Flakiness struct {
 	rate     uint64 // the share of accepted turns that had failed before, out of rateScale
-	failedAt int64  // when a call last failed
+	failedAt int64  // when the host last failed a call, or accepted a turn that it had failed
 }
 
 // Fields implements [record.Value].
@@ -34,10 +34,13 @@ func (f *Flakiness) Fields(c *record.Coder) {
 	record.Int(c, &f.failedAt)
 }
 
-func (f *Flakiness) accepted(hadFailed bool) {
+// accepted notes an accepted turn. One that had failed shows the host to be flaky now,
+// however long ago that failure was.
+func (f *Flakiness) accepted(hadFailed bool, now int64) {
 	f.rate *= rateSmoothing - 1
 	if hadFailed {
 		f.rate += rateScale
+		f.failedAt = now
 	}
 	f.rate /= rateSmoothing
 }

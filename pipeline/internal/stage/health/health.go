@@ -83,7 +83,11 @@ func (m *Monitor) Fields(c *record.Coder) {
 
 // A Call is what the monitor knew when a delivery started. Give it back with the answer.
 type Call struct {
-	Attempt     uint32 // the number to send
+	Attempt uint32 // the number to send
+	// Prefetched is set by the caller if the call has to wait for a slot. It then reaches
+	// the host at an unknown time, later than the others of its round.
+	Prefetched bool
+
 	round       uint64
 	startedAt   int64
 	acceptances int  // the monitor's count when the call started
@@ -99,7 +103,7 @@ func (m *Monitor) Accepted(call Call, now int64) {
 	m.acceptedRound = max(m.acceptedRound, call.round)
 	m.acceptedAt, m.acceptedUptime = now, m.uptime
 	m.down, m.streak = false, streak{}
-	m.Flakiness.accepted(call.hadFailed)
+	m.Flakiness.accepted(call.hadFailed, now)
 	m.acceptances++
 	m.window.widen(now - call.startedAt)
 	if !m.window.narrowed(now) {

@@ -73,6 +73,12 @@ func TestAnEarlierOrStaleSuccessIsNoEvidence(t *testing.T) {
 	for name, failOnce := range map[string]func(*host, *work.Batch){
 		"before the failure": func(h *host, b *work.Batch) { h.accept(); h.fail(b) },
 		"long ago":           func(h *host, b *work.Batch) { h.fail(b); h.accept(); h.now += st.Hour },
+		"of the call whose slot it took": func(h *host, b *work.Batch) {
+			first, prefetched := h.start(turn(2)), h.start(b)
+			prefetched.Prefetched = true
+			h.Accepted(first, h.now)
+			h.Failed(h.p, b, prefetched, "broken", h.now)
+		},
 		"of an older call": func(h *host, b *work.Batch) {
 			older := h.start(turn(2))
 			h.now++
@@ -107,6 +113,16 @@ func TestAFlakyHostNeedsMoreFailuresBesideSuccesses(t *testing.T) {
 	rested := *h
 	rested.now += 2 * st.Hour
 	st.Equal(t, "on a flaky one, and after it has been steady for hours", []int{failuresUntilDeath(h), failuresUntilDeath(&rested)}, []int{10, 5})
+}
+
+func TestAHostIsKnownToBeFlakyAfterAnOutageThatNobodyWatched(t *testing.T) {
+	h, recovers, b := newHost(t), turn(1), turn(2)
+	h.fail(recovers)
+	h.fail(b)
+	h.now += 2 * st.Hour // as when the machine sleeps
+	h.Accepted(h.start(recovers), h.now)
+	st.Equal(t, "failures in the next outage", [][2]int{h.fail(b), h.fail(b), h.fail(b), h.fail(b)},
+		[][2]int{{2, turnsFault}, {3, turnsFault}, {4, hostsFault}, {4, hostsFault}})
 }
 
 func TestAHostThatIsDownIsProbedLessAndLessOften(t *testing.T) {
@@ -156,6 +172,22 @@ func TestTheWindowOfABusyHostShrinksAndGrows(t *testing.T) {
 	st.Equal(t, "the state", h.State(h.now), event.AgentBusy)
 	h.Idle()
 	st.Equal(t, "with no turn left", h.State(h.now), "")
+}
+
+func TestOnlyASlowHostWithOneSlotGetsItsCallsApart(t *testing.T) {
+	for takesMS, want := range map[int64][]int64{1: {0, 0}, 200: {20, 0}, 3000: {100, 0}} {
+		h := newHost(t)
+		working := h.start(turn(1))
+		h.refuse(turn(2), health.Refusal{WaitMS: 1000, OtherCalls: 1})
+		var waits []int64
+		for range 2 {
+			h.now += takesMS
+			h.Accepted(working, h.now)
+			working = h.start(turn(3))
+			waits = append(waits, h.wait(work.Background, 1))
+		}
+		st.Equal(t, "the head start with room for two calls, and for three", waits, want)
+	}
 }
 
 func TestOnlyRefusalsOfDifferentTurnsPauseTheLanes(t *testing.T) {

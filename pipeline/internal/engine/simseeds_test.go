@@ -1,0 +1,31 @@
+package engine
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"testing"
+)
+
+// maxFailedSeeds is how many seeds may fail before the rest are given up. A long run
+// thus shows its different faults all at once.
+const maxFailedSeeds = 20
+
+// forEachSeed plays the seeds that the flags name, on all processors.
+func forEachSeed(t *testing.T, play func(*simulation)) {
+	var started, failed atomic.Uint64
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for n := started.Add(1); n <= *seeds && failed.Load() < maxFailedSeeds; n = started.Add(1) {
+				seed := *firstSeed + n - 1
+				s := newSimulation(seed)
+				if err := caught(func() { play(s) }); err != nil {
+					t.Errorf("seed %d (repeat with -seed %d -seeds 1): %v", seed, seed, err)
+					failed.Add(1)
+				}
+			}
+		})
+	}
+	workers.Wait()
+}
