@@ -27,7 +27,7 @@ var perToken = [...]int{space: 16, latin: 7, digit: 3, punctuation: 3, alphabet:
 // Of estimates the tokens of a text. Counting runs of like characters, and not bytes,
 // keeps it fair to ids and numbers, which cost about twice as much as prose.
 func Of(text string) (tokens int) {
-	previous, run := space, 0
+	previous, run, room := space, 0, 0 // room is how many more characters the last token takes
 	for _, r := range text {
 		c := classOf(r)
 		if c != previous {
@@ -35,12 +35,14 @@ func Of(text string) (tokens int) {
 			if previous == space && run == 1 && c != digit {
 				tokens--
 			}
-			previous, run = c, 0
+			previous, run, room = c, 0, 0
 		}
-		if run%perToken[c] == 0 {
+		if room == 0 {
 			tokens++
+			room = perToken[c]
 		}
 		run++
+		room--
 	}
 	return tokens
 }

@@ -10,13 +10,20 @@ const generationBytes = 2 << 20
 type cache struct {
 	young, old map[uint64]*analysis.Analysis
 	bytes      int // of young
+
+	// The stages ask for one body many times in a row, so the last that was found is at hand.
+	last       *analysis.Analysis
+	lastNumber uint64
 }
 
 func (c *cache) get(number uint64) *analysis.Analysis {
-	if a := c.young[number]; a != nil {
-		return a
+	if c.last == nil || c.lastNumber != number {
+		c.last, c.lastNumber = c.young[number], number
 	}
-	return c.old[number]
+	if c.last == nil {
+		c.last = c.old[number]
+	}
+	return c.last
 }
 
 func (c *cache) put(number uint64, a *analysis.Analysis) {
@@ -33,4 +40,5 @@ func (c *cache) remove(number uint64) {
 		delete(c.young, number)
 	}
 	delete(c.old, number)
+	c.last = nil
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"iter"
+	"slices"
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -13,6 +14,7 @@ const checksumBytes = 4
 // Append adds payload to dst as one entry: its length, itself, its checksum.
 func Append(dst, payload []byte) []byte {
 	start := len(dst)
+	dst = slices.Grow(dst, binary.MaxVarintLen32+len(payload)+checksumBytes)
 	dst = binary.AppendUvarint(dst, uint64(len(payload)))
 	dst = append(dst, payload...)
 	return binary.LittleEndian.AppendUint32(dst, crc32.Checksum(dst[start:], castagnoli))

@@ -19,6 +19,8 @@ const (
 	// which is cheaper than deleting them.
 	spareSegments = 512
 	spareBytes    = 8 << 10
+	// pruneEveryMS spares most steps a look at every table.
+	pruneEveryMS = 100
 )
 
 // A Span is the segments that hold the state, from First up to Next. It is
@@ -45,6 +47,7 @@ type Log struct {
 	pending  int
 	coder    record.Coder
 	scratch  []byte
+	pruneAt  int64
 
 	checkpoint *checkpoint
 	damage     []string
@@ -116,6 +119,10 @@ func (l *Log) Busy() bool { return l.checkpoint != nil || l.pool.Stale() > 0 }
 
 // Prune frees the memory of expired rows.
 func (l *Log) Prune(now int64) {
+	if now < l.pruneAt {
+		return
+	}
+	l.pruneAt = now + pruneEveryMS
 	for _, t := range l.tables {
 		if m, ok := t.(interface{ prune(int64) }); ok {
 			m.prune(now)

@@ -15,7 +15,7 @@ const Never = math.MaxInt64
 // goes without a write: the log holds its expiry too.
 type Map[V any, P Row[V]] struct {
 	entries    map[uint64]*entry[V, P]
-	dirty      []uint64
+	dirty      []dirtyRow[V, P]
 	size       int
 	pending    *int
 	afterPrune int // len(entries) when last pruned
@@ -26,6 +26,11 @@ type entry[V any, P Row[V]] struct {
 	value   V
 	expires int64
 	marks
+}
+
+type dirtyRow[V any, P Row[V]] struct {
+	key   uint64
+	entry *entry[V, P]
 }
 
 func (e *entry[V, P]) Fields(c *record.Coder) {
@@ -82,7 +87,7 @@ func (m *Map[V, P]) Keys(now int64) []uint64 {
 func (m *Map[V, P]) touch(key uint64, e *entry[V, P]) {
 	if !e.dirty {
 		e.dirty = true
-		m.dirty = append(m.dirty, key)
+		m.dirty = append(m.dirty, dirtyRow[V, P]{key, e})
 		*m.pending += m.size
 	}
 }
@@ -107,8 +112,8 @@ func (m *Map[V, P]) rowBytes() int      { return m.size }
 func (m *Map[V, P]) meter(pending *int) { m.pending = pending }
 
 func (m *Map[V, P]) save(report func(uint64, record.Value)) {
-	for _, key := range m.dirty {
-		e := m.entries[key]
+	for _, row := range m.dirty {
+		key, e := row.key, row.entry
 		if e.expires != deleted {
 			e.marks = marks{stored: true}
 			report(key, e)
@@ -119,6 +124,7 @@ func (m *Map[V, P]) save(report func(uint64, record.Value)) {
 		}
 		delete(m.entries, key)
 	}
+	clear(m.dirty)
 	m.dirty = m.dirty[:0]
 }
 

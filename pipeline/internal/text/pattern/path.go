@@ -17,6 +17,7 @@ import (
 type Path struct {
 	name  string
 	field field
+	index int // in fieldNames, or -1 for a path in raw
 }
 
 // A field appends the values that an event has at one path.
@@ -98,6 +99,8 @@ var fields = map[string]field{
 	"raw_ref.size":         number(func(e *event.Event) *uint64 { return orZero(e.RawRef).Size }),
 }
 
+var fieldNames = slices.Sorted(maps.Keys(fields))
+
 // senderIDs gives a sender's id, and first the mail address in it if there is one.
 func senderIDs(values []Value, e *event.Event) []Value {
 	if address := Address(e.Sender.ID); address != e.Sender.ID {
@@ -109,18 +112,18 @@ func senderIDs(values []Value, e *event.Event) []Value {
 // NewPath returns a path, or an error if no event can have it.
 func NewPath(name string) (Path, error) {
 	if f := fields[name]; f != nil {
-		return Path{name, f}, nil
+		return Path{name, f, slices.Index(fieldNames, name)}, nil
 	}
 	inRaw, ok := strings.CutPrefix(name, "raw.")
 	if name == "raw" {
 		inRaw = ""
 	} else if !ok || inRaw == "" {
 		return Path{}, fmt.Errorf("no event has the path %.80q; the paths are %s, and those that start with \"raw.\"",
-			name, strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
+			name, strings.Join(fieldNames, ", "))
 	}
 	return Path{name, func(values []Value, e *event.Event) []Value {
 		return appendRaw(values, gjson.ParseBytes(e.Raw), inRaw)
-	}}, nil
+	}, -1}, nil
 }
 
 // appendRaw appends the values at a path in a payload. A list stands for each of

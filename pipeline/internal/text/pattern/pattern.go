@@ -78,27 +78,38 @@ func (c *condition) holds(values []Value) bool {
 type Event struct {
 	event  *event.Event
 	values []Value
-	read   map[string][]Value // parts of values, by path
+	// These hold the part of values for each path that has been read, and otherwise nil.
+	outsideRaw [][]Value // by the path's index
+	insideRaw  map[string][]Value
 }
 
 // Reset makes e stand for another event, or with nil for none.
 func (e *Event) Reset(to *event.Event) {
+	if e.values == nil {
+		e.values, e.outsideRaw, e.insideRaw = []Value{}, make([][]Value, len(fieldNames)), map[string][]Value{}
+	}
 	clear(e.values)
-	clear(e.read)
+	clear(e.outsideRaw)
+	clear(e.insideRaw)
 	e.event, e.values = to, e.values[:0]
 }
 
 // At returns the values at a path. They are valid until the next Reset.
 func (e *Event) At(path Path) []Value {
-	values, ok := e.read[path.name]
-	if !ok {
-		if e.read == nil {
-			e.read = map[string][]Value{}
+	if path.index >= 0 {
+		if e.outsideRaw[path.index] == nil {
+			e.outsideRaw[path.index] = e.read(path)
 		}
-		start := len(e.values)
-		e.values = path.field(e.values, e.event)
-		values = e.values[start:]
-		e.read[path.name] = values
+		return e.outsideRaw[path.index]
 	}
-	return values
+	if len(e.event.Raw) > 0 && e.insideRaw[path.name] == nil {
+		e.insideRaw[path.name] = e.read(path)
+	}
+	return e.insideRaw[path.name]
+}
+
+func (e *Event) read(path Path) []Value {
+	start := len(e.values)
+	e.values = path.field(e.values, e.event)
+	return e.values[start:]
 }

@@ -58,33 +58,41 @@ func (b *bayes) contrast() float64 {
 // evidence holds the log odds that an event is important, by its words and by its sender.
 type evidence struct{ words, sender float64 }
 
-// evidence weighs the features of an event. If that is the example given as without, it
-// does so as if the example had never been counted.
-func (b *bayes) evidence(eventFeatures []uint32, without *Example) (e evidence) {
-	all := b.all
-	if without != nil {
-		all = all.plus(without, -1)
+// evidenceOf adds up the log odds of an event's features.
+func evidenceOf(eventFeatures []uint32, logOdds func(feature uint32) float32) (e evidence) {
+	for _, f := range eventFeatures {
+		if features.IsSender(f) {
+			e.sender = float64(logOdds(f))
+		} else {
+			e.words += float64(logOdds(f))
+		}
 	}
+	// Words are not independent, so a long text must not count for many short ones.
+	e.words /= math.Sqrt(float64(max(1, len(eventFeatures))))
+	return e
+}
+
+// logOddsAmong returns the log odds that an event with this tally's feature is important.
+func (t tally) logOddsAmong(all tally) float32 {
 	const roundingError = 1e-3
 	fewer := min(all.important, all.other)
 	if fewer < roundingError {
-		return e
+		return 0
 	}
-	for _, f := range eventFeatures {
-		t, known := b.byFeature[f]
-		if !known {
-			continue
-		}
-		if without != nil {
-			t = t.plus(without, -1)
-		}
-		odds := math.Log(float64((t.important*fewer/all.important + smoothing) / (t.other*fewer/all.other + smoothing)))
-		if features.IsSender(f) {
-			e.sender = odds
-		} else {
-			// Words are not independent, so a long text must not count for many short ones.
-			e.words += odds / math.Sqrt(float64(len(eventFeatures)))
-		}
+	return float32(math.Log(float64((t.important*fewer/all.important + smoothing) / (t.other*fewer/all.other + smoothing))))
+}
+
+// logOdds returns the log odds of every feature that has been counted.
+func (b *bayes) logOdds() map[uint32]float32 {
+	odds := make(map[uint32]float32, len(b.byFeature))
+	for f, t := range b.byFeature {
+		odds[f] = t.logOddsAmong(b.all)
 	}
-	return e
+	return odds
+}
+
+// evidenceWithout weighs the features of an example as if it had never been counted.
+func (b *bayes) evidenceWithout(x *Example) evidence {
+	all := b.all.plus(x, -1)
+	return evidenceOf(x.Features, func(f uint32) float32 { return b.byFeature[f].plus(x, -1).logOddsAmong(all) })
 }

@@ -56,7 +56,7 @@ func calibrate(examples []Example, b *bayes) calibration {
 			outcome, class = 1, b.all.important
 		}
 		balance := float64(min(b.all.important, b.all.other) / class)
-		trials[i] = trial{inputsOf(b.evidence(x.Features, x), x.Prior), outcome, balance * x.weight()}
+		trials[i] = trial{inputsOf(b.evidenceWithout(x), x.Prior), outcome, balance * x.weight()}
 	}
 
 	// This is coordinate ascent. Dividing by a bound on the curvature keeps a step from overshooting.

@@ -43,7 +43,13 @@ func (x *index) compare(subject []uint32, likenesses []float64) {
 			likenesses[uint32(posting)]++
 		}
 	}
+	size, norm := -1, 0.0
 	for i, shared := range likenesses {
-		likenesses[i] = shared / math.Sqrt(float64(max(1, len(subject)*x.sizes[i])))
+		// Most subjects have the largest size, so the root can usually be used again.
+		if x.sizes[i] != size {
+			size = x.sizes[i]
+			norm = math.Sqrt(float64(max(1, len(subject)*size)))
+		}
+		likenesses[i] = shared / norm
 	}
 }

@@ -30,7 +30,8 @@ func (x *Example) weight() float64 { return x.Trust * x.Fade }
 // A Model is fitted to the examples of one source. It is not safe for concurrent use.
 type Model struct {
 	examples    []Example
-	bayes       bayes
+	contrast    float64            // the say that the classifier has, from 0 to 1
+	logOdds     map[uint32]float32 // the classifier, by feature
 	calibration calibration
 	subjects    index
 	kinds       []float64 // for each example, the result of kindLikeness, or zero
@@ -39,10 +40,11 @@ type Model struct {
 
 // Fit returns the model of examples, which it keeps.
 func Fit(examples []Example) *Model {
-	m := &Model{examples: examples, bayes: count(examples), subjects: newIndex(examples)}
+	counts := count(examples)
+	m := &Model{examples: examples, contrast: counts.contrast(), subjects: newIndex(examples)}
 	m.kinds, m.likenesses = make([]float64, len(examples)), make([]float64, len(examples))
-	if m.bayes.contrast() > 0 {
-		m.calibration = calibrate(examples, &m.bayes)
+	if m.contrast > 0 {
+		m.logOdds, m.calibration = counts.logOdds(), calibrate(examples, &counts)
 	}
 	return m
 }
@@ -53,9 +55,8 @@ func (m *Model) Examples() int { return len(m.examples) }
 // Predict returns the points to add for an event, given those of the built-in judgement.
 func (m *Model) Predict(features []uint32, prior int) float64 {
 	var points float64
-	contrast := m.bayes.contrast()
-	if e := m.bayes.evidence(features, nil); e != (evidence{}) {
-		points = contrast * m.calibration.points(e, prior)
+	if e := evidenceOf(features, func(f uint32) float32 { return m.logOdds[f] }); e != (evidence{}) {
+		points = m.contrast * m.calibration.points(e, prior)
 	}
 	m.subjects.compare(subjectOf(features), m.likenesses)
 	nearest, likeness := m.nearest(m.likenesses)
@@ -65,7 +66,7 @@ func (m *Model) Predict(features []uint32, prior int) float64 {
 	if likeness >= m.kindLikeness(nearest) {
 		// The neighbours have the whole say while the classifier has none.
 		target, confidence := m.vote(m.likenesses, likeness)
-		share := confidence * (1 - contrast*(1-neighbourShare*likeness))
+		share := confidence * (1 - m.contrast*(1-neighbourShare*likeness))
 		points += share * (target - float64(prior) - points)
 	}
 	// That "backup finished" is unimportant says nothing about "backup failed".
