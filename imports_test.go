@@ -107,7 +107,9 @@ func TestImportsRunOneWay(t *testing.T) {
 			if under(dep, "internal/testkit") && !under(path, "internal/testkit") {
 				t.Errorf("only tests use fakes, but %s imports %s", path, dep)
 			}
-			if isPure(path) && under(dep, "pipeline/internal/engine", "pipeline/internal/state/head", "pipeline/internal/owner",
+			// An analysis is a pure result, which an atomic pointer hands from one goroutine to another.
+			handsOver := path == "pipeline/internal/text/analysis" && dep == "sync/atomic"
+			if isPure(path) && !handsOver && under(dep, "pipeline/internal/engine", "pipeline/internal/state/head", "pipeline/internal/owner",
 				"context", "crypto/rand", "database", "io/fs", "log", "math/rand", "net", "os", "sync", "syscall") {
 				t.Errorf("stages have no I/O, locks or chance, and do not know the engine, but %s imports %s", path, dep)
 			}

@@ -28,6 +28,10 @@ func Unwrap(e event.Event, mapping []config.Mapping) event.Event {
 	if family != "composio" && family != "webhook" || gjson.GetBytes(e.Raw, "kind").Str != family {
 		return e
 	}
+	return unwrapTrigger(e, family, mapping)
+}
+
+func unwrapTrigger(e event.Event, family string, mapping []config.Mapping) event.Event {
 	// An invalid event is left for the pipeline to refuse, as its sender wrote it.
 	if !gjson.GetBytes(e.Raw, "payload").Exists() || check(&e) != nil {
 		return e

@@ -43,7 +43,8 @@ func (e *Engine) commitOverlapped(ctx context.Context) (Effects, error) {
 	}
 	effects := s.takeEffects()
 	effects.Touched, effects.Committed, effects.Overlapped = true, true, true
-	s.Settled = nil // The stages must not write over the outcomes in effects.
+	// The stages must not write over the outcomes in effects, so two lists take turns.
+	s.Settled, s.reported = s.reported, s.Settled
 	return effects, s.advanceDuring(store)
 }
 

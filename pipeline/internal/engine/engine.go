@@ -188,6 +188,9 @@ func (s *State) takeEffects() Effects {
 	effects.Calls, effects.Settled, effects.Report = s.dispatcher.Calls, s.Settled, s.Report
 	s.effects, s.Report = Effects{}, event.DrainReport{}
 	s.dispatcher.Calls, s.Settled = reuse(s.dispatcher.Calls), reuse(s.Settled)
+	if s.Settled == nil {
+		s.reported = nil
+	}
 	return effects
 }
 

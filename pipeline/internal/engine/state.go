@@ -103,9 +103,10 @@ type State struct {
 	dead       *deadletter.Letters
 
 	intake     intake
-	effects    Effects // of the step under way
-	reconsider bool    // the policy is new, so the cadences have to look at their entries
-	repaired   *Repair // nil unless the log was damaged
+	effects    Effects   // of the step under way
+	reported   []Settled // room for outcomes; the last overlapped step's effects may still use it
+	reconsider bool      // the policy is new, so the cadences have to look at their entries
+	repaired   *Repair   // nil unless the log was damaged
 }
 
 // DeadLetters returns the dead letters, for an operator's task.

@@ -1,17 +1,15 @@
 package owner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
-	"sync"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/jsonobject"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/normalize"
 )
@@ -35,42 +33,45 @@ func (inst *Instance) Ingest(ctx context.Context, events []event.Event) ([]event
 	return results, err
 }
 
-// leastShare is the fewest events that are worth a goroutine of their own.
-const leastShare = 16
-
-// prepare does all the work on a call's events that needs no state, so that the loop is
-// spared it. A large call is shared between the processors. The error is the first event's.
-func (inst *Instance) prepare(events []event.Event) ([]engine.Arrival, error) {
-	arrivals := make([]engine.Arrival, len(events))
-	shares := max(1, min(len(events)/leastShare, runtime.GOMAXPROCS(0)))
-	errs, p := make([]error, shares), inst.policy.Load()
-	prepareShare := func(share int) {
-		defer failOnPanic(&errs[share])
-		for i := len(events) * share / shares; i < len(events)*(share+1)/shares; i++ {
-			e := normalize.Unwrap(events[i], p.Attention.Composio)
-			size, err := eventjson.Check(&e)
-			if err != nil {
-				errs[share] = fmt.Errorf("%w: %w", ErrInvalid, jsonobject.Within(fmt.Sprintf("events[%d]", i), err))
-				return
-			}
-			arrivals[i] = ingress.Arrive(&e, size)
-			if !inst.standby.Load() { // A standby passes the events on to the owner.
-				arrivals[i].Analysis.Prepare(p)
-			}
+// prepare does the work on a call's events that needs no state and has to come before
+// they are stored.
+func (inst *Instance) prepare(events []event.Event) (arrivals []engine.Arrival, err error) {
+	defer failOnPanic(&err)
+	arrivals = make([]engine.Arrival, len(events))
+	mapping := inst.policy.Load().Attention.Composio
+	var e event.Event // Arrive makes the copy that is kept.
+	for i := range events {
+		e = normalize.Unwrap(events[i], mapping)
+		size, err := eventjson.Check(&e)
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrInvalid, jsonobject.Within(fmt.Sprintf("events[%d]", i), err))
 		}
+		arrivals[i] = ingress.Arrive(&e, size)
+		arrivals[i].Analysis.Features()
 	}
-	var others sync.WaitGroup
-	for share := 1; share < shares; share++ {
-		others.Go(func() { prepareShare(share) })
-	}
-	prepareShare(0)
-	others.Wait()
-	return arrivals, cmp.Or(errs...)
+	return arrivals, nil
 }
 
 func storeArrivals(in []engine.Arrival, out *[]event.IngestResult) *request {
 	*out = make([]event.IngestResult, 0, len(in))
-	return &request{ingests: true, task: engine.Task{Run: func(s *engine.State) (bool, error) { return s.Ingest(in, out) }}}
+	return &request{
+		ingests:   true,
+		task:      engine.Task{Run: func(s *engine.State) (bool, error) { return s.Ingest(in, out) }},
+		meanwhile: func(inst *Instance) { inst.readAhead(in) },
+	}
+}
+
+// readAhead reads the texts of events that the loop is busy storing, so that it finds
+// them read when it comes to judge them. Most of what people say is never scored, so
+// that is left for the loop to ask for.
+func (inst *Instance) readAhead(arrivals []engine.Arrival) {
+	defer failOnPanic(new(error)) // The loop meets the same fault, and reports it.
+	p := inst.policy.Load()
+	for _, a := range arrivals {
+		if !policy.IsPerson(a.Event) && !inst.standby.Load() {
+			a.Analysis.Content(p)
+		}
+	}
 }
 
 func (inst *Instance) callIngest(ctx context.Context, argument []byte) (any, error) {

@@ -15,6 +15,8 @@ type request struct {
 	// finish, if set, follows a task that has succeeded, outside the loop. It runs on the
 	// owner, and then again on any instance that forwarded the call.
 	finish func(context.Context, *Instance) error
+	// meanwhile, if set, is work for the caller to do once the loop has the request.
+	meanwhile func(*Instance)
 
 	ctx     context.Context
 	task    engine.Task
@@ -48,6 +50,14 @@ func newMailbox() *mailbox { return &mailbox{signal: make(chan struct{}, 1)} }
 
 // submit gives the loop a request, and waits for its answer.
 func (m *mailbox) submit(r *request) error {
+	if err := m.post(r); err != nil {
+		return err
+	}
+	return r.await()
+}
+
+// post gives the loop a request.
+func (m *mailbox) post(r *request) error {
 	if err := r.ctx.Err(); err != nil {
 		return err
 	}
@@ -60,6 +70,11 @@ func (m *mailbox) submit(r *request) error {
 	m.requests = append(m.requests, r)
 	m.mu.Unlock()
 	m.wakeLoop()
+	return nil
+}
+
+// await waits for the answer to a request that has been posted.
+func (r *request) await() error {
 	select {
 	case err := <-r.done:
 		return err

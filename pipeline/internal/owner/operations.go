@@ -54,7 +54,7 @@ func (op operation[In, Out]) local(ctx context.Context, inst *Instance, in In) (
 		out := new(Out)
 		r := op.request(in, out)
 		r.ctx = ctx
-		if err = inst.mailbox.submit(r); err == nil {
+		if err = r.runOn(inst); err == nil {
 			err = r.finishOn(ctx, inst)
 			return *out, err
 		}
@@ -65,6 +65,16 @@ func (op operation[In, Out]) local(ctx context.Context, inst *Instance, in In) (
 		err = retry.cause
 	}
 	return result, err
+}
+
+func (r *request) runOn(inst *Instance) error {
+	if err := inst.mailbox.post(r); err != nil {
+		return err
+	}
+	if r.meanwhile != nil {
+		r.meanwhile(inst)
+	}
+	return r.await()
 }
 
 func (r *request) finishOn(ctx context.Context, inst *Instance) error {

@@ -8,7 +8,7 @@ import (
 )
 
 // Reading returns what the event says.
-func (f *Facts) Reading() *reading.Reading { return f.analysis().Reading(f.Policy) }
+func (f *Facts) Reading() *reading.Reading { return &f.analysis().Content(f.Policy).Reading }
 
 // Features returns the hashes that learning knows the event by. Do not change them.
 func (f *Facts) Features() []uint32 { return f.analysis().Features() }
@@ -33,7 +33,7 @@ func (f *Facts) IsPersonToAgent() bool {
 // always does. A shipped one does not if it is negated, or in bulk mail or a routine report.
 func (f *Facts) HasKeyword() bool {
 	p, text := f.Policy, f.Event.Text
-	if !f.analysis().HasKeyword(p) {
+	if !f.analysis().Content(p).Keyword {
 		return false
 	}
 	if p.OwnKeywords.Match(text) || f.Reading().Keyword {

@@ -25,20 +25,21 @@ func notification(text string) *event.Event {
 	return &event.Event{Source: "webhook:ci", Sender: event.Sender{ID: "ci"}, Kind: event.KindNotification, Text: text}
 }
 
-func TestAPreparedAnalysisLeavesNoWork(t *testing.T) {
+func TestEachPartIsWorkedOutOnce(t *testing.T) {
 	p, e := compile(t, config.Default()), notification("the backup of db-1 failed")
 	wantReading, wantFeatures := reading.Of(e, p.Lexicon), features.Append(nil, e)
 	a := analysis.Of(e)
-	a.Prepare(p)
+	a.Content(p)
+	a.Features()
 
 	e.Text = "all is well" // This would show in any part that was worked out again.
-	if got := *a.Reading(p); got != wantReading || got.Status != reading.Firing {
+	if got := a.Content(p).Reading; got != wantReading || got.Status != reading.Firing {
 		t.Errorf("Reading is %+v, want %+v", got, wantReading)
 	}
 	if got := a.Features(); !slices.Equal(got, wantFeatures) {
 		t.Errorf("Features are %v, want %v", got, wantFeatures)
 	}
-	if !a.HasKeyword(p) {
+	if !a.Content(p).Keyword {
 		t.Error("the keyword was not found")
 	}
 }
@@ -46,16 +47,13 @@ func TestAPreparedAnalysisLeavesNoWork(t *testing.T) {
 // The settings may be reloaded between an event's acceptance and its scoring.
 func TestNewSettingsReadTheEventAgain(t *testing.T) {
 	a, c := analysis.Of(notification("the pump is kaputt")), config.Default()
-	before := compile(t, c)
-	a.Prepare(before)
-	if a.HasKeyword(before) || a.Reading(before).Status == reading.Firing {
+	if got := a.Content(compile(t, c)); got.Keyword || got.Reading.Status == reading.Firing {
 		t.Fatal("the shipped settings already know the word")
 	}
 
 	c.Pipeline.Salience.Keywords = []string{"pump"}
 	c.Attention.Importance.Words.Failure = []string{"kaputt"}
-	after := compile(t, c)
-	if !a.HasKeyword(after) || a.Reading(after).Status != reading.Firing {
-		t.Errorf("the new settings were not used: %+v", a.Reading(after))
+	if got := a.Content(compile(t, c)); !got.Keyword || got.Reading.Status != reading.Firing {
+		t.Errorf("the new settings were not used: %+v", got)
 	}
 }
