@@ -33,6 +33,33 @@ func TestAnAgentThatFailsHalfItsCallsKillsOnlyPoison(t *testing.T) {
 	}
 }
 
+// The agent comes and goes, and turns are too few for several to fail together.
+func TestAnAgentThatIsUpForSecondsAtATimeKillsNothing(t *testing.T) {
+	died := uint64(0)
+	for backAtMS := int64(1100); backAtMS < 20_000; backAtMS += 500 {
+		for _, upMS := range []int64{300, 1000, 3000} {
+			p := newPlayer(t)
+			back := p.wall + backAtMS
+			p.host = func(event.Turn) (Reply, int64) {
+				if p.wall >= back && p.wall < back+upMS || p.wall >= back+10*minute {
+					return accepted, 100
+				}
+				return failed, 0
+			}
+			p.alerts("first", 1, 1)
+			p.play(backAtMS)
+			p.alerts("second", 1, 1)
+			p.play(12 * minute)
+			outcomes := p.state.Stats().Outcomes
+			p.want("turns that ended", outcomes.Total(), 2)
+			died += outcomes.Dead
+		}
+	}
+	if died > 0 {
+		t.Errorf("the first turn died in %d cases", died)
+	}
+}
+
 func TestAnAgentThatIsBackForOneCallKillsNothing(t *testing.T) {
 	p, accepts := newPlayer(t), 0
 	p.host = func(event.Turn) (Reply, int64) {

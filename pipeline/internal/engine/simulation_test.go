@@ -6,9 +6,9 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"strconv"
+	"sync"
 	"testing"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -33,23 +33,17 @@ var (
 // absent, busy or down, poison turns, new configurations, and a clock that jumps. Everything
 // follows from the seed.
 func TestSimulation(t *testing.T) {
-	workers := uint64(runtime.GOMAXPROCS(0))
-	for worker := range workers {
-		t.Run(fmt.Sprint("worker", worker), func(t *testing.T) {
-			t.Parallel()
-			var events, faults, overlapped, prefetched, recalled int
-			for seed := *firstSeed + worker; seed < *firstSeed+*seeds; seed += workers {
-				s := newSimulation(seed)
-				if err := s.run(); err != nil {
-					t.Fatalf("seed %d (repeat with -seed %d -seeds 1): %v", seed, seed, err)
-				}
-				events, faults = events+len(s.traffic.sent), faults+s.disk.faults
-				overlapped, prefetched, recalled = overlapped+s.overlapped, prefetched+s.prefetched, recalled+s.recalled
-			}
-			t.Logf("%d events, %d storage faults, %d overlapped steps, %d prefetched calls made and %d recalled",
-				events, faults, overlapped, prefetched, recalled)
-		})
-	}
+	var mu sync.Mutex
+	var events, faults, overlapped, prefetched, recalled int
+	forEachSeed(t, func(s *simulation) {
+		s.play()
+		mu.Lock()
+		defer mu.Unlock()
+		events, faults = events+len(s.traffic.sent), faults+s.disk.faults
+		overlapped, prefetched, recalled = overlapped+s.overlapped, prefetched+s.prefetched, recalled+s.recalled
+	})
+	t.Logf("%d events, %d storage faults, %d overlapped steps, %d prefetched calls made and %d recalled",
+		events, faults, overlapped, prefetched, recalled)
 }
 
 func TestSimulationFollowsFromItsSeed(t *testing.T) {

@@ -87,6 +87,7 @@ func (s *Dispatcher) ApplyAnswer() bool {
 func (s *Dispatcher) deliver(d *delivery) {
 	b := d.turn
 	s.health.Accepted(d.health, s.Clock.Now)
+	s.endBackoffs()
 	if s.provider.probe != nil && !s.isPinned(b) {
 		s.endProviderOutage()
 	}
@@ -142,11 +143,7 @@ func (s *Dispatcher) failed(d *delivery) {
 		s.lastFailed = b
 		s.retryIn(b, 0)
 	case health.Turn:
-		wait := health.Backoff(s.Policy, d.health.Attempt)
-		if d.reply.Status == event.StatusRetry && d.reply.AfterMS != nil {
-			wait = 0
-		}
-		s.retryIn(b, wait)
+		s.backOff(d)
 	}
 }
 

@@ -57,6 +57,7 @@ type Dispatcher struct {
 	interrupted   []*work.Batch // the turns that the store had in flight; set only while the state is loading
 	suspect       *work.Batch   // the turn in flight during whose earlier calls the process died, if any
 	lastFailed    *work.Batch   // the turn whose call failed last, until the next Start
+	backingOff    []backoff     // the waits that the next accepted call ends
 	absence       health.Absence
 	heldCall      heldCall
 	prefetchDepth [work.Slots]int // how many calls each lane may prefetch
