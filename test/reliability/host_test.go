@@ -28,6 +28,7 @@ type host struct {
 	options bustest.Options
 	answer  func(event.Turn) event.Answer
 
+	began   time.Time
 	process *bustest.Process
 	broker  *bustest.Broker
 	peer    *bus.Peer
@@ -37,7 +38,7 @@ type host struct {
 }
 
 func newHost(t testing.TB) *host {
-	h := &host{t: t, options: testlibrary.Options(t), broker: bustest.NewBroker(), answer: accept}
+	h := &host{t: t, options: testlibrary.Options(t), broker: bustest.NewBroker(), answer: accept, began: time.Now()}
 	var err error
 	h.peer, err = h.broker.Connect(t.Context())
 	must(t, err)

@@ -1,45 +1,61 @@
 package reliability
 
 import (
-	"errors"
 	"flag"
-	"fmt"
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	"github.com/tinyhumansai/tinyeventqueues/bus"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
 var kills = flag.Int("kills", 5, "how many times to kill the host")
 
-// TestKills kills a host again and again while callers ingest and the agent
-// answers. All that was accepted is listed here, outside the process that dies.
+// manyKills is the number from which a run is long enough for every feature to have a part.
+const manyKills = 100
+
+// withEveryFeature returns the settings of TestKills. Importance, alerts, summaries,
+// learning and the list of recent events are always on.
+func withEveryFeature(path string) blob {
+	return onStore(path).with("pipeline.coalesce.debounce_ms", 2).with("pipeline.digest.max_wait_ms", 50).
+		with("attention.rules", []object{
+			{"name": "heartbeats", "when": object{"text": "heartbeat*"}, "then": "drop"},
+			{"name": "invoices", "when": object{"text": "invoice*"}, "then": "background"},
+		}).
+		with("attention.inhibit", []object{
+			{"name": "down", "while": object{"severity": "critical"}, "when": object{"severity": "warning"}, "equal": []string{"conversation_key"}},
+		}).
+		with("attention.budget.turns_per_day", 5**kills).
+		with("attention.alerts.storm_turns", 1_000_000)
+}
+
+// TestKills kills a host again and again while callers ingest, give feedback and erase, and
+// the agent answers. All that was accepted is listed here, outside the process that dies.
 func TestKills(t *testing.T) {
 	t.Parallel()
-	path, w, rng := storePath(t), newRecorder(t), rand.New(rand.NewPCG(1, 1))
-	callers := make([]*caller, 6)
-	for i := range callers {
-		callers[i] = &caller{name: fmt.Sprint("caller", i), rng: rand.New(rand.NewPCG(2, uint64(i)))}
-	}
-	restart := func(frame func()) *host {
+	path, w, rng, callers := storePath(t), newRecorder(t), rand.New(rand.NewPCG(1, 1)), newCallers()
+	restart := func(settings blob, frame func()) *host {
 		h := newHost(t)
 		h.answer = func(turn event.Turn) event.Answer {
 			frame()
 			defer frame()
-			return w.answer(turn)
+			return w.answer(h, turn)
 		}
-		return h.start(onStore(path).with("pipeline.coalesce.debounce_ms", 2))
+		return h.start(settings)
 	}
 
 	for round := range *kills {
 		// The kill follows a random frame, in either direction. Some come before any
 		// reply, while the last kill is being recovered from.
 		frame, due := countdown(max(1, rng.IntN(400)-30))
-		h := restart(frame)
+		settings := withEveryFeature(path)
+		// A storm's turn waits for at least 15 seconds, so storms come early in a long run.
+		if *kills >= manyKills && round < *kills/10 {
+			settings.with("attention.alerts.storm_turns", 5)
+		}
+		h := restart(settings, frame)
 		var load sync.WaitGroup
 		for _, c := range callers {
 			load.Go(func() { c.run(h, w, frame) })
@@ -55,18 +71,28 @@ func TestKills(t *testing.T) {
 		}
 	}
 
-	h, stored := restart(func() {}), 0
+	// The budget is lifted, or what it holds back would wait for tomorrow.
+	h, stored := restart(withEveryFeature(path).with("attention.budget.turns_per_day", 0), func() {}), 0
 	for _, c := range callers {
 		must(t, c.send(h, w))
 		stored += c.storedUnanswered
 	}
 	stats := h.settle()
 	equal(t, "events accepted", stats.Accepted, uint64(len(w.accepted)))
-	w.audit(h)
+	rules := w.audit(h)
+	for _, rule := range []event.Rule{
+		event.RuleCritical, event.RuleStillFiring, event.RuleRecovered, event.RuleStorm, event.RuleInhibited, event.RuleLearned,
+		event.RuleBudget, event.RuleErased, event.OwnerRule("heartbeats"), event.OwnerRule("invoices"),
+	} {
+		if *kills >= manyKills && rules[rule] == 0 {
+			t.Errorf("no event has the rule %s", rule)
+		}
+	}
 	h.stop()
 	equal(t, "damage", diagnose(t, path), "")
 	t.Logf("%d kills; %d events accepted, ending as %+v; %d stored but not answered; %d of %d turns sent again with the same attempt",
 		*kills, len(w.accepted), stats.Outcomes, stored, w.repeats, len(w.turns))
+	t.Logf("events by rule: %v", rules)
 }
 
 // countdown returns a channel that the nth call of count closes.
@@ -78,62 +104,4 @@ func countdown(n int) (count func(), due <-chan struct{}) {
 			close(reached)
 		}
 	}, reached
-}
-
-// A caller sends one conversation's events in order, and after a kill sends the
-// call that had no reply again.
-type caller struct {
-	name             string
-	rng              *rand.Rand
-	count            int
-	unanswered       []event.Event
-	storedUnanswered int
-}
-
-func (c *caller) run(h *host, w *recorder, frame func()) {
-	for {
-		frame()
-		if err := c.send(h, w); err != nil {
-			if !errors.Is(err, bus.ErrClosed) && h.Err() == nil && !errors.Is(err, bus.ErrNoOwner) && !errors.Is(err, bus.ModuleUnavailable) {
-				h.t.Errorf("%s: %v", c.name, err)
-			}
-			return
-		}
-		frame()
-	}
-}
-
-func (c *caller) send(h *host, w *recorder) error {
-	resent := c.unanswered != nil
-	if !resent {
-		for range 1 + c.rng.IntN(12) {
-			c.unanswered = append(c.unanswered, c.next())
-		}
-	}
-	counts, err := h.tryIngest(c.unanswered...)
-	if err != nil {
-		return err
-	}
-	if counts[event.Accepted]+counts[event.Duplicate] != len(c.unanswered) || !resent && counts[event.Duplicate] > 0 {
-		h.t.Errorf("%s: %d events were answered %v", c.name, len(c.unanswered), counts)
-	}
-	c.storedUnanswered += counts[event.Duplicate]
-	w.note(c.unanswered)
-	c.unanswered = nil
-	return nil
-}
-
-func (c *caller) next() event.Event {
-	c.count++
-	e := message(fmt.Sprintf("%s-%09d", c.name, c.count))
-	e.Conversation = c.name
-	switch c.rng.IntN(10) {
-	case 0:
-		e.Sender = event.Sender{ID: "agent", Self: true}
-	case 1:
-		e.Sender.ID, e.Direct = "bystander", false
-	case 2:
-		e.Text += fmt.Sprintf("%*s", c.rng.IntN(10_000), "end")
-	}
-	return e
 }

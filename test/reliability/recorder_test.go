@@ -18,6 +18,9 @@ type recorder struct {
 	turns    map[string]*sighting // by turn id
 	arrivals map[string]arrival   // by event id
 	latest   map[string]string    // the last event id of each conversation
+	// erasures has the conversations that were to be erased, each with the host that
+	// confirmed it, or nil if the kill came first.
+	erasures map[string]*host
 	repeats  int
 }
 
@@ -31,7 +34,9 @@ type sighting struct {
 type arrival struct{ turnID, text string }
 
 func newRecorder(t *testing.T) *recorder {
-	return &recorder{t: t, turns: map[string]*sighting{}, arrivals: map[string]arrival{}, latest: map[string]string{}}
+	return &recorder{
+		t: t, turns: map[string]*sighting{}, arrivals: map[string]arrival{}, latest: map[string]string{}, erasures: map[string]*host{},
+	}
 }
 
 func (w *recorder) note(accepted []event.Event) {
@@ -40,11 +45,24 @@ func (w *recorder) note(accepted []event.Event) {
 	w.accepted = append(w.accepted, accepted...)
 }
 
-// answer checks a turn against the earlier ones. It rejects one turn in sixteen,
-// and asks for two more to be retried.
-func (w *recorder) answer(turn event.Turn) event.Answer {
+func (w *recorder) noteErasure(conversation string, confirmedBy *host) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.erasures[conversation] = confirmedBy
+}
+
+// answer checks a turn from h against the earlier ones. It rejects one turn in sixteen,
+// asks for two more to be retried, and gives feedback on another.
+func (w *recorder) answer(h *host, turn event.Turn) event.Answer {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if turn.Summary == "" {
+		w.t.Errorf("%s has no summary", turn.ID)
+	}
+	// A call of the host that made the erasure may have been on its way already.
+	if by := w.erasures[turn.Conversation]; by != nil && h.began.After(by.began) {
+		w.t.Errorf("%s came after its erasure", turn.ID)
+	}
 	attempt := turn.Attempt
 	turn.Attempt = 0
 	contents, seen := sha256.Sum256(encode(turn)), w.turns[turn.ID]
@@ -61,15 +79,18 @@ func (w *recorder) answer(turn event.Turn) event.Answer {
 	first := seen.attempt == 0
 	seen.attempt, seen.refused = attempt, false
 
+	answer := accept(turn)
 	switch lot := contents[0] % 16; {
 	case lot == 0:
 		return event.Answer{Status: event.StatusRejected, Detail: "by lot"}
 	case lot <= 2 && first:
 		seen.refused = true
 		return event.Answer{Status: event.StatusRetry, AfterMS: new(uint64(lot))}
+	case lot == 3:
+		answer.Feedback = labels(turn.Events[:1])
 	}
 	seen.taken = true
-	return accept(turn)
+	return answer
 }
 
 func (w *recorder) arrive(turn event.Turn) {
@@ -77,37 +98,13 @@ func (w *recorder) arrive(turn event.Turn) {
 		if earlier, ok := w.arrivals[e.ID]; ok {
 			w.t.Errorf("%s is in both %s and %s", e.ID, earlier.turnID, turn.ID)
 		}
+		w.arrivals[e.ID] = arrival{turn.ID, e.Text}
+		if !e.Direct {
+			continue // Digests and the shared turns of a storm stand outside the order.
+		}
 		if e.ID <= w.latest[e.Conversation] {
 			w.t.Errorf("%s came after %s", e.ID, w.latest[e.Conversation])
 		}
-		w.arrivals[e.ID], w.latest[e.Conversation] = arrival{turn.ID, e.Text}, e.ID
-	}
-}
-
-// audit holds the module's account of each accepted event against the agent's.
-func (w *recorder) audit(h *host) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for _, e := range w.accepted {
-		story, came := h.explain(e), w.arrivals[e.ID]
-		outcome := story.Outcome
-		var right bool
-		switch {
-		case outcome == nil:
-			w.t.Fatalf("%s was accepted, and is lost", e.ID)
-		case e.Sender.Self:
-			right = outcome.Disposition == event.Dropped && came == arrival{}
-		case !e.Direct:
-			right = outcome.Disposition == event.Context && came == arrival{}
-		case outcome.Disposition == event.Delivered:
-			right = came == arrival{outcome.TurnID, e.Text} && w.turns[came.turnID].taken
-		case outcome.Disposition == event.Dead:
-			// A turn that is in flight at too many kills is taken for their cause.
-			right = story.DeadLetter != "" && (outcome.Reason == event.ReasonMaxAttempts ||
-				came == arrival{outcome.TurnID, e.Text} && !w.turns[came.turnID].taken)
-		}
-		if !right {
-			w.t.Fatalf("%s ended as %+v, but the agent saw it in %q", e.ID, *outcome, came.turnID)
-		}
+		w.latest[e.Conversation] = e.ID
 	}
 }
