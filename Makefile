@@ -66,7 +66,7 @@ SERIAL = $(filter-out %/owner %/inbox %/engine,$(shell $(GO) list ./test/reliabi
 # parts of an engine, and count towards their coverage. With the race detector as well
 # they would take minutes, so .ci/run gives that only the simulation.
 ENGINE = $(shell $(GO) list ./pipeline/internal/engine)
-ENGINE_COVERS = -coverpkg=$(ENGINE)$(subst $() ,,$(addprefix $(COMMA)./pipeline/internal/stage/,amend backlog budget deadletter dispatch explain ingress turns))
+ENGINE_COVERS = -coverpkg=$(ENGINE),./pipeline/internal/operator$(subst $() ,,$(addprefix $(COMMA)./pipeline/internal/stage/,amend backlog budget deadletter dispatch explain ingress turns))
 COMMA := ,
 # EXHAUSTIVE crashes at every call to the host's storage, which also takes minutes with
 # the race detector. .ci/run gives that the packages' other tests.

@@ -56,7 +56,7 @@ func under(path string, roots ...string) bool {
 // isPure reports whether a package is a stage, or something that stages compute with.
 func isPure(path string) bool {
 	const root = "pipeline/internal/"
-	return under(path, root+"stage", root+"state", root+"text", root+"policy") &&
+	return under(path, root+"stage", root+"operator", root+"state", root+"text", root+"policy") &&
 		!under(path, root+"state/head", root+"state/stagetest")
 }
 

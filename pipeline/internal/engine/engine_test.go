@@ -137,7 +137,7 @@ func (r *rig) answer(status event.Status) (turns []event.Turn) {
 
 func (r *rig) explain(id string) event.Explanation {
 	r.Helper()
-	x, err := r.state.Explain(event.Ref{Source: "s", ID: id})
+	x, err := r.state.Inspector.Explain(event.Ref{Source: "s", ID: id})
 	if err != nil {
 		r.Fatal(err)
 	}

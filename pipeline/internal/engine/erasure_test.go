@@ -8,12 +8,13 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/operator"
 )
 
 func (r *rig) erase(whose event.Erasure) (counts event.Erased) {
 	r.Helper()
-	x := &Erasure{Subject: Subject{whose}, Counts: &counts}
-	if err := r.run(Input{}, func(s *State) (bool, error) { return s.Erase(x) }); err != nil {
+	x := &operator.Erasure{Subject: operator.Subject{Erasure: whose}, Counts: &counts}
+	if err := r.run(Input{}, func(s *State) (bool, error) { return s.Eraser.Erase(x) }); err != nil {
 		r.Fatal(err)
 	}
 	return counts
@@ -144,9 +145,9 @@ func TestEraseInADeepBacklog(t *testing.T) {
 }
 
 func TestSubject(t *testing.T) {
-	ada := Subject{event.Erasure{Sender: "ada@x.example"}}
+	ada := operator.Subject{Erasure: event.Erasure{Sender: "ada@x.example"}}
 	for sender, want := range map[string]bool{"Ada <ADA@x.example>": true, "nada@x.example": false, "ada@x.example <eve@x.example>": false} {
-		if got := ada.coversIDs("s", "c", sender); got != want {
+		if got := ada.Covers(&event.Event{Source: "s", Conversation: "c", Sender: event.Sender{ID: sender}}); got != want {
 			t.Errorf("%q: covered is %v", sender, got)
 		}
 	}
@@ -156,7 +157,7 @@ func TestSubject(t *testing.T) {
 		}
 	}
 	for _, whose := range []event.Erasure{{}, {Source: "s"}, {Sender: "a", Conversation: "b"}} {
-		if err := (Subject{whose}).check(); !errors.Is(err, ErrInvalid) || !strings.Contains(err.Error(), "either") {
+		if err := (operator.Subject{Erasure: whose}).Check(); !errors.Is(err, operator.ErrInvalid) || !strings.Contains(err.Error(), "either") {
 			t.Errorf("%+v: got %v", whose, err)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/operator"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
 )
 
@@ -17,18 +18,18 @@ func arrivalsOf(events ...event.Event) (arrivals []Arrival) {
 }
 
 // importAll imports without running a stage, and counts the new events.
-func (r *rig) importAll(in Import) int {
+func (r *rig) importAll(in operator.Import) int {
 	r.Helper()
 	r.want("Check", in.Check(), nil)
-	var progress ImportProgress
-	r.want("Import", r.run(Input{}, func(s *State) (bool, error) { return s.Import(in, &progress), nil }), nil)
+	var progress operator.ImportProgress
+	r.want("Import", r.run(Input{}, func(s *State) (bool, error) { return s.Importer.Import(in, &progress), nil }), nil)
 	return progress.Events
 }
 
 func TestImportedWorkGoesOnFromItsPlace(t *testing.T) {
 	r := newRig(t, nil)
 	one := func(id string) []Arrival { return arrivalsOf(direct(id, id, "hello")) }
-	in := Import{Work: []ImportedWork{
+	in := operator.Import{Work: []operator.ImportedWork{
 		{Place: event.PlaceIngress, Events: one("ingress")},
 		{Place: event.PlaceBuffer, Events: one("buffer")},
 		{Place: event.PlaceCadence, Lane: event.LaneBackground, Events: one("cadence")},
@@ -65,7 +66,7 @@ func TestAnImportedOutcomeExpiresWhenItWouldHave(t *testing.T) {
 	const day = 24 * 60 * 60 * 1000
 	r := newRig(t, nil)
 	old, fresh := direct("old", "c", ""), direct("fresh", "c", "")
-	r.importAll(Import{Outcomes: []event.Outcome{
+	r.importAll(operator.Import{Outcomes: []event.Outcome{
 		{Event: old.Ref(), Disposition: event.Delivered, AtMS: uint64(r.wall - 29*day)},
 		{Event: fresh.Ref()},
 	}})
@@ -77,7 +78,7 @@ func TestAnImportedOutcomeExpiresWhenItWouldHave(t *testing.T) {
 
 func TestALargeImportTakesSeveralSteps(t *testing.T) {
 	r := newRig(t, nil)
-	in := Import{Work: []ImportedWork{{Place: event.PlaceCadence, Lane: event.LaneBackground}}}
+	in := operator.Import{Work: []operator.ImportedWork{{Place: event.PlaceCadence, Lane: event.LaneBackground}}}
 	for i := range 20_000 {
 		in.Outcomes = append(in.Outcomes, event.Outcome{Event: event.Ref{Source: "s", ID: fmt.Sprint("old", i)}})
 	}
@@ -90,8 +91,8 @@ func TestALargeImportTakesSeveralSteps(t *testing.T) {
 }
 
 func TestAnImportThatCannotBeStoredIsRefused(t *testing.T) {
-	good, huge := arrivalsOf(direct("1", "c", "")), arrivalsOf(direct("1", "c", strings.Repeat("x", importedTurnBytes)))
-	for words, w := range map[string]ImportedWork{
+	good, huge := arrivalsOf(direct("1", "c", "")), arrivalsOf(direct("1", "c", strings.Repeat("x", operator.MaxImportedTurnBytes)))
+	for words, w := range map[string]operator.ImportedWork{
 		"is empty":     {Place: event.PlaceIngress, Events: arrivalsOf(direct("", "c", ""))},
 		"its place":    {Place: event.PlaceHost, Events: good},
 		"needs a lane": {Place: event.PlaceCadence, Lane: event.LaneDigest, Events: good},
@@ -99,11 +100,11 @@ func TestAnImportThatCannotBeStoredIsRefused(t *testing.T) {
 		"turn_id":      {Place: event.PlaceLane, Lane: event.LaneDigest, TurnID: strings.Repeat("x", 513), Events: good},
 		"for one turn": {Place: event.PlaceLane, Lane: event.LaneDigest, Events: huge},
 	} {
-		if err := (Import{Work: []ImportedWork{w}}).Check(); err == nil || !strings.Contains(err.Error(), words) {
+		if err := (operator.Import{Work: []operator.ImportedWork{w}}).Check(); err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v; want an error with %q", err, words)
 		}
 	}
-	if (Import{Outcomes: []event.Outcome{{}}}).Check() == nil {
+	if (operator.Import{Outcomes: []event.Outcome{{}}}).Check() == nil {
 		t.Error("an outcome of no event is accepted")
 	}
 }

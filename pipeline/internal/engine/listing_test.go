@@ -9,12 +9,14 @@ import (
 	"testing"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/operator"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/backlog"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/recent"
 )
 
 func (r *rig) tryList(q event.Query) (page event.Page, err error) {
-	l := &EventListing{Query: q, Page: &page}
-	err = r.run(Input{}, func(s *State) (bool, error) { return s.ListEvents(l) })
+	l := &operator.EventListing{Query: q, Page: &page}
+	err = r.run(Input{}, func(s *State) (bool, error) { return s.Inspector.ListEvents(l) })
 	return page, err
 }
 
@@ -105,7 +107,7 @@ func TestListEventsFilters(t *testing.T) {
 		{Before: "soon"}, {After: "99.0"}, {Before: "1.1", After: "1.0"}, {SinceMS: 5, UntilMS: 5},
 		{Dispositions: []event.Disposition{"lost"}}, {Search: strings.Repeat("a", 2000)}, {Events: make([]event.Ref, 201)},
 	} {
-		if _, err := r.tryList(q); !errors.Is(err, ErrInvalid) {
+		if _, err := r.tryList(q); !errors.Is(err, operator.ErrInvalid) {
 			t.Errorf("%.80v: got %v", q, err)
 		}
 	}
@@ -143,15 +145,15 @@ func TestAListingTakesShortSteps(t *testing.T) {
 	r := newRig(t, unlimited)
 	r.ingest(Input{}, numbered(0, 10_000)...)
 	r.restart()
-	l, steps := &EventListing{Query: event.Query{Search: "absent"}, Page: new(event.Page)}, 0
+	l, steps := &operator.EventListing{Query: event.Query{Search: "absent"}, Page: new(event.Page)}, 0
 	_ = r.run(Input{}, func(s *State) (bool, error) {
 		steps++
 		before := s.reader.reads
-		done, err := s.ListEvents(l)
-		r.want("a step keeps to its reads", s.reader.reads-before <= scanReads, true)
+		done, err := s.Inspector.ListEvents(l)
+		r.want("a step keeps to its reads", s.reader.reads-before <= backlog.ScanReads, true)
 		return done, err
 	})
-	r.want("a step looks at one block", steps >= 10_000/scanEvents, true)
+	r.want("a step looks at one block", steps >= 10_000/backlog.ScanEvents, true)
 }
 
 func TestKeptLines(t *testing.T) {
@@ -198,9 +200,9 @@ func TestListTurns(t *testing.T) {
 	r.ingest(everything, direct("sent", "a", "with the host"))
 	r.ingest(stagesOnly, alert("alert", "ops", "critical: disk failed"), direct("next", "b", "waiting"), direct("last", "c", "too"))
 	list := func(limit uint32) (page event.TurnPage) {
-		l := &TurnListing{Query: event.TurnQuery{Limit: limit}, Page: &page}
+		l := &operator.TurnListing{Query: event.TurnQuery{Limit: limit}, Page: &page}
 		_ = r.run(Input{}, func(s *State) (bool, error) {
-			done, err := s.ListTurns(l)
+			done, err := s.Inspector.ListTurns(l)
 			r.want("changed", s.Changed(), false)
 			return done, err
 		})

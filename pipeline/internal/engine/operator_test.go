@@ -8,6 +8,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/operator"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/deadletter"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/explain"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
@@ -70,10 +71,10 @@ func TestSilencesAreCheckedAndBounded(t *testing.T) {
 	r := newRig(t, nil)
 	r.advance(0)
 	_, err := r.state.AddSilence(event.Silence{Source: "s"})
-	r.want("in the past", errors.Is(err, ErrInvalid), true)
+	r.want("in the past", errors.Is(err, operator.ErrInvalid), true)
 	for i := range silence.Limit + 1 {
 		_, err = r.state.AddSilence(event.Silence{Source: fmt.Sprint(i), UntilMS: uint64(r.wall + 1)})
-		r.want(fmt.Sprint("refusal of silence ", i), errors.Is(err, ErrInvalid), i == silence.Limit)
+		r.want(fmt.Sprint("refusal of silence ", i), errors.Is(err, operator.ErrInvalid), i == silence.Limit)
 	}
 	r.want("removed", []bool{r.state.RemoveSilence("s1"), r.state.RemoveSilence("s1")}, "[true false]")
 	r.want("oldest", r.state.Silences()[0].ID, "s2")

@@ -56,7 +56,7 @@ func (s *State) routeNext() bool {
 	}
 	s.Set.Classify(b, class)
 	best, batch := s.summarize(b)
-	s.learnFromClass(best, class)
+	s.Teacher.LearnFromClass(best, class)
 	s.route(b, best, batch)
 	return true
 }

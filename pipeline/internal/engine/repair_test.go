@@ -108,7 +108,7 @@ func (s *simulation) recoverFromDamage(unended []event.Ref) (orphans int) {
 	state := s.engine.state
 	for _, ref := range unended {
 		require(state.Known(state.root.seed.Key(ref)), "%v is lost", ref)
-		if x, _ := state.Explain(ref); x.Outcome != nil && slices.Contains(x.Outcome.Rules, event.RuleUnreadable) {
+		if x, _ := state.Inspector.Explain(ref); x.Outcome != nil && slices.Contains(x.Outcome.Rules, event.RuleUnreadable) {
 			orphans++
 		}
 	}

@@ -1,24 +1,21 @@
 package engine
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/operator"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/silence"
 )
-
-// ErrInvalid is the answer for an argument that is malformed or past a limit.
-var ErrInvalid = errors.New("invalid argument")
 
 // AddSilence starts a silence, and returns it with its id.
 func (s *State) AddSilence(added event.Silence) (event.Silence, error) {
 	if err := silence.Check(added, s.Clock.Wall); err != nil {
-		return event.Silence{}, fmt.Errorf("%w: %w", ErrInvalid, err)
+		return event.Silence{}, fmt.Errorf("%w: %w", operator.ErrInvalid, err)
 	}
 	id, ok := s.silences.Add(added, s.Clock.Wall)
 	if !ok {
-		return event.Silence{}, fmt.Errorf("%w: the limit of %d silences is reached", ErrInvalid, silence.Limit)
+		return event.Silence{}, fmt.Errorf("%w: the limit of %d silences is reached", operator.ErrInvalid, silence.Limit)
 	}
 	added.ID = id
 	return added, nil

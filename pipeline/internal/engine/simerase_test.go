@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/operator"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/deadletter"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
@@ -26,12 +27,12 @@ func (s *simulation) erase() {
 		sample, s.calls = pick(s.rng, held.Turn.Events...), s.calls[1:]
 		defer s.endHeldCall(held, s.engine)
 	}
-	x := &Erasure{Counts: new(event.Erased), Subject: Subject{pick(s.rng,
+	x := &operator.Erasure{Counts: new(event.Erased), Subject: operator.Subject{Erasure: pick(s.rng,
 		event.Erasure{Sender: sample.Sender.ID}, event.Erasure{Source: sample.Source, Conversation: sample.Conversation})}}
 	var u *user
 	task := &Task{Run: func(state *State) (bool, error) {
 		u = s.user()
-		return state.Erase(x)
+		return state.Eraser.Erase(x)
 	}}
 	for steps := 0; !task.Done; steps++ {
 		require(steps < 100, "an erasure does not end")
@@ -79,7 +80,7 @@ type erasedEvent struct {
 
 // allowReissue notes the turns that hold any of a subject's events, or that may have
 // absorbed one of its edits, which a turn does not list.
-func (u *user) allowReissue(subject Subject, sent []event.Event) {
+func (u *user) allowReissue(subject operator.Subject, sent []event.Event) {
 	edited := map[event.Ref]bool{}
 	for _, e := range sent {
 		if e.Kind == event.KindEdit && subject.Covers(&e) {
@@ -97,6 +98,6 @@ func (u *user) allowReissue(subject Subject, sent []event.Event) {
 // checkNotErased checks a turn that has reached the host.
 func (u *user) checkNotErased(turn event.Turn) {
 	for _, e := range slices.Concat(turn.Events, turn.Context) {
-		require(!u.erased[erasedEvent{e.Ref(), e.Conversation, e.Sender.ID}] && e.Sender.ID != erasedName, "%v is sent after its erasure", e.Ref())
+		require(!u.erased[erasedEvent{e.Ref(), e.Conversation, e.Sender.ID}] && e.Sender.ID != operator.ErasedName, "%v is sent after its erasure", e.Ref())
 	}
 }

@@ -24,9 +24,9 @@ func (s *simulation) teach() *Task {
 	var result event.FeedbackResult
 	return &Task{Run: func(state *State) (bool, error) {
 		if forget {
-			state.ForgetFeedback(event.FeedbackScope{Source: "hook"})
+			state.Teacher.ForgetFeedback(event.FeedbackScope{Source: "hook"})
 		}
-		return state.Feedback(labels, &result), nil
+		return state.Teacher.Feedback(labels, &result), nil
 	}}
 }
 

@@ -153,7 +153,7 @@ func (u *user) checkEnd(s *State) {
 	redriven := map[string]bool{}
 	wasRedriven, inStorm := map[event.Ref]bool{}, map[event.Ref]bool{}
 	for ref := range u.order {
-		x, err := s.Explain(ref)
+		x, err := s.Inspector.Explain(ref)
 		require(err == nil && s.Err == nil, "explaining %v: %v %v", ref, err, s.Err)
 		o := x.Outcome
 		if o == nil {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/operator"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ambient"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/amend"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/backlog"
@@ -80,6 +82,13 @@ func SameNamespace(a, b []byte) bool {
 // moves through. A [Task] acts on it during a step.
 type State struct {
 	*backlog.Backlog
+
+	// These carry out operators' tasks.
+	Inspector operator.Inspector
+	Teacher   operator.Teacher
+	Eraser    operator.Eraser
+	Importer  operator.Importer
+
 	engine *Engine
 	reader reader
 	root   root
@@ -143,7 +152,7 @@ func (s *State) assemble() {
 	b := &backlog.Backlog{
 		Set: work.NewSet(&root.order), Bodies: bodies.New(&root.body, &s.reader), Ledger: ledger.New(&root.ledger, &s.reader),
 		Recent: recent.New(&root.recent, &s.reader), Lines: &root.lines, Purge: &root.purge,
-		Seed: root.seed, Policy: e.policy,
+		Seed: root.seed, Policy: e.policy, Reads: &s.reader.reads,
 	}
 	b.Context = ambient.New(b.Set, work.Ambient, b.Forget)
 	s.Backlog, s.ingress = b, ingress.New(b, &root.counts)
@@ -156,13 +165,23 @@ func (s *State) assemble() {
 	s.dispatcher = dispatch.New(b, s.lanes, s.turns, s.budget, s.dead, &root.health, e.deliveries, dispatch.Options{
 		Instance: e.options.Instance, Database: e.database, RetryMinMS: e.options.RetryMinMS, RetryMaxMS: e.options.RetryMaxMS,
 	})
-	s.dispatcher.OnFeedback = s.learnFromAnswer
+	s.dispatcher.OnFeedback = func(labels []event.Feedback) { s.effects.UnknownFeedback += s.Teacher.LearnFromAnswer(labels) }
 	b.Places = map[work.Place]backlog.Place{
 		work.Ingress: s.ingress, work.Buffer: s.buffers, work.Classify: s.undecided, work.Cadence: s.entries,
 		work.Digest: s.digest, work.Turn: s.dispatcher, work.Dead: s.dead, work.Ambient: b.Context,
 	}
 	s.amendments = amend.New(b, s.ingress, s.buffers, s.messages)
 	b.Log = table.NewLog(&root.log, s.assembleDeciders()...)
+
+	s.Inspector = operator.Inspector{Backlog: b, Budget: s.budget, DeadLetters: s.dead, Dispatcher: s.dispatcher, Learner: s.learner, Turns: s.turns}
+	s.Teacher = operator.Teacher{Backlog: b, Learner: s.learner}
+	s.Eraser = operator.Eraser{
+		Backlog: b, Amendments: s.amendments, DeadLetters: s.dead, FollowUps: s.followUps, Learner: s.learner, Silences: s.silences, Turns: s.turns,
+	}
+	s.Importer = operator.Importer{
+		Backlog: b, Counts: &root.counts, Ingress: s.ingress, Cadences: s.entries, Digest: s.digest, Lanes: s.lanes, DeadLetters: s.dead,
+		Buffer: s.buffer, Enqueue: s.enqueue,
+	}
 }
 
 // restore puts each loaded batch back in its place, and keeps the bodies with the numbers given.

@@ -6,13 +6,14 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/journalwriter"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/operator"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
 func erase(in event.Erasure, out *event.Erased) *request {
-	erasure := &engine.Erasure{Subject: engine.Subject{Erasure: in}, Counts: out}
+	erasure := &operator.Erasure{Subject: operator.Subject{Erasure: in}, Counts: out}
 	return &request{
-		task:   engine.Task{Run: func(s *engine.State) (bool, error) { return s.Erase(erasure) }},
+		task:   engine.Task{Run: func(s *engine.State) (bool, error) { return s.Eraser.Erase(erasure) }},
 		finish: func(ctx context.Context, inst *Instance) error { return inst.finishErasure(ctx, in, out) },
 	}
 }
@@ -27,7 +28,7 @@ func (inst *Instance) finishErasure(ctx context.Context, in event.Erasure, out *
 		if err := inst.journal.Flush(ctx); err != nil {
 			return err
 		}
-		events, err := journalwriter.Erase(inst.journalDir, engine.Subject{Erasure: in})
+		events, err := journalwriter.Erase(inst.journalDir, operator.Subject{Erasure: in})
 		if err != nil {
 			return err
 		}

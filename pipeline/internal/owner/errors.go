@@ -3,14 +3,14 @@ package owner
 import (
 	"errors"
 
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/operator"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/deadletter"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
 )
 
 // These errors are public in package pipeline, which says when each occurs.
 var (
-	ErrInvalid       = engine.ErrInvalid
+	ErrInvalid       = operator.ErrInvalid
 	ErrBacklogFull   = ingress.ErrBacklogFull
 	ErrUnknownID     = deadletter.ErrUnknownID
 	ErrBadConfig     = errors.New("invalid configuration")

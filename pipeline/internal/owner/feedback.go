@@ -28,7 +28,7 @@ func giveFeedback(in Labels, out *event.FeedbackResult) *request {
 		if len(in.Feedback) > event.MaxFeedback {
 			return true, withKind(ErrInvalid, fmt.Errorf("feedback: holds more than the limit of %d items", event.MaxFeedback))
 		}
-		return s.Feedback(in.Feedback, out), nil
+		return s.Teacher.Feedback(in.Feedback, out), nil
 	}}}
 }
 
@@ -36,5 +36,5 @@ func forgetFeedback(s *engine.State, scope event.FeedbackScope) (forgotten, erro
 	if scope.All == (scope.Source != "") || scope.All && scope.EventID != "" {
 		return forgotten{}, withKind(ErrInvalid, &jsonobject.Error{Why: `needs either a "source", with or without an "event_id", or "all": true`})
 	}
-	return forgotten{s.ForgetFeedback(scope)}, nil
+	return forgotten{s.Teacher.ForgetFeedback(scope)}, nil
 }

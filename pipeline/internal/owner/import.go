@@ -7,13 +7,14 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/operator"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
 )
 
-var opImport = newOperation("Import", func(in engine.Import, count *int) *request {
-	var progress engine.ImportProgress
+var opImport = newOperation("Import", func(in operator.Import, count *int) *request {
+	var progress operator.ImportProgress
 	return &request{ingests: true, task: engine.Task{Run: func(s *engine.State) (bool, error) {
-		done := s.Import(in, &progress)
+		done := s.Importer.Import(in, &progress)
 		*count = progress.Events
 		return done, nil
 	}}}
@@ -21,7 +22,7 @@ var opImport = newOperation("Import", func(in engine.Import, count *int) *reques
 
 // Import checks what another queue has left, and has the owner store it.
 func (inst *Instance) Import(ctx context.Context, left event.Import) (int, error) {
-	in := engine.Import{Outcomes: append([]event.Outcome(nil), left.Outcomes...)}
+	in := operator.Import{Outcomes: append([]event.Outcome(nil), left.Outcomes...)}
 	for i, w := range left.Work {
 		checked, err := checkWork(w)
 		if err != nil {
@@ -35,13 +36,13 @@ func (inst *Instance) Import(ctx context.Context, left event.Import) (int, error
 	return opImport.Call(ctx, inst, in)
 }
 
-func checkWork(w event.Work) (engine.ImportedWork, error) {
+func checkWork(w event.Work) (operator.ImportedWork, error) {
 	events, err := checkEvents(w.Events)
 	if err != nil {
-		return engine.ImportedWork{}, err
+		return operator.ImportedWork{}, err
 	}
 	nearby, err := checkEvents(w.Context)
-	checked := engine.ImportedWork{Place: w.Place, Lane: w.Lane, TurnID: w.TurnID, Events: events, Context: nearby}
+	checked := operator.ImportedWork{Place: w.Place, Lane: w.Lane, TurnID: w.TurnID, Events: events, Context: nearby}
 	if w.Dead != nil {
 		checked.Dead = new(*w.Dead)
 	}

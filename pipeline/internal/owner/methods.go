@@ -95,7 +95,7 @@ func drain(_ None, out *drained) *request { return &request{report: &out.Report}
 func stats(s *engine.State, _ None) (event.Stats, error) { return s.Stats(), nil }
 
 func explainEvent(s *engine.State, in OneEvent) (event.Explanation, error) {
-	return s.Explain(in.Event)
+	return s.Inspector.Explain(in.Event)
 }
 
 func listDead(s *engine.State, in Page) (event.DeadPage, error) {

@@ -104,7 +104,7 @@ func (l *Loop) Feedback(ctx context.Context, atMS uint64, label event.Feedback) 
 		return false, err
 	}
 	var result event.FeedbackResult
-	task := &engine.Task{Run: func(s *engine.State) (bool, error) { return s.Feedback([]event.Feedback{label}, &result), nil }}
+	task := &engine.Task{Run: func(s *engine.State) (bool, error) { return s.Teacher.Feedback([]event.Feedback{label}, &result), nil }}
 	if err := l.complete(ctx, task); err != nil {
 		return false, err
 	}

@@ -50,6 +50,8 @@ type Backlog struct {
 
 	// Commits counts the commits since the state was loaded.
 	Commits uint64
+	// Reads counts the records read from the store since then.
+	Reads *int
 }
 
 // Fail voids the step if err, which is the store's, is not nil.

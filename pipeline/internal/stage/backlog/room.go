@@ -44,3 +44,16 @@ func (s *Backlog) Busy() bool { return s.Log.Busy() || s.Ledger.Busy() || s.Bodi
 
 // Spare is like Room, for a change that can wait. It does not ask for another step.
 func (s *Backlog) Spare() bool { return s.Size() < s.limit }
+
+// A task that goes through many events takes many short steps, so that deliveries go on
+// in between. In each, it stops after ScanEvents events or ScanReads reads of the store.
+const (
+	ScanEvents = 256
+	ScanReads  = 16
+)
+
+// ScanBudget returns a function that reports whether a task may read more in this step.
+func (s *Backlog) ScanBudget() (allows func() bool) {
+	limit := *s.Reads + ScanReads
+	return func() bool { return s.Err == nil && *s.Reads < limit }
+}

@@ -1,10 +1,11 @@
-package engine
+package operator
 
 import (
 	"errors"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/hostquirks"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/backlog"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/learning"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/learning/model"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
@@ -15,9 +16,15 @@ import (
 // feedbackPerStep bounds the time of a step, since each label may cost two reads.
 const feedbackPerStep = 64
 
+// A Teacher turns feedback and the host's classes into lessons for the learner.
+type Teacher struct {
+	*backlog.Backlog
+	Learner *learning.Learner
+}
+
 // Feedback learns from labels, and counts them in result. Call it again, in later
 // steps and with the same result, until it is done.
-func (s *State) Feedback(labels []event.Feedback, result *event.FeedbackResult) (done bool) {
+func (s *Teacher) Feedback(labels []event.Feedback, result *event.FeedbackResult) (done bool) {
 	rest := labels[result.Learned+result.Unchanged+len(result.Unknown):]
 	for _, label := range rest[:min(len(rest), feedbackPerStep)] {
 		switch known, changed := s.learnFrom(label); {
@@ -34,16 +41,18 @@ func (s *State) Feedback(labels []event.Feedback, result *event.FeedbackResult) 
 	return done
 }
 
-// learnFromAnswer learns from the feedback in the host's answer to a turn.
-func (s *State) learnFromAnswer(labels []event.Feedback) {
+// LearnFromAnswer learns from the feedback in the host's answer to a turn. It returns
+// how many of the labels named no recent event.
+func (s *Teacher) LearnFromAnswer(labels []event.Feedback) (unknown int) {
 	for _, label := range labels[:min(len(labels), event.MaxFeedback)] {
 		if known, _ := s.learnFrom(label); !known {
-			s.effects.UnknownFeedback++
+			unknown++
 		}
 	}
+	return unknown
 }
 
-func (s *State) learnFrom(label event.Feedback) (known, changed bool) {
+func (s *Teacher) learnFrom(label event.Feedback) (known, changed bool) {
 	lesson, known := s.lessonOf(label.Event)
 	if !known {
 		return false, false
@@ -51,12 +60,12 @@ func (s *State) learnFrom(label event.Feedback) (known, changed bool) {
 	if label.Important {
 		lesson.Label = model.Important
 	}
-	return true, s.learner.Learn(s.Seed.Key(label.Event), lesson, s.Clock.Now)
+	return true, s.Learner.Learn(s.Seed.Key(label.Event), lesson, s.Clock.Now)
 }
 
 // lessonOf gathers what is known of an event, from its body while it has one, and
 // afterwards from the record of recent events and the ledger.
-func (s *State) lessonOf(ref event.Ref) (lesson learning.Lesson, known bool) {
+func (s *Teacher) lessonOf(ref event.Ref) (lesson learning.Lesson, known bool) {
 	key := s.Seed.Key(ref)
 	if it := s.Set.Find(key); it != nil {
 		if e := s.Edited(it); e != nil {
@@ -81,7 +90,7 @@ func (s *State) lessonOf(ref event.Ref) (lesson learning.Lesson, known bool) {
 	return lesson, true
 }
 
-func (s *State) lessonOfPending(it *work.Item, e *event.Event) learning.Lesson {
+func (s *Teacher) lessonOfPending(it *work.Item, e *event.Event) learning.Lesson {
 	return learning.Lesson{
 		Origin: learning.OriginOf(s.Seed, e.Source, e.Conversation, e.Sender.ID), Features: features.Append(nil, e), Prior: learning.Prior(it.Terms()),
 	}
@@ -92,9 +101,9 @@ var labelOfClass = map[event.Class]model.Label{
 	event.ClassActionable: model.Important, event.ClassUrgent: model.Important,
 }
 
-// learnFromClass learns from the class that the host gave to an item. OpenHuman gives one
+// LearnFromClass learns from the class that the host gave to an item. OpenHuman gives one
 // class to all the events of a pinned source without reading them, which teaches nothing.
-func (s *State) learnFromClass(it *work.Item, class event.Class) {
+func (s *Teacher) LearnFromClass(it *work.Item, class event.Class) {
 	label, isClass := labelOfClass[class]
 	if !isClass {
 		return
@@ -102,29 +111,18 @@ func (s *State) learnFromClass(it *work.Item, class event.Class) {
 	if e := s.Edited(it); e != nil && !hostquirks.IsPinned(e) {
 		lesson := s.lessonOfPending(it, e)
 		lesson.Label, lesson.FromHost = label, true
-		s.learner.Learn(it.Key, lesson, s.Clock.Now)
+		s.Learner.Learn(it.Key, lesson, s.Clock.Now)
 	}
 }
 
-// eraseLessons forgets what was learned from the events of an erasure's subject.
-func (s *State) eraseLessons(x *Erasure) bool {
-	who := x.Subject
-	origin := learning.OriginOf(s.Seed, who.Source, who.Conversation, who.Sender)
-	s.learner.Forget(func(l *learning.Lesson) bool {
-		isTheirs := who.Conversation != "" && l.Conversation == origin.Conversation || who.Sender != "" && l.Sender == origin.Sender
-		return isTheirs && (who.Source == "" || l.Source == origin.Source)
-	}, s.Clock.Now)
-	return true
-}
-
 // ForgetFeedback forgets the labels that a scope names, and returns how many there were.
-func (s *State) ForgetFeedback(scope event.FeedbackScope) int {
+func (s *Teacher) ForgetFeedback(scope event.FeedbackScope) int {
 	if scope.EventID != "" {
-		if s.learner.Unlearn(s.Seed.Key(event.Ref{Source: scope.Source, ID: scope.EventID})) {
+		if s.Learner.Unlearn(s.Seed.Key(event.Ref{Source: scope.Source, ID: scope.EventID})) {
 			return 1
 		}
 		return 0
 	}
 	source := s.Seed.Source(scope.Source)
-	return s.learner.Forget(func(l *learning.Lesson) bool { return scope.All || l.Source == source }, s.Clock.Now)
+	return s.Learner.Forget(func(l *learning.Lesson) bool { return scope.All || l.Source == source }, s.Clock.Now)
 }

@@ -1,4 +1,4 @@
-package engine
+package operator
 
 import (
 	"cmp"
@@ -15,7 +15,8 @@ import (
 // A Subject is the sender or the conversation that is to be erased.
 type Subject struct{ event.Erasure }
 
-func (s Subject) check() error {
+// Check returns an error unless the subject is either a sender or a conversation.
+func (s Subject) Check() error {
 	if (s.Sender == "") == (s.Conversation == "") {
 		return fmt.Errorf("%w: an erasure needs either sender or conversation_key", ErrInvalid)
 	}

@@ -1,4 +1,4 @@
-package engine
+package operator
 
 import (
 	"errors"
@@ -14,8 +14,8 @@ import (
 // An imported turn is stored whole in one step. These bounds keep that step inside
 // what every backend allows.
 const (
-	importedTurnBytes   = 1 << 20
-	importedReasonBytes = 4096
+	MaxImportedTurnBytes = 1 << 20
+	importedReasonBytes  = 4096
 )
 
 // An Import is an [event.Import] whose events nobody else holds.
@@ -29,11 +29,11 @@ type ImportedWork struct {
 	Place           event.Place
 	Lane            event.Lane
 	TurnID          string
-	Events, Context []Arrival
+	Events, Context []ingress.Arrival
 	Dead            *event.DeadItem
 }
 
-// Check returns an error unless [State.Import] can store all of the import.
+// Check returns an error unless [Importer.Import] can store all of the import.
 func (in Import) Check() error {
 	for i, o := range in.Outcomes {
 		if o.Event.Source == "" || o.Event.ID == "" || len(o.Event.Source) > ingress.MaxNameBytes || len(o.TurnID) > turns.MaxIDBytes {
@@ -67,8 +67,8 @@ func (w ImportedWork) check() error {
 		return errors.New("only work from a lane or from ingress can be dead")
 	case len(w.TurnID) > turns.MaxIDBytes, w.Dead != nil && len(w.Dead.Reason) > importedReasonBytes:
 		return errors.New("its turn_id or its reason is too long")
-	case w.indivisible() && size > importedTurnBytes:
-		return fmt.Errorf("it is over the limit of %d bytes for one turn", importedTurnBytes)
+	case w.indivisible() && size > MaxImportedTurnBytes:
+		return fmt.Errorf("it is over the limit of %d bytes for one turn", MaxImportedTurnBytes)
 	}
 	return nil
 }

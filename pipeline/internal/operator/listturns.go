@@ -1,4 +1,4 @@
-package engine
+package operator
 
 import (
 	"cmp"
@@ -20,15 +20,15 @@ type TurnListing struct {
 }
 
 // ListTurns does a step's share of a listing. It changes nothing.
-func (s *State) ListTurns(l *TurnListing) (done bool, err error) {
+func (s *Inspector) ListTurns(l *TurnListing) (done bool, err error) {
 	if l.Page.Turns == nil {
 		first, total := s.firstTurns(pageSize(l.Query.Limit))
-		*l.Page = event.TurnPage{Turns: []event.WaitingTurn{}, Total: total, Agent: s.dispatcher.Agent()}
+		*l.Page = event.TurnPage{Turns: []event.WaitingTurn{}, Total: total, Agent: s.Dispatcher.Agent()}
 		for _, b := range first {
 			l.left = append(l.left, s.Set.First(b).Key)
 		}
 	}
-	for allowed := s.scanBudget(); len(l.left) > 0 && allowed(); l.left = l.left[1:] {
+	for allowed := s.ScanBudget(); len(l.left) > 0 && allowed(); l.left = l.left[1:] {
 		it := s.Set.Find(l.left[0])
 		if it == nil {
 			continue
@@ -41,7 +41,7 @@ func (s *State) ListTurns(l *TurnListing) (done bool, err error) {
 }
 
 // firstTurns returns the first n turns in the order of a [event.TurnPage], and counts them all.
-func (s *State) firstTurns(n int) (first []*work.Batch, total uint64) {
+func (s *Inspector) firstTurns(n int) (first []*work.Batch, total uint64) {
 	compare := func(a, b *work.Batch) int {
 		return cmp.Or(cmp.Compare(b.Flags&work.InFlight, a.Flags&work.InFlight), cmp.Compare(a.Lane, b.Lane), cmp.Compare(a.Order, b.Order))
 	}
@@ -59,8 +59,8 @@ func (s *State) firstTurns(n int) (first []*work.Batch, total uint64) {
 	return first, total
 }
 
-func (s *State) describeTurn(b *work.Batch) event.WaitingTurn {
-	preview, extra := s.turns.Preview(b), b.Peek()
+func (s *Inspector) describeTurn(b *work.Batch) event.WaitingTurn {
+	preview, extra := s.Turns.Preview(b), b.Peek()
 	place, until := s.waiting(b)
 	turn := event.WaitingTurn{
 		ID: preview.ID, Lane: preview.Lane, Conversation: preview.Conversation, Waiting: event.Waiting{Place: place},

@@ -1,12 +1,33 @@
-package engine
+package operator
 
 import (
 	"cmp"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/backlog"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/cadence"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/deadletter"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/digest"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/lanes"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/ledger"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
+
+// An Importer puts the work that another queue has left in the places where it was.
+type Importer struct {
+	*backlog.Backlog
+	Counts      *ingress.Counts
+	Ingress     *ingress.Queue
+	Cadences    *cadence.Entries
+	Digest      *digest.Digest
+	Lanes       *lanes.Lanes
+	DeadLetters *deadletter.Letters
+
+	// Buffer puts an item in its sender's buffer, and Enqueue makes a turn of a batch.
+	Buffer  func(*work.Item, *event.Event, work.Names)
+	Enqueue func(*work.Batch)
+}
 
 // ImportProgress is how far an import has got.
 type ImportProgress struct {
@@ -17,9 +38,9 @@ type ImportProgress struct {
 
 // Import stores what another queue has left, as far as the step has room. Events
 // that are known are skipped, which makes it safe to repeat.
-func (s *State) Import(in Import, progress *ImportProgress) (done bool) {
-	before := s.root.counts.Accepted
-	defer func() { progress.Events += int(s.root.counts.Accepted - before) }()
+func (s *Importer) Import(in Import, progress *ImportProgress) (done bool) {
+	before := s.Counts.Accepted
+	defer func() { progress.Events += int(s.Counts.Accepted - before) }()
 	for ; progress.outcome < len(in.Outcomes); progress.outcome++ {
 		if !s.Room() {
 			return false
@@ -35,7 +56,7 @@ func (s *State) Import(in Import, progress *ImportProgress) (done bool) {
 }
 
 // importOutcome dates the outcome back, so that it expires when it would have.
-func (s *State) importOutcome(o event.Outcome) {
+func (s *Importer) importOutcome(o event.Outcome) {
 	key := s.Seed.Key(o.Event)
 	if s.Known(key) {
 		return
@@ -47,11 +68,11 @@ func (s *State) importOutcome(o event.Outcome) {
 	lane, _ := laneNamed(o.Lane)
 	outcome := ledger.Outcome{Disposition: o.Disposition, Reason: o.Reason, AtMS: uint64(at), TurnID: o.TurnID, Lane: lane}
 	s.Ledger.Add(key, s.Ledger.Source(o.Event.Source), outcome.Storable(), s.Clock.Now-(s.Clock.Wall-at))
-	s.root.counts.Accepted++
+	s.Counts.Accepted++
 }
 
 // importWork reports whether the step had room for all of w.
-func (s *State) importWork(w ImportedWork) bool {
+func (s *Importer) importWork(w ImportedWork) bool {
 	if !s.Room() {
 		return false
 	}
@@ -66,12 +87,12 @@ func (s *State) importWork(w ImportedWork) bool {
 		switch {
 		case it == nil:
 		case w.Place == event.PlaceIngress && w.Dead == nil:
-			s.ingress.Enter(it)
+			s.Ingress.Enter(it)
 		case w.Place == event.PlaceBuffer:
-			s.buffer(it, a.Event, s.Seed.Names(a.Event))
+			s.Buffer(it, a.Event, s.Seed.Names(a.Event))
 		case w.Place == event.PlaceDigest:
 			it.Defer(event.ReasonNoise)
-			s.Set.Append(s.digest.Batch(s.Clock.Now), it)
+			s.Set.Append(s.Digest.Batch(s.Clock.Now), it)
 		default:
 			if b == nil {
 				names := s.Seed.Names(a.Event)
@@ -88,7 +109,7 @@ func (s *State) importWork(w ImportedWork) bool {
 }
 
 // importEvent returns a new item that is in no batch, or nil if the event is known.
-func (s *State) importEvent(a Arrival) *work.Item {
+func (s *Importer) importEvent(a ingress.Arrival) *work.Item {
 	key := s.Seed.Key(a.Event.Ref())
 	if s.Known(key) {
 		return nil
@@ -98,17 +119,17 @@ func (s *State) importEvent(a Arrival) *work.Item {
 		it.Flags = work.Unacked
 	}
 	s.Set.Add(it)
-	s.root.counts.Accepted++
+	s.Counts.Accepted++
 	return it
 }
 
 // importBatch puts the new events of w on a cadence, on a lane or among the dead letters.
-func (s *State) importBatch(b *work.Batch, w ImportedWork) {
+func (s *Importer) importBatch(b *work.Batch, w ImportedWork) {
 	switch w.Place {
 	case event.PlaceCadence:
 		c := cmp.Or(s.Policy.Source(w.Events[0].Event.Source).Cadence, s.Policy.Lane(b.Lane).Cadence)
-		if released := s.entries.Offer(s.Policy, c, b, false, false, s.Clock); released != nil {
-			s.enqueue(released)
+		if released := s.Cadences.Offer(s.Policy, c, b, false, false, s.Clock); released != nil {
+			s.Enqueue(released)
 		}
 		return
 	case event.PlaceLane:
@@ -121,23 +142,23 @@ func (s *State) importBatch(b *work.Batch, w ImportedWork) {
 	}
 	reason := event.ReasonMaxAttempts
 	if w.Place == event.PlaceLane {
-		s.lanes.Remove(b)
+		s.Lanes.Remove(b)
 		if w.Dead.Reason != "max attempts exceeded" {
 			reason = event.ReasonHostRejected
 		}
 	}
 	b.Extra().Attempts = w.Dead.Attempt
-	s.dead.Add(b, reason, w.Dead.Reason)
+	s.DeadLetters.Add(b, reason, w.Dead.Reason)
 }
 
 // importTurn puts a turn at the back of its lane. The host may have seen it, so it
 // counts as attempted, and nothing changes it or joins it.
-func (s *State) importTurn(b *work.Batch, w ImportedWork) {
+func (s *Importer) importTurn(b *work.Batch, w ImportedWork) {
 	if b.Lane == work.DigestLane {
-		s.lanes.EnqueueAlone(b, work.DigestLane, 0)
+		s.Lanes.EnqueueAlone(b, work.DigestLane, 0)
 	} else {
 		b.Slot = b.Lane
-		s.lanes.Restore(b)
+		s.Lanes.Restore(b)
 	}
 	if len(w.Context) > 0 {
 		context := s.Set.New(work.Context, b.Conversation, b.Thread)

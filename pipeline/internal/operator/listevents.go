@@ -1,4 +1,4 @@
-package engine
+package operator
 
 import (
 	"cmp"
@@ -8,23 +8,11 @@ import (
 	"slices"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/backlog"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/recent"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
-
-// A task that goes through many events takes many short steps, so that deliveries go on
-// in between. In each, it stops after scanEvents events or scanReads reads of the store.
-const (
-	scanEvents = 256
-	scanReads  = 16
-)
-
-// scanBudget returns a function that reports whether a task may read more in this step.
-func (s *State) scanBudget() (allows func() bool) {
-	limit := s.reader.reads + scanReads
-	return func() bool { return s.Err == nil && s.reader.reads < limit }
-}
 
 func pageSize(limit uint32) int {
 	return int(min(cmp.Or(limit, event.DefaultPageSize), event.MaxPageSize))
@@ -57,7 +45,7 @@ type EventListing struct {
 }
 
 // ListEvents does a step's share of a listing.
-func (s *State) ListEvents(l *EventListing) (done bool, err error) {
+func (s *Inspector) ListEvents(l *EventListing) (done bool, err error) {
 	if l.filter == nil {
 		if err := l.begin(s); err != nil {
 			return true, fmt.Errorf("%w: %w", ErrInvalid, err)
@@ -79,7 +67,7 @@ func (s *State) ListEvents(l *EventListing) (done bool, err error) {
 	return l.full || l.at == cursor{}, nil
 }
 
-func (l *EventListing) begin(s *State) (err error) {
+func (l *EventListing) begin(s *Inspector) (err error) {
 	q := &l.Query
 	l.end = s.Recent.Next()
 	l.at = cursor{l.end, math.MaxUint64}
@@ -99,9 +87,9 @@ func (l *EventListing) begin(s *State) (err error) {
 }
 
 // listNamed looks at some of the events that the query names, the last first.
-func (s *State) listNamed(l *EventListing) (done bool) {
+func (s *Inspector) listNamed(l *EventListing) (done bool) {
 	refs := l.Query.Events
-	for allowed := s.scanBudget(); l.named < len(refs) && allowed(); l.named++ {
+	for allowed := s.ScanBudget(); l.named < len(refs) && allowed(); l.named++ {
 		if ref := refs[len(refs)-1-l.named]; l.filter.matchesDisposition(s.disposition(ref)) {
 			entry, err := s.Recent.Find(ref, s.Clock.Now)
 			s.Fail(err)
@@ -114,8 +102,8 @@ func (s *State) listNamed(l *EventListing) (done bool) {
 }
 
 // listNewer looks at one block of the entries that follow the cursor.
-func (s *State) listNewer(l *EventListing) (done bool) {
-	allowed := s.scanBudget()
+func (s *Inspector) listNewer(l *EventListing) (done bool) {
+	allowed := s.ScanBudget()
 	entries, next, err := s.Recent.From(l.at.entry, s.Clock.Now)
 	s.Fail(err)
 	for i := range entries {
@@ -134,8 +122,8 @@ func (s *State) listNewer(l *EventListing) (done bool) {
 }
 
 // listOlder looks at one block of the entries that precede the cursor.
-func (s *State) listOlder(l *EventListing) {
-	allowed := s.scanBudget()
+func (s *Inspector) listOlder(l *EventListing) {
+	allowed := s.ScanBudget()
 	entries, next, err := s.Recent.Before(l.at.entry, s.Clock.Now)
 	s.Fail(err)
 	for _, entry := range slices.Backward(entries) {
@@ -148,9 +136,9 @@ func (s *State) listOlder(l *EventListing) {
 }
 
 // listUnrecorded looks at some of the stored events that are older than any entry.
-func (s *State) listUnrecorded(l *EventListing) {
-	allowed := s.scanBudget()
-	for n := 0; n < scanEvents && allowed(); n++ {
+func (s *Inspector) listUnrecorded(l *EventListing) {
+	allowed := s.ScanBudget()
+	for n := 0; n < backlog.ScanEvents && allowed(); n++ {
 		body, found := s.Bodies.Before(l.at.body)
 		if !found {
 			l.at.body = 0
@@ -170,7 +158,7 @@ func (s *State) listUnrecorded(l *EventListing) {
 
 // offer adds an event to the page if it matches. It reports false if the page is full.
 // The tests that need no read of the store come first.
-func (s *State) offer(l *EventListing, entry *recent.Entry) bool {
+func (s *Inspector) offer(l *EventListing, entry *recent.Entry) bool {
 	if !l.filter.matchesEntry(entry) || !l.filter.matchesDisposition(s.disposition(entry.Ref)) {
 		return true
 	}
@@ -190,7 +178,7 @@ func (s *State) offer(l *EventListing, entry *recent.Entry) bool {
 		Event: entry.Ref, Conversation: entry.Conversation, Sender: entry.Sender, Kind: entry.Kind,
 		ArrivedAtMS: entry.AcceptedAtMS, Text: text, Explanation: x,
 	}
-	if important, ok := s.learner.Label(s.Seed.Key(entry.Ref)); ok {
+	if important, ok := s.Learner.Label(s.Seed.Key(entry.Ref)); ok {
 		listed.Important = &important
 	}
 	l.Page.Events = append(l.Page.Events, listed)
@@ -198,7 +186,7 @@ func (s *State) offer(l *EventListing, entry *recent.Entry) bool {
 }
 
 // disposition returns an event's disposition from memory, or "" if it is forgotten.
-func (s *State) disposition(ref event.Ref) event.Disposition {
+func (s *Inspector) disposition(ref event.Ref) event.Disposition {
 	key := s.Seed.Key(ref)
 	switch it := s.Set.Find(key); {
 	case it == nil || it.Is(work.Settled):

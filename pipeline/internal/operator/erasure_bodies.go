@@ -1,22 +1,23 @@
-package engine
+package operator
 
 import (
 	"cmp"
 	"slices"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/backlog"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
-// erasedName stands for the conversation and the sender of an erased event that is with the host.
-const erasedName = "(erased)"
+// ErasedName stands for the conversation and the sender of an erased event that is with the host.
+const ErasedName = "(erased)"
 
 // eraseBodies looks at some of the stored events, and removes the subject's from wherever
 // they wait. It marks them all first, so that each batch is walked once.
-func (s *State) eraseBodies(x *Erasure) (done bool) {
+func (s *Eraser) eraseBodies(x *Erasure) (done bool) {
 	var batches []*work.Batch
-	marked, allowed := 0, s.scanBudget()
-	for n := 0; n < scanReads*scanEvents && marked < scanEvents && allowed(); n++ {
+	marked, allowed := 0, s.ScanBudget()
+	for n := 0; n < backlog.ScanReads*backlog.ScanEvents && marked < backlog.ScanEvents && allowed(); n++ {
 		body, found := s.Bodies.Before(x.at)
 		if !found || body < x.low {
 			done = true
@@ -28,7 +29,7 @@ func (s *State) eraseBodies(x *Erasure) (done bool) {
 			continue
 		}
 		if it == nil {
-			it = s.amendments.FindCopy(e, body)
+			it = s.Amendments.FindCopy(e, body)
 		}
 		if it == nil {
 			continue
@@ -48,7 +49,7 @@ func (s *State) eraseBodies(x *Erasure) (done bool) {
 }
 
 // markErased marks an item and its edits, which wait in b or in its context, and counts them.
-func (s *State) markErased(target *work.Item, b *work.Batch, counts *event.Erased) (marked int) {
+func (s *Eraser) markErased(target *work.Item, b *work.Batch, counts *event.Erased) (marked int) {
 	items := []*work.Item{target}
 	if !target.Rules.Has(work.Absorbed) {
 		items = s.WithEdits(target)
@@ -80,26 +81,26 @@ func (s *State) markErased(target *work.Item, b *work.Batch, counts *event.Erase
 
 // emptyBody leaves an item nothing but its identity. It is for one that the host has,
 // whose disposition has to wait for the answer.
-func (s *State) emptyBody(it *work.Item) {
+func (s *Eraser) emptyBody(it *work.Item) {
 	e := s.Event(it)
 	if e == nil {
 		return
 	}
 	s.Bodies.Release(it.Body, s.Clock.Now)
-	it.Body = s.Bodies.Add(&event.Event{ID: e.ID, Source: e.Source, Conversation: erasedName, Sender: event.Sender{ID: erasedName}, Kind: e.Kind})
+	it.Body = s.Bodies.Add(&event.Event{ID: e.ID, Source: e.Source, Conversation: ErasedName, Sender: event.Sender{ID: ErasedName}, Kind: e.Kind})
 }
 
-func (s *State) removeErased(batches []*work.Batch) {
+func (s *Eraser) removeErased(batches []*work.Batch) {
 	// A thread's context comes first, because a turn that goes returns its own to the thread.
 	slices.SortStableFunc(batches, func(a, b *work.Batch) int { return cmp.Compare(b.Place, a.Place) })
 	for _, b := range batches {
 		switch {
 		case b.Is(work.InFlight):
-			s.turns.ForgetWords(b)
+			s.Turns.ForgetWords(b)
 		case b.Place == work.Dead:
-			s.dead.DropErased(b)
+			s.DeadLetters.DropErased(b)
 		case b.Place == work.Turn:
-			s.turns.DropErased(b)
+			s.Turns.DropErased(b)
 		default:
 			s.DropErased(b)
 			s.Tidy(b)
