@@ -31,6 +31,10 @@ var (
 	// Taking it for a new one would hide the loss.
 	ErrEmptied = errors.New("the store has been used, and is now empty")
 
+	// ErrLostCommits is returned on opening a local store that lacks commits which
+	// had been acknowledged before a crash, as when SQLite's log has been removed.
+	ErrLostCommits = errors.New("the store has lost its latest commits")
+
 	// ErrClosed is returned by every call after Close.
 	ErrClosed = errors.New("the store is closed")
 )

@@ -5,8 +5,9 @@
 // creates are private to the user. A deleted or replaced value is overwritten within
 // ten minutes, on Close, and after a crash by the next handle's first commit.
 //
-// The empty file NAME.bolt.used shows that NAME.bolt has been a store, so that one
-// which is cut to no bytes is not taken for new.
+// The file NAME.bolt.used shows that NAME.bolt has been a store, so that one which is
+// cut to no bytes is not taken for new. While the store is open, it also holds the
+// number of the last commit, so that the loss of that commit is noticed after a crash.
 package file
 
 import (
@@ -20,6 +21,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/check"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/localfile"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/lockset"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/paging"
 )
@@ -32,9 +34,10 @@ type Store struct {
 	locks    lockset.Set
 
 	// mutex guards the fields below. It is a channel so that a context can end the wait for it.
-	mutex chan struct{}
-	db    *database // nil once closed
-	erase eraseSchedule
+	mutex    chan struct{}
+	db       *database // nil once closed
+	erase    eraseSchedule
+	recorder localfile.CommitRecorder
 }
 
 // Open opens "file:DIR" or "file:DIR?namespace=NAME", and creates the folder and
@@ -52,6 +55,7 @@ func open(ctx context.Context, url string, readOnly bool) (*Store, error) {
 		return nil, fmt.Errorf("file: %w", err)
 	}
 	s := &Store{path: filepath.Join(dir, namespace+".bolt"), readOnly: readOnly, mutex: make(chan struct{}, 1)}
+	s.recorder.Markers = markersOf(s.path)
 	switch err = ctx.Err(); {
 	case err != nil:
 	case readOnly:
@@ -137,13 +141,17 @@ func (s *Store) Close() error {
 		s.erase.timer.Stop()
 		_ = db.eraseFreePages() // If the disk fails, the next handle that commits does it.
 	}
+	s.recorder.Clear()
+	s.recorder.Close()
 	return s.failed("close", db.close())
 }
 
 // use runs f in a transaction.
 func (s *Store) use(ctx context.Context, mode access, f func(records *bbolt.Bucket) error) error {
 	return s.locked(ctx, func() error {
+		var commit localfile.Commit
 		err := s.db.transact(mode, func(tx *bbolt.Tx) error {
+			commit.Number = uint64(tx.ID())
 			records := tx.Bucket(rootName)
 			if records == nil {
 				return errDamaged
@@ -151,6 +159,7 @@ func (s *Store) use(ctx context.Context, mode access, f func(records *bbolt.Buck
 			return f(records)
 		})
 		if err == nil && mode == writing {
+			s.recorder.Record(commit)
 			s.scheduleErase()
 		}
 		return s.failed(string(mode), err)

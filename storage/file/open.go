@@ -113,6 +113,10 @@ func (db *database) inspect(tx *bbolt.Tx) error {
 	if err := verify(db, tx); err != nil {
 		return err
 	}
+	// When its newer meta page is damaged, bbolt silently goes back by one commit.
+	if markers := markersOf(db.bolt.Path()); markers.LastCommit().Number == uint64(tx.ID())+1 {
+		return markers.LostCommits(1, "the page that leads to the last commit is damaged")
+	}
 	switch name, _ := tx.Cursor().First(); {
 	case name == nil && markersOf(db.bolt.Path()).Exist():
 		return errDamaged

@@ -180,3 +180,32 @@ func TestCreatingAStoreSyncsItsFolders(t *testing.T) {
 		t.Errorf("want a sync of each new folder's parent, and of the file's folder after the file; got:\n%s", calls)
 	}
 }
+
+// After a kill, the newer of bbolt's two meta pages is all that leads to the last commit.
+func TestALostLastCommitIsRefused(t *testing.T) {
+	s, live := sample(t)
+	must(t, s.Commit(t.Context(), storage.Batch{Writes: []storage.Write{{Key: "last", Value: []byte("1")}}}))
+	refused := 0
+	for meta := range 2 {
+		dir, damaged := t.TempDir(), read(t, live)
+		damaged[meta*os.Getpagesize()+40]++
+		path := filepath.Join(dir, "default.bolt")
+		must(t, errors.Join(os.WriteFile(path, damaged, 0o600), os.WriteFile(path+".used", read(t, live+".used"), 0o600)))
+		s, err := file.Open(t.Context(), "file:"+dir)
+		if err == nil {
+			_, err = s.Get(t.Context(), "last")
+			must(t, errors.Join(err, s.Close()))
+			continue
+		}
+		refused++
+		wantIs(t, "Open", err, storage.ErrLostCommits)
+		wantIs(t, "Salvage", file.Salvage(t.Context(), "file:"+dir, nil), storage.ErrLostCommits)
+		must(t, os.Remove(path+".used")) // as the error advises
+		s, err = file.Open(t.Context(), "file:"+dir)
+		must(t, err)
+		must(t, s.Close())
+	}
+	if refused != 1 {
+		t.Errorf("%d copies were refused, want the one whose newer meta page is damaged", refused)
+	}
+}

@@ -23,7 +23,7 @@ func Salvage(ctx context.Context, url string, visit func(key string, value []byt
 	}
 	s := &Store{path: filepath.Join(dir, namespace+".bolt")}
 	db, err := openForReading(s.path)
-	if err != nil && !errors.Is(err, storage.ErrNoStore) && !errors.Is(err, storage.ErrEmptied) {
+	if err != nil && !errors.Is(err, storage.ErrNoStore) && !errors.Is(err, storage.ErrEmptied) && !errors.Is(err, storage.ErrLostCommits) {
 		db, err = connect(s.path, reading) // This needs only one of the two meta pages.
 	}
 	if err != nil {

@@ -18,7 +18,8 @@ import (
 // and its folders if need be. The path is literal, not percent-encoded. A file
 // that is not one of this package's stores is refused and left as it is. So is
 // one of up to 16 MiB that fails [Store.Verify], and a store that has been cut to
-// no bytes, which gives [storage.ErrEmptied].
+// no bytes, which gives [storage.ErrEmptied]. A store whose write-ahead log has lost
+// commits since a crash gives [storage.ErrLostCommits].
 func Open(ctx context.Context, url string) (*Store, error) { return openURL(ctx, url, false) }
 
 // OpenReadOnly is [Open] for a caller that only reads. It changes neither the file

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"iter"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/check"
@@ -36,10 +35,6 @@ type pages struct {
 }
 
 func openPages(path string) (*pages, error) {
-	path, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return nil, err
-	}
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -54,7 +49,7 @@ func openPages(path string) (*pages, error) {
 		return nil, err
 	}
 	if p.log != nil {
-		p.readLog()
+		p.readLog(false)
 	}
 	return p, nil
 }
@@ -65,7 +60,8 @@ func (p *pages) close() {
 
 // readLog notes the pages of every complete commit. Unlike SQLite it goes on past a bad
 // frame if a later commit is intact, and leaves the records' own checksums to find the damage.
-func (p *pages) readLog() {
+// With lastIsComplete, it does not take a wrong checksum in the last commit for a torn write.
+func (p *pages) readLog(lastIsComplete bool) {
 	header, frame := make([]byte, logHeaderBytes), make([]byte, frameBytes)
 	_, _ = p.log.ReadAt(header, 0) // A log that is shorter has no frames.
 	salt, previous := header[16:24], storedChecksum(header[24:])
@@ -79,7 +75,8 @@ func (p *pages) readLog() {
 			salt = bytes.Clone(frame[8:16])
 		}
 		stored := storedChecksum(frame[16:])
-		torn = torn || !bytes.Equal(frame[8:16], salt) || previous.add(frame[:8]).add(frame[frameHeaderBytes:]) != stored
+		intact := lastIsComplete || previous.add(frame[:8]).add(frame[frameHeaderBytes:]) == stored
+		torn = torn || !intact || !bytes.Equal(frame[8:16], salt)
 		previous = stored
 		waiting[binary.BigEndian.Uint32(frame)] = at + frameHeaderBytes
 		size := binary.BigEndian.Uint32(frame[4:])

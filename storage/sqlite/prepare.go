@@ -42,12 +42,15 @@ func openTable(path, namespace string, readOnly bool) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &table{connection: c, namespace: namespace}
+	t := &table{connection: c, namespace: namespace, recorder: localfile.CommitRecorder{Markers: markersOf(path)}}
 	if hasLog(path) {
 		t.inherited = path
 	}
 	if err = t.prepareFile(readOnly); err == nil {
 		err = t.verifyIfSmall()
+	}
+	if err == nil {
+		err = t.checkLastCommit(path)
 	}
 	if err != nil {
 		return nil, errors.Join(err, t.close())
@@ -64,6 +67,7 @@ func hasLog(path string) bool {
 // store changes nothing. The last connection to close would move the log into
 // the file, unless it is read-only.
 func (t *table) close() error {
+	t.recorder.Close()
 	if t.inherited != "" {
 		if last, err := connect(t.inherited, "mode=ro"); err == nil {
 			defer last.close()

@@ -1,19 +1,23 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/check"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/localfile"
 )
 
 // Salvage visits what can be read of a namespace, even in a file that [Open] refuses
-// as damaged. It changes nothing. No other handle may have the file open.
+// as damaged. It changes nothing. No other handle may have the file open. It fails
+// with [storage.ErrLostCommits] if the latest commits are gone without a trace.
 func Salvage(ctx context.Context, url string, visit func(key string, value []byte) error) error {
 	path, namespace, err := location.Path(url, "sqlite")
 	if err != nil {
@@ -28,12 +32,45 @@ func Salvage(ctx context.Context, url string, visit func(key string, value []byt
 	} else if errors.Is(err, storage.ErrNoStore) || errors.Is(err, storage.ErrEmptied) {
 		return err
 	}
-	file, err := openPages(path)
+	file, err := openForSalvage(ctx, path)
 	if err != nil {
 		return fmt.Errorf("sqlite: salvage: %w", err)
 	}
 	defer file.close()
 	return salvageRows(ctx, file, namespace, visit)
+}
+
+// openForSalvage returns the pages as the last acknowledged commit left them. If that
+// commit cannot be found it fails, since an earlier state would pass for a whole store.
+func openForSalvage(ctx context.Context, path string) (*pages, error) {
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return nil, err
+	}
+	file, err := openPages(path)
+	if err != nil {
+		return nil, err
+	}
+	recorded := markersOf(path).LastCommit()
+	err = lostCommits(path, recorded, counterIn(ctx, file))
+	if err != nil && file.log != nil {
+		file.readLog(true)
+		err = lostCommits(path, recorded, counterIn(ctx, file))
+	}
+	if err != nil {
+		file.close()
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	return file, nil
+}
+
+func counterIn(ctx context.Context, file *pages) localfile.Commit {
+	for c := range file.cells(ctx, tableLeaf) {
+		if c.name == counterRow {
+			return localfile.ParseCommit(c.last)
+		}
+	}
+	return localfile.Commit{}
 }
 
 // A rowName is a row's namespace and key.

@@ -181,6 +181,9 @@ func (t *table) emptyLog() error {
 	if blocked != 0 {
 		return errLogInUse
 	}
+	if err == nil {
+		t.recorder.Clear()
+	}
 	return err
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tinyhumansai/tinyeventqueues/storage"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/localfile"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/paging"
 )
 
@@ -33,6 +34,9 @@ type table struct {
 	// until this table writes to it.
 	inherited string
 	created   bool // the file was empty when it was opened
+
+	lastCommit localfile.Commit // the last that this table tried
+	recorder   localfile.CommitRecorder
 }
 
 // get returns nil for an absent key.
@@ -55,31 +59,46 @@ func (t *table) fill(page *paging.Page) error {
 	return err
 }
 
+// apply commits a batch.
 func (t *table) apply(batch storage.Batch) error {
+	if len(batch.Writes) == 0 {
+		return nil
+	}
 	t.inherited = ""
-	return t.transact(func() error {
-		written, err := t.require(batch)
-		if err != nil {
+	err := t.transact(func() error {
+		if err := t.countCommit(); err != nil {
 			return err
 		}
-		// Deletes go first so that the puts reuse their pages, which are then
-		// written once instead of being zeroed now and filled later.
-		for _, w := range batch.Writes {
-			if w.Value == nil {
-				if err := t.exec(deleteSQL, t.namespace, w.Key); err != nil {
-					return err
-				}
-			}
-		}
-		for _, w := range batch.Writes {
-			if w.Value != nil && w.Key != written {
-				if err := t.exec(putSQL, t.namespace, w.Key, w.Value); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
+		return t.write(batch)
 	})
+	if err == nil {
+		t.recorder.Record(t.lastCommit)
+	}
+	return err
+}
+
+func (t *table) write(batch storage.Batch) error {
+	written, err := t.require(batch)
+	if err != nil {
+		return err
+	}
+	// Deletes go first so that the puts reuse their pages, which are then
+	// written once instead of being zeroed now and filled later.
+	for _, w := range batch.Writes {
+		if w.Value == nil {
+			if err := t.exec(deleteSQL, t.namespace, w.Key); err != nil {
+				return err
+			}
+		}
+	}
+	for _, w := range batch.Writes {
+		if w.Value != nil && w.Key != written {
+			if err := t.exec(putSQL, t.namespace, w.Key, w.Value); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // require checks a batch's conditions. Most batches have one, on a value that they

@@ -182,16 +182,31 @@ func TestTheCheckCommand(t *testing.T) {
 	}
 }
 
-// Damage to the log's last commit cannot be told from a write that a crash cut short,
-// nor an empty file with nothing beside it from a new one.
-func TestDamageThatGoesUnnoticed(t *testing.T) {
+func TestDamageToTheLogOfAKilledHostIsNoticed(t *testing.T) {
 	t.Parallel()
 	path := storePath(t)
 	h := newHost(t).start(onStore(path).paused())
 	h.ingest(event.Accepted, message("first"))
 	h.ingest(event.Accepted, message("second"))
 	h.kill()
-	must(t, os.WriteFile(path+"-wal", flipped(t, read(t, path+"-wal"), message("second").Text), 0o600))
-	equal(t, "events left before a damaged commit in the log", newHost(t).start(onStore(path)).settle().Accepted, 1)
-	equal(t, "events in an empty file", newHost(t).start(onStore(place(t, nil))).settle().Accepted, 0)
+	log := read(t, path+"-wal")
+
+	must(t, os.WriteFile(path+"-wal", flipped(t, log, message("second").Text), 0o600))
+	wantError(t, errors.New(diagnose(t, path)), "lost its latest commits", "store.db-wal is damaged")
+	must(t, os.Remove(path+"-wal"))
+	h = newHost(t)
+	err := h.tryStart(onStore(path))
+	if err == nil {
+		_, err = h.tryIngest(message("third"))
+		h.stop()
+	}
+	wantError(t, err, "storage: ", "lost its latest commits", "store.db-wal has been removed")
+
+	must(t, os.WriteFile(path+"-wal", log, 0o600))
+	equal(t, "events once the log is back", h.start(onStore(path)).settle().Accepted, 2)
+}
+
+func TestAnEmptyFileWithNothingBesideItIsANewStore(t *testing.T) {
+	t.Parallel()
+	equal(t, "events", newHost(t).start(onStore(place(t, nil))).settle().Accepted, 0)
 }

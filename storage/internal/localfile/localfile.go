@@ -1,5 +1,6 @@
 // Package localfile has what the backends on a local disk share: creating files
-// so that they outlast a power cut, and telling a new file from an emptied one.
+// so that they outlast a power cut, telling a new file from an emptied one, and
+// noticing that a store has lost its latest commits.
 package localfile
 
 import (
