@@ -22,8 +22,9 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func TestConformance(t *testing.T) {
-	storagetest.Run(t, storagetest.Backend{OneHandle: true, New: func(t *testing.T) storagetest.Opener {
-		dir := t.TempDir()
+	var dir string
+	storagetest.Run(t, storagetest.Backend{OneHandle: true, Folder: func() string { return dir }, New: func(t *testing.T) storagetest.Opener {
+		dir = t.TempDir()
 		return func(namespace string) (storage.Store, error) {
 			return file.Open(t.Context(), "file:"+dir+"?namespace="+namespace)
 		}

@@ -13,8 +13,9 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func TestConformance(t *testing.T) {
-	storagetest.Run(t, storagetest.Backend{New: func(t *testing.T) storagetest.Opener {
-		path := scratch(t)
+	var path string
+	storagetest.Run(t, storagetest.Backend{Folder: func() string { return filepath.Dir(path) }, New: func(t *testing.T) storagetest.Opener {
+		path = scratch(t)
 		return func(namespace string) (storage.Store, error) {
 			return Open(t.Context(), "sqlite:"+path+"?namespace="+namespace)
 		}

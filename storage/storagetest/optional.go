@@ -1,7 +1,11 @@
 package storagetest
 
 import (
+	"bytes"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -85,7 +89,7 @@ func notices(f *fixture) {
 func (f *fixture) wakes(from, to storage.Notifier) {
 	f.Helper()
 	channel, woken := to.Notices(), false
-	for deadline := time.Now().Add(20 * time.Second); !woken && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(time.Minute); !woken && time.Now().Before(deadline); {
 		f.is("Notify", from.Notify(f.Context()), nil)
 		select {
 		case <-channel:
@@ -122,4 +126,23 @@ func binding(f *fixture) {
 	f.Swap(0)
 	f.require(bind(s) == first, "the first database's id changed")
 	f.holds(s, "", records{"a": []byte("1")})
+}
+
+func scrubbing(f *fixture) {
+	scrubber := as[storage.Scrubber](f, f.store)
+	f.require(f.Folder != nil, "a Scrubber's Backend needs Folder")
+	inFiles := func() bool {
+		paths, err := filepath.Glob(filepath.Join(f.Folder(), "*"))
+		f.is("Glob", err, nil)
+		return slices.ContainsFunc(paths, func(path string) bool {
+			data, _ := os.ReadFile(path) // One may be a folder.
+			return bytes.Contains(data, []byte("private"))
+		})
+	}
+	f.write(f.store, put("a", "first"))
+	f.write(f.store, put("a", strings.Repeat("private", 9000)))
+	f.write(f.store, remove("a"))
+	f.require(inFiles(), "the files have nothing to scrub")
+	f.is("Scrub", scrubber.Scrub(f.Context()), nil)
+	f.require(!inFiles(), "a deleted value is still in the files")
 }

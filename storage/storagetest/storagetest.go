@@ -33,11 +33,15 @@ type Backend struct {
 	// Swap is needed for a [storage.Binder]. It puts the database of the given
 	// number, empty at first, behind the latest Opener. That starts on number 0.
 	Swap func(database int)
+
+	// Folder is needed for a [storage.Scrubber]. It returns the folder that holds the
+	// latest Opener's files.
+	Folder func() string
 }
 
 // Run tests a backend against [storage.Store], and against [storage.Locker],
-// [storage.Notifier], [storage.Binder] and [storage.Snapshotter] if its handles
-// implement them.
+// [storage.Notifier], [storage.Binder], [storage.Snapshotter] and [storage.Scrubber]
+// if its handles implement them.
 func Run(t *testing.T, backend Backend) {
 	for _, test := range []struct {
 		name string
@@ -66,6 +70,7 @@ func Run(t *testing.T, backend Backend) {
 		{"LocksBetweenHandles", locksBetweenHandles},
 		{"Notices", notices},
 		{"Binding", binding},
+		{"Scrubbing", scrubbing},
 		{"Snapshots", snapshots},
 		{"SnapshotsUnderLoad", snapshotsUnderLoad},
 	} {
