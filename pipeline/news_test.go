@@ -120,6 +120,48 @@ func TestWhatIsNews(t *testing.T) {
 		"D3 a host that only the payload names": {2 * time.Minute, []string{
 			`{"message": "postgres is down", "host": "alpha"}`, `{"message": "postgres is down", "host": "beta"}`,
 		}, "AA"},
+		"each id that fails is news": {2 * time.Minute, []string{
+			`{"id": 1, "status": "failed"}`, `{"id": 2, "status": "failed"}`, `{"id": 1, "status": "failed"}`,
+			`{"id": 3, "status": "ok"}`, `{"id": 2, "status": "ok"}`,
+		}, "AA.bA"},
+		"so is each id beside a message": {2 * time.Minute, []string{
+			`{"videoId": 1, "status": "error", "message": "no audio"}`, `{"videoId": 2, "status": "error", "message": "no audio"}`,
+		}, "AA"},
+		"and each that a type says has failed": {2 * time.Minute, []string{
+			`{"type": "render.failed", "data": {"id": 1, "codec": "av"}}`, `{"type": "render.failed", "data": {"id": 2, "codec": "av"}}`,
+		}, "AA"},
+		"an id may be all that names what is down": {2 * time.Minute, []string{
+			`{"id": 1, "status": "down"}`, `{"id": 2, "status": "down"}`, `{"id": 2, "status": "down"}`,
+		}, "AA."},
+		"the id of a notification is no news": {2 * time.Minute, []string{
+			`{"id": 1, "check": "api", "status": "down"}`, `{"id": 2, "check": "api", "status": "down"}`, `{"id": 3, "check": "api", "status": "up"}`,
+		}, "A.A"},
+		"nor is that of a request or a log line": {2 * time.Minute, []string{
+			`{"request_id": 1, "status": "failed"}`, `{"request_id": 2, "status": "failed"}`,
+			`{"id": 1, "level": "error", "message": "disk is full"}`, `{"id": 2, "level": "error", "message": "disk is full"}`,
+		}, "A.A."},
+		"numbered failures, with any noun": {2 * time.Minute, []string{
+			"render 4410 failed", "render 4411 has failed", "render 4412 failed", "sync failed for user 7", "sync failed for user 8",
+			"Zahlung 7 fehlgeschlagen", "Zahlung 8 fehlgeschlagen", "결제 7 실패", "결제 8 실패",
+		}, "AAAAAAAAA"},
+		"a count is no name": {2 * time.Minute, []string{"lint found 120 errors", "lint found 121 errors", "attempt 100 failed", "attempt 101 failed"}, "A.A."},
+		"each pod that crashes is news": {2 * time.Minute, []string{
+			`{"message": "Container failed", "involvedObject": {"name": "api"}}`, `{"message": "Container failed", "involvedObject": {"name": "web"}}`,
+		}, "AA"},
+		"a sensor raises its alarm": {2 * time.Minute, []string{
+			`{"sensor": "cellar", "water_leak": false}`, `{"sensor": "cellar", "water_leak": true}`, `{"sensor": "cellar", "water_leak": false}`,
+		}, "bAA"},
+		"a commit that mends a crash is no crash": {2 * time.Minute, []string{
+			`{"message": "Fix the crash", "commits": []}`, `{"message": "This still crashes", "pull_request": {}, "comment": {}}`,
+		}, "bA"},
+		"a job's progress needs no turn": {2 * time.Minute, []string{
+			"build queued on main", "build in progress on main", "deploy queued for 40 seconds", "your order is in progress",
+		}, "..bb"},
+		"appointments differ in their time": {2 * time.Minute, []string{
+			`{"summary": "Dentist", "start_time": "2027-02-01T10:00"}`, `{"summary": "Dentist", "start_time": "2027-02-02T10:00"}`,
+			"Interview starts at 9:00", "Interview starts at 10:00", "Interview starts at 11:00", "Board meeting starts in 5 minutes",
+		}, "bbbbbA"},
+		"machines ask for nothing": {2 * time.Minute, []string{"Automatic reply: Away. Please call Bo.", "Your receipt. Questions? Contact us."}, "bb"},
 		"B11 routine readings stay repeats": {2 * time.Minute,
 			[]string{"disk 91% full on host-7", "disk 93% full on host-12", "disk 92% full on host-3"}, "bb."},
 		"D6 a rate jumps": {time.Minute,
@@ -148,6 +190,17 @@ func TestWhatIsNews(t *testing.T) {
 			f.expect(c.want)
 		})
 	}
+}
+
+func TestAnEventWithNoTextIsReadByItsPayload(t *testing.T) {
+	f := feed{T: t}
+	for i, raw := range []string{
+		`{"beat": 1}`, `{"beat": 2}`, `{"beat": 3}`,
+		`{"type": "render.failed", "id": 1}`, `{"name": "api", "status": "down"}`, `{"name": "web", "status": "down"}`,
+	} {
+		f.trigger(time.Duration(i)*time.Minute, "").Raw = []byte(raw)
+	}
+	f.expect("bb.AAA")
 }
 
 func TestD7AStormIsAFewTurns(t *testing.T) {

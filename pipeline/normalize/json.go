@@ -3,6 +3,7 @@ package normalize
 import (
 	"cmp"
 	"errors"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -48,6 +49,10 @@ func (r *Request) webhook(e event.Event, body gjson.Result) event.Event {
 		data = inner
 	}
 	e.Text = summarize(label, data)
+	// Reports of different jobs may have the same prose, and a reader must be able to tell them apart.
+	if id := clip(oneLine(pick(data, []string{"id"})), maxLabel); scalar(data, "status", "state") != "" && !strings.Contains(e.Text, id) {
+		e.Text = clip(e.Text, maxSummary-len(id)-1) + " " + id
+	}
 	return e
 }
 

@@ -25,10 +25,12 @@ var (
 	proseKeys = []string{"title", "subject", "summary", "text", "message", "message_text", "content", "body", "description"}
 	// verdictKeys hold how it went, which tells a new alert from a repeat.
 	verdictKeys = []string{"status", "state", "level", "severity", "result", "conclusion", "code", "status_code", "exit_code", "error"}
+	// subjectKeys hold what it is about, which its prose may leave out.
+	subjectKeys = []string{"host", "hostname", "service", "pod", "involvedObject.name", "start_time", "start.dateTime"}
 )
 
-// summarize returns a short text for data of unknown shape: its prose and its
-// verdict if it has prose, and otherwise its first values.
+// summarize returns a short text for data of unknown shape: its prose, verdict and
+// subject if it has prose, and otherwise its first values.
 func summarize(label string, data gjson.Result) string {
 	var parts []string
 	for _, name := range proseKeys {
@@ -44,6 +46,11 @@ func summarize(label string, data gjson.Result) string {
 	for _, name := range verdictKeys {
 		if value := scalar(data, name); value != "" {
 			verdict += " " + name + "=" + oneLine(value)
+		}
+	}
+	for _, path := range subjectKeys {
+		if value := scalar(data, path); !strings.Contains(prose, value) {
+			verdict += " " + oneLine(pick(data, []string{path}))
 		}
 	}
 	// The prose gives way, so that its length cannot hide the verdict.

@@ -48,6 +48,8 @@ func weightOf(r *reading.Reading, w *config.Importance) (int, event.Rule) {
 		return int(w.Request), event.RuleRequest
 	case r.Severity == reading.Warning:
 		return int(w.Warning), event.RuleWarning
+	case r.Progress: // The job's result will follow, and is all that needs a turn.
+		return int(w.Bulk), event.RuleRoutine
 	case r.Severity == reading.Info:
 		return int(w.Routine), event.RuleRoutine
 	}

@@ -17,6 +17,8 @@ const (
 	Counted
 	Firing
 	Resolved
+	Condition
+	Progress
 	Mild
 	Minor
 	Proposal
@@ -49,6 +51,7 @@ const (
 	Subject
 	Customer
 	Job
+	Item
 	Reference
 
 	// These say what the sender wants of the reader.
@@ -60,6 +63,7 @@ const (
 	Courtesy
 	Bulk
 	Advert
+	Automatic
 
 	// Keyword marks those of the shipped keywords that are in use. It has no section.
 	Keyword
@@ -81,6 +85,7 @@ var sections = map[string]Roles{
 	"critical": Critical, "failure": Failure, "warning": Warning, "success": Success, "recovery": Recovery,
 	"inability": Inability, "operation": Operation, "intensifier": Intensifier, "counted": Counted,
 	"firing": Firing, "resolved": Resolved, "mild": Mild, "minor": Minor, "proposal": Proposal,
+	"condition": Condition, "progress": Progress,
 
 	"negation": Negation, "nothing": Nothing, "hedge": Hedge, "contrast": Contrast, "neutral": Neutral,
 	"filler": Filler, "person": Person,
@@ -89,8 +94,8 @@ var sections = map[string]Roles{
 	"level critical": LevelCritical, "level emergency": LevelEmergency, "log level": LogLevel,
 
 	"level key": LevelKey, "status key": StatusKey, "exit code": ExitCode, "http code": HTTPCode,
-	"subject": Subject, "customer": Customer, "job": Job, "reference": Reference,
+	"subject": Subject, "customer": Customer, "job": Job, "item": Item, "reference": Reference,
 
 	"request": Request, "urgent": Urgent, "imperative": Imperative, "object": Object, "courtesy": Courtesy,
-	"bulk": Bulk, "advert": Advert,
+	"bulk": Bulk, "advert": Advert, "automatic": Automatic,
 }

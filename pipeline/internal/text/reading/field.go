@@ -17,6 +17,7 @@ type field struct {
 	// "id" or the like, they are those of the noun before it, as in "orderId".
 	roles      lexicon.Roles
 	identifies bool // the whole key is "id" or the like
+	isID       bool // its last word is "id" or "uuid"
 }
 
 func fieldOf(key string, lex *lexicon.Lexicon) (f field) {
@@ -40,6 +41,7 @@ func fieldOf(key string, lex *lexicon.Lexicon) (f field) {
 	}
 	word := f.letters[last:f.length]
 	f.roles, _ = lex.Lookup(words.Hash(f.letters[:f.length]))
+	f.isID = string(word) == "id" || string(word) == "uuid"
 	switch identifier := isIdentifier(string(word)); {
 	case last == 0:
 		f.identifies = identifier

@@ -1,7 +1,7 @@
 package reading
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -29,13 +29,31 @@ type payload struct {
 	title, body       string
 	bulk              bulkness
 	subject, customer uint64
-	others            uint64 // names that are no part of the subject: jobs, and the alerts of a group
+	others            uint64 // names that are no part of the subject: jobs, users, and the alerts of a group
 	amount            Figure
 	// In a payload whose type is "order.created" or the like, a bare id is that of the order,
 	// and a user is the customer.
 	concernsCustomer bool
 	ids              uint64
+
+	work       workIDs // the ids of what the payload itself is about
+	workFailed bool    // its status or type says that a piece of work has failed
+	described  bool    // some value is a word that no other field here accounts for
+	start      uint64  // the hash of the time at which an appointment starts
+
+	hasChange  bool // it has the commits of a push, or a pull request
+	hasComment bool // it has a comment or a review
 }
+
+// workIDs holds the ids in an object.
+type workIDs struct {
+	hash  uint64
+	first string
+}
+
+// isCodeChange reports whether the event is a push or a pull request itself. The trouble
+// that one names, as in "Fix the crash at start", is what it mends.
+func (p *payload) isCodeChange() bool { return p.hasChange && !p.hasComment }
 
 func (p *payload) prose() string {
 	prose := strings.TrimPrefix(p.title+" - "+p.body, " - ")
@@ -47,6 +65,25 @@ type object struct {
 	value gjson.Result
 	key   field // the key that holds it
 	depth int
+	// main is set for the outermost object, and for what an envelope holds as its
+	// "data", "payload" or "object". Other objects describe related things.
+	main bool
+
+	// These are found as the object is read.
+	isEnvelope bool
+	failed     bool
+	ids        workIDs
+}
+
+// deliveryKeys hold the id of a notification, which differs each time that an alert is repeated.
+var deliveryKeys = []string{"eventid", "notificationid", "messageid", "webhookid", "logid", "requestid", "traceid", "spanid", "correlationid"}
+
+func (o *object) addID(f field, value gjson.Result) {
+	if value.Type == gjson.Null || f.isPast() || f.is(deliveryKeys...) {
+		return
+	}
+	o.ids.hash += words.Hash(value.Raw)
+	o.ids.first = cmp.Or(o.ids.first, value.Str, value.Raw)
 }
 
 // readPayload reads a payload level by level, so that what it says of itself outranks
@@ -58,7 +95,7 @@ func readPayload(raw []byte, lex *lexicon.Lexicon) payload {
 	}
 	var p payload
 	var buffer [maxObjects]object
-	queue := append(buffer[:0], object{value: gjson.ParseBytes(raw[:min(len(raw), maxPayloadBytes)])})
+	queue := append(buffer[:0], object{value: gjson.ParseBytes(raw[:min(len(raw), maxPayloadBytes)]), main: true})
 	members := 0
 	for i := 0; i < len(queue) && members < maxMembers; i++ {
 		parent := queue[i]
@@ -78,102 +115,43 @@ func readPayload(raw []byte, lex *lexicon.Lexicon) payload {
 					p.bulk = max(p.bulk, hasFooter)
 				}
 			case !f.isPast() && parent.depth < maxDepth && len(queue) < maxObjects:
-				queue = append(queue, object{value, f, parent.depth + 1})
+				queue = append(queue, p.enter(&parent, f, value))
 			}
 			members++
 			return members < maxMembers && (key.Type == gjson.String || value.Type != gjson.JSON)
 		})
+		p.leave(&parent)
 	}
 	if p.concernsCustomer {
 		p.customer += p.ids
 	}
+	if p.title != "" && !p.hasChange { // Appointments with one title differ in their time.
+		p.customer += p.start
+	}
 	return p
 }
 
-var (
-	titleKeys  = []string{"title", "subject", "summary"}
-	bodyKeys   = []string{"text", "message", "messagetext", "msg", "body", "content", "description", "snippet"}
-	typeKeys   = []string{"type", "event", "eventtype", "topic", "object"}
-	healthKeys = []string{"ok", "success", "healthy"}
-	amountKeys = []string{"amount", "total", "totalprice", "amountdue", "amounttotal"}
-	// bulkLabels are Gmail's labels for mail that went to many readers alike.
-	bulkLabels = []string{"CATEGORY_PROMOTIONS", "SPAM"}
-)
-
-// add reads one value that is no object or list.
-func (p *payload) add(parent *object, f field, value gjson.Result, lex *lexicon.Lexicon) {
-	// In "priority": {"name": "High"} and "customer": {"id": 7}, the outer key says
-	// what the value is.
-	if f.identifies || f.is("summary", "value", "label") {
-		f.roles |= parent.key.roles & (lexicon.LevelKey | lexicon.StatusKey | lexicon.Subject | lexicon.Customer | lexicon.Job)
-	}
-	switch text := value.Str; {
-	case value.Type == gjson.Null || value.Type == gjson.String && text == "" || f.isPast():
-	case f.roles.Has(lexicon.LevelKey):
-		p.level = max(p.level, levelIn(f, value, lex))
-	case f.roles.Has(lexicon.StatusKey | lexicon.ExitCode | lexicon.HTTPCode):
-		p.addStatus(parent.depth, statusIn(f, value, lex))
-	case f.roles.Has(lexicon.Customer), f.is("sender", "from") && strings.Contains(text, "@"):
-		p.customer += words.Hash(value.Raw)
-	case f.roles.Has(lexicon.Subject):
-		p.subject += words.Hash(value.Raw)
-	case f.roles.Has(lexicon.Job):
-		p.others += words.Hash(value.Raw)
-	case value.IsBool() && f.is(healthKeys...):
-		p.addStatus(parent.depth, healthMeaning(value.Bool()))
-	case f.is("id", "user", "userid", "username"):
-		p.ids += words.Hash(value.Raw)
-	case f.is(typeKeys...):
-		p.concernsCustomer = p.concernsCustomer || namesCustomer(text, lex)
-	case p.title == "" && f.is(titleKeys...):
-		p.title = text
-	case p.body == "" && f.is(bodyKeys...):
-		p.body = text
-	case p.amount.Unit == NoFigure && f.is(amountKeys...):
-		p.amount = newFigure(value.Float(), Money)
-	case f.is("labelids") && slices.Contains(bulkLabels, text):
-		p.bulk = surelyBulk
-	}
-}
-
-// addAlerts reads a group of alerts, as Alertmanager and Grafana send them. The group
-// is as severe as the worst that is firing, and one more of those makes it news.
-func (p *payload) addAlerts(list gjson.Result, lex *lexicon.Lexicon) {
-	severity, count := fieldOf("severity", lex), 0
-	list.ForEach(func(_, alert gjson.Result) bool {
-		if labels := alert.Get("labels"); alert.Get("status").Str == "firing" {
-			p.level = max(p.level, levelIn(severity, labels.Get("severity"), lex))
-			p.others += words.Hash(labels.Raw)
-		}
-		count++
-		return count < maxAlerts
-	})
-}
-
-// addStatus notes the meaning of a status field. Of those at the least depth, one
-// that reports trouble wins, as in "status": "completed", "conclusion": "failure".
-func (p *payload) addStatus(depth int, roles lexicon.Roles) {
-	if p.status != NoStatus && (depth > p.statusDepth || p.status == Firing) {
-		return
-	}
+// enter notes what it means that an object has a part under some key, and returns the part.
+func (p *payload) enter(parent *object, key field, value gjson.Result) object {
+	part := object{value: value, key: key, depth: parent.depth + 1}
 	switch {
-	case roles.Has(lexicon.Critical | lexicon.Failure | lexicon.Firing):
-		p.status, p.statusDepth = Firing, depth
-		if roles.Has(lexicon.LevelCritical) {
-			p.level = max(p.level, Critical)
-		}
-	case roles.Has(lexicon.Warning):
-		p.status, p.statusDepth, p.level = Firing, depth, max(p.level, Warning)
-	case roles.Has(lexicon.Recovery | lexicon.Resolved):
-		p.status, p.statusDepth = Resolved, depth
-	case roles.Has(lexicon.Success):
-		p.succeeded = true
+	case !parent.main:
+	case key.is("data", "payload", "object"):
+		parent.isEnvelope, part.main = true, true
+	case key.is("commits", "pullrequest", "mergerequest"):
+		p.hasChange = true
+	case key.is("comment", "review", "objectattributes"):
+		p.hasComment = true
 	}
+	return part
 }
 
-// namesCustomer reports whether the type of an event is that of a customer's affair,
-// as "ticket.created" and "orders/create" are.
-func namesCustomer(eventType string, lex *lexicon.Lexicon) bool {
-	collection, _, _ := strings.Cut(eventType, "s/")
-	return rolesIn(collection, lex).Has(lexicon.Customer)
+// leave keeps the ids of an object that has been read, if the event is about that object.
+// An envelope's own id is that of the delivery.
+func (p *payload) leave(o *object) {
+	p.workFailed = p.workFailed || o.failed
+	if !o.isEnvelope && (o.main || o.failed) {
+		p.work.hash += o.ids.hash
+		p.work.first = cmp.Or(p.work.first, o.ids.first)
+	}
 }

@@ -31,6 +31,8 @@ type Reading struct {
 	Bulk    bool // it seems to have gone to many readers alike
 	Advert  bool // it is bulk mail by more than its footer, which mail from a person may have too
 	Keyword bool // a shipped keyword is in it, and is meant
+	// Progress is set if it says only that a job is queued or under way.
+	Progress bool
 
 	// Subject hashes the names of what the event is about, such as a host. It is the
 	// same for an alert and its recovery. Names hashes every name in the event.
@@ -88,10 +90,13 @@ func Of(e *event.Event, lex *lexicon.Lexicon) Reading {
 	var r Reading
 	fields := readPayload(e.Raw, lex)
 	source := e.Text
+	if source == "" && fields.title+fields.body == "" && (e.Kind == event.KindTrigger || e.Kind == event.KindNotification) {
+		source = string(e.Raw[:min(len(e.Raw), maxText)]) // The payload is all that it says.
+	}
+	r.Kind, _ = kinds.Of(cmp.Or(source, fields.title, fields.body))
 	if Unread(source) != "" {
 		source = source[:maxText] + "\n" + source[len(source)-footerBytes:]
 	}
-	r.Kind, _ = kinds.Of(cmp.Or(e.Text, fields.title, fields.body))
 	// A host may pass the start of the payload's JSON as the text, which can end
 	// before the message does.
 	if fields.title+fields.body != "" && (source == "" || words.IsPayload(source)) {
@@ -103,13 +108,17 @@ func Of(e *event.Event, lex *lexicon.Lexicon) Reading {
 	t := text{lexicon: lex, source: source, folded: words.AppendFolded(folded[:0], source)}
 	t.tokens = tokens.Append(list[:0], t.folded, lex)
 
-	signs := t.outcome()
+	var signs outcome
+	if !fields.isCodeChange() {
+		signs = t.outcome()
+	}
 	bulk := max(t.bulk(), fields.bulk)
 	r.judge(e, &fields, signs, t.level(), bulk)
 	r.Request = !r.Bulk && t.asks()
 	r.Topic = t.topic()
 	r.Figures = t.figures(fields.amount)
-	r.identify(e, &fields, t.names())
+	r.Progress = r.Severity == Unknown && !r.Request && r.Figures == Figures{} && t.reportsProgress()
+	r.identify(e, &fields, &t)
 	return r
 }
 
@@ -140,55 +149,4 @@ func (t *text) value(i int) (tokens.Token, bool) {
 		}
 	}
 	return t.at(-1), false
-}
-
-// judge sets the severity and status. The event's own fields outrank its payload,
-// the payload outranks the text, and a stated level outranks what words suggest.
-func (r *Reading) judge(e *event.Event, fields *payload, signs outcome, level Severity, bulk bulkness) {
-	// A real notice, such as that of a failed payment, may have the footer of bulk
-	// mail. It gives itself away by naming its failure at the start.
-	r.Bulk = bulk == surelyBulk || bulk == hasFooter && !signs.leads
-	if r.Bulk {
-		signs = outcome{}
-	}
-	r.Severity, r.Status = signs.severity, signs.status
-
-	status := cmp.Or(statusOf(e.Alert), fields.status)
-	if status != NoStatus {
-		r.Status = status
-	} else if r.Status == NoStatus && fields.succeeded {
-		r.Severity, r.Status = Info, Resolved
-	}
-	if status == Firing {
-		r.Severity = max(r.Severity, Error)
-	}
-	if stated := cmp.Or(severities[e.Severity], fields.level, level); stated != Unknown {
-		r.Severity, r.Stated = stated, true
-		if stated == Info && status == NoStatus && r.Status == Firing {
-			r.Status = NoStatus
-		} else if stated > Info && status == NoStatus && !signs.recovered {
-			r.Status = Firing
-		}
-	}
-	if r.Status == Resolved {
-		r.Severity = Info
-	}
-	r.Bulk = r.Bulk && r.Status != Firing
-	r.Advert = r.Bulk && bulk == surelyBulk
-	r.Keyword = signs.keyword && r.Severity != Info
-}
-
-var severities = map[event.Severity]Severity{
-	event.SeverityInfo: Info, event.SeverityWarning: Warning, event.SeverityError: Error, event.SeverityCritical: Critical,
-}
-
-func statusOf(alert *event.Alert) Status {
-	switch {
-	case alert == nil:
-	case alert.Status == event.AlertFiring:
-		return Firing
-	case alert.Status == event.AlertResolved:
-		return Resolved
-	}
-	return NoStatus
 }

@@ -7,6 +7,9 @@ import (
 
 // asks reports whether some sentence of the text is a question or a request.
 func (t *text) asks() bool {
+	if title := t.at(0); title.Is(lexicon.Automatic) && title.Has(tokens.Labels) {
+		return false // "Automatic reply: please write to Bo instead."
+	}
 	asked, courteous, length := false, false, 0
 	for i, token := range t.tokens {
 		before := t.at(i - 1)

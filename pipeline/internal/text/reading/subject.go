@@ -10,55 +10,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/words"
 )
 
-// A Topic is the first words of a text, up to the one that says how things went.
-// "Queue broker is down" and "the queue broker has recovered" have the same topic.
-type Topic struct {
-	First uint64 // the hash of the first word, or zero
-	Words uint64 // a Bloom filter of all of them
-}
-
-// Covers reports whether two topics are about the same thing: one has all the words
-// of the other.
-func (t Topic) Covers(other Topic) bool {
-	shared := t.Words & other.Words
-	return t.First == other.First && (shared == t.Words || shared == other.Words)
-}
-
-const (
-	topicWords = 8
-	// verdict is the roles of the words that differ between an alert and its recovery.
-	verdict = lexicon.Outcome | lexicon.Firing | lexicon.Resolved
-)
-
-func (t *text) topic() (topic Topic) {
-	const silent = lexicon.Filler | lexicon.Level | lexicon.LevelKey | lexicon.StatusKey | lexicon.Negation
-	count, begun := 0, false
-	for i, token := range t.tokens {
-		switch {
-		case token.Has(tokens.Key):
-		case t.at(i-1).Marks&tokens.Assigns != 0 && t.at(i-1).Roles.Has(verdict): // "healthy": false
-		case token.Is(verdict):
-			if begun && !t.isTag(i) {
-				return topic
-			}
-		case token.Class == tokens.Name:
-			begun = true
-		case token.Is(lexicon.Subject) && t.at(i+1).Class != tokens.Word && i+1 < len(t.tokens):
-			// "Host db-1" is the same as "db-1".
-		case token.Class == tokens.Word && !token.Is(silent):
-			if count++; count == 1 {
-				topic.First = token.Hash
-			}
-			topic.Words |= 1<<(token.Hash%64) | 1<<(token.Hash>>8%64)
-			begun = true
-		}
-		if count == topicWords || begun && token.Has(tokens.Stop) {
-			break
-		}
-	}
-	return topic
-}
-
 // names holds the hashes of the names in an event. Each is a sum, so that the order
 // of the names does not matter.
 type names struct {
@@ -116,10 +67,28 @@ func (t *text) isNumbered(i int) bool {
 // A job is no part of the subject, so that the next one's success is still a recovery.
 func (t *text) job(i int) uint64 {
 	token := t.tokens[i]
-	if noun, _ := t.nounBefore(i); !noun.Has(lexicon.Job) || token.Class == tokens.Word || token.Has(tokens.Key) || t.isMeasured(i) {
+	if token.Class == tokens.Word || token.Has(tokens.Key) {
+		return 0
+	}
+	if noun, _ := t.nounBefore(i); !noun.Has(lexicon.Job|lexicon.Item) && !t.numbersFailure(i) || t.isMeasured(i) {
 		return 0
 	}
 	return words.Hash(t.spelling(token))
+}
+
+// numbersFailure reports whether the token at i stands between a noun that no list has and
+// a word of failure, as in "render 4410 failed". A short number there is more often a count,
+// and so is the one in "found 120 errors".
+func (t *text) numbersFailure(i int) bool {
+	const shortestID = len("100")
+	noun, number, next := t.at(i-1), t.tokens[i], t.at(i+1)
+	if next.Is(lexicon.Filler) {
+		next = t.at(i + 2)
+	}
+	isPlainNoun := noun.Class == tokens.Word && noun.Roles == 0 && !noun.Has(tokens.EndsClause)
+	counts := next.Is(lexicon.Counted) && string(t.spelling(next)) != "failed"
+	return isPlainNoun && number.Class == tokens.Number && len(t.spelling(number)) >= shortestID &&
+		!number.Has(tokens.EndsClause) && next.Is(lexicon.Failure) && !counts
 }
 
 // nounBefore returns the roles of the noun that introduces the token at i, as "order"
@@ -131,7 +100,7 @@ func (t *text) nounBefore(i int) (roles lexicon.Roles, assigned bool) {
 	}
 	assigned = noun.Has(tokens.Assigns)
 	if outer := t.at(i - 2); isIdentifier(string(t.spelling(noun))) &&
-		outer.Is(lexicon.Subject|lexicon.Customer|lexicon.Job) && !outer.Has(tokens.EndsClause) {
+		outer.Is(lexicon.Subject|lexicon.Customer|lexicon.Job|lexicon.Item) && !outer.Has(tokens.EndsClause) {
 		return outer.Roles, assigned
 	}
 	return noun.Roles, assigned
@@ -144,8 +113,20 @@ func isIdentifier(word string) bool {
 
 // identify sets the hashes of what the event is about. Its sender counts if that is
 // an e-mail address, or if it asks for something or reports trouble.
-func (r *Reading) identify(e *event.Event, fields *payload, n names) {
+func (r *Reading) identify(e *event.Event, fields *payload, t *text) {
+	n := t.names()
 	r.Subject, r.Names = n.subject+fields.subject, n.all+fields.subject+fields.customer+fields.others
+	// An id that is all there is to say what the event is about is its subject. Beside a host
+	// or a message, it tells failed jobs apart, but may only number the repeats of a lasting alert.
+	saysMore := fields.described || fields.subject+fields.customer != 0 || fields.title != "" || fields.body != ""
+	switch work := fields.work; {
+	case work.hash == 0:
+	case !saysMore && strings.Contains(t.source, work.first):
+		r.Subject += work.hash
+		r.Names += work.hash
+	case fields.workFailed:
+		r.Names += work.hash
+	}
 	r.Customer = n.customer + fields.customer
 	if r.Status != Resolved { // "Check #301 passed" is routine, whatever its number.
 		r.Customer += n.numbered
