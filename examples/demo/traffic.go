@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"context"
 	_ "embed"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"time"
+
+	"cmp"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/textfile"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -34,17 +34,13 @@ func readTraffic(file string) (events []event.Event, err error) {
 			return nil, err
 		}
 	}
-	for values := textfile.NewValues(bytes.NewReader(data)); ; {
-		value, err := values.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		}
+	for object, err := range textfile.Objects(bytes.NewReader(data)) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
-		e, err := eventjson.DecodeEvent(value.Data)
-		if err != nil {
-			return nil, fmt.Errorf("%s: line %d: %w", file, value.Line, err)
+		e, err := eventjson.DecodeEvent(object.Data)
+		if err := cmp.Or(object.Bad, err); err != nil {
+			return nil, fmt.Errorf("%s: line %d: %w", file, object.Line, err)
 		}
 		events = append(events, e)
 	}

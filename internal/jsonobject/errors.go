@@ -90,6 +90,8 @@ func pathIn[T any](pointer jsontext.Pointer) string {
 		case t.Kind() == reflect.Struct:
 			token, t = fieldOf(t, token)
 			path += "." + token
+		case t.Kind() == reflect.Map: // Its keys are names, such as those of headers.
+			path, t = fmt.Sprintf("%s.%.64s", path, token), t.Elem()
 		case t.Kind() == reflect.Slice && t.Elem().Kind() != reflect.Uint8 && strings.Trim(token, "0123456789") == "":
 			path, t = fmt.Sprintf("%s[%s]", path, token), t.Elem()
 		default:

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -70,7 +71,7 @@ func TestReadFile(t *testing.T) {
 		if got, err := ReadFile(path); !errors.Is(err, want) || err == nil && string(got) != "a" {
 			t.Errorf("%q: got %q, %v", data, got, err)
 		}
-		if _, err := NewValues(strings.NewReader(data)).Next(); want != nil && !errors.Is(err, want) {
+		if _, err := first(strings.NewReader(data)); want != nil && !errors.Is(err, want) {
 			t.Errorf("%q as values: got %v", data, err)
 		}
 	}
@@ -79,23 +80,28 @@ func TestReadFile(t *testing.T) {
 // split lists each value as "line:text", without whitespace, and each bad line as "line!".
 func split(t *testing.T, r io.Reader) (got []string) {
 	t.Helper()
-	for values := NewValues(r); ; {
-		v, err := values.Next()
-		var bad *LineError
+	for o, err := range Objects(r) {
 		switch {
-		case err == nil:
-			got = append(got, fmt.Sprintf("%d:%s", v.Line, bytes.Join(bytes.Fields(v.Data), nil)))
-		case errors.As(err, &bad):
-			got = append(got, fmt.Sprintf("%d!", bad.Line))
-		case errors.Is(err, io.EOF), errors.Is(err, ErrEncoding):
-			return got
-		default:
+		case errors.Is(err, ErrEncoding):
+		case err != nil:
 			t.Fatal(err)
+		case o.Bad != nil:
+			got = append(got, fmt.Sprintf("%d!", o.Line))
+		default:
+			got = append(got, fmt.Sprintf("%d:%s", o.Line, bytes.Join(bytes.Fields(o.Data), nil)))
 		}
 	}
+	return got
 }
 
-func TestValues(t *testing.T) {
+func first(r io.Reader) (Object, error) {
+	for o, err := range Objects(r) {
+		return o, err
+	}
+	return Object{}, io.EOF
+}
+
+func TestObjects(t *testing.T) {
 	for _, tt := range []struct{ name, in, want string }{
 		{"empty", " \n", ""},
 		{"lines", "{\"a\":\"}\\\"\\\\\"}\r\n\r\n{}", `1:{"a":"}\"\\"} 3:{}`},
@@ -114,7 +120,7 @@ func TestValues(t *testing.T) {
 		{"bad indented element", "[\n  {\n    \"a\": \"x,\n    \"b\": [\n      {}\n    ]\n  },\n  {}\n]", "2! 8:{}"},
 		{"bad last element", "[\n  {},\n  {\"a\n]", "2:{} 3!"},
 		{"scalars in an array", `[1,"a,b",[{}],{},null]`, "1! 1! 1! 1:{} 1!"},
-		{"bad element in one line", `[{"a":1},{"b":x,"c":{"d":"}"}},{}]`, `1:{"a":1} 1! 1:{}`},
+		{"bad element in one line", `[{"a":1},{"b":x,"c":{"d":"}"}},{}]` + "\n[{}]", `1:{"a":1} 1! 2:{}`},
 		{"bad line before an indented one", "{x}\n    {}", "1! 2:{}"},
 		{"zeros left by a crash", "\x00\x00\x00\x00\x00\n{}", "1! 2:{}"},
 		{"unclosed array", "[{},\n", "1:{} 2!"},
@@ -128,37 +134,28 @@ func TestValues(t *testing.T) {
 	}
 }
 
-func TestValuesNamesTheLineOnWhichAnIndentedObjectGoesWrong(t *testing.T) {
-	_, err := NewValues(strings.NewReader("\n{\n \"a\": 1\n \"b\": 2\n}")).Next()
-	if want := "line 2: invalid JSON: the value that starts here goes wrong on line 4"; err == nil || err.Error() != want {
-		t.Errorf("got %v, want %s", err, want)
+func TestObjectsNamesTheLineOnWhichAnIndentedObjectGoesWrong(t *testing.T) {
+	o, _ := first(strings.NewReader("\n{\n \"a\": 1\n \"b\": 2\n}"))
+	if want := "invalid JSON: the value that starts here goes wrong on line 4"; o.Line != 2 || fmt.Sprint(o.Bad) != want {
+		t.Errorf("got %+v, want %s", o, want)
 	}
 }
 
-func TestValuesReportsEachOfManyLinesThatNeverClose(t *testing.T) {
+func TestObjectsReportsEachOfManyLinesThatNeverClose(t *testing.T) {
 	const lines = 25_000
 	if got := split(t, strings.NewReader(strings.Repeat("{\"a\":\n", lines)+"{}")); len(got) != lines+1 || got[lines] != "25001:{}" {
 		t.Errorf("got %d results, ending in %s", len(got), got[len(got)-1])
 	}
 }
 
-func TestValuesHoldsOneAtATime(t *testing.T) {
-	values := NewValues(strings.NewReader("[" + strings.Repeat(`{"a":1},`, 40_000) + "{}]"))
-	n := 0
-	for _, err := values.Next(); err == nil; _, err = values.Next() {
-		n++
+func TestOnlyOneObjectIsLimitedInSize(t *testing.T) {
+	half := `{"a":"` + strings.Repeat("x", MaxObjectBytes/2) + `"}`
+	var got []string
+	for o, err := range Objects(strings.NewReader("[" + half + "," + half + "]\n" + `{"b":[` + half + "," + half + "]}\n{}")) {
+		got = append(got, fmt.Sprint(o.Line, o.Bad, err))
 	}
-	if n != 40_001 || cap(values.text.buf) > 4*chunkSize {
-		t.Errorf("read %d values with a buffer of %d bytes", n, cap(values.text.buf))
-	}
-
-	values = NewValues(strings.NewReader(`{"a":"` + strings.Repeat("x", 2*chunkSize) + "\"}\n{}"))
-	values.limit = chunkSize
-	if _, err := values.Next(); err == nil || err.Error() != "line 1: the value is over the limit of 16 MiB" {
-		t.Errorf("got %v", err)
-	}
-	if v, err := values.Next(); err != nil || v.Line != 2 {
-		t.Errorf("after an oversize value: line %d, %v", v.Line, err)
+	if want := []string{"1 <nil> <nil>", "1 <nil> <nil>", "2 the value is over the limit of 16 MiB <nil>", "3 <nil> <nil>"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
@@ -166,24 +163,25 @@ type readerFunc func([]byte) (int, error)
 
 func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
-func TestValuesDoesNotReadAhead(t *testing.T) {
+func TestObjectsDoesNotReadAhead(t *testing.T) {
 	broken := errors.New("broken")
 	for name, data := range encodings(`{"a":1}{"b"`) {
 		waited := false
-		values := NewValues(io.MultiReader(bytes.NewReader(data), readerFunc(func([]byte) (int, error) {
+		next, stop := iter.Pull2(Objects(io.MultiReader(bytes.NewReader(data), readerFunc(func([]byte) (int, error) {
 			waited = true
 			return 0, broken
-		})))
-		if _, err := values.Next(); err != nil || waited {
+		}))))
+		if o, err, _ := next(); o.Data == nil || waited {
 			t.Errorf("%s: error %v, waited %v", name, err, waited)
 		}
-		if _, err := values.Next(); !errors.Is(err, broken) {
+		if _, err, _ := next(); !errors.Is(err, broken) {
 			t.Errorf("%s: got %v, want the reader's error", name, err)
 		}
+		stop()
 	}
 }
 
-func FuzzValues(f *testing.F) {
+func FuzzObjects(f *testing.F) {
 	f.Add(`[{"a":"\\\""},{"b":[{}]}]`)
 	f.Add("{\"a\":\n{}\n]\xff")
 	f.Fuzz(func(t *testing.T, in string) {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -125,29 +124,26 @@ func readFile(path string, visit func(Record), gaps *Gaps) error {
 		return err
 	}
 	defer file.Close()
-	values := textfile.NewValues(file)
-	for torn, first := false, true; ; first = false {
-		value, err := values.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
+	torn, first := false, true
+	for object, err := range textfile.Objects(file) {
+		if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
 		}
 		if torn {
 			gaps.Damaged++
 		}
-		if torn = errors.As(err, new(*textfile.LineError)); torn {
-			continue
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-		switch record, err := Parse(value.Data); {
-		case errors.Is(err, errNewer), err != nil && first && !IsRecord(value.Data):
-			return fmt.Errorf("%s:%d: %w", path, value.Line, err)
+		torn = object.Bad != nil
+		switch record, err := Parse(object.Data); {
+		case torn:
+		case errors.Is(err, errNewer), err != nil && first && !IsRecord(object.Data):
+			return fmt.Errorf("%s:%d: %w", path, object.Line, err)
 		case err != nil:
 			gaps.Damaged++
 		default:
 			gaps.Dropped += record.Dropped
 			visit(record)
 		}
+		first = false
 	}
+	return nil
 }

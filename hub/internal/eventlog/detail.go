@@ -19,7 +19,7 @@ func (e *Event) Detail() string {
 	}
 	payload, _ := orderedjson.Parse(e.Payload) // A payload that is no object has no detail.
 	if e.Source == Kanban {
-		data, _ := orderedjson.Parse(payload["data"])
+		data, _ := orderedjson.Parse([]byte(payload.Raw("data")))
 		detail := cmp.Or(firstText(data, "reason", "error", "summary"), payload.Text("data"))
 		if e.Type == Completed || e.Type == Parked {
 			return detail
@@ -32,7 +32,7 @@ func (e *Event) Detail() string {
 		return detail
 	case e.Type == Failed && exit != "":
 		return "exit " + exit
-	case e.Type == RunStarted && string(payload["dry_run"]) == "true":
+	case e.Type == RunStarted && payload.Raw("dry_run") == "true":
 		return DryRun
 	case e.Type == Failed, e.Type == RunStarted:
 		return payload.Text("event")
@@ -54,7 +54,7 @@ func (e *Event) Row() int64 {
 // Only then does its payload have a status.
 func (e *Event) createdParked() bool {
 	payload, _ := orderedjson.Parse(e.Payload)
-	data, _ := orderedjson.Parse(payload["data"])
+	data, _ := orderedjson.Parse([]byte(payload.Raw("data")))
 	return e.Source == Kanban && strings.EqualFold(strings.TrimSpace(payload.Text("kind")), "blocked") && data.Has("status")
 }
 

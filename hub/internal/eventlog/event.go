@@ -7,7 +7,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/goccy/go-json/jsontext"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/orderedjson"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/timestamp"
 )
@@ -79,24 +79,16 @@ func (e *Event) MarshalJSON() ([]byte, error) {
 // may have written the line, with numbers for text or a time in another form.
 func parse(line []byte) (Event, bool) {
 	const maxIDBytes = 128
-	var raw struct {
-		ID       string         `json:"event_id"`
-		Source   jsontext.Value `json:"source"`
-		RunID    jsontext.Value `json:"run_id"`
-		TaskID   jsontext.Value `json:"task_id"`
-		TS       jsontext.Value `json:"ts"`
-		Type     jsontext.Value `json:"type"`
-		Severity jsontext.Value `json:"severity"`
-		Payload  jsontext.Value `json:"payload"`
+	o, _ := orderedjson.Parse(line) // A line that is no object has no members.
+	e := Event{
+		ID: o.Text("event_id"), Source: o.Text("source"), RunID: o.Text("run_id"), TaskID: o.Text("task_id"), TS: o.Text("ts"),
+		Type: o.Text("type"), Severity: o.Text("severity"),
 	}
-	err := orderedjson.Unmarshal(line, &raw)
-	if err != nil || raw.ID == "" || len(raw.ID) > maxIDBytes || raw.RunID == nil || raw.TS == nil || raw.Type == nil {
+	if e.ID == "" || o.Raw("event_id")[0] != '"' || len(e.ID) > maxIDBytes || !o.Has("run_id", "ts", "type") {
 		return Event{}, false
 	}
-	text := orderedjson.Text
-	e := Event{
-		ID: raw.ID, Source: text(raw.Source), RunID: text(raw.RunID), TaskID: text(raw.TaskID), TS: text(raw.TS),
-		Type: text(raw.Type), Severity: text(raw.Severity), Payload: json.RawMessage(raw.Payload),
+	if o.Has("payload") {
+		e.Payload = json.RawMessage(o.Raw("payload"))
 	}
 	if !strings.HasSuffix(e.TS, "+00:00") || !strings.Contains(e.TS, "T") {
 		if t, err := timestamp.Parse(e.TS); err == nil {

@@ -8,8 +8,11 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"strings"
+
+	"github.com/goccy/go-json/jsontext"
+	json "github.com/goccy/go-json/v2"
+	"github.com/tidwall/gjson"
 )
 
 // The errors of [Parse] and [Unmarshal]. They quote nothing, as the text is the user's.
@@ -39,56 +42,72 @@ func Unmarshal(data []byte, v any) error {
 // Marshal encodes v on one line.
 func Marshal(v any) ([]byte, error) { return json.Marshal(v, lenient) }
 
-// An Object holds the members of a JSON object. Of a repeated name it has the last.
-type Object map[string]jsontext.Value
+// An Object holds the members of a JSON object, in order.
+type Object []member
 
-// Parse decodes one object. After an error the object is empty, and safe to read.
+type member struct{ name, rawName, rawValue string }
+
+// Parse splits one object into its members. After an error it is empty, and safe to read.
 func Parse(data []byte) (Object, error) {
-	var o Object
-	if err := Unmarshal(data, &o); err != nil {
-		return nil, err
+	if value := jsontext.Value(data); value.Kind() != '{' || !value.IsValid(lenient) {
+		return nil, ErrSyntax
+	}
+	return Split(data)
+}
+
+// Split is [Parse] for an object whose syntax has been checked.
+func Split(data []byte) (Object, error) {
+	if !utf8.Valid(data) {
+		return nil, ErrEncoding
+	}
+	o := make(Object, 0, 8)
+	for name, value := range gjson.ParseBytes(data).ForEach {
+		o = append(o, member{name.Str, name.Raw, value.Raw})
 	}
 	return o, nil
 }
 
-// Text returns [Text] of a member.
-func (o Object) Text(name string) string { return Text(o[name]) }
-
-// Has reports whether every name is a member.
-func (o Object) Has(names ...string) bool {
-	return !slices.ContainsFunc(names, func(name string) bool { return o[name] == nil })
-}
-
-// Text returns what a string says, or the digits of a number. It is empty for any
-// other value.
-func Text(v jsontext.Value) string {
-	switch v.Kind() {
-	case '"':
-		text, _ := jsontext.AppendUnquote(nil, v) // A lone surrogate becomes U+FFFD.
-		return string(text)
-	case '0':
-		return string(v)
+// Raw returns a member as it is written, or "". Of a repeated name it is the last, as in Python.
+func (o Object) Raw(name string) string {
+	for _, m := range slices.Backward(o) {
+		if m.name == name {
+			return m.rawValue
+		}
 	}
 	return ""
 }
 
-// Without returns a valid object on one line, less the members named.
-func Without(object []byte, names ...string) jsontext.Value {
-	var members [][]byte
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(object), lenient)
-	for _, err := decoder.ReadToken(); err == nil && decoder.PeekKind() == '"'; {
-		name, _ := decoder.ReadValue()
-		name = name.Clone()
-		var value jsontext.Value
-		value, err = decoder.ReadValue()
-		if value.Kind() == '{' || value.Kind() == '[' {
-			value = ValueOrString(value) // Only these can span lines.
-		}
-		if !slices.Contains(names, Text(name)) {
-			members = append(members, slices.Concat(name, []byte(":"), value))
-		}
+// Text returns what a member says if it is a string, and its digits if it is a number.
+// The result is a copy, so that keeping an id does not keep its whole line in memory.
+func (o Object) Text(name string) string {
+	switch raw := o.Raw(name); jsontext.Value(raw[:min(len(raw), 1)]).Kind() {
+	case '"':
+		text, _ := jsontext.AppendUnquote(make([]byte, 0, len(raw)), raw) // A lone surrogate becomes U+FFFD.
+		return string(text)
+	case '0':
+		return strings.Clone(raw)
 	}
-	return slices.Concat([]byte("{"), bytes.Join(members, []byte(",")), []byte("}"))
+	return ""
+}
+
+// Has reports whether every name is a member.
+func (o Object) Has(names ...string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return o.Raw(name) == "" })
+}
+
+// Without returns the object on one line, less the members named.
+func (o Object) Without(names ...string) jsontext.Value {
+	text := append(make([]byte, 0, 128), '{')
+	for _, m := range o {
+		if slices.Contains(names, m.name) {
+			continue
+		}
+		if m.rawValue[0] == '{' || m.rawValue[0] == '[' { // Only these can span lines.
+			m.rawValue = string(ValueOrString([]byte(m.rawValue)))
+		}
+		text = append(text, m.rawName+":"+m.rawValue+","...)
+	}
+	return append(bytes.TrimSuffix(text, []byte(",")), '}')
 }
 
 // ValueOrString returns text on one line if it is JSON, and as a JSON string if not.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/goccy/go-json/jsontext"
 )
 
 func TestMembers(t *testing.T) {
@@ -24,11 +26,25 @@ func TestMembers(t *testing.T) {
 	if !o.Has("a", "in") || o.Has("a", "x") {
 		t.Error("Has is wrong")
 	}
-	if got, want := string(Without([]byte(text), "a")), `{"n":1.50e3,"cut":"\ud83d","in":{"x":[1,"a b"]}}`; got != want {
+	if got, want := string(o.Without("a")), `{"n":1.50e3,"cut":"\ud83d","in":{"x":[1,"a b"]}}`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if _, err := Parse([]byte("{\"a\":\"caf\xe9\"}")); !errors.Is(err, ErrEncoding) {
 		t.Errorf("Latin-1: %v", err)
+	}
+}
+
+func TestAStructKeepsWhatPythonWrote(t *testing.T) {
+	const text = `{"V":{"a":"\ud83d","a":1.0}}`
+	var v struct{ V jsontext.Value }
+	err := Unmarshal([]byte(text), &v)
+	if got, _ := Marshal(v); err != nil || string(got) != text {
+		t.Errorf("got %s, %v", got, err)
+	}
+	for text, want := range map[string]error{"{": ErrSyntax, "\"\xe9\"": ErrEncoding} {
+		if err := Unmarshal([]byte(text), &v); !errors.Is(err, want) {
+			t.Errorf("%q: got %v, want %v", text, err, want)
+		}
 	}
 }
 
@@ -58,10 +74,11 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		want := decode(data)
-		if o, _ := Parse(data); (o != nil) != (want != nil) {
+		o, _ := Parse(data)
+		if (o != nil) != (want != nil) {
 			t.Fatalf("Parse gives %v, and encoding/json %v", o, want)
 		}
-		if line := Without(data); want != nil && (!reflect.DeepEqual(decode(line), want) || bytes.ContainsAny(line, "\r\n")) {
+		if line := o.Without(); want != nil && (!reflect.DeepEqual(decode(line), want) || bytes.ContainsAny(line, "\r\n")) {
 			t.Errorf("written as %q", line)
 		}
 	})

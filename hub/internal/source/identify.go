@@ -59,9 +59,9 @@ func identifyNonDatabase(path string) wrongFile {
 	}
 	defer f.Close()
 	head, _ := io.ReadAll(io.LimitReader(f, 1<<20)) // What was read will do.
-	if first, err := textfile.NewValues(bytes.NewReader(head)).Next(); err == nil {
-		o, _ := orderedjson.Parse(first.Data) // Text that is not JSON matches no file.
-		if what := identifyObject(o, eventlog.Kanban); what != "" {
+	for object := range textfile.Objects(bytes.NewReader(head)) {
+		members, _ := orderedjson.Parse(object.Data) // Text that is not JSON matches no file.
+		if what := identifyObject(members, eventlog.Kanban); what != "" {
 			return what
 		}
 	}

@@ -2,7 +2,6 @@ package source
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -17,11 +16,13 @@ import (
 // maxHeld is how many bad lines are held back while no line has been good.
 const maxHeld = 1000
 
+const notJSON wrongFile = "not JSON Lines"
+
 // A lineReader reads a source that is JSON Lines. It tells a bad line from two things
 // that look like one: a last line that is still being written, and the wrong file.
 type lineReader struct {
 	mapper
-	mapLine func(mapper, line) Record
+	mapLine func(mapper, orderedjson.Object) Record
 	visit   func(Record) error
 
 	// held are the bad lines that have not been reported yet. Every line of a wrong
@@ -29,7 +30,6 @@ type lineReader struct {
 	held      []Record
 	lastBad   int64
 	sawGood   bool
-	sawObject bool
 	looksLike wrongFile // what the objects so far suggest that the file is instead
 }
 
@@ -48,45 +48,41 @@ func (r *lineReader) read(ctx context.Context, path string, file io.Reader) erro
 	if what := identifyBinary(head); what != "" {
 		return what
 	}
-	text := &endsReader{in: textfile.NewReader(in)}
-	// broken is the latest line if it is not JSON, because it may be half written.
-	var broken Record
-	for values := textfile.NewValues(text); ; {
-		value, err := values.Next()
-		if errors.Is(err, io.EOF) {
-			return r.finish(broken, text)
-		}
-		notJSON, isNotJSON := errors.AsType[*textfile.LineError](err)
-		if err != nil && !isNotJSON {
+	verdict := wrongFile("") // on the file, if no line turns out good
+	for object, err := range textfile.Objects(in) {
+		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
-		if broken.Bad != nil {
-			if err := r.add(broken); err != nil {
-				return err
-			}
+		if object.Unfinished && len(r.held) == 0 {
+			return r.visit(Record{Number: int64(object.Line), Unfinished: true})
 		}
-		if isNotJSON {
-			broken, err = Record{Number: int64(notJSON.Line), Bad: errors.New(notJSON.Why)}, nil
-		} else {
-			broken, err = Record{}, r.add(r.mapValue(value))
+		if errors.Is(object.Bad, textfile.ErrNotObject) {
+			verdict = cmp.Or(verdict, notJSON)
 		}
-		if err := cmp.Or(err, ctx.Err()); err != nil {
+		verdict = cmp.Or(verdict, "without one good line")
+		if err := cmp.Or(r.add(r.mapObject(object)), ctx.Err()); err != nil {
 			return err
 		}
 	}
+	switch {
+	case r.sawGood, verdict == "": // An empty file is not a wrong one.
+		return nil
+	case r.looksLike != "", verdict == notJSON:
+		return cmp.Or(r.looksLike, notJSON)
+	}
+	return cmp.Or[error](r.reportHeld(), verdict)
 }
 
-func (r *lineReader) mapValue(value textfile.Value) Record {
-	r.sawObject = true
-	members, err := orderedjson.Parse(value.Data)
-	record := Record{Bad: err}
-	if err == nil {
-		record = r.mapLine(r.mapper, line{value.Data, members})
+func (r *lineReader) mapObject(object textfile.Object) Record {
+	members, err := orderedjson.Split(object.Data)
+	record := Record{Bad: cmp.Or(object.Bad, err)}
+	if record.Bad == nil {
+		record = r.mapLine(r.mapper, members)
 	}
 	if record.Bad != nil && r.looksLike == "" {
 		r.looksLike = identifyObject(members, r.source)
 	}
-	record.Number = int64(value.Line)
+	record.Number = int64(object.Line)
 	return record
 }
 
@@ -117,43 +113,4 @@ func (r *lineReader) reportHeld() error {
 	}
 	r.held = r.held[:0]
 	return nil
-}
-
-// finish judges the last line if it is broken, and then the file as a whole.
-func (r *lineReader) finish(broken Record, text *endsReader) error {
-	startsAsJSON := text.first == '{' || text.first == '['
-	if broken.Bad != nil {
-		if text.last != '\n' && (r.sawGood || startsAsJSON && len(r.held) == 0) {
-			return r.visit(Record{Number: broken.Number, Unfinished: true})
-		}
-		if err := r.add(broken); err != nil {
-			return err
-		}
-	}
-	switch {
-	case r.sawGood, !r.sawObject && broken.Bad == nil: // An empty file is not a wrong one.
-		return nil
-	case r.looksLike != "":
-		return r.looksLike
-	case !startsAsJSON:
-		return wrongFile("not JSON Lines")
-	}
-	return cmp.Or[error](r.reportHeld(), wrongFile("without one good line"))
-}
-
-// An endsReader notes the first byte that is not white space, and the last byte of all.
-type endsReader struct {
-	in          io.Reader
-	first, last byte
-}
-
-func (r *endsReader) Read(p []byte) (int, error) {
-	n, err := r.in.Read(p)
-	if n > 0 {
-		r.last = p[n-1]
-	}
-	if text := bytes.TrimSpace(p[:n]); r.first == 0 && len(text) > 0 {
-		r.first = text[0]
-	}
-	return n, err
 }

@@ -115,7 +115,7 @@ func TestBadLines(t *testing.T) {
 		{"agent", "words\n{\"a\":\n[1,2]\n{x} y\n\x00\x00\n    " + lineA + "\n", "1:bad 2:bad 3:bad 4:bad 5:bad 6:completed/info"},
 		{"agent", `{"ts":1,"level":"x"}` + "\n" + `{"delegation_id":"c","ok":true}` + "\n" + lineA, "1:bad 2:bad 3:completed/info"},
 		{"agent", strings.Replace(lineA, "é", "\xe9", 1) + "\n" + lineB, "1:bad 2:failed/warning"},
-		{"agent", "{" + strings.Repeat(" ", textfile.MaxValueBytes) + "}\n" + lineA, "1:bad 2:completed/info"},
+		{"agent", "{" + strings.Repeat(" ", textfile.MaxObjectBytes) + "}\n" + lineA, "1:bad 2:completed/info"},
 		{"dispatcher", `{"event":"replan"}` + "\n" + `{"event":"novel"}` + "\n" + `{"event":null}`, "1:skip 2:unknown 3:bad"},
 		{"dispatcher", start + "\n" + `{"event":"done","ts":1}` + "\n" + `{"event":"run_end","ts":"soon"}`, "1:started/info 2:bad 3:bad"},
 	} {

@@ -14,42 +14,36 @@ import (
 // A mapper turns the records of one source into the events of one run.
 type mapper struct{ source, runID string }
 
-// A line is one object of a source that is JSON Lines.
-type line struct {
-	text    []byte
-	members orderedjson.Object
-}
-
-func (m mapper) dispatcher(l line) Record {
-	kind := keyword(l.members.Text("event"))
+func (m mapper) dispatcher(line orderedjson.Object) Record {
+	kind := keyword(line.Text("event"))
 	if kind == "" {
 		return missing("event")
 	}
-	r, known := m.rule(kind, l.members)
+	r, known := m.rule(kind, line)
 	if r.eventType == "" {
 		return Record{Skipped: kind, Unknown: !known}
 	}
 	var task string
 	if r.eventType != eventlog.RunStarted && r.eventType != eventlog.RunEnded {
-		if task = l.members.Text("task_id"); task == "" {
+		if task = line.Text("task_id"); task == "" {
 			return missing("task_id")
 		}
 	}
-	e := m.event(task, r, orderedjson.Without(l.text, "ts", "task_id"))
-	return withTimeAndID(e, m.runID+":"+task+":"+kind, "ts", l.members.Text("ts"))
+	e := m.event(task, r, line.Without("ts", "task_id"))
+	return withTimeAndID(e, m.runID+":"+task+":"+kind, "ts", line.Text("ts"))
 }
 
-func (m mapper) agent(l line) Record {
-	task := l.members.Text("delegation_id")
+func (m mapper) agent(line orderedjson.Object) Record {
+	task := line.Text("delegation_id")
 	if task == "" {
 		return missing("delegation_id")
 	}
-	r, known := m.rule(string(l.members["ok"]), l.members)
+	r, known := m.rule(line.Raw("ok"), line)
 	if !known {
 		return Record{Bad: errors.New(`"ok" must be true or false, without quotes`)}
 	}
-	e := m.event(task, r, orderedjson.Without(l.text, "delegation_id", "ts"))
-	return withTimeAndID(e, task, "ts", l.members.Text("ts"))
+	e := m.event(task, r, line.Without("delegation_id", "ts"))
+	return withTimeAndID(e, task, "ts", line.Text("ts"))
 }
 
 // rule returns the first rule that fits a record's kind and data.
@@ -67,7 +61,7 @@ func (r rule) holdsFor(data orderedjson.Object) bool {
 	if !hasValue {
 		return key == "" || data.Has(key)
 	}
-	return string(data[key]) == want || keyword(data.Text(key)) == want
+	return data.Raw(key) == want || keyword(data.Text(key)) == want
 }
 
 func (m mapper) event(task string, r rule, payload []byte) *eventlog.Event {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/board"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/orderedjson"
 )
 
 // A Record is what one line or row turned out to be. Exactly one of Event,
@@ -37,7 +38,7 @@ type Record struct {
 type format struct {
 	file string // what to pass as the path
 	// mapLine is nil for the database.
-	mapLine func(mapper, line) Record
+	mapLine func(mapper, orderedjson.Object) Record
 }
 
 var formats = map[string]format{

@@ -2,9 +2,7 @@ package input
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 
@@ -21,18 +19,13 @@ func ReadFeedback(path string) ([]eventjson.TimedFeedback, error) {
 	}
 	defer file.Close()
 	var items []eventjson.TimedFeedback
-	for values := textfile.NewValues(file); ; {
-		value, err := values.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if unsplit, ok := errors.AsType[*textfile.LineError](err); ok {
-			return nil, &BadLine{path, unsplit.Line, errors.New(unsplit.Why)}
-		} else if err != nil {
+	for object, err := range textfile.Objects(file) {
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
-		item, err := eventjson.DecodeTimedFeedback(value.Data)
-		if err != nil {
-			return nil, &BadLine{path, value.Line, err}
+		item, err := eventjson.DecodeTimedFeedback(object.Data)
+		if err := cmp.Or(object.Bad, err); err != nil {
+			return nil, &BadLine{path, object.Line, err}
 		}
 		items = append(items, item)
 	}

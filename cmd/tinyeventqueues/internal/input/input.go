@@ -92,31 +92,28 @@ func (r *Reader) read(ctx context.Context, path string, yield func(event.Event, 
 }
 
 func (r *Reader) readValues(ctx context.Context, name string, in io.Reader, yield func(event.Event, error) bool) error {
-	values := textfile.NewValues(&interruptible{ctx: ctx, in: in})
-	for {
-		var events []event.Event
-		var unsplit *textfile.LineError
-		value, err := values.Next()
-		switch {
-		case errors.Is(err, io.EOF):
-			return nil
-		case errors.As(err, &unsplit):
-			value.Line, err = unsplit.Line, errors.New(unsplit.Why)
-		case err != nil:
+	for object, err := range textfile.Objects(&interruptible{ctx: ctx, in: in}) {
+		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
-		default:
-			events, err = r.decode(value.Data)
 		}
-		if err != nil && !yield(event.Event{}, &BadLine{name, value.Line, err}) {
+		events, err := r.decode(object)
+		if err != nil && !yield(event.Event{}, &BadLine{name, object.Line, err}) {
 			return errStopped
 		}
-		if err := yieldAll(events, yield); err != nil {
-			return err
+		for _, e := range events {
+			if !yield(e, nil) {
+				return errStopped
+			}
 		}
 	}
+	return nil
 }
 
-func (r *Reader) decode(data []byte) ([]event.Event, error) {
+func (r *Reader) decode(object textfile.Object) ([]event.Event, error) {
+	if object.Bad != nil {
+		return nil, object.Bad
+	}
+	data := object.Data
 	if r.Request.Format != "" {
 		return r.normalize(data)
 	}
@@ -132,13 +129,4 @@ func (r *Reader) decode(data []byte) ([]event.Event, error) {
 		return nil, err
 	}
 	return []event.Event{*record.Event}, nil
-}
-
-func yieldAll(events []event.Event, yield func(event.Event, error) bool) error {
-	for _, e := range events {
-		if !yield(e, nil) {
-			return errStopped
-		}
-	}
-	return nil
 }

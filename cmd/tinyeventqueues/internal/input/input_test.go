@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/textfile"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/normalize"
@@ -70,7 +71,7 @@ func TestRequests(t *testing.T) {
 		{"format":"json","headers":{"a":1}}
 		{"format":"json","body":"\ud800"}`)
 	want := "own d1|flag d2|:4: format: is required|:5: body: is required|:6: source: is required|" +
-		":7: headers.a: must be a string|:8: holds a lone surrogate, which is half a character"
+		":7: headers.a: must be a string, not a number|:8: holds a lone surrogate, which is half a character"
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
@@ -137,7 +138,7 @@ func FuzzRequests(f *testing.F) {
 	f.Add(`{"format":"json","source":"s","body":"{}","agent":{"id":"a"}}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		r := Reader{Request: normalize.Request{Format: Requests}, Now: func() int64 { return 1 }}
-		events, _ := r.decode([]byte(text))
+		events, _ := r.decode(textfile.Object{Data: []byte(text)})
 		for i := range events {
 			if _, err := eventjson.Check(&events[i]); err != nil {
 				t.Error(err)

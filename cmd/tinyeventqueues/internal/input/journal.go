@@ -22,13 +22,12 @@ func isJournal(path string) bool {
 		return false
 	}
 	defer file.Close()
-	first, err := textfile.NewValues(file).Next()
-	if err != nil || !journal.IsRecord(first.Data) {
-		return false
+	for first := range textfile.Objects(file) {
+		// An event may have an unknown field of the name that marks a journal's line.
+		_, notEvent := eventjson.DecodeEvent(first.Data)
+		return journal.IsRecord(first.Data) && notEvent != nil
 	}
-	// An event may have an unknown field of the same name.
-	_, err = eventjson.DecodeEvent(first.Data)
-	return err != nil
+	return false
 }
 
 func (r *Reader) readJournal(path string, yield func(event.Event, error) bool) error {
