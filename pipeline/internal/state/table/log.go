@@ -14,7 +14,10 @@ const Prefix = "state/"
 const (
 	segmentBytes = 256 << 10 // a segment is closed once it is this large
 	rewriteBytes = 128 << 10 // what a checkpoint adds to one commit
-	sweepLimit   = 128       // obsolete segments deleted in one commit
+	// One commit deletes at most so many obsolete segments, and about so many bytes. A
+	// backend overwrites what it deletes, and a person's message may be waiting meanwhile.
+	sweepLimit = 128
+	sweepBytes = 256 << 10
 	// A few small obsolete segments are left for later commits to overwrite,
 	// which is cheaper than deleting them.
 	spareSegments = 512
@@ -38,16 +41,17 @@ func (s *Span) Fields(c *record.Coder) {
 // out of date, a checkpoint writes every row again, a part in each commit, and
 // the segments before it become obsolete.
 type Log struct {
-	span     *Span
-	tables   []Table // a table's position is part of the stored format
-	pool     *keypool.Pool
-	segments []segment // those of span
-	spare    []keypool.Slot
-	entries  int // in segments
-	pending  int
-	coder    record.Coder
-	scratch  []byte
-	pruneAt  int64
+	span         *Span
+	tables       []Table // a table's position is part of the stored format
+	pool         *keypool.Pool
+	segments     []segment // those of span
+	spare        []keypool.Slot
+	largestStale int // the bytes of the largest segment that waits to be deleted
+	entries      int // in segments
+	pending      int
+	coder        record.Coder
+	scratch      []byte
+	pruneAt      int64
 
 	checkpoint *checkpoint
 	damage     []string
@@ -138,7 +142,7 @@ func (l *Log) Seal(writes []storage.Write, awaited bool) []storage.Write {
 	}
 	finished := l.checkpoint != nil && l.advanceCheckpoint()
 
-	entries := 0
+	entries, stale := 0, l.pool.Stale()
 	closeSegment := func() {
 		s := segment{number: l.span.Next, entries: entries, slot: l.takeSlot(), bytes: len(l.scratch)}
 		value := append(l.coder.Append(make([]byte, 0, len(l.scratch)+24), &s), l.scratch...)
@@ -165,13 +169,25 @@ func (l *Log) Seal(writes []storage.Write, awaited bool) []storage.Write {
 		closeSegment()
 	}
 
+	overwrote := l.pool.Stale() < stale
 	if finished {
 		l.dropBefore(l.checkpoint.first)
 		l.checkpoint = nil
 	}
-	l.pool.Sweep(sweepLimit, func(slot keypool.Slot) {
+	if awaited && overwrote {
+		return writes // Busy commits use the obsolete segments up, which is cheaper than deleting them.
+	}
+	return l.sweep(writes)
+}
+
+// sweep appends the deletions of some obsolete segments.
+func (l *Log) sweep(writes []storage.Write) []storage.Write {
+	l.pool.Sweep(min(sweepLimit, 1+sweepBytes/max(1, l.largestStale)), func(slot keypool.Slot) {
 		writes = append(writes, storage.Write{Key: l.pool.Key(slot)})
 	})
+	if l.pool.Stale() == 0 {
+		l.largestStale = 0
+	}
 	return writes
 }
 
@@ -220,6 +236,7 @@ func (l *Log) retire(s segment) {
 		l.spare = append(l.spare, s.slot)
 	} else {
 		l.pool.Retire(s.slot)
+		l.largestStale = max(l.largestStale, s.bytes)
 	}
 }
 

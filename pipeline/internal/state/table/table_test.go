@@ -158,6 +158,37 @@ func TestLargeSegmentsAreLoadedInOrderAndThenDeleted(t *testing.T) {
 	}
 }
 
+// Deleting a whole log at once kept one commit, and any message behind it, waiting for 20 ms.
+func TestObsoleteSegmentsAreDeletedAFewAtATime(t *testing.T) {
+	const segments, segmentBytes = 40, 100 << 10
+	s := open(t, st.NewDisk())
+	change := func() { s.timed.Put(1, row{strings.Repeat("x", segmentBytes)}, table.Never) }
+	deletions := func(awaited bool) (n int) {
+		writes := s.log.Seal(nil, awaited)
+		s.Commit(t, writes)
+		for _, w := range writes {
+			if w.Value == nil {
+				n++
+			}
+		}
+		return n
+	}
+	for range segments {
+		change()
+		s.commit(t)
+	}
+	s.log.StartCheckpoint()
+	st.Equal(t, "deletions as the checkpoint ends", deletions(false), 3)
+	change()
+	st.Equal(t, "deletions by an awaited commit that overwrites one", deletions(true), 0)
+	for s.log.Busy() {
+		if n := deletions(false); n == 0 || n > 3 {
+			t.Fatalf("a commit deleted %d segments, want 1 to 3", n)
+		}
+	}
+	st.Equal(t, "the live segments", s.Span.Next-s.Span.First, 2)
+}
+
 func TestLoadPassesOverDamageUntilItIsRewritten(t *testing.T) {
 	for name, spoil := range map[string]func(*st.Disk){
 		"a lost segment":     func(d *st.Disk) { delete(d.Records, "state/1") },
