@@ -51,7 +51,8 @@ type Allowance struct {
 }
 
 // Flood is a source's token bucket for important events that meet an exhausted rate
-// limit and get nothing from the [Reserve]. They share turns.
+// limit and get nothing from the [Reserve]. They share turns. A token is for one kind of
+// event in one minute, and twenty times as many events may pass in all.
 type Flood struct {
 	Capacity      uint32 `json:"capacity"`        // zero lets none pass; 500
 	RefillPerHour uint32 `json:"refill_per_hour"` // 1800

@@ -48,6 +48,7 @@ const (
 	RuleFlood         Rule = "flood"          // it passed a rate limit for its importance
 	RuleLearned       Rule = "learned"        // feedback about events like it changed its score
 	RuleStorm         Rule = "storm"          // it shares a turn with other news of its source
+	RuleGroupChanged  Rule = "group_changed"  // it is a group of alerts, and its turn shows those that changed
 )
 
 // Describe returns a sentence that says what the rule did to an event, or "" if
@@ -96,6 +97,7 @@ var descriptions = map[Rule]struct {
 	RuleFlapping:      {sentence: "Its alert keeps changing, so further changes go to the digest until it settles."},
 	RuleStillFlapping: {"Its alert is known to be flapping, so it went to the digest.", ReasonHabituated},
 	RuleStillFiring:   {"Its alert has been told and has not changed, so it went to the digest.", ReasonHabituated},
+	RuleGroupChanged:  {sentence: "It lists a group of alerts, and its turn leaves out those that are known and unchanged."},
 	RuleOtherCustomer: {sentence: "The events like it were about other customers, orders or tickets."},
 	RuleAllowance:     {"Its source had used up its allowance of ordinary turns, so it went to the digest.", ReasonOverBudget},
 	RuleFlood:         {sentence: "Its gate.rate_limits were used up, and it passed for its importance."},

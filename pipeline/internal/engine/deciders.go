@@ -32,6 +32,7 @@ func (s *State) assembleDeciders() []table.Table {
 	lives, orders, ranges := alerts.New(), customers.New(), jumps.New()
 	floods, allowances, storms := flood.New(s.learner.Foresee(lives.Foresee)), allowance.New(), storm.New(s.entries.Has)
 	sequels := alerts.NewSequels()
+	s.sequels = sequels
 	limiter, inhibitor := ratelimit.New(habits.FirstAlarm), inhibit.New()
 
 	s.deciders = decide.List{
@@ -65,13 +66,13 @@ func (s *State) assembleDeciders() []table.Table {
 			ranges.TellJump,
 			lives.TellNews,
 			s.learner.Weigh,
+			sequels.NoteWarning,
 			salience.WeighLateness,
 		},
 		Routing: []decide.Decider{
 			interrupt.Route,
 			salience.ChooseLane,
 			s.lanes.DigestOverflow,
-			sequels.KeepOrder,
 			storms.Gather,
 			allowances.DigestExcess,
 		},

@@ -10,7 +10,8 @@ import (
 // are valid until the next call.
 func (s *State) factsOf(it *work.Item, e *event.Event) *decide.Facts {
 	s.facts = decide.Facts{
-		Policy: s.Policy, Clock: s.Clock, Event: e, Names: s.Seed.Names(e), Analysis: s.Bodies.Analysis(it.Body), History: &it.History,
+		Policy: s.Policy, Clock: s.Clock, Event: e, Key: it.Key, Names: s.Seed.Names(e),
+		Analysis: s.Bodies.Analysis(it.Body), History: &it.History,
 	}
 	return &s.facts
 }

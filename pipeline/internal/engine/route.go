@@ -7,6 +7,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/cadence"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/storm"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
@@ -90,9 +91,12 @@ func (s *State) route(b *work.Batch, best *work.Item, batch decide.Batch) {
 	case decide.ToLane:
 		b.Lane = decision.Lane
 	}
-	if earlier := s.entries.TakeBehind(f.Batch.After, b.Lane); earlier != nil {
-		earlier.Lane = b.Lane
-		s.enqueue(earlier)
+	batch = f.Batch
+	source, toAgent, mayShare := f.Names.Source, f.IsPersonToAgent(), storm.MayShare(f)
+	if shared := s.bringWarningsForward(b, mayShare); shared != nil {
+		b = shared
+		batch.SharedThread = storm.Thread(source, b.Lane)
+		batch.SharedUntil = max(batch.SharedUntil, s.Clock.Now)
 	}
 	if batch.Rules.Has(work.Interrupt) {
 		s.enqueue(b)
@@ -100,13 +104,13 @@ func (s *State) route(b *work.Batch, best *work.Item, batch decide.Batch) {
 	}
 	p := s.Policy
 	c := cmp.Or(p.Source(e.Source).Cadence, p.Lane(b.Lane).Cadence)
-	if shared := f.Batch.SharedThread; shared != 0 {
+	if shared := batch.SharedThread; shared != 0 {
 		b.Conversation, b.Thread = shared, shared
-		s.entries.Gather(p, c, b, f.Batch.SharedUntil, s.Clock)
+		s.entries.Gather(p, c, b, batch.SharedUntil, s.Clock)
 		return
 	}
 	urgent := best.Score() >= int(p.Salience.Thresholds.Interactive) || batch.Named && b.Lane == work.Interactive
-	exempt := batch.Rules.Has(work.Reserve) || f.IsPersonToAgent() // No budget delays a person.
+	exempt := batch.Rules.Has(work.Reserve) || toAgent // No budget delays a person.
 	if released := s.entries.Offer(p, c, b, urgent, exempt, s.Clock); released != nil {
 		s.enqueue(released)
 	}

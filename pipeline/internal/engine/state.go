@@ -7,6 +7,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/operator"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/alerts"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ambient"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/amend"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/backlog"
@@ -100,6 +101,7 @@ type State struct {
 	silences   *silence.Silences
 	followUps  *followup.Follower
 	messages   *unchanged.Messages
+	sequels    *alerts.Sequels
 	buffers    *coalesce.Buffers
 	undecided  *classify.Waiting
 	learner    *learning.Learner

@@ -28,31 +28,41 @@ func (a *Alerts) TellNews(f *decide.Facts) decide.Decision {
 	if f.IsPersonToAgent() || f.Reading().Status == reading.NoStatus {
 		return decide.Pass
 	}
-	row := a.memory.read(f)
-	n, promote := row.apply(f)
-	if n == noAlert {
-		return decide.Pass
+	var n news
+	if members := membersOf(f); members != nil {
+		n = a.followGroup(f, members)
+	} else {
+		n = a.follow(f)
 	}
-	a.memory.write(f, row)
-	if !n.isTold() {
-		if f.Policy.Salience.Habituation.DecayPercent == 0 { // The owner has turned habituation off.
-			return decide.Pass
-		}
+	switch {
+	case n.isTold():
+		f.Decays = 0
+		f.History.Note(rules[n])
+	case n != noAlert && f.Policy.Salience.Habituation.DecayPercent > 0: // At 0, the owner has turned habituation off.
 		return decide.Digest(event.ReasonHabituated).By(rules[n])
 	}
-	f.Decays = 0
-	if promote {
+	return decide.Pass
+}
+
+// follow applies an event to the life of its alert, and promotes it if its news deserves that.
+func (a *Alerts) follow(f *decide.Facts) news {
+	row := a.memory.read(f)
+	n, promote := row.apply(f)
+	if n != noAlert {
+		a.memory.write(f, row)
+	}
+	if promote && n.isTold() {
 		f.Promote()
 	}
-	f.History.Note(rules[n])
-	return decide.Pass
+	return n
 }
 
 // Foresee says what TellNews would make of an event, and remembers nothing. An event
 // that is about no alert is neither news nor stale. A first firing is not reported as
-// news either, since only its importance can say whether it matters.
+// news either, since only its importance can say whether it matters. Nor is a group
+// of alerts, whose members are too costly to read twice.
 func (a *Alerts) Foresee(f *decide.Facts) (promoted, stale bool) {
-	if f.Reading().Status == reading.NoStatus {
+	if r := f.Reading(); r.Status == reading.NoStatus || r.AlertGroup {
 		return false, false
 	}
 	row := a.memory.read(f)

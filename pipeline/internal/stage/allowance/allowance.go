@@ -10,6 +10,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/bucket"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/reading"
 )
 
 // Allowances holds a token bucket of ordinary turns for each source.
@@ -31,8 +32,22 @@ func (a *Allowances) DigestExcess(f *decide.Facts) decide.Decision {
 	}
 	cadence := cmp.Or(p.Source(f.Event.Source).Cadence, p.Lane(work.Background).Cadence)
 	rate := bucket.Rate{Capacity: limit.Turns, PerHour: uint64(limit.RefillPerHour)}
-	if cadence.Instant() && !a.turns.Take(f.Names.Source, rate, f.Clock.Now) {
+	if !cadence.Instant() {
+		return decide.Pass
+	}
+	// Routine reports may spend only half, so that green checks leave turns for a pull request.
+	source, now := f.Names.Source, f.Clock.Now
+	if a.turns.Tokens(source, rate, now) <= limit.Turns/2 && isRoutine(f) || !a.turns.Take(source, rate, now) {
 		return decide.Digest(event.ReasonOverBudget).By(event.RuleAllowance)
 	}
 	return decide.Pass
+}
+
+// isRoutine reports whether an event is a report of success that ends no alert, and whose
+// repeats would not have been told apart by their customers.
+func isRoutine(f *decide.Facts) bool {
+	_, routine := f.History.Figure(event.RuleRoutine)
+	_, recovered := f.History.Figure(event.RuleRecovered)
+	_, otherCustomer := f.History.Figure(event.RuleOtherCustomer)
+	return routine && !recovered && !otherCustomer && f.Reading().Status == reading.Resolved
 }

@@ -6,17 +6,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
-// TakeBehind gives up the entry of a thread if it waits for a less urgent lane than
-// the one given. Otherwise it returns nil.
-func (s *Entries) TakeBehind(thread uint64, lane work.Lane) *work.Batch {
-	entry := s.byThread[thread]
-	if entry == nil || entry.Lane <= lane {
-		return nil
-	}
-	s.Remove(entry)
-	return entry
-}
-
 // Gather holds a batch for others of its thread and lane to join: until a time, or until the
 // next tick if its cadence has a schedule. A batch that joins may bring that time forward.
 func (s *Entries) Gather(p *policy.Policy, c *policy.Cadence, b *work.Batch, until int64, clock work.Clock) {

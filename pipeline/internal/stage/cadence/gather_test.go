@@ -22,12 +22,3 @@ func TestGatherHoldsUntilTheEarliestTimeOrTheNextTick(t *testing.T) {
 		st.Holds(t, set, b, 1, 2, 3)
 	}
 }
-
-func TestAnEntryIsTakenOnlyForAMoreUrgentLane(t *testing.T) {
-	p, set := st.Policy(t), work.NewSet(new(uint64))
-	s := cadence.New(set)
-	s.Gather(p, p.Lane(work.Background).Cadence, st.Batch(set, work.Background, 7, 1), st.At(0).Now, st.At(0))
-	st.Equal(t, "none is taken", s.TakeBehind(7, work.Background) == nil && s.TakeBehind(8, work.Actionable) == nil, true)
-	st.Holds(t, set, s.TakeBehind(7, work.Actionable), 1)
-	st.Equal(t, "Wake", s.Wake(), work.Never)
-}

@@ -9,6 +9,7 @@ package decide
 import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/keyindex"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/analysis"
 )
@@ -39,6 +40,7 @@ type Facts struct {
 	Policy *policy.Policy
 	Clock  work.Clock
 	Event  *event.Event // with its edits applied; do not change it
+	Key    keyindex.Key // of the event's source and id
 	Names  work.Names
 	// Analysis is what has been worked out from the event's text already, or nil.
 	Analysis *analysis.Analysis
@@ -58,6 +60,8 @@ type Facts struct {
 	// Repeats counts the events like this one that came before it, and Decays the
 	// times that the score is lowered for them.
 	Repeats, Decays int
+	// Decided says that an earlier decider of Scoring has given a decision.
+	Decided bool
 
 	// Batch is set for Routing.
 	Batch Batch
@@ -76,8 +80,6 @@ type Batch struct {
 	// share with those of other threads. That turn waits for more until SharedUntil.
 	SharedThread uint64
 	SharedUntil  int64
-	// After, if a decider sets it, is a thread whose waiting events are to go first.
-	After uint64
 }
 
 // Score returns the score as it stands: the sum of the terms, lowered for each decay.
@@ -104,8 +106,8 @@ func First(deciders []Decider, f *Facts) Decision {
 func Score(deciders []Decider, f *Facts) Decision {
 	first := Pass
 	for _, decider := range deciders {
-		if d := decider(f); first.Action == None {
-			first = d
+		if d := decider(f); !f.Decided && d.Action != None {
+			first, f.Decided = d, true
 		}
 	}
 	f.History.SetScore(f.Score(), f.Terms, f.Repeats)

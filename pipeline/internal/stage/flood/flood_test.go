@@ -38,5 +38,12 @@ func TestImportantEventsPassARateLimitWithinTheirBound(t *testing.T) {
 		f := st.Facts(p, step.e, 0)
 		st.Equal(t, step.e.Text, st.Says(f, decider(f)), step.want)
 	}
+	passed := 0
+	for range 100 {
+		if decider(st.Facts(p, st.Trigger("it crashed"), 0)) == decide.Pass {
+			passed++
+		}
+	}
+	st.Equal(t, "further events of a kind that has passed", passed, 2*20-2)
 	st.Equal(t, "the buckets are saved", len(st.Rows(t, s.Table())) > 0, true)
 }

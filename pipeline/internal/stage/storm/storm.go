@@ -71,6 +71,13 @@ func Gathered(h *work.History) bool {
 	return gathered
 }
 
+// MayShare reports whether a batch may share a turn with other threads. A chat message may
+// not, nor a batch that an owner's rule has placed, nor an urgent one outside a flood.
+func MayShare(f *decide.Facts) bool {
+	_, flooding := f.History.Figure(event.RuleFlood)
+	return !f.Batch.Named && !f.Batch.Rules.Has(work.Interrupt) && !policy.IsChat(f.Event) && (flooding || f.Batch.Lane != work.Interactive)
+}
+
 // Gather has a batch join its source's shared turn if it is part of a storm or a flood.
 func (s *Storms) Gather(f *decide.Facts) decide.Decision {
 	_, flooding := f.History.Figure(event.RuleFlood)
@@ -79,7 +86,7 @@ func (s *Storms) Gather(f *decide.Facts) decide.Decision {
 		return decide.Pass
 	case flooding && f.Batch.Lane > work.Actionable:
 		return decide.Digest(event.ReasonRateLimited) // It has turned out not to matter.
-	case policy.IsChat(f.Event), !flooding && f.Batch.Lane == work.Interactive:
+	case !MayShare(f):
 		return decide.Pass
 	}
 	thread, now := Thread(f.Names.Source, f.Batch.Lane), f.Clock.Now

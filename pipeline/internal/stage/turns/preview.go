@@ -36,7 +36,8 @@ func (s *Builder) firstEvents(b *work.Batch) (events []event.Event, judgements [
 		size += int(it.Size)
 		if e := s.Edited(it); e != nil {
 			shown := *e
-			shown.Text, shown.Raw = redact.Message(e.Text, e.Raw)
+			narrow(&shown, it)
+			shown.Text, shown.Raw = redact.Message(shown.Text, shown.Raw)
 			events = append(events, shown)
 			judgements = append(judgements, summary.Judgement{Score: it.Score(), Rules: it.RuleNames()})
 		}

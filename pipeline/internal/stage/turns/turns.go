@@ -6,6 +6,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/backlog"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/lanes"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/alertgroup"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/summary"
 )
 
@@ -133,9 +134,17 @@ func (s *Builder) events(b *work.Batch) []event.Event {
 	for it := s.Set.First(b); it != nil; it = s.Set.Next(it) {
 		if e := s.Edited(it); e != nil {
 			events = append(events, backlog.Clone(e))
+			narrow(&events[len(events)-1], it)
 		}
 	}
 	return events
+}
+
+// narrow leaves out of a group of alerts those that the agent has been told of already.
+func narrow(e *event.Event, it *work.Item) {
+	if changed, isGroup := it.Figure(event.RuleGroupChanged); isGroup {
+		alertgroup.Narrow(e, int(changed))
+	}
 }
 
 func threadOf(e *event.Event) string {

@@ -51,6 +51,11 @@ func (b Buckets) Empty(key uint64, rate Rate, now int64) bool {
 	return b.lack(key, rate, now)+token > int64(rate.Capacity)*token
 }
 
+// Tokens returns how many whole tokens a bucket has.
+func (b Buckets) Tokens(key uint64, rate Rate, now int64) uint32 {
+	return uint32((int64(rate.Capacity)*token - b.lack(key, rate, now)) / token)
+}
+
 // Take takes a token if the bucket has one.
 func (b Buckets) Take(key uint64, rate Rate, now int64) bool {
 	lack := b.lack(key, rate, now) + token

@@ -52,6 +52,8 @@ func (t *text) standsAsLevel(i int) bool {
 	switch {
 	case t.at(i - 1).Roles.Has(lexicon.Negation):
 		return false
+	case t.at(i-1).Marks&tokens.Assigns != 0 && t.at(i-1).Roles.Has(lexicon.Reference): // "id=p4"
+		return false
 	case bytes.ContainsAny(t.spelling(token), "012345"):
 		return true
 	case next.Is(lexicon.LevelKey) && !token.Has(tokens.EndsClause):

@@ -43,6 +43,7 @@ type payload struct {
 
 	hasChange  bool // it has the commits of a push, or a pull request
 	hasComment bool // it has a comment or a review
+	hasAlerts  bool // it has a list of alerts
 }
 
 // workIDs holds the ids in an object.

@@ -95,6 +95,7 @@ func isFailedWork(status lexicon.Roles) bool {
 // addAlerts reads a group of alerts, as Alertmanager and Grafana send them. The group
 // is as severe as the worst that is firing, and one more of those makes it news.
 func (p *payload) addAlerts(list gjson.Result, lex *lexicon.Lexicon) {
+	p.hasAlerts = true
 	severity, count := fieldOf("severity", lex), 0
 	list.ForEach(func(_, alert gjson.Result) bool {
 		if labels := alert.Get("labels"); alert.Get("status").Str == "firing" {

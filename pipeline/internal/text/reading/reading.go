@@ -33,6 +33,8 @@ type Reading struct {
 	Keyword bool // a shipped keyword is in it, and is meant
 	// Progress is set if it says only that a job is queued or under way.
 	Progress bool
+	// AlertGroup is set if its payload has a list of alerts, as Alertmanager sends them.
+	AlertGroup bool
 
 	// Subject hashes the names of what the event is about, such as a host. It is the
 	// same for an alert and its recovery. Names hashes every name in the event.
@@ -115,6 +117,7 @@ func Of(e *event.Event, lex *lexicon.Lexicon) Reading {
 	bulk := max(t.bulk(), fields.bulk)
 	r.judge(e, &fields, signs, t.level(), bulk)
 	r.Request = !r.Bulk && t.asks()
+	r.AlertGroup = fields.hasAlerts
 	r.Topic = t.topic()
 	r.Figures = t.figures(fields.amount)
 	r.Progress = r.Severity == Unknown && !r.Request && r.Figures == Figures{} && t.reportsProgress()
