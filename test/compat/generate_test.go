@@ -27,12 +27,27 @@ var generate = flag.Bool("generate", false, "write the format 2 store anew, whic
 // generating is never true of a format that has been released.
 func (f fixture) generating() bool { return *generate && f.format == 2 }
 
-// A slowHost rejects one turn, puts one off, and answers neither about another
-// nor any question.
-type slowHost struct{}
+// A slowHost answers by the turn's conversation. It rejects some turns, puts some off and
+// fails some, and answers neither about "flying" nor any question.
+type slowHost struct{ rejectedOnce atomic.Bool }
 
-func (slowHost) Deliver(ctx context.Context, turn event.Turn) (event.Answer, error) {
+func (h *slowHost) Deliver(ctx context.Context, turn event.Turn) (event.Answer, error) {
+	failure := event.Answer{Status: event.StatusRetry, AfterMS: new(uint64(0))}
 	switch turn.Conversation {
+	case recovers.ID:
+		if turn.Attempt == 1 {
+			return failure, nil
+		}
+	case failing.ID:
+		if turn.Attempt < 3 {
+			return failure, nil
+		}
+		return event.Answer{}, errors.New("out of order") // Its backoff outlasts the story's last dispatch.
+	case redriven.ID:
+		if !h.rejectedOnce.Swap(true) {
+			return event.Answer{Status: event.StatusRejected, Detail: "not yet"}, nil
+		}
+		return event.Answer{Status: event.StatusRetry, AfterMS: new(uint64(300_000))}, nil
 	case "rejected":
 		return event.Answer{Status: event.StatusRejected, Detail: "not today"}, nil
 	case "retrying":
@@ -43,7 +58,7 @@ func (slowHost) Deliver(ctx context.Context, turn event.Turn) (event.Answer, err
 	return event.Answer{Status: event.StatusAccepted}, ctx.Err()
 }
 
-func (slowHost) Classify(ctx context.Context, _ event.Event, _ uint32) (event.Class, error) {
+func (*slowHost) Classify(ctx context.Context, _ event.Event, _ uint32) (event.Class, error) {
 	<-ctx.Done()
 	return "", ctx.Err()
 }
@@ -65,7 +80,8 @@ func (f *faltering) Commit(ctx context.Context, batch storage.Batch) error {
 func (f fixture) writeStore(t *testing.T) {
 	live, killed := filepath.Join(t.TempDir(), "live.db"), filepath.Join(t.TempDir(), "killed.db")
 	disk := &faltering{Store: openStore(t, live)}
-	p := f.open(t, disk, pipeline.Options{Host: slowHost{}, Timer: pipeline.Timer{Disabled: true}})
+	p := f.open(t, disk, pipeline.Options{Host: new(slowHost), Timer: pipeline.Timer{Disabled: true}, KeepText: new(time.Hour)})
+	playPrologue(t, p)
 	_, err := p.AddSilence(t.Context(), silence)
 	must(t, err)
 	play := func(part []role, then time.Duration) {
@@ -96,7 +112,9 @@ func (f fixture) writeStore(t *testing.T) {
 
 	// After a commit, even an empty one, closing the backend moves its log into the one file.
 	store := openStore(t, killed)
-	t.Logf("these tables of the log have rows, by position: %v", tablesWithRows(t, store))
+	if tables := tablesWithRows(t, store); len(tables) != format2Tables {
+		t.Errorf("the story must leave rows in each of the log's %d tables, and has them at the positions %v", format2Tables, tables)
+	}
 	must(t, errors.Join(store.Commit(t.Context(), storage.Batch{}), store.Close()))
 	var packed bytes.Buffer
 	w := gzip.NewWriter(&packed)
@@ -104,7 +122,10 @@ func (f fixture) writeStore(t *testing.T) {
 	must(t, errors.Join(err, w.Close(), os.WriteFile(f.path("store.db.gz"), packed.Bytes(), 0o600)))
 }
 
-// tablesWithRows shows whoever extends the story whether a new table has a part in it.
+// format2Tables is the length of the list of tables in the engine's deciders.go.
+const format2Tables = 36
+
+// tablesWithRows returns the positions of the tables that have rows in a store's log.
 // A segment is a header and then rows, each an entry whose first byte is its table.
 func tablesWithRows(t *testing.T, store storage.Store) []int {
 	const checksumBytes = 4

@@ -26,6 +26,7 @@ import (
 // A fixture is a store that a release wrote, and the story that it holds.
 type fixture struct {
 	format          int
+	prologue        []role // have been through the host before the opening
 	opening, sequel []role
 	copies          []role // each has a new id, and yet is a duplicate
 }
@@ -54,7 +55,9 @@ func (f fixture) test(t *testing.T) {
 
 func (f fixture) path(name string) string { return fmt.Sprintf("testdata/format%d/%s", f.format, name) }
 
-func (f fixture) stored() []role { return slices.Concat(f.opening, middle, ending, []role{lastWord}) }
+func (f fixture) stored() []role {
+	return slices.Concat(f.prologue, f.opening, middle, ending, []role{lastWord})
+}
 
 func (f fixture) opensWhole(t *testing.T, store storage.Store) {
 	p := f.open(t, store, pipeline.Options{})
