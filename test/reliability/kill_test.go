@@ -20,6 +20,7 @@ const manyKills = 100
 // learning and the list of recent events are always on.
 func withEveryFeature(path string) blob {
 	return onStore(path).with("pipeline.coalesce.debounce_ms", 2).with("pipeline.digest.max_wait_ms", 50).
+		with("pipeline.salience.habituation.decay_percent", 40).
 		with("attention.rules", []object{
 			{"name": "heartbeats", "when": object{"text": "heartbeat*"}, "then": "drop"},
 			{"name": "invoices", "when": object{"text": "invoice*"}, "then": "background"},
