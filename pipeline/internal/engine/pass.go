@@ -53,6 +53,7 @@ func (s *State) advance() {
 	s.stage(s.routeNext)  // routing, for what waited for the host's class
 	s.stage(s.serveNext)  // cadence and budget
 	s.stage(s.digestNext) // digest
+	s.review()            // a question about a promoted event, for learning
 }
 
 // stage calls next until it has nothing to do or its share of the step is used.

@@ -178,7 +178,8 @@ func (s *State) assemble() {
 	s.Inspector = operator.Inspector{Backlog: b, Budget: s.budget, DeadLetters: s.dead, Dispatcher: s.dispatcher, Learner: s.learner, Turns: s.turns}
 	s.Teacher = operator.Teacher{Backlog: b, Learner: s.learner}
 	s.Eraser = operator.Eraser{
-		Backlog: b, Amendments: s.amendments, DeadLetters: s.dead, FollowUps: s.followUps, Learner: s.learner, Silences: s.silences, Turns: s.turns,
+		Backlog: b, Amendments: s.amendments, DeadLetters: s.dead, FollowUps: s.followUps, Learner: s.learner,
+		Questions: s.undecided, Silences: s.silences, Turns: s.turns,
 	}
 	s.Importer = operator.Importer{
 		Backlog: b, Counts: &root.counts, Ingress: s.ingress, Cadences: s.entries, Digest: s.digest, Lanes: s.lanes, DeadLetters: s.dead,

@@ -6,6 +6,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/amend"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/backlog"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/classify"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/deadletter"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/followup"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/learning"
@@ -21,6 +22,7 @@ type Eraser struct {
 	DeadLetters *deadletter.Letters
 	FollowUps   *followup.Follower
 	Learner     *learning.Learner
+	Questions   *classify.Waiting
 	Silences    *silence.Silences
 	Turns       *turns.Builder
 }
@@ -97,6 +99,7 @@ func (s *Eraser) forgetSubject(x *Erasure, e *event.Event) {
 
 // eraseLessons forgets what was learned from the events of an erasure's subject.
 func (s *Eraser) eraseLessons(x *Erasure) bool {
+	s.Questions.DropReview() // It holds an event that may be theirs.
 	who := x.Subject
 	origin := learning.OriginOf(s.Seed, who.Source, who.Conversation, who.Sender)
 	s.Learner.Forget(func(l *learning.Lesson) bool {

@@ -9,7 +9,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/learning"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/learning/model"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/features"
 )
 
@@ -69,7 +68,7 @@ func (s *Teacher) lessonOf(ref event.Ref) (lesson learning.Lesson, known bool) {
 	key := s.Seed.Key(ref)
 	if it := s.Set.Find(key); it != nil {
 		if e := s.Edited(it); e != nil {
-			return s.lessonOfPending(it, e), true
+			return s.lessonOfEvent(e, it.Terms()), true
 		}
 	}
 	if s.Err != nil {
@@ -90,9 +89,9 @@ func (s *Teacher) lessonOf(ref event.Ref) (lesson learning.Lesson, known bool) {
 	return lesson, true
 }
 
-func (s *Teacher) lessonOfPending(it *work.Item, e *event.Event) learning.Lesson {
+func (s *Teacher) lessonOfEvent(e *event.Event, terms event.Terms) learning.Lesson {
 	return learning.Lesson{
-		Origin: learning.OriginOf(s.Seed, e.Source, e.Conversation, e.Sender.ID), Features: features.Append(nil, e), Prior: learning.Prior(it.Terms()),
+		Origin: learning.OriginOf(s.Seed, e.Source, e.Conversation, e.Sender.ID), Features: features.Append(nil, e), Prior: learning.Prior(terms),
 	}
 }
 
@@ -101,17 +100,13 @@ var labelOfClass = map[event.Class]model.Label{
 	event.ClassActionable: model.Important, event.ClassUrgent: model.Important,
 }
 
-// LearnFromClass learns from the class that the host gave to an item. OpenHuman gives one
-// class to all the events of a pinned source without reading them, which teaches nothing.
-func (s *Teacher) LearnFromClass(it *work.Item, class event.Class) {
-	label, isClass := labelOfClass[class]
-	if !isClass {
-		return
-	}
-	if e := s.Edited(it); e != nil && !hostquirks.IsPinned(e) {
-		lesson := s.lessonOfPending(it, e)
+// LearnFromClass learns from the class that the host gave to a scored event. OpenHuman gives
+// one class to all the events of a pinned source without reading them, which teaches nothing.
+func (s *Teacher) LearnFromClass(e *event.Event, terms event.Terms, class event.Class) {
+	if label, isClass := labelOfClass[class]; isClass && !hostquirks.IsPinned(e) {
+		lesson := s.lessonOfEvent(e, terms)
 		lesson.Label, lesson.FromHost = label, true
-		s.Learner.Learn(it.Key, lesson, s.Clock.Now)
+		s.Learner.Learn(s.Seed.Key(e.Ref()), lesson, s.Clock.Now)
 	}
 }
 

@@ -130,7 +130,7 @@ func TestTheHostIsAskedUntilAKindIsKnown(t *testing.T) {
 	})
 }
 
-func TestTheHostIsNotAskedWhileItWorksNorAboutWhatMatters(t *testing.T) {
+func TestTheHostIsAskedAboutAPromotedEventOnlyAfterItsTurn(t *testing.T) {
 	simulate(t, func(r *rig) {
 		host := &teacher{Host: r.options.Host}
 		r.options.Host = host
@@ -138,7 +138,16 @@ func TestTheHostIsNotAskedWhileItWorksNorAboutWhatMatters(t *testing.T) {
 		r.start()
 		r.ingest(saying("The payment service failed", trigger("failure")))
 		wait(5 * time.Second)
-		r.equal(r.laneOf(weather("10")), event.LaneBackground)
+		r.ingest(weather("10"))
+		wait(10 * time.Second)
 		r.equal(host.questions.Load(), int64(0))
+		wait(2 * time.Hour)
+		r.equal(host.questions.Load(), int64(1))
+		r.equal(r.explain(weather("10")).Outcome.Lane, event.LaneBackground)
+		r.equal(r.explain(trigger("failure")).Outcome.Lane, event.LaneActionable)
+
+		// The host took that failure for noise, which quiets its kind alone.
+		r.equal(r.laneOf(saying("The payment service failed", trigger("again"))), event.LaneDigest)
+		r.equal(r.laneOf(saying("The mail relay crashed", trigger("other"))), event.LaneActionable)
 	})
 }

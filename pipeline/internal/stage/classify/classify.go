@@ -18,7 +18,8 @@ type Waiting struct {
 	ready       work.Queue // the first of each thread, if it waits for nothing
 	byQuestion  map[uint64]*work.Batch
 	asked       map[*work.Batch]*question
-	pausedUntil int64 // no optional question is asked before then
+	review      *Review // or nil
+	pausedUntil int64   // no optional question is asked before then
 }
 
 type question struct {
@@ -59,6 +60,7 @@ func (w *Waiting) Ask(id uint64, b *work.Batch) {
 
 // Answer takes the host's class, or "" if it gave none.
 func (w *Waiting) Answer(id uint64, class event.Class) {
+	w.answerReview(id, class)
 	if b := w.byQuestion[id]; b != nil {
 		delete(w.byQuestion, id)
 		w.asked[b].answered, w.asked[b].class = true, class

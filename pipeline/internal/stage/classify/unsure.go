@@ -19,14 +19,22 @@ const (
 )
 
 // ShouldAskOptional reports whether to ask an optional question, and if so spends the
-// budget. An event that is promoted is never asked about, since that would delay it.
+// budget. That would delay an event that is promoted, which gets a [Review] instead.
 // The function familiarity says how like the event a labelled one is, from 0 to 1.
 func (w *Waiting) ShouldAskOptional(p *policy.Policy, score int, familiarity func() float64, now int64) bool {
-	band, promoted := p.Salience.Borderline, int(p.Salience.Thresholds.Actionable)
-	if band == nil || score >= promoted || len(w.asked) > 0 || now < w.pausedUntil {
+	promoted, reviewing := int(p.Salience.Thresholds.Actionable), w.review != nil && w.review.question != 0
+	if p.Salience.Borderline == nil || score >= promoted || len(w.asked) > 0 || reviewing {
 		return false
 	}
-	doubt := (1 - familiarity()) * float64(score) / float64(promoted)
+	return w.spendOptional(p, (1-familiarity())*float64(score)/float64(promoted), now)
+}
+
+// spendOptional spends the budget on an optional question, if its doubt is enough for what is left.
+func (w *Waiting) spendOptional(p *policy.Policy, doubt float64, now int64) bool {
+	band := p.Salience.Borderline
+	if band == nil || now < w.pausedUntil {
+		return false
+	}
 	share := optionalShare * min(1, doubt/fullDoubt)
 	return doubt >= leastDoubt && w.budget.TakeHourly(0, uint32(share*float64(band.BudgetPerHour)), now)
 }

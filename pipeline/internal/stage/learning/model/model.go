@@ -63,7 +63,7 @@ func (m *Model) Predict(features []uint32, prior int) float64 {
 	if likeness < leastLikeness {
 		return points
 	}
-	if likeness >= m.kindLikeness(nearest) {
+	if likeness >= m.neededLikeness(nearest, prior) {
 		// The neighbours have the whole say while the classifier has none.
 		target, confidence := m.vote(m.likenesses, likeness)
 		share := confidence * (1 - m.contrast*(1-neighbourShare*likeness))

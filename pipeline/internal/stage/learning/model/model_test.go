@@ -75,6 +75,18 @@ func TestOneSidedLabelsQuietOnlyTheirKind(t *testing.T) {
 	}
 }
 
+func TestAFewSharedWordsDoNotQuietARequest(t *testing.T) {
+	m := Fit([]Example{
+		example(Unimportant, 20, "Please add this address to your contacts"),
+		example(Unimportant, 20, "Please save this address in your phone book today"),
+	})
+	for text, quieted := range map[string]bool{"Please send me your home address": false, "Please add this address to your contacts now": true} {
+		if points := m.Predict(of(text), 20); (20+points < promoted) != quieted {
+			t.Errorf("%q gets %.0f points", text, points)
+		}
+	}
+}
+
 func TestOneLabelCountsForItsKindUntilItFades(t *testing.T) {
 	x := example(Important, 0, "Wholesale order 1042 was placed")
 	similar := of("Wholesale order 2077 was placed")

@@ -12,6 +12,7 @@ const (
 	leastLikeness = 0.4
 	loneLikeness  = 0.6  // for an example that has no other like it
 	siblingShare  = 0.75 // of the likeness between an example and the nearest other
+	sureLikeness  = 0.8  // for labels of one sort alone to demote an event that reports trouble or asks for something
 	voterShare    = 0.9  // of the nearest example's likeness, for another to vote too
 )
 
@@ -31,6 +32,19 @@ func (m *Model) nearest(likenesses []float64) (nearest int, likeness float64) {
 		}
 	}
 	return nearest, likeness
+}
+
+// neededLikeness returns how like an example an event must be for its label to count.
+//
+// Two shared words can make a short request seem to be of one kind with another. Labels both
+// ways correct such a mistake. The fewer of those there are, the more alike it must be before
+// the built-in judgement, which gave it the points in prior, is overruled.
+func (m *Model) neededLikeness(example, prior int) float64 {
+	needed := m.kindLikeness(example)
+	if prior > 0 && m.examples[example].Label != Important {
+		needed += (1 - m.contrast) * max(0, sureLikeness-needed)
+	}
+	return needed
 }
 
 // kindLikeness returns the likeness to an example that makes an event one of its kind.
