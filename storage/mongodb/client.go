@@ -29,6 +29,7 @@ type Client struct {
 	notices      *mongo.Collection
 	handles      *remote.Client
 	outbox       chan notice
+	timeout      time.Duration // the limit on each call
 
 	topology topology
 	evicting atomic.Bool
@@ -53,7 +54,7 @@ func connectURL(ctx context.Context, url string, readOnly bool) (*Client, error)
 }
 
 func connect(ctx context.Context, s settings) (*Client, error) {
-	c := &Client{handles: remote.NewClient("mongodb", limits, s.timeout), outbox: make(chan notice, outboxSize)}
+	c := &Client{handles: remote.NewClient("mongodb", limits, s.timeout), outbox: make(chan notice, outboxSize), timeout: s.timeout}
 	c.handles.ReadOnly = s.readOnly
 	var err error
 	c.mongo, err = mongo.Connect(s.driver.SetServerMonitor(c.topology.monitor()))

@@ -51,7 +51,7 @@ func (n namespace) Notify(_ context.Context, sender string) error {
 func (c *Client) sendOutbox(ctx context.Context) {
 	draining, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(cleanupTimeout, cancel) })()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(remote.Scale(cleanupTimeout, c.timeout), cancel) })()
 	for ctx.Err() == nil || len(c.outbox) > 0 {
 		select {
 		case first := <-c.outbox:
@@ -67,7 +67,7 @@ func (c *Client) sendOutbox(ctx context.Context) {
 }
 
 func (c *Client) send(ctx context.Context, b bundle) {
-	ctx, cancel := context.WithTimeout(ctx, remote.DialTimeout)
+	ctx, cancel := context.WithTimeout(ctx, remote.Scale(remote.DialTimeout, c.timeout))
 	defer cancel()
 	// Whoever waits on a notice that is lost repeats it.
 	_, _ = c.notices.ReplaceOne(ctx, bson.M{"_id": rand.N(slots)}, b, options.Replace().SetUpsert(true))
@@ -91,7 +91,7 @@ func (c *Client) listen(ctx context.Context, stream *mongo.ChangeStream) {
 		if !remote.Sleep(ctx, evictionInterval) {
 			return
 		}
-		opening, cancel := context.WithTimeout(ctx, remote.CallTimeout)
+		opening, cancel := context.WithTimeout(ctx, remote.Scale(remote.CallTimeout, c.timeout))
 		stream, _ = c.watch(opening)
 		cancel()
 	}
@@ -100,7 +100,7 @@ func (c *Client) listen(ctx context.Context, stream *mongo.ChangeStream) {
 // relay waits for one bundle, and reports whether the stream is still good. The
 // deadline detects a server that has gone silent with the connection open.
 func (c *Client) relay(ctx context.Context, stream *mongo.ChangeStream) bool {
-	ctx, cancel := context.WithTimeout(ctx, maxAwait+remote.DialTimeout)
+	ctx, cancel := context.WithTimeout(ctx, maxAwait+remote.Scale(remote.DialTimeout, c.timeout))
 	defer cancel()
 	if !stream.TryNext(ctx) {
 		return stream.Err() == nil && stream.ID() != 0 && ctx.Err() == nil

@@ -59,7 +59,7 @@ func parseURL(text string) (settings, error) {
 		s.timeout, driver.Timeout = cmp.Or(*driver.Timeout, s.timeout), nil
 	}
 	if driver.ServerSelectionTimeout == nil {
-		driver.SetServerSelectionTimeout(remote.DialTimeout)
+		driver.SetServerSelectionTimeout(remote.Scale(remote.DialTimeout, s.timeout))
 	}
 	name := product
 	if driver.AppName != nil {

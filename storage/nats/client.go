@@ -83,9 +83,10 @@ func dial(ctx context.Context, s settings) (*nats.Conn, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	dialTimeout := remote.Scale(remote.DialTimeout, s.timeout)
 	options := append([]nats.Option{
 		nats.Name(product),
-		nats.Timeout(max(remote.DialTimeout/time.Duration(len(s.address.Hosts)), time.Second)),
+		nats.Timeout(dialTimeout / time.Duration(min(len(s.address.Hosts), 3))),
 		nats.MaxReconnects(-1),
 		nats.ReconnectWait(250 * time.Millisecond),
 		nats.IgnoreAuthErrorAbort(),
@@ -93,8 +94,8 @@ func dial(ctx context.Context, s settings) (*nats.Conn, error) {
 		// of one is known not to have been sent.
 		nats.ReconnectBufSize(-1),
 		// A server that has gone silent is left for another within seconds.
-		nats.PingInterval(2 * time.Second),
-		nats.FlusherTimeout(remote.DialTimeout),
+		nats.PingInterval(remote.Scale(2*time.Second, s.timeout)),
+		nats.FlusherTimeout(dialTimeout),
 		nats.ReconnectOnFlusherError(),
 		// The default handler prints.
 		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}),

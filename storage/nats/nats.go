@@ -47,14 +47,13 @@ type handle = remote.Handle
 // Open connects to the namespace that the URL names. The Store has a
 // connection of its own; to share one between namespaces, use [Connect].
 func Open(ctx context.Context, url string) (*Store, error) {
-	return remote.OpenAlone(ctx, "nats", url, Connect, (*Client).open)
+	return remote.OpenAlone(ctx, "nats", url, false, connectURL, (*Client).open)
 }
 
 // OpenReadOnly is [Open] for a caller that only reads. It neither creates nor
 // upgrades the stream, and fails with [storage.ErrNoStore] if there is none.
 func OpenReadOnly(ctx context.Context, url string) (*Store, error) {
-	readOnly := func(ctx context.Context, url string) (*Client, error) { return connectURL(ctx, url, true) }
-	return remote.OpenAlone(ctx, "nats", url, readOnly, (*Client).open)
+	return remote.OpenAlone(ctx, "nats", url, true, connectURL, (*Client).open)
 }
 
 // Namespace returns a new handle on a namespace, without a call to the server.

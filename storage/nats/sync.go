@@ -62,6 +62,8 @@ func (c *Client) askMonitors(ctx context.Context, s settings) (syncingServers, e
 		return syncingServers{}, errors.New("cannot confirm that the servers sync each write: " + syncRemedy)
 	}
 	reports, failures := make([]serverReport, len(s.monitors)), make([]error, len(s.monitors))
+	ctx, cancel := context.WithTimeout(ctx, remote.Scale(remote.DialTimeout, s.timeout))
+	defer cancel()
 	var asking errgroup.Group
 	for i, monitor := range s.monitors {
 		asking.Go(func() error {
@@ -112,8 +114,6 @@ func (s syncingServers) cover(stream *jetstream.StreamInfo) error {
 
 // askMonitor's errors leave out the URL, which may hold a password.
 func (c *Client) askMonitor(ctx context.Context, monitor *url.URL) (report serverReport, err error) {
-	ctx, cancel := context.WithTimeout(ctx, remote.DialTimeout)
-	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, monitor.JoinPath("varz").String(), nil)
 	if err != nil {
 		return report, errors.New("the URL is malformed")

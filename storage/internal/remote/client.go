@@ -18,9 +18,15 @@ const (
 	// CallTimeout is the default limit on one call, retries included.
 	CallTimeout = 10 * time.Second
 
-	// DialTimeout is how long a server has to show that it is there.
+	// DialTimeout is how long a server has to answer a new connection, by default.
 	DialTimeout = 3 * time.Second
 )
+
+// Scale lengthens one of the shorter time limits as much as a URL has lengthened the
+// limit on a call, so that one option is enough for a slow link or server.
+func Scale(limit, callTimeout time.Duration) time.Duration {
+	return time.Duration(float64(limit) * max(1, float64(callTimeout)/float64(CallTimeout)))
+}
 
 // A Client tracks the handles and goroutines of one connection.
 type Client struct {
@@ -93,8 +99,8 @@ func (c *Client) Wake(namespace, sender string) {
 	}
 }
 
-// Go runs f beside the caller, with a context that ends on Close. F is upkeep
-// that no call's result depends on, so a panic in it ends only f.
+// Go runs f in the background, with a context that ends on Close. No call's result
+// depends on f, so a panic in it ends only f.
 func (c *Client) Go(f func(ctx context.Context)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

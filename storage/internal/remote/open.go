@@ -9,18 +9,18 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 )
 
-// OpenAlone connects for just the namespace that a URL names, and opens that so
-// that closing it releases the connection.
+// OpenAlone opens the namespace that a URL names on a connection of its own, which is
+// closed with the store.
 func OpenAlone[C io.Closer, S any](
-	ctx context.Context, backend, url string,
-	connect func(ctx context.Context, url string) (C, error),
+	ctx context.Context, backend, url string, readOnly bool,
+	connect func(ctx context.Context, url string, readOnly bool) (C, error),
 	open func(conn C, namespace string, release func() error) (*S, error),
 ) (*S, error) {
 	url, namespace, err := location.Split(url)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", backend, err)
 	}
-	conn, err := connect(ctx, url)
+	conn, err := connect(ctx, url, readOnly)
 	if err != nil {
 		return nil, err
 	}

@@ -70,9 +70,9 @@ func TestAStoreAloneOwnsItsConnection(t *testing.T) {
 	var c *conn
 	openAlone := func(url string, connectErr, openErr error) (*func() error, error) {
 		c = new(conn)
-		return OpenAlone(t.Context(), "local", url, func(_ context.Context, url string) (*conn, error) {
-			if url != "local://host" {
-				t.Errorf("connected to %s", url)
+		return OpenAlone(t.Context(), "local", url, true, func(_ context.Context, url string, readOnly bool) (*conn, error) {
+			if url != "local://host" || !readOnly {
+				t.Errorf("connected to %s; read-only: %t", url, readOnly)
 			}
 			return c, connectErr
 		}, func(_ *conn, namespace string, release func() error) (*func() error, error) {
@@ -211,4 +211,12 @@ func FuzzParseAddress(f *testing.F) {
 			t.Errorf("%+v became %+v, %v", a, again, err)
 		}
 	})
+}
+
+func TestOnlyALongerCallTimeoutChangesTheOtherLimits(t *testing.T) {
+	for call, want := range map[time.Duration]time.Duration{time.Second: 3 * time.Second, CallTimeout: 3 * time.Second, time.Minute: 18 * time.Second} {
+		if got := Scale(DialTimeout, call); got != want {
+			t.Errorf("with %v for a call, connecting has %v; want %v", call, got, want)
+		}
+	}
 }
