@@ -22,32 +22,20 @@ type backup struct {
 	events []event.Event
 }
 
-// Each backend is the source of one backup, and then the target of all. The host's
-// storage is only a target, since it takes no snapshots.
-func TestBackupsUnderLoadRestoreOnEveryBackend(t *testing.T) {
-	t.Parallel()
+// backUpAndRestore has each backend be the source of one backup, and then the target of all.
+// The host's storage is only a target, since it takes no snapshots.
+func backUpAndRestore(t *testing.T, all []backend) {
 	var backups []backup
-	// Every backend's subtest runs inside the one before, so that all servers are up for
-	// the restores, and one that is skipped takes no other with it.
-	var visit func(rest []backend)
-	visit = func(rest []backend) {
-		if len(rest) == 0 {
-			return
+	for _, b := range all {
+		if !strings.HasPrefix(b.name, "host") {
+			backups = append(backups, backUpUnderLoad(t, b.name, b.newNamespace(t, "source")))
 		}
-		others := sync.OnceFunc(func() { visit(rest[1:]) })
-		defer others()
-		t.Run(rest[0].name, func(t *testing.T) {
-			newNamespace := rest[0].start(t)
-			if !strings.HasPrefix(rest[0].name, "host") {
-				backups = append(backups, backUpUnderLoad(t, rest[0].name, newNamespace(t, "source")))
-			}
-			others()
-			for _, b := range backups {
-				t.Run("from "+b.from, func(t *testing.T) { b.restore(t, newNamespace(t, b.from)) })
-			}
-		})
 	}
-	visit(all)
+	onEach(t, all, "backups taken under load restore", func(t *testing.T, to backend) {
+		for _, b := range backups {
+			t.Run("from "+b.from, func(t *testing.T) { b.restore(t, to.newNamespace(t, b.from)) })
+		}
+	})
 }
 
 // backUpUnderLoad takes a backup while two callers ingest without a pause, and the

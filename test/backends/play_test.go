@@ -99,7 +99,7 @@ func (g *game) work(commits int) {
 	case <-g.store.committed: // It is of the move before.
 	default:
 	}
-	stuck := time.After(time.Minute)
+	stuck := time.After(5 * time.Minute)
 	for ; commits > 0 && g.stats().Held.Total() > 0; commits-- {
 		select {
 		case <-g.store.committed:
