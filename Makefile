@@ -37,7 +37,7 @@ DESCRIPTOR_FLAGS := -DTINYEVENTQUEUES_VERSION="$(VERSION)" \
 	-DTINYBUS_COMPILER="$(firstword $(shell $(GO) env GOVERSION))" \
 	$(if $(TINYBUS_TRIPLE),-DTINYBUS_TRIPLE="$(TINYBUS_TRIPLE)")
 
-.PHONY: build library program run test cover soak fuzz bench lint vendor clean
+.PHONY: build library program run test test-real-time test-fake-time test-library cover soak fuzz bench lint vendor clean
 
 build: library program
 
@@ -54,46 +54,30 @@ program:
 run: library
 	@$(GO) run -trimpath ./examples/demo -library '$(OUT)/$(LIBRARY)' -series $(TINYBUS_SERIES) $(if $(EVENTS),-events "$$EVENTS")
 
-# The tests run in five groups, one after another.
-#
-# The race detector costs several times the CPU, so it is left to .ci/run, which
-# adds it with ALSO=-race.
-ALSO ?= -trimpath
-# SERIAL has nothing for it to find: the stages start no goroutine, and
-# test/reliability tests the library in another process.
-SERIAL = $(filter-out %/owner %/inbox %/engine,$(shell $(GO) list ./test/reliability ./pipeline/internal/... ./pipeline/config ./pipeline/event ./pipeline/normalize))
-# ENGINE's tests and its simulation are also the tests of the stages that work only as
-# parts of an engine, and count towards their coverage. With the race detector as well
-# they would take minutes, so .ci/run gives that only the simulation.
-ENGINE = $(shell $(GO) list ./pipeline/internal/engine)
-ENGINE_COVERS = -coverpkg=$(ENGINE),./pipeline/internal/operator$(subst $() ,,$(addprefix $(COMMA)./pipeline/internal/stage/,amend backlog budget deadletter dispatch explain ingress turns))
-COMMA := ,
-# EXHAUSTIVE crashes at every call to the host's storage, which also takes minutes with
-# the race detector. .ci/run gives that the packages' other tests.
-EXHAUSTIVE = $(shell $(GO) list ./storage/host ./module/internal/openhuman)
-# SERVED runs real servers, which beside busy tests use far more CPU and miss deadlines.
-SERVED = $(shell $(GO) list ./test/failover ./storage/nats ./test/backends ./storage/mongodb)
-OTHER = $(filter-out $(SERIAL) $(ENGINE) $(EXHAUSTIVE) $(SERVED),$(shell $(GO) list ./pipeline/internal/owner ./storage/... ./...))
+# The tests of these packages run servers, processes or a browser, and so spend much of
+# their time waiting. The longest come first, so that none is left to finish alone.
+REAL_TIME = ./test/failover ./storage/mongodb ./storage/nats ./test/backends ./module ./test/reliability \
+	./test/compat ./bus/... ./cmd/... ./examples/...
+# The others mostly compute, and take their time from fake clocks.
+FAKE_TIME = $(filter-out $(shell $(GO) list $(REAL_TIME)),$(shell $(GO) list ./pipeline/internal/engine ./storage/... ./...))
 
-# The lint target vets. PROFILES names a folder for each group's coverage profile.
-test-group = $(GO) test -vet=off $(2) $(if $(PROFILES),-coverprofile='$(PROFILES)/$(1).out') $(TESTFLAGS) $($(1))
-
-# The race detector would otherwise sleep for a second as each program ends.
-test: export GORACE = atexit_sleep_ms=0
-test: export TINYEVENTQUEUES_TEST_LIBRARY = $(abspath build/test/$(LIBRARY))
+# The two kinds run side by side, and the second takes only the CPU that the first leaves.
+# The lint target vets, and .ci/test adds the race detector and coverage.
+GO_TEST = $(GO) test -trimpath -vet=off $(TESTFLAGS)
 test:
+	@$(MAKE) --no-print-directory -j2 test-real-time test-fake-time
+
+test-real-time: test-library
+	@TINYEVENTQUEUES_TEST_LIBRARY='$(abspath build/test/$(LIBRARY))' $(GO_TEST) -p 3 -parallel 4 $(REAL_TIME)
+
+test-fake-time:
+	@nice $(GO_TEST) $(FAKE_TIME)
+
+test-library:
 	@$(MAKE) --silent library OUT=build/test VERSION=0.0.0-dev TINYBUS_SERIES=0.3
-	@$(call test-group,SERIAL,$(ALSO) -p 3)
-	@$(call test-group,ENGINE,-trimpath $(if $(PROFILES),$(ENGINE_COVERS)))
-	@$(call test-group,EXHAUSTIVE,-trimpath)
-	@$(call test-group,OTHER,$(ALSO) -p 3 -parallel 3)
-	@$(call test-group,SERVED,$(ALSO) -p 2 -parallel 3)
 
 cover:
-	@mkdir -p build
-	$(GO) test -coverprofile=build/cover.out ./bus/... ./hub/... ./pipeline/... ./storage/...
-	$(GO) test -coverprofile=build/cover-engine.out $(ENGINE_COVERS) $(ENGINE)
-	.ci/check-coverage build/cover.out build/cover-engine.out
+	.ci/test
 
 soak:
 	$(GO) test ./pipeline/internal/engine -run 'TestSimulation$$' -seeds 100000 -timeout 0 -v
