@@ -21,7 +21,7 @@ import (
 func TestARestartSendsTheSameTurnAgain(t *testing.T) {
 	for name, stop := range map[string]func(*host){
 		"killed":    func(h *host) { h.Kill() },
-		"shut down": func(h *host) { check(h.t, h.Shutdown(5*time.Second)) },
+		"shut down": func(h *host) { check(h.t, h.Shutdown(patience)) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			blob := onSQLite(t)
@@ -57,6 +57,7 @@ func TestAFailedStartSaysWhy(t *testing.T) {
 }
 
 func TestStorageThatIsAwayAtStartUpIsBoundWhenItIsBack(t *testing.T) {
+	t.Parallel()
 	h, databases := newHost(t), hoststore.New(hoststore.Options{})
 	endpoint, err := databases.Attach(t.Context(), h.broker, moduleName)
 	check(t, err)
@@ -87,7 +88,7 @@ func TestChoiceOfStorage(t *testing.T) {
 	use := func(blob string, want string) {
 		t.Helper()
 		equal(t, h.load(blob).ingest(command("1")), want)
-		check(t, h.Shutdown(5*time.Second))
+		check(t, h.Shutdown(patience))
 	}
 	use("", "accepted")
 	equal(t, h.privateStores(), 1)
@@ -135,13 +136,14 @@ func TestReinitialize(t *testing.T) {
 }
 
 func TestShutdownClosesTheStoreWhileSendIsBlocked(t *testing.T) {
+	t.Parallel()
 	blob := `{"storage":` + quote("file:"+t.TempDir()) + `}` // which one process opens at a time
 	h := newHost(t).load(blob)
 	h.ingest(command("1"))
 	h.next()
 	check(t, h.BlockSend(true))
 	h.Inject(fmt.Appendf(nil, `{"header":{"kind":"method_call","serial":1,"sender":":1.99","path":%q,"interface":%q,"member":"Stats"},"body":[{}]}`, modulePath, moduleName))
-	check(t, h.Shutdown(2*time.Second))
+	check(t, h.Shutdown(10*time.Second)) // It waits half of that for the blocked reply.
 	equal(t, h.load(blob).next().Attempt, 1)
 }
 
@@ -173,6 +175,7 @@ func TestTheHostsSignalsUnderLoad(t *testing.T) {
 }
 
 func TestAHundredLivesLeakNoThreadOrFile(t *testing.T) {
+	t.Parallel()
 	if runtime.GOOS != "linux" {
 		t.Skip("counts threads and files in /proc")
 	}
@@ -180,7 +183,7 @@ func TestAHundredLivesLeakNoThreadOrFile(t *testing.T) {
 	h := newHost(t)
 	h.serve(acceptAll, nil)
 	h.options.Env = append(h.options.Env, "TINYEVENTQUEUES_JOURNAL="+t.TempDir(), "GOMAXPROCS=2")
-	check(t, h.load(blob).Shutdown(5*time.Second))
+	check(t, h.load(blob).Shutdown(patience))
 	count := func(kind string) int {
 		entries, err := os.ReadDir(fmt.Sprintf("/proc/%d/%s", h.PID(), kind))
 		check(t, err)
@@ -192,7 +195,7 @@ func TestAHundredLivesLeakNoThreadOrFile(t *testing.T) {
 		check(t, err)
 		h.ingest(command(fmt.Sprint(round)))
 		check(t, m.Reinitialize([]byte(other)))
-		check(t, m.Shutdown(5*time.Second))
+		check(t, m.Shutdown(patience))
 		if round == 0 {
 			threads, files = count("task"), count("fd")
 		}

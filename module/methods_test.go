@@ -183,6 +183,7 @@ func TestBadInputStoresNothingAndLeavesTheModuleWorking(t *testing.T) {
 }
 
 func TestTheLargestCalls(t *testing.T) {
+	t.Parallel()
 	h := newHost(t).load(onSQLite(t, noTimer))
 	var many, large []string
 	for i := range 10_000 {

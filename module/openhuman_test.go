@@ -41,7 +41,7 @@ func trigger(kind, source, id, conversation, text string) (e, raw string) {
 		`"addressed_to_agent":false,"is_direct":false,"text":%[4]q,"received_at_ms":%d,"raw":%s}`, id, source, conversation, text, now, raw), raw
 }
 
-// send makes OpenHuman's three tries.
+// send makes OpenHuman's three tries, with its pause between them.
 func (h *host) send(e string) event.Disposition {
 	h.t.Helper()
 	for range 2 {
@@ -54,6 +54,7 @@ func (h *host) send(e string) event.Disposition {
 }
 
 func TestPlayOpenHuman(t *testing.T) {
+	t.Parallel()
 	databases := hoststore.New(hoststore.Options{})
 	databases.SwitchUser("first")
 	databases.SeedUpstream()

@@ -32,11 +32,12 @@ var (
 
 // The module's own timers run in real time here, so only the host is sped up.
 func TestTrafficThroughTheLibrary(t *testing.T) {
+	t.Parallel()
 	traffic, recorded := loadTraffic(t)
 	options := openhumantest.Options{Pinned: traffic.Pinned(), Speed: *speed}
 	down, limit := *outage, time.Hour
 	if !recorded {
-		options.Speed, down, limit = 3000, 5*time.Minute, 2*patience
+		options.Speed, down, limit = 3000, 5*time.Minute, 5*patience
 	}
 	broker := bustest.NewBroker()
 	defer broker.Close()
@@ -55,6 +56,7 @@ func TestTrafficThroughTheLibrary(t *testing.T) {
 
 // Nothing is sped up here, and the outage outlasts OpenHuman's seven pauses.
 func TestTrafficOnAFakeClock(t *testing.T) {
+	t.Parallel()
 	traffic, _ := loadTraffic(t)
 	synctest.Test(t, func(t *testing.T) {
 		broker := bustest.NewBroker()

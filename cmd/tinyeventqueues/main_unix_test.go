@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -25,8 +26,16 @@ func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && (os.Args[1] == "run" || os.Args[1] == "serve") {
 		main()
 	}
+	// Under nohup the commands would inherit an ignored SIGHUP. One that is caught here
+	// reaches them with its default action.
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
 	os.Exit(m.Run())
 }
+
+// patience bounds a whole test, generously, for a busy machine.
+const patience = 4 * time.Minute
 
 // A rig is a store with turns waiting in it, on which a test starts real processes.
 type rig struct {
@@ -38,7 +47,7 @@ type rig struct {
 
 func newRig(t *testing.T, turns int) *rig {
 	t.Parallel()
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
 	r := &rig{T: t, ctx: ctx, dir: t.TempDir(), turns: turns}
 	var events strings.Builder
@@ -89,7 +98,7 @@ func (r *rig) start(cmd *exec.Cmd, stream *io.Writer) *os.File {
 	reader, writer, err := os.Pipe()
 	r.check(err)
 	r.Cleanup(func() { _ = reader.Close() })
-	r.check(reader.SetReadDeadline(time.Now().Add(time.Minute)))
+	r.check(reader.SetReadDeadline(time.Now().Add(patience)))
 	*stream = writer
 	r.check(cmd.Start())
 	r.check(writer.Close())

@@ -38,7 +38,7 @@ func TestOneNode(t *testing.T) {
 	t.Run("LastNotice", func(t *testing.T) { lastNotice(t, server) })
 	t.Run("FailedCommands", func(t *testing.T) { failedCommands(t, server) })
 	t.Run("SilentServer", func(t *testing.T) { silentServer(t, server) })
-	t.Run("Outage", func(t *testing.T) { open.Outage(t, server, "&timeoutMS=1500") })
+	t.Run("Outage", func(t *testing.T) { open.Outage(t, server, "timeoutMS", "1500") })
 }
 
 func TestThreeNodes(t *testing.T) {
@@ -67,16 +67,16 @@ func TestSecureServer(t *testing.T) {
 		open.Refuses(t, strings.Replace(good, "/?", "/other?authSource=admin&", 1), "not authorized on other")
 	})
 	t.Run("UnknownAuthority", func(t *testing.T) {
-		open.Refuses(t, strings.Replace(good, "tlsCAFile=", "serverSelectionTimeoutMS=1000&unused=", 1), "certificate")
+		open.RefusesAtItsTimeLimit(t, strings.Replace(good, "tlsCAFile=", "serverSelectionTimeoutMS=1000&unused=", 1), "certificate")
 	})
 }
 
 func TestUnfitServers(t *testing.T) {
 	t.Parallel()
 	standalone, uninitiated := testserver.Mongod(t), testserver.Mongod(t, "--replSet", "rs0")
-	open.Refuses(t, "mongodb://"+standalone, "--replSet")
-	open.Refuses(t, "mongodb://"+standalone+"?replicaSet=rs0&serverSelectionTimeoutMS=1000", "--replSet")
-	open.Refuses(t, "mongodb://"+uninitiated+"?serverSelectionTimeoutMS=1000", "no configuration yet: run rs.initiate()")
+	open.RefusesAtItsTimeLimit(t, "mongodb://"+standalone, "--replSet")
+	open.RefusesAtItsTimeLimit(t, "mongodb://"+standalone+"?replicaSet=rs0&serverSelectionTimeoutMS=1000", "--replSet")
+	open.RefusesAtItsTimeLimit(t, "mongodb://"+uninitiated+"?serverSelectionTimeoutMS=1000", "no configuration yet: run rs.initiate()")
 }
 
 func TestUnreachable(t *testing.T) {
@@ -139,7 +139,7 @@ func silentServer(t *testing.T, server testserver.Server) {
 	u, err := url.Parse(server.URL(""))
 	is(t, "Parse", err, nil)
 	proxy := testserver.NewProxy(t, u.Host)
-	s := open.Must(t, "mongodb://"+proxy.Address+"?directConnection=true&namespace=silent")
+	s := open.Must(t, "mongodb://"+proxy.Address+"?directConnection=true&namespace=silent&timeoutMS=90000")
 	is(t, "Commit", s.Commit(t.Context(), step(0)), nil)
 
 	proxy.Set(func(bool, []byte) testserver.Action { return testserver.Swallow })
@@ -152,8 +152,8 @@ func silentServer(t *testing.T, server testserver.Server) {
 }
 
 // stalledTransaction leaves transactions open as a frozen owner would. A
-// successor with the least role gets past them within its time limit, which is
-// a sixth of the server's, and leaves another program's transaction alone.
+// successor with the least role gets past them although the server would keep them
+// for an hour, and leaves another program's transaction alone.
 func stalledTransaction(t *testing.T, server testserver.Server) {
 	frozen, err := Connect(t.Context(), server.URL("")+"&appName=frozen")
 	is(t, "Connect", err, nil)

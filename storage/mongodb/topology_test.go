@@ -24,7 +24,7 @@ func firstReadOfATerm(t *testing.T, server testserver.Server) {
 		costly.Add(int64(bytes.Count(data, []byte("linearizable"))))
 		return testserver.Pass
 	})
-	client, err := Connect(t.Context(), "mongodb://"+proxy.Address+"?directConnection=true")
+	client, err := Connect(t.Context(), "mongodb://"+proxy.Address+"?directConnection=true&timeoutMS=90000")
 	is(t, "Connect", err, nil)
 	defer client.Close()
 

@@ -104,7 +104,7 @@ func TestPermissions(t *testing.T) {
 		}
 	}).Address()
 	works(t, "nats://enough:s3cr3t@"+address)
-	open.Refuses(t, "nats://mute:s3cr3t@"+address+"?timeout=1s", "Permissions Violation for Publish")
+	open.RefusesAtItsTimeLimit(t, "nats://mute:s3cr3t@"+address+"?timeout=1s", "Permissions Violation for Publish")
 	open.Refuses(t, "nats://deaf:s3cr3t@"+address, "Permissions Violation for Subscription")
 }
 

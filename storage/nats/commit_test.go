@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/remotetest"
 	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/testserver"
@@ -33,11 +35,14 @@ func once(mark string, action testserver.Action, then func()) testserver.Filter 
 }
 
 // proxied returns a handle behind a proxy, and a rival that is not.
-func proxied(t *testing.T) (proxy *testserver.Proxy, s, rival *Store) {
+// The handle sends a commit again after resendAfter.
+func proxied(t *testing.T, resendAfter time.Duration) (proxy *testserver.Proxy, s, rival *Store) {
 	t.Parallel()
 	cluster := testserver.NATS(t, testserver.Options{})
 	proxy = testserver.NewProxy(t, cluster.Address())
-	s, rival = open.Must(t, "nats://"+proxy.Address), open.Must(t, cluster.URL(""))
+	client, _ := mustConnect(t, strings.Replace(cluster.URL(""), cluster.Address(), proxy.Address, 1))
+	client.resendAfter = resendAfter
+	s, rival = value(client.Namespace("default")), open.Must(t, cluster.URL(""))
 	is(t, "Commit", s.Commit(t.Context(), step(0)), nil)
 	return proxy, s, rival
 }
@@ -54,7 +59,7 @@ func TestUnansweredCommitIsResolved(t *testing.T) {
 		"its answer is lost with the connection": {ackMark, testserver.Cut},
 	} {
 		t.Run(name, func(t *testing.T) {
-			proxy, s, rival := proxied(t)
+			proxy, s, rival := proxied(t, replyTimeout)
 			var lost atomic.Bool
 			proxy.Set(once(loss.mark, loss.action, func() { lost.Store(true) }))
 			is(t, "Commit", s.Commit(t.Context(), step(1)), nil)
@@ -83,7 +88,7 @@ func TestUnansweredCommitThatIsOvertaken(t *testing.T) {
 		"a plain write is taken out": {storage.Batch{Writes: request}, consume, "inbox/1", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			proxy, s, rival := proxied(t)
+			proxy, s, rival := proxied(t, time.Hour)
 			proxy.Set(once(ackMark, testserver.Cut, func() {
 				if err := rival.Commit(t.Context(), test.theirs); err != nil {
 					t.Error(err)
@@ -107,7 +112,7 @@ func countReads(proxy *testserver.Proxy) *atomic.Int64 {
 }
 
 func TestOwnerCommitsWithoutReading(t *testing.T) {
-	proxy, s, _ := proxied(t)
+	proxy, s, _ := proxied(t, time.Hour)
 	reads := countReads(proxy)
 	for n := 1; n < 5; n++ {
 		is(t, "Commit", s.Commit(t.Context(), step(n)), nil)
@@ -118,7 +123,7 @@ func TestOwnerCommitsWithoutReading(t *testing.T) {
 }
 
 func TestScanPassesTombstonesOnce(t *testing.T) {
-	proxy, s, rival := proxied(t)
+	proxy, s, rival := proxied(t, time.Hour)
 	var deletes []storage.Write
 	for i := range 50 {
 		deletes = append(deletes, storage.Write{Key: "inbox/" + strconv.Itoa(i)})

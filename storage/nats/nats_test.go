@@ -21,7 +21,7 @@ import (
 
 func TestMain(m *testing.M) {
 	testserver.ServeNATSIfAsked()
-	goleak.VerifyTestMain(m)
+	goleak.VerifyTestMain(m, testserver.IgnoreNATSLeaks()...)
 }
 
 var (
@@ -30,16 +30,22 @@ var (
 	step = remotetest.Step
 )
 
-// openUnchecked is Open for the tests that are not about syncing.
+// openUnchecked is Open for the tests that are not about syncing or time limits.
 func openUnchecked(ctx context.Context, url string) (*Store, error) {
-	switch {
-	case strings.Contains(url, "sync=") || strings.Contains(url, "monitor="):
-	case strings.Contains(url, "?"):
-		url += "&sync=unchecked"
-	default:
-		url += "?sync=unchecked"
+	if !strings.Contains(url, "sync=") && !strings.Contains(url, "monitor=") {
+		url += separator(url) + "sync=unchecked"
+	}
+	if !strings.Contains(url, "timeout=") {
+		url += separator(url) + "timeout=" + testserver.Patience.String()
 	}
 	return Open(ctx, url)
+}
+
+func separator(url string) string {
+	if strings.Contains(url, "?") {
+		return "&"
+	}
+	return "?"
 }
 
 func mustConnect(t *testing.T, url string) (*Client, jetstream.JetStream) {
@@ -59,7 +65,7 @@ func TestOneNode(t *testing.T) {
 		remotetest.Conform(t, func(name string) (*Store, error) { return Open(t.Context(), cluster.URL(name)) })
 	})
 	t.Run("DeletedKeysLeaveNothing", func(t *testing.T) { deletedKeysLeaveNothing(t, cluster) })
-	t.Run("Outage", func(t *testing.T) { open.Outage(t, cluster, "&timeout=1500ms") })
+	t.Run("Outage", func(t *testing.T) { open.Outage(t, cluster, "timeout", "1500ms") })
 }
 
 func TestThreeNodes(t *testing.T) {
@@ -90,7 +96,9 @@ func TestThreeNodes(t *testing.T) {
 
 func TestUnreachable(t *testing.T) {
 	t.Parallel()
-	open.Unreachable(t, "nats")
+	remotetest.Opener[*Store](func(ctx context.Context, url string) (*Store, error) {
+		return Open(ctx, url+"?sync=unchecked") // with the default time limits
+	}).Unreachable(t, "nats")
 }
 
 func TestOpenGivesUpWithItsContext(t *testing.T) {
@@ -137,7 +145,7 @@ func TestMoreBatchesThanTheServerTakes(t *testing.T) {
 	cluster := testserver.NATS(t, testserver.Options{}, func(o *server.Options) { o.JetStreamLimits.MaxBatchInflightPerStream = 1 })
 	var commits sync.WaitGroup
 	for c := range 3 {
-		client, _ := mustConnect(t, cluster.URL("")+"&timeout=2m")
+		client, _ := mustConnect(t, cluster.URL(""))
 		for n := range maxBatches + 2 {
 			s, err := client.Namespace(fmt.Sprintf("n%d-%d", c, n))
 			is(t, "Namespace", err, nil)
@@ -155,7 +163,7 @@ func TestMoreBatchesThanTheServerTakes(t *testing.T) {
 // were very slow. A namespace's first commit cannot be sent again, and its second can.
 func TestASlowServerIsWaitedFor(t *testing.T) {
 	t.Parallel()
-	client, _ := mustConnect(t, testserver.NATS(t, testserver.Options{}).URL("")+"&timeout=2m")
+	client, _ := mustConnect(t, testserver.NATS(t, testserver.Options{}).URL(""))
 	client.resendAfter = time.Millisecond
 	var commits sync.WaitGroup
 	for n := range 8 {

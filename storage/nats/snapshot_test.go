@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"testing"
-	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/testserver"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
@@ -14,7 +13,7 @@ import (
 // snapshot, and the tombstone has expired by the time that it gets there.
 func TestASnapshotLearnsOfADeletionWhoseTombstoneItMissed(t *testing.T) {
 	t.Parallel()
-	client, _ := mustConnect(t, testserver.NATS(t, testserver.Options{}).URL(""))
+	client, js := mustConnect(t, testserver.NATS(t, testserver.Options{}).URL(""))
 	s, err := client.Namespace("a")
 	is(t, "Namespace", err, nil)
 	for i := range 3 * bufferBytes / limits.ValueBytes {
@@ -30,13 +29,8 @@ func TestASnapshotLearnsOfADeletionWhoseTombstoneItMissed(t *testing.T) {
 			return nil
 		}
 		is(t, "Commit", s.Commit(t.Context(), storage.Batch{Writes: []storage.Write{{Key: key}}}), nil)
-		for { // The server gives no signal when a message expires.
-			m, err := client.load(t.Context(), query{Last: client.records + "a.large.0"})
-			if err != nil || m.Sequence == 0 {
-				return err
-			}
-			time.Sleep(50 * time.Millisecond)
-		}
+		awaitNoMessage(t, js, client.records+"a.large.0")
+		return nil
 	}), nil)
 	if fmt.Sprint(visits) != "[true false]" {
 		t.Errorf("the record's visits had values: %v; want the record and then its deletion", visits)

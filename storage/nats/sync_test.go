@@ -27,7 +27,7 @@ func syncing(o *server.Options) {
 }
 
 func monitored(cluster *testserver.Cluster, monitors ...string) string {
-	return "nats://" + cluster.Address() + "?monitor=" + strings.Join(monitors, ",")
+	return "nats://" + cluster.Address() + "?timeout=" + testserver.Patience.String() + "&monitor=" + strings.Join(monitors, ",")
 }
 
 // mock returns the URL of a web server that is not a NATS server's.
@@ -86,7 +86,7 @@ func TestDomain(t *testing.T) {
 	})
 	works(t, monitored(leaf, hub.Monitors()...)+"&domain=hub")
 	remotetest.Has(t, open.Must(t, hub.URL("")), "head", "0")
-	open.Refuses(t, leaf.URL("")+"&domain=typo&timeout=300ms", "no server answers for the JetStream domain typo")
+	open.RefusesAtItsTimeLimit(t, testserver.WithOption(leaf.URL(""), "timeout", "300ms")+"&domain=typo", "no server answers for the JetStream domain typo")
 }
 
 func TestAPurgedStreamIsRefused(t *testing.T) {

@@ -29,7 +29,7 @@ func TestTheFirstReleasesStoreOnEveryOtherBackend(t *testing.T) {
 	for name, start := range map[string]func(t *testing.T, folder string) (url string){
 		"file": func(_ *testing.T, folder string) string { return "file:" + folder },
 		"nats": func(t *testing.T, folder string) string {
-			return testserver.NATS(t, testserver.Options{}, func(o *server.Options) { o.StoreDir = folder }).URL("default")
+			return testserver.NATS(t, testserver.Options{}, func(o *server.Options) { must(t, os.CopyFS(o.StoreDir, os.DirFS(folder))) }).URL("default")
 		},
 		"mongodb": startMongoDB,
 	} {

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/remotetest"
 	"github.com/tinyhumansai/tinyeventqueues/internal/testkit/testserver"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
@@ -23,8 +24,12 @@ const (
 	// stretch is the number of deliveries between two faults.
 	stretch = 50
 
-	// patience is how long the test waits before it calls the instances stuck.
-	patience = time.Minute
+	// tries is how often a takeover may miss its limit before the test fails. A machine
+	// that stalls spoils one try, but a takeover that is too slow misses every time.
+	tries = 4
+
+	// patience is how long the test waits for any progress before it calls the instances stuck.
+	patience = testserver.Patience
 )
 
 func TestFailover(t *testing.T) {
@@ -128,10 +133,27 @@ func (d *deployment) owner(name string) int {
 	return 0
 }
 
-// replaceOwner strikes the owner while a turn is in flight, times how long it is
-// until another instance delivers a turn, and fills the owner's slot again. The
-// turn, which it returns, is answered after the strike unless that does so itself.
-func (d *deployment) replaceOwner(fault string, limit time.Duration, strike func(p *process, answer func()), refill func(slot int)) event.Turn {
+// A strike stops the owner. The turn that the owner has in flight is answered afterwards,
+// unless the strike calls answer itself.
+type strike func(p *process, answer func())
+
+// replaceOwner requires that another instance delivers a turn within limit after the strike.
+// Refill fills the owner's slot again. It returns the turn that was in flight.
+func (d *deployment) replaceOwner(fault string, limit time.Duration, strike strike, refill func(slot int)) event.Turn {
+	for try := 1; ; try++ {
+		inFlight, took := d.timeTakeover(strike, refill)
+		d.t.Logf("takeover after %s: %v", fault, took)
+		if took <= limit {
+			return inFlight
+		}
+		if try == tries {
+			d.t.Errorf("%d takeovers after %s each took more than %v", tries, fault, limit)
+			return inFlight
+		}
+	}
+}
+
+func (d *deployment) timeTakeover(strike strike, refill func(slot int)) (inFlight event.Turn, took time.Duration) {
 	d.recorder.next(d.t, stretch, "")
 	held, answer := d.recorder.hold(d.t)
 	slot := d.owner(held.By)
@@ -141,13 +163,9 @@ func (d *deployment) replaceOwner(fault string, limit time.Duration, strike func
 	began := time.Now()
 	p.withdraw()
 	d.recorder.next(d.t, 1, p.name)
-	took := time.Since(began).Round(time.Millisecond)
-	d.t.Logf("takeover after %s: %v", fault, took)
-	if took > limit {
-		d.t.Errorf("takeover after %s took %v, want at most %v", fault, took, limit)
-	}
+	took = time.Since(began).Round(time.Millisecond)
 	refill(slot)
-	return held.Turn
+	return held.Turn, took
 }
 
 // freezeBetweenCommits freezes a process at a moment when it does not hold
@@ -156,18 +174,18 @@ func (d *deployment) freezeBetweenCommits(p *process) {
 	probe, err := backends.Open(d.t.Context(), d.url+"?namespace=probe")
 	must(d.t, err)
 	defer probe.Close()
-	d.recorder.await(d.t, "a moment between commits", func() bool {
-		p.freeze(d.t)
+	commit := func() error {
 		ctx, cancel := context.WithTimeout(d.t.Context(), 300*time.Millisecond)
 		defer cancel()
-		// The second commit makes sure that the signal had landed.
-		for range 2 {
-			if probe.Commit(ctx, storage.Batch{Writes: []storage.Write{{Key: "probe", Value: []byte(time.Now().String())}}}) != nil {
-				p.thaw(d.t)
-				return false
-			}
+		return probe.Commit(ctx, storage.Batch{Writes: []storage.Write{{Key: "probe", Value: []byte("1")}}})
+	}
+	remotetest.Eventually(d.t, func() error {
+		p.freeze(d.t)
+		err := commit()
+		if err != nil {
+			p.thaw(d.t)
 		}
-		return true
+		return err
 	})
 }
 

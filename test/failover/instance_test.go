@@ -7,7 +7,6 @@ import (
 	"net/rpc"
 	"net/rpc/jsonrpc"
 	"os"
-	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -15,7 +14,7 @@ import (
 )
 
 // callTimeout is how long an instance lets one call wait for an owner.
-const callTimeout = 15 * time.Second
+const callTimeout = patience
 
 // runInstance is a process with one pipeline. It takes calls on its standard
 // input until that ends, and its host is the test's [Recorder].

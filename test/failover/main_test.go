@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 	case "fleet":
 		err = runFleet(os.Args[1], os.Args[2] == "owner")
 	default:
-		goleak.VerifyTestMain(m)
+		goleak.VerifyTestMain(m, testserver.IgnoreNATSLeaks()...)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)

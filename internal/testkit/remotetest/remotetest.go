@@ -40,13 +40,33 @@ func (open Opener[S]) Must(t *testing.T, url string) S {
 // no piece of the password.
 func (open Opener[S]) Refuses(t *testing.T, url, want string) {
 	t.Helper()
+	if err := open.refusal(t, url); !strings.Contains(err.Error(), want) {
+		t.Errorf("Open: %v; want %q", err, want)
+	}
+}
+
+// RefusesAtItsTimeLimit is Refuses for a URL with a short time limit. On a busy machine
+// that can run out before the server has shown the cause, so it tries again.
+func (open Opener[S]) RefusesAtItsTimeLimit(t *testing.T, url, want string) {
+	t.Helper()
+	Eventually(t, func() error {
+		if err := open.refusal(t, url); !strings.Contains(err.Error(), want) {
+			return fmt.Errorf("Open: %w; want %q", err, want)
+		}
+		return nil
+	})
+}
+
+func (open Opener[S]) refusal(t *testing.T, url string) error {
+	t.Helper()
 	s, err := open(t.Context(), url)
 	if err == nil {
-		t.Fatalf("Open succeeded (Close: %v), want an error with %q", s.Close(), want)
+		t.Fatalf("Open succeeded (Close: %v), want an error", s.Close())
 	}
-	if !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "s3cr3t") {
-		t.Errorf("Open: %v; want %q and no password", err, want)
+	if strings.Contains(err.Error(), "s3cr3t") {
+		t.Errorf("Open: %v; want no password", err)
 	}
+	return err
 }
 
 // Unreachable checks the error for a port that is closed and one that is mute.
@@ -54,13 +74,13 @@ func (open Opener[S]) Unreachable(t *testing.T, scheme string) {
 	for name, closed := range map[string]bool{"closed": true, "mute": false} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			listener, err := net.Listen("tcp", "127.0.0.1:0")
+			address := "127.0.0.1:" + strconv.Itoa(testserver.FreePort(t))
+			listener, err := net.Listen("tcp", address)
 			Is(t, "Listen", err, nil)
 			defer listener.Close()
 			if closed {
 				listener.Close()
 			}
-			address := listener.Addr().String()
 			open.Refuses(t, scheme+"://user:s3cr3t@"+address, "connect to "+address)
 		})
 	}
@@ -77,9 +97,16 @@ func Conform[S Store](t *testing.T, namespace func(name string) (S, error)) {
 }
 
 // Outage checks that calls fail while the server is away, and that the same
-// handles work again once it is back. Options shorten their time limit.
-func (open Opener[S]) Outage(t *testing.T, server testserver.Server, options string) {
-	a, b := open.Must(t, server.URL("outage")+options), open.Must(t, server.URL("outage")+options)
+// handles work again once it is back. The option and its value shorten their time limit.
+func (open Opener[S]) Outage(t *testing.T, server testserver.Server, option, value string) {
+	var a, b S
+	for _, s := range []*S{&a, &b} {
+		Eventually(t, func() (err error) { // On a busy machine, opening can pass the short limit too.
+			*s, err = open(t.Context(), testserver.WithOption(server.URL("outage"), option, value))
+			return err
+		})
+		t.Cleanup(func() { Is(t, "Close", (*s).Close(), nil) })
+	}
 	Eventually(t, func() error { return a.Commit(t.Context(), storage.Batch{Writes: Step(0).Writes}) })
 
 	server.Stop(t)

@@ -9,8 +9,8 @@ import (
 	"testing"
 )
 
-// findMongod returns the path of mongod, or ends the test.
-func findMongod(t testing.TB) string {
+// FindMongod returns the path of mongod, or skips or fails the test as [MongoDB] does.
+func FindMongod(t testing.TB) string {
 	t.Helper()
 	if path := os.Getenv("TINYEVENTQUEUES_MONGOD"); path != "" {
 		return path
@@ -48,13 +48,15 @@ type mongod struct {
 
 func newMongod(t testing.TB, args ...string) *mongod {
 	t.Helper()
-	program, dir := findMongod(t), t.TempDir()
+	program, dir := FindMongod(t), t.TempDir()
 	address, port := freeAddress(t)
 	m := &mongod{address: address, log: filepath.Join(dir, "mongod.log")}
 	m.command = append([]string{
 		program, "--bind_ip", "127.0.0.1", "--port", strconv.Itoa(port), "--dbpath", dir,
 		"--wiredTigerCacheSizeGB", "0.5", "--setParameter", "enableTestCommands=1",
 		"--setParameter", "diagnosticDataCollectionEnabled=false",
+		// The server never ends a stalled transaction during a test, so the backend must.
+		"--setParameter", "transactionLifetimeLimitSeconds=3600",
 	}, args...)
 	if os.PathSeparator == '/' {
 		m.command = append(m.command, "--nounixsocket")

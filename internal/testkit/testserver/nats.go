@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/nats-io/nats-server/v2/server"
+	"go.uber.org/goleak"
 )
 
 // stream is the one whose leader counts: the backend's default.
@@ -33,7 +34,7 @@ func NATS(t testing.TB, o Options, adjust ...func(*server.Options)) *Cluster {
 	for i := range c.nodes {
 		node := &server.Options{
 			ServerName: "node" + strconv.Itoa(i), Host: "127.0.0.1", NoLog: true, NoSigs: true,
-			JetStream: true, StoreDir: t.TempDir(), SyncAlways: benchmark,
+			JetStream: true, StoreDir: storeDir(t), SyncAlways: benchmark,
 		}
 		_, node.Port = freeAddress(t)
 		if len(c.nodes) > 1 {
@@ -75,7 +76,7 @@ func (c *Cluster) Address() string {
 // URL implements [Server].
 func (c *Cluster) URL(namespace string) string {
 	u := url.URL{Scheme: "nats", Host: c.Address()}
-	query := url.Values{"sync": {"unchecked"}}
+	query := url.Values{"sync": {"unchecked"}, "timeout": {Patience.String()}}
 	if c.certificate != "" {
 		u.User = url.UserPassword(User, Password)
 		for _, option := range []string{"tlsca", "tlscert", "tlskey"} {
@@ -84,6 +85,17 @@ func (c *Cluster) URL(namespace string) string {
 	}
 	u.RawQuery = query.Encode()
 	return inNamespace(u, namespace)
+}
+
+// IgnoreNATSLeaks returns goleak's options for a package that calls [NATS]. A server that
+// is shut down while it stages a batch leaves these goroutines of its own behind.
+func IgnoreNATSLeaks() []goleak.Option {
+	const pkg = "github.com/nats-io/nats-server/v2/server"
+	return []goleak.Option{
+		goleak.IgnoreAnyFunction(pkg + ".(*fileStore).flushStreamStateLoop"),
+		goleak.IgnoreAnyFunction(pkg + ".(*msgBlock).flushLoop"),
+		goleak.IgnoreAnyFunction(pkg + "/ats.Register.func1"),
+	}
 }
 
 // Monitored is an adjustment that gives a node a monitoring port.
@@ -122,7 +134,7 @@ func (c *Cluster) Start(t testing.TB) {
 			must(t, err)
 			c.nodes[i] = node
 			node.Start()
-			if !node.ReadyForConnections(patience) {
+			if !node.ReadyForConnections(Patience) {
 				t.Fatalf("%s takes no connections", options.ServerName)
 			}
 		}

@@ -7,7 +7,9 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/url"
+	"os"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 )
@@ -19,8 +21,9 @@ const (
 	Password = "s3cr3t:/@?#%,word"
 )
 
-// patience bounds every wait for a server, generously, for a busy machine.
-const patience = 90 * time.Second
+// Patience bounds every wait for a server, generously, for a busy machine. It is also the
+// limit on each call in the servers' URLs.
+const Patience = 90 * time.Second
 
 // A Server is one node or a cluster.
 type Server interface {
@@ -46,13 +49,19 @@ type Options struct {
 	Secure bool
 }
 
-// freeAddress picks a port below the range of outgoing connections, so that
-// none of those takes it while its server restarts.
+// freeAddress reserves a TCP port until the test ends. The port is below the range of
+// outgoing connections, so that none of those takes it while its server restarts. Holding
+// the UDP port of the same number keeps other tests, in any process, from picking it.
 func freeAddress(t testing.TB) (address string, port int) {
 	t.Helper()
 	await(t, "free port", func() error {
 		port = 12000 + rand.N(20000)
 		address = "127.0.0.1:" + strconv.Itoa(port)
+		reservation, err := net.ListenPacket("udp", address)
+		if err != nil {
+			return err
+		}
+		t.Cleanup(func() { reservation.Close() })
 		l, err := net.Listen("tcp", address)
 		if err != nil {
 			return err
@@ -62,16 +71,26 @@ func freeAddress(t testing.TB) (address string, port int) {
 	return address, port
 }
 
+// storeDir is like t.TempDir, but tries the removal again. A NATS server that has shut down
+// may still be staging a batch there, which would make t.TempDir fail the test.
+func storeDir(t testing.TB) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("", "testserver")
+	must(t, err)
+	t.Cleanup(func() { await(t, "removal of "+dir, func() error { return os.RemoveAll(dir) }) })
+	return dir
+}
+
 // await polls, since a server gives no signal that it is ready.
 func await(t testing.TB, what string, ready func() error) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(25 * time.Millisecond) {
+	for deadline := time.Now().Add(Patience); ; time.Sleep(25 * time.Millisecond) {
 		err := ready()
 		if err == nil {
 			return
 		}
 		if time.Now().After(deadline) {
-			t.Fatalf("no %s after %v: %v", what, patience, err)
+			t.Fatalf("no %s after %v: %v", what, Patience, err)
 		}
 	}
 }
@@ -90,4 +109,12 @@ func inNamespace(u url.URL, namespace string) string {
 		u.RawQuery = query.Encode()
 	}
 	return u.String()
+}
+
+// WithOption returns a storage URL with one option set or replaced.
+func WithOption(storageURL, name, value string) string {
+	base, options, _ := strings.Cut(storageURL, "?")
+	query, _ := url.ParseQuery(options) // The tests' own URLs are well formed.
+	query.Set(name, value)
+	return base + "?" + query.Encode()
 }
