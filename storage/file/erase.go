@@ -12,8 +12,13 @@ import (
 )
 
 // bbolt never changes a page in place, so each commit leaves old values in pages
-// that are now free. This file overwrites those pages with zeros: after a handle's
-// first commit, for what a crash has left; eraseDelay after any other; and on Close.
+// that are now free. This file overwrites those pages with zeros at three times: after a
+// handle's first commit, in case a crash has left any; eraseDelay after a later commit;
+// and on Close.
+//
+// bbolt.Compact would drop them too, but it copies every record to a second file, which
+// needs as much space again while commits wait. On 128 MiB with little free space, it
+// took ten times the CPU.
 const eraseDelay = 10 * time.Minute
 
 // An eraseSchedule has no timer when nothing is owed, so an idle store never wakes.

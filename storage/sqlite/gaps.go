@@ -7,9 +7,12 @@ import (
 
 // A page of a table has its cell pointers at the start, its rows at the end, and a
 // gap between. When SQLite moves a row to another page it may leave a copy in the
-// gap, which secure_delete never sees. VACUUM would remove those, but it holds up
-// all commits while it copies the whole file. So the gaps are overwritten in place,
-// through SQLite's own table of pages, a few pages in each transaction.
+// gap, which secure_delete never sees (TestStrayCopiesLeaveTheDisk shows such copies).
+//
+// VACUUM would remove them, but it holds up all commits while it copies the whole file.
+// On a file of 128 MiB it also took 260 MiB of memory and 128 MiB of log. So the gaps are
+// overwritten in place, through the virtual table sqlite_dbpage, a few pages in each
+// transaction. That takes a quarter of the CPU, and memory that does not grow with the file.
 //
 // The layout is that of https://sqlite.org/fileformat.html, "B-tree Pages".
 const (

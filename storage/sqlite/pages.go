@@ -11,9 +11,14 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/check"
 )
 
-// SQLite stops at the first damage that it meets, and this driver lacks its recovery
-// extension. So a salvage reads each page by itself, and trusts no link between them
-// but those of a long value. Deleted rows are not met, since secure_delete zeroes them.
+// SQLite's own statements cannot salvage a file, because they stop at the first damage.
+// On the files of TestSalvageReadsPastDamageToTheStructure, SELECT returns no row once the
+// first page or the table's root is lost, and 4 of 11 once a leaf's header is. VACUUM INTO
+// fails on all three, and integrity_check only reports. This driver is built without the
+// recovery extension and its table sqlite_dbdata.
+//
+// So a salvage reads each page by itself, and follows no link between pages except to the
+// rest of a long value. It meets no deleted rows, since secure_delete zeroes them.
 //
 // The layout is that of https://sqlite.org/fileformat.html, "B-tree Pages".
 const (
