@@ -46,3 +46,43 @@ func TestAnOccasionalWaitDoesNotSlowAParallelHost(t *testing.T) {
 		})
 	}
 }
+
+func TestAHostWithOneSlotGetsEveryTurnAtItsFirstAttempt(t *testing.T) {
+	p := newPlayer(t)
+	start, freeAt := p.wall, int64(0)
+	p.host = func(turn event.Turn) (Reply, int64) {
+		p.want("attempt", turn.Attempt, 1)
+		if p.wall < freeAt {
+			return busyFor(1000), 0
+		}
+		freeAt = p.wall + 3000
+		return accepted, 3000
+	}
+	p.alerts("t", 10, 10)
+	p.play(8500)
+	p.want("the agent", p.state.Stats().Agent, &event.AgentStatus{State: event.AgentBusy, SinceMS: uint64(start)})
+	p.ingest(everything, direct("person", "dm", "hi"))
+	p.play(minute)
+
+	_, order := p.accepted()
+	p.want("order", order, "[t0000 t0001 t0002 person t0003 t0004 t0005 t0006 t0007 t0008 t0009]")
+	if len(p.log) > 25 || freeAt-start > 34_000 {
+		t.Errorf("%d calls in %d ms", len(p.log), freeAt-start)
+	}
+	p.want("the agent at the end", p.state.Stats().Agent, "<nil>")
+}
+
+func TestAParallelHostKeepsItsConcurrencyBesideATurnThatWaits(t *testing.T) {
+	p := newPlayer(t)
+	p.host = func(turn event.Turn) (Reply, int64) {
+		if turn.Events[0].ID == "waits0000" {
+			return busyFor(1000), 0
+		}
+		return accepted, 20_000
+	}
+	p.alerts("waits", 1, 1)
+	p.play(500)
+	p.alerts("t", 40, 40)
+	p.play(206_000) // ten rounds of four calls, after a narrow start
+	p.want("delivered", p.state.Stats().Outcomes.Delivered, 40)
+}

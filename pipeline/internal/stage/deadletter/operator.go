@@ -10,8 +10,8 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
-// pageBytes bounds a page of dead letters as JSON, taking each byte of text for
-// an escape. One letter is never cut, and is smaller than its turn.
+// pageBytes bounds a page of dead letters as JSON, counting six bytes for each byte of text
+// in case it has to be escaped. A page always has one letter, which is smaller than its turn.
 const pageBytes = 6 << 20
 
 // ErrUnknownID is the answer for an id that is not a dead letter's.
@@ -21,8 +21,8 @@ func (s *Letters) id(b *work.Batch) string {
 	return s.Policy.DeadLetter.Queue + "/" + strconv.FormatUint(b.Order, 10)
 }
 
-// parseDeadID returns the Order in an id, or zero if the id is of one of the
-// six queues and yet was never given out.
+// parseDeadID returns the Order in a dead letter's id. It returns zero for an id that names
+// one of the configured queues but cannot be a dead letter's, and an error for any other.
 func (s *Letters) parseDeadID(id string) (uint64, error) {
 	queue, number, ok := strings.Cut(id, "/")
 	if ok && queue == s.Policy.DeadLetter.Queue {
@@ -109,52 +109,4 @@ func (s *Letters) DeadLetter(id string) (event.DeadLetter, error) {
 	letter.Turn = turn
 	letter.Turn.Attempt = max(1, letter.Attempt)
 	return letter, nil
-}
-
-// A Selection is the dead letters to redrive or purge, and how far that has got.
-type Selection struct {
-	IDs   []string
-	All   bool
-	Count int // of those found
-
-	begun      bool
-	next, last uint64 // a position in IDs, or else the range of Orders left
-}
-
-// Redrive redrives the dead letters selected, as far as the step has room.
-func (s *Letters) Redrive(sel *Selection) (done bool, err error) { return s.each(sel, s.redrive) }
-
-// Purge purges the dead letters selected, as far as the step has room.
-func (s *Letters) Purge(sel *Selection) (done bool, err error) { return s.each(sel, s.purge) }
-
-func (s *Letters) each(sel *Selection, act func(*work.Batch)) (done bool, err error) {
-	if !sel.begun {
-		for _, id := range sel.IDs {
-			if _, err := s.parseDeadID(id); err != nil {
-				return true, err
-			}
-		}
-		// A turn that dies again meanwhile is not taken a second time.
-		sel.begun, sel.last = true, s.Set.LastOrder()
-	}
-	for ; s.Room(); sel.next++ {
-		var b *work.Batch
-		switch {
-		case sel.All:
-			if b = s.dead.from(sel.next); b == nil || b.Order > sel.last {
-				return true, nil
-			}
-			sel.next = b.Order
-		case sel.next == uint64(len(sel.IDs)):
-			return true, nil
-		default:
-			order, _ := s.parseDeadID(sel.IDs[sel.next])
-			b = s.findDead(order)
-		}
-		if b != nil {
-			act(b)
-			sel.Count++
-		}
-	}
-	return false, nil
 }

@@ -5,7 +5,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
-// redrive returns a dead letter to where it came from, with its attempts afresh.
+// redrive returns a dead letter to where it came from, with all its attempts left.
 func (s *Letters) redrive(b *work.Batch) {
 	s.Remove(b)
 	for it := range s.Set.Items(b) {

@@ -9,10 +9,11 @@ import (
 // that is used stays stored as in flight, and the same call is made again and again.
 // In memory it goes back to its lane in between, where it can still be edited.
 
-// A heldCall is the turn that stays stored as in flight in that way.
+// A heldCall is the turn that is used to look for an absent host.
 type heldCall struct {
 	turn *work.Batch
-	// commit is the count of the commit that stored it. Any later one may have changed that.
+	// commit numbers the commit that stored the turn as in flight. After any later commit,
+	// the turn has to be stored again before the next call.
 	commit uint64
 }
 
@@ -36,7 +37,8 @@ func (s *Dispatcher) recordCall(d *delivery) {
 	}
 }
 
-// releaseHeldCall has the turn of the held call stored as it really is.
+// releaseHeldCall has the next commit store the held call's turn as it is in memory, and
+// so no longer as in flight.
 func (s *Dispatcher) releaseHeldCall() {
 	if b := s.heldCall.turn; b != nil && b.Place == work.Turn && b.InLine() {
 		s.touchTurn(b)

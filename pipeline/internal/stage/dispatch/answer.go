@@ -11,7 +11,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
-// These bound what is kept of the host's words, all of which is in memory.
+// These bound what is kept of the host's words, since that stays in memory.
 const (
 	detailBytes    = 4096 // of the reason for a rejection
 	lastErrorBytes = 512
@@ -20,8 +20,8 @@ const (
 // A Reply is how a call ended. The zero value is a failure.
 type Reply struct {
 	event.Answer
-	NoHost   bool // it reached nobody
-	CutShort bool // or else, with NoHost, it may have, and no answer can come
+	NoHost   bool // no host answered
+	CutShort bool // with NoHost: the connection broke, so a host may have seen the turn
 	Recalled bool // it was prefetched, and then not made
 	// Error says why the call was not accepted, and may quote the turn. Summary says
 	// the same without anything that users wrote, for the log and for Stats.
@@ -32,7 +32,7 @@ func truncate(text string, bytes int) string {
 	return strings.Clone(strings.ToValidUTF8(text[:min(len(text), bytes)], ""))
 }
 
-// ApplyAnswer applies the next answer of the host to its turn.
+// ApplyAnswer applies the host's next answer to its turn, and reports whether there was one.
 func (s *Dispatcher) ApplyAnswer() bool {
 	d := s.deliveries.next()
 	if d == nil {

@@ -30,8 +30,8 @@ type delivery struct {
 type Deliveries struct {
 	byCall   map[uint64]*delivery
 	last     uint64
-	started  []*delivery // since the last commit
-	answered []*delivery // those of the loaded state that have ended, in that order
+	started  []*delivery // the calls that have started since the last commit
+	answered []*delivery // the calls of the loaded state that have ended, in the order of their ends
 	applied  int         // how many of answered this step has applied
 }
 

@@ -7,7 +7,7 @@ import (
 
 // An operator may erase events of a turn while the host has it. If the host accepts the
 // turn, they were delivered. After any other end of the call they are dropped, and the
-// rest goes on as a new turn, of which the answer says nothing.
+// rest goes on as a new turn, which the failed or refused call does not count against.
 
 // endErased ends the call of a turn that has erased events and was not accepted.
 // It reports whether the turn was such a one.

@@ -5,15 +5,15 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
-// reachedMS is how long a call must stay open to show that it has reached somebody.
-// A call to nobody ends at once.
+// reachedMS is how long a call must stay open to show that a host has it. A call that
+// finds no host ends at once.
 const reachedMS = 1000
 
 // An Absence paces the search for a host that calls do not reach at all. Such calls
 // cost nothing, so they are made more often than probes. The zero value has a host.
 type Absence struct {
 	since, pauseMS, pausedUntil int64
-	looking                     bool // a call is open to find out
+	looking                     bool // a call is open to find out whether the host is back
 }
 
 // Absent reports whether the latest call reached nobody.

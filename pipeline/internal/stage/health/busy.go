@@ -100,4 +100,5 @@ func (m *Monitor) acceptedDuring(call Call) int {
 	return m.acceptances - call.acceptances
 }
 
+// forPerson reports whether a person is waiting for the turns of a slot.
 func forPerson(slot work.Lane) bool { return slot == work.Interactive || slot == work.Interrupts }

@@ -24,13 +24,15 @@ const (
 	behindGapFactor = 100
 )
 
+// checks schedules the two kinds of cross-check: with a turn of another thread, and with
+// the turn behind the one that failed.
 type checks struct {
-	other, behind     bool   // are due
-	otherAt, behindAt int64  // when each may next be due
-	safeAt            int64  // when the risk to order allows another try behind
+	other, behind     bool   // a cross-check of that kind is due
+	otherAt, behindAt int64  // when one of that kind may next be due
+	safeAt            int64  // before this, no turn is sent ahead of its order again
 	failedMS          int64  // how long the latest failed call took
 	hurried           bool   // a person's new turn may stand behind the failed one
-	probeError        string // of the latest scheduled probe
+	probeError        string // the error of the latest scheduled probe
 	repeated          bool   // the probe before it had the same error
 }
 

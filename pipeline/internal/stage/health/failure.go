@@ -11,8 +11,8 @@ const (
 	// downAfterTurns is how many different turns must fail, with none accepted, for the
 	// host to count as down. One or two may well be poison.
 	downAfterTurns = 3
-	// An accepted call is evidence that a failed turn is at fault if it started no earlier,
-	// and ended at most togetherMS before the failure. That evidence lasts for evidenceMS.
+	// An accepted call is evidence against a turn that failed, if it started no earlier than
+	// the failed call and ended at most togetherMS before it. That evidence lasts for evidenceMS.
 	togetherMS = 1000
 	evidenceMS = 10 * 60_000
 )

@@ -38,15 +38,15 @@ type Monitor struct {
 	uptime, acceptedUptime int64
 
 	roundAt     int64 // when the calls of this round started, or zero if none has
-	tickAt      int64
-	acceptances int // how many calls the host has accepted since the state was loaded
+	tickAt      int64 // when uptime was last brought up to date
+	acceptances int   // how many calls the host has accepted since the state was loaded
 	streak      streak
 	window      window
 }
 
 // A streak is the run of calls since the host last accepted one.
 type streak struct {
-	began           int64   // zero if there has been none
+	began           int64   // when the first of them ended, or zero if none has
 	failed, refused turnSet // the turns that failed, and that were refused with no other call open
 	pauseMS         int64   // the latest pause, which the next one doubles
 	// No call starts before pausedUntil. Turns that a person waits for have their own
@@ -125,12 +125,13 @@ func (m *Monitor) Idle() {
 	m.down, m.lastError, m.streak, m.window = false, "", streak{}, window{}
 }
 
+// nextRound makes sure that calls which start after this answer get a later round.
 func (m *Monitor) nextRound(ended Call) {
 	m.round = max(m.round, ended.round) + 1
 	m.roundAt = 0
 }
 
-// setback notes an answer that leaves its turn waiting.
+// setback notes a failure or a refusal, either of which leaves its turn waiting.
 func (m *Monitor) setback(b *work.Batch, call Call, summary string, now int64) {
 	m.nextRound(call)
 	if m.streak.began == 0 {

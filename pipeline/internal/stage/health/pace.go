@@ -12,8 +12,8 @@ const (
 	maxPauseMS = 58_000
 )
 
-// NextStart returns the earliest time at which a turn of a slot may start, with a
-// number of calls open. An answer may bring that time forward.
+// NextStart returns the earliest time at which a turn of a slot may start, given how
+// many calls are open. An answer may bring that time forward.
 func (m *Monitor) NextStart(slot work.Lane, open int, now int64) int64 {
 	w, s := &m.window, &m.streak
 	at := max(s.pausedUntil, w.reservedUntil)
@@ -60,6 +60,7 @@ func (m *Monitor) pauseForProbe(p *policy.Policy, now int64) {
 	s.personTried = false
 }
 
+// longerPause doubles the pause, within its bounds, and returns it.
 func (s *streak) longerPause(p *policy.Policy) int64 {
 	d := p.Dispatch
 	s.pauseMS = max(min(max(2*s.pauseMS, work.Wait(d.BackoffBaseMS)), work.Wait(d.BackoffMaxMS), maxPauseMS), minPauseMS)
