@@ -9,6 +9,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/operator"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
 )
 
 func (r *rig) erase(whose event.Erasure) (counts event.Erased) {
@@ -160,5 +161,36 @@ func TestSubject(t *testing.T) {
 		if err := (operator.Subject{Erasure: whose}).Check(); !errors.Is(err, operator.ErrInvalid) || !strings.Contains(err.Error(), "either") {
 			t.Errorf("%+v: got %v", whose, err)
 		}
+	}
+}
+
+// Under a steady load there is always something new to delete, so a purge must not wait for a lull.
+func TestEraseEndsWhileEveryStepAcceptsABatch(t *testing.T) {
+	for _, overlap := range []bool{false, true} {
+		t.Run(fmt.Sprint("overlap ", overlap), func(t *testing.T) {
+			const stepsBefore, stepsAllowed, batch = 60, 30, 200
+			r := newRig(t, unlimited)
+			r.ingest(stagesOnly, bob(aside("context", "room", "")))
+			x := &operator.Erasure{Subject: operator.Subject{Erasure: event.Erasure{Sender: "bob-id"}}, Counts: new(event.Erased)}
+			erasure := &Task{Run: func(s *State) (bool, error) { return s.Eraser.Erase(x) }}
+			for step := 0; !erasure.Done; step++ {
+				if step == stepsBefore+stepsAllowed {
+					t.Fatalf("the erasure is not done after %d steps", stepsAllowed)
+				}
+				var arrivals []Arrival
+				for _, e := range numbered(step*batch, batch) {
+					e.Sender.Self = true // It is dropped at once, and leaves a body to delete.
+					arrivals = append(arrivals, ingress.Arrive(&e, 100))
+				}
+				tasks := []*Task{{Run: func(s *State) (bool, error) { return s.Ingest(arrivals, new([]event.IngestResult)) }}}
+				if step >= stepsBefore {
+					tasks = append(tasks, erasure)
+				}
+				if _, err := r.Step(t.Context(), r.wall, Input{Tasks: tasks, Stages: true, Overlap: overlap}); err != nil {
+					t.Fatal(err)
+				}
+			}
+			r.wantErased("private", "bob-id")
+		})
 	}
 }

@@ -41,12 +41,11 @@ func (s *Backlog) AdvancePurge() {
 	switch p := s.Purge; {
 	case s.purgeIsDue():
 		*p = Purge{running: true}
-		s.Log.StartCheckpoint()
+		s.Log.StartPurge()
 		s.Bodies.EraseNow()
 		s.RootChanged = true
-	case p.running && !s.Busy():
-		s.Log.DropSpares()
-		p.running = s.Log.Busy()
+	case p.running && !s.Log.Purging() && !s.Bodies.Erasing() && !s.Ledger.Busy():
+		p.running = false
 		s.RootChanged = true
 	}
 	s.More = s.More || s.Purge.running

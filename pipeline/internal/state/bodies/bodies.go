@@ -62,6 +62,7 @@ type Bodies struct {
 	packs   []*pack                   // by first; may include empty ones
 	emptied int                       // in packs
 	sparse  []*pack                   // the packs with released bodies, by sparseAt; may include empty ones
+	erasing bool                      // see [Bodies.Erasing]
 
 	fresh      []freshBody // not yet written, with consecutive numbers
 	freshBytes int

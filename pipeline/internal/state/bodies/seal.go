@@ -33,7 +33,12 @@ func (b *Bodies) EraseNow() {
 	for _, p := range b.sparse {
 		p.overdue = true
 	}
+	b.erasing = true
 }
+
+// Erasing reports whether a body that was released before [Bodies.EraseNow] may still be
+// stored. Unlike [Bodies.Busy], it does not turn true again when more are released.
+func (b *Bodies) Erasing() bool { return b.erasing }
 
 // nextSparse returns a pack that is due to lose its released bodies.
 func (b *Bodies) nextSparse(now int64) *pack {
@@ -65,6 +70,7 @@ func (b *Bodies) Seal(writes []storage.Write, now int64) ([]storage.Write, error
 		b.sparse = slices.DeleteFunc(b.sparse, (*pack).empty)
 		b.emptied = 0
 	}
+	b.erasing = b.erasing && b.Busy(now)
 	return writes, nil
 }
 

@@ -30,7 +30,8 @@ func (l *Log) Load(store record.Reader) error {
 			return nil //nolint:nilerr // If the span needs this segment, it is missed below.
 		}
 		l.segments, found[s.number] = append(l.segments, s), true
-		if room -= len(value); room > 0 || len(value) <= spareBytes {
+		room -= len(value)
+		if room > 0 || len(value) <= spareBytes {
 			held[s.number] = value
 		}
 		return nil
@@ -46,7 +47,8 @@ func (l *Log) Load(store record.Reader) error {
 		value, ok := held[s.number]
 		delete(held, s.number)
 		if !ok {
-			if value, err = store.Get(l.pool.Key(s.slot)); err != nil {
+			value, err = store.Get(l.pool.Key(s.slot))
+			if err != nil {
 				return err
 			}
 		}

@@ -136,7 +136,7 @@ func (m *Map[V, P]) load(key uint64) record.Value {
 
 func (m *Map[V, P]) unload(key uint64) { delete(m.entries, key) }
 
-func (m *Map[V, P]) sweep() func(int) bool {
+func (m *Map[V, P]) touchAll() func(int) bool {
 	keys := slices.Sorted(maps.Keys(m.entries))
 	return func(n int) bool {
 		n = min(n, len(keys))

@@ -157,7 +157,7 @@ func (s *Slab[V, P]) unload(key uint64) {
 	}
 }
 
-func (s *Slab[V, P]) sweep() func(int) bool {
+func (s *Slab[V, P]) touchAll() func(int) bool {
 	id, end := ID(1), ID(len(s.pages)*pageRows)
 	return func(n int) bool {
 		for ; id < end && n > 0; id++ {

@@ -19,9 +19,9 @@ type Table interface {
 	// load returns the row to decode into, or nil if key is out of range.
 	load(key uint64) record.Value
 	unload(key uint64)
-	// sweep returns a function that marks up to n more rows as changed, until it
+	// touchAll returns a function that marks up to n more rows as changed, until it
 	// has been through all the rows there are now.
-	sweep() func(n int) (done bool)
+	touchAll() func(n int) (done bool)
 }
 
 // Row constrains the pointer to a table's row type.

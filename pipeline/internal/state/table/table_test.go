@@ -177,7 +177,7 @@ func TestObsoleteSegmentsAreDeletedAFewAtATime(t *testing.T) {
 		change()
 		s.commit(t)
 	}
-	s.log.StartCheckpoint()
+	s.log.Rewrite()
 	st.Equal(t, "deletions as the checkpoint ends", deletions(false), 3)
 	change()
 	st.Equal(t, "deletions by an awaited commit that overwrites one", deletions(true), 0)

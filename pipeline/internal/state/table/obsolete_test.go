@@ -15,10 +15,8 @@ func TestAPurgeLeavesNoOldRow(t *testing.T) {
 		s.commit(t)
 	}
 	s.timed.Delete(0)
-	for _, start := range []func(){s.log.StartCheckpoint, s.log.DropSpares} {
-		for start(); s.log.Busy(); {
-			s.commit(t)
-		}
+	for s.log.StartPurge(); s.log.Purging(); {
+		s.commit(t)
 	}
 	for key, value := range s.Records {
 		st.Equal(t, key+" has the deleted row", bytes.Contains(value, []byte("private")), false)
