@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner"
@@ -12,7 +13,8 @@ import (
 // or among the latest 100,000 of the last seven days. The same label twice counts once,
 // so a call that has failed can be made again.
 func (p *Pipeline) Feedback(ctx context.Context, labels ...event.Feedback) (event.FeedbackResult, error) {
-	return owner.Feedback.Call(ctx, p.instance, owner.Labels{Feedback: labels})
+	// The loop may still read the labels after ctx has ended.
+	return owner.Feedback.Call(ctx, p.instance, owner.Labels{Feedback: slices.Clone(labels)})
 }
 
 // ForgetFeedback undoes what was learned, from feedback and from the host's classes

@@ -53,6 +53,11 @@ func (inst *Instance) prepare(events []event.Event) (arrivals []engine.Arrival, 
 }
 
 func storeArrivals(in []engine.Arrival, out *[]event.IngestResult) *request {
+	for i, a := range in {
+		if a.Analysis == nil { // The event came through the inbox.
+			in[i] = ingress.Arrive(a.Event, a.Size)
+		}
+	}
 	*out = make([]event.IngestResult, 0, len(in))
 	return &request{
 		ingests:   true,

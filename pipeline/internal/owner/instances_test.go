@@ -83,6 +83,27 @@ func TestAStandbyCarriesACallLargerThanACommit(t *testing.T) {
 	})
 }
 
+// A message is full at half of the inbox's limit, so one that carried its events twice would be refused.
+func TestAStandbySendsEachEventOnce(t *testing.T) {
+	simulate(t, func(r *rig) {
+		owner := r.start()
+		r.start()
+		thaw := make(chan struct{})
+		owner.store.set(frozenUntil(thaw))
+		const text = "a text that is in no other event"
+		go r.ingest(saying(text, mention("m1")))
+		wait(time.Second)
+		copies := 0
+		for _, value := range r.stored(r.records) {
+			copies += bytes.Count(value, []byte(text))
+		}
+		close(thaw)
+		wait(time.Minute)
+		r.sawTurns("m1")
+		r.equal(copies, 1)
+	})
+}
+
 func TestAStandbyTakesOverAtOnceAfterACleanStop(t *testing.T) {
 	eachSharedStore(t, func(r *rig, owner *instance) {
 		r.ingest(mention("m1"))

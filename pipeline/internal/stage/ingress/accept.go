@@ -22,8 +22,8 @@ type Arrival struct {
 	Event *event.Event
 	Size  int // as JSON
 	// Analysis is that of the event as it will be stored. Whoever hands the arrival to
-	// the engine may prepare it first.
-	Analysis *analysis.Analysis
+	// the engine may prepare it first. It is not sent to another instance, which makes its own.
+	Analysis *analysis.Analysis `msgpack:"-"`
 }
 
 // A Size is a number of events and their bytes.
