@@ -34,6 +34,7 @@ type Client struct {
 
 	batches     chan struct{} // holds a token for each batch in flight
 	inFlight    inFlight
+	expirer     expirer
 	resendAfter time.Duration // replyTimeout, unless a test shortens it
 }
 
@@ -66,11 +67,12 @@ func connect(ctx context.Context, s settings) (*Client, error) {
 		batches: make(chan struct{}, maxBatches), resendAfter: replyTimeout,
 	}
 	c.handles.ReadOnly = s.readOnly
+	c.expirer.conn = conn
 	c.link.renew()
 	conn.SetDisconnectErrHandler(func(*nats.Conn, error) { c.link.renew() })
 	err = c.prepare(ctx, s)
 	if refused := conn.LastError(); errors.Is(refused, nats.ErrPermissionViolation) {
-		err = refused // It is reported on the side, and the request only times out.
+		err = refused // The server reports this to the connection, while the request only times out.
 	}
 	if err != nil {
 		return nil, errors.Join(err, c.Close())
@@ -153,6 +155,7 @@ func checkServer(version string, maxPayload int64) error {
 // Close closes the connection and every Store on it. It may be called twice.
 func (c *Client) Close() error {
 	c.handles.Close()
+	c.expirer.flush()
 	c.conn.Close()
 	return nil
 }

@@ -31,7 +31,7 @@ var errUnknown = errors.New("the server did not answer, so the outcome is unknow
 type commit struct {
 	*namespace
 	storage.Batch
-	id string // marks the messages of the keys with conditions
+	id string // is in the headers of the conditions' keys, so that resolve can recognise them
 
 	// expected has, for each key with a condition, the sequence number at which
 	// the key had the wanted value. The server checks those, not the values.
@@ -96,8 +96,9 @@ func (c *commit) match(current []message) map[string]uint64 {
 	return expected
 }
 
-// resolve looks for what became of an unanswered attempt. The commit stays
-// unresolved, to be sent again, only if at most one of its copies can apply.
+// resolve reads the conditions' keys to learn whether an unanswered attempt was applied.
+// If it was not, it may still be on its way. Then resolve returns false, to have the commit
+// sent again, only if the server would refuse whichever copy comes second.
 func (c *commit) resolve(ctx context.Context) (resolved bool, err error) {
 	current, err := c.read(ctx)
 	switch {
@@ -111,8 +112,9 @@ func (c *commit) resolve(ctx context.Context) (resolved bool, err error) {
 	return true, errUnknown
 }
 
-// fenced reports whether applying the commit bars a copy of it for good. An
-// absent key does not do that, since it can become absent again.
+// fenced reports whether the server would refuse a second copy of the commit, however late.
+// A condition on a value ensures that, since it names a sequence number that is never used
+// again. A condition that a key is absent does not, since the key can be deleted again.
 func (c *commit) fenced() bool {
 	return slices.ContainsFunc(c.Conditions, func(condition storage.Condition) bool { return condition.Value != nil })
 }
@@ -130,6 +132,7 @@ func (c *commit) publish(ctx context.Context) error {
 		}
 	}
 	messages, size := c.messages()
+	c.expirer.forget(messages)
 	for _, m := range messages[:last] {
 		if err := errors.Join(ctx.Err(), explain(c.conn.PublishMsg(m))); err != nil {
 			return err
@@ -142,7 +145,7 @@ func (c *commit) publish(ctx context.Context) error {
 	c.inFlight.remove(sent, ctx.Err() == nil && !unanswered(err))
 	if err == nil {
 		c.sequenceCache.remember(c.Batch, r.Sequence)
-		c.expire(c.tombstones(r.Sequence)...)
+		c.expirer.add(c.tombstones(r.Sequence)...)
 	}
 	return err
 }

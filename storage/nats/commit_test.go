@@ -146,3 +146,14 @@ func TestScanPassesTombstonesOnce(t *testing.T) {
 		t.Errorf("the second scan made %d reads and found %q, want 3 and inbox/7", n, seen)
 	}
 }
+
+// A key that is written again before its tombstone is replaced must not hold the others back.
+func TestTombstonesOfSeveralCommitsExpireTogether(t *testing.T) {
+	t.Parallel()
+	client, js := mustConnect(t, testserver.NATS(t, testserver.Options{}).URL(""))
+	s := value(client.Namespace("a"))
+	write(t, s, storage.Write{Key: "gone/1"}, storage.Write{Key: "back"})
+	write(t, s, storage.Write{Key: "gone/2"}, put("back", "1"))
+	awaitNoMessage(t, js, recordRoot(product)+"a.gone.*")
+	holds(t, s, map[string]string{"back": "1"})
+}

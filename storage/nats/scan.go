@@ -68,8 +68,8 @@ func (s *scan) page(ctx context.Context) ([]remote.Record, bool, error) {
 		s.found = true
 		return []remote.Record{{Key: s.key(current.Subject), Value: current.Data}}, s.more(), nil
 	}
-	if len(current.Data) == 0 && current.header(jetstream.MsgTTLHeader) == "" {
-		s.expire(current)
+	if len(current.Data) == 0 && current.header(jetstream.MsgTTLHeader) == "" && !s.handles.ReadOnly {
+		s.expirer.add(current)
 	}
 	if !s.found {
 		s.scanStarts.set(s.prefix, current.Sequence+1)

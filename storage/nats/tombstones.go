@@ -1,7 +1,9 @@
 package nats
 
 import (
+	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -17,7 +19,7 @@ import (
 // of messages for each subject makes.
 //
 // Second, a commit's tombstone never expires, because a server that is killed
-// between storing it and rolling up keeps both messages. Once the commit has been
+// between storing it and rolling up keeps both messages. Soon after the commit has been
 // answered, a second tombstone rolls up again, and that one expires.
 
 // tombstoneLife is the shortest that the server allows.
@@ -38,22 +40,67 @@ func (c *commit) tombstones(last uint64) (tombstones []message) {
 	return tombstones
 }
 
-// expire replaces tombstones with ones that expire, unless a key has been written
-// since. It waits for no answer: a tombstone that stays takes only a little space,
-// and the next scan that meets it tries again.
-func (c *Client) expire(tombstones ...message) {
-	if c.handles.ReadOnly {
+// expiryDelay is how long tombstones are gathered before they are replaced. A batch costs
+// the server several syncs, so one after every commit would nearly double its work.
+const expiryDelay = 250 * time.Millisecond
+
+// An expirer replaces tombstones with ones that expire. It waits for no answer: a tombstone
+// that stays takes only a little space, and the next scan that meets it tries again.
+type expirer struct {
+	conn *nats.Conn
+
+	mu      sync.Mutex
+	pending map[string]uint64 // the sequence number of each subject's tombstone
+	timer   *time.Timer       // nil if nothing is pending
+}
+
+func (e *expirer) add(tombstones ...message) {
+	if len(tombstones) == 0 {
 		return
 	}
-	messages := make([]*nats.Msg, len(tombstones))
-	for i, t := range tombstones {
-		messages[i] = replacement(t.Subject, nil)
-		messages[i].Header.Set(jetstream.ExpectedLastSubjSeqHeader, strconv.FormatUint(t.Sequence, 10))
-		messages[i].Header.Set(jetstream.MsgTTLHeader, tombstoneLife.String())
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.timer == nil {
+		e.pending = map[string]uint64{}
+		e.timer = time.AfterFunc(expiryDelay, e.flush)
 	}
-	markAsBatch(messages) // so that they cost one sync
+	for _, t := range tombstones {
+		e.pending[t.Subject] = max(e.pending[t.Subject], t.Sequence)
+	}
+}
+
+// forget drops the tombstones that these messages are about to replace. The server would
+// otherwise refuse the whole batch that had one of them.
+func (e *expirer) forget(messages []*nats.Msg) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
 	for _, m := range messages {
-		if c.conn.PublishMsg(m) != nil {
+		delete(e.pending, m.Subject)
+	}
+}
+
+// flush sends what is pending, each on condition that its key has not been written since.
+// It holds the mutex throughout, so that no commit to one of the keys can overtake it.
+func (e *expirer) flush() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.timer == nil {
+		return
+	}
+	e.timer.Stop()
+	var messages []*nats.Msg
+	for subject, sequence := range e.pending {
+		m := replacement(subject, nil)
+		m.Header.Set(jetstream.ExpectedLastSubjSeqHeader, strconv.FormatUint(sequence, 10))
+		m.Header.Set(jetstream.MsgTTLHeader, tombstoneLife.String())
+		messages = append(messages, m)
+	}
+	e.pending, e.timer = nil, nil
+	for batch := range slices.Chunk(messages, limits.Writes) {
+		markAsBatch(batch)
+	}
+	for _, m := range messages {
+		if e.conn.PublishMsg(m) != nil {
 			return
 		}
 	}
