@@ -1,5 +1,5 @@
-// Package storage is the port through which a pipeline keeps its state: read by
-// key, scan by prefix, and commit a batch all or nothing.
+// Package storage is the interface, or port, through which a pipeline keeps its state:
+// read by key, scan by prefix, and commit a batch all or nothing.
 //
 // Each backend is a package below this one, so a program links only the one it
 // imports. Package backends opens any of them by URL, and package storagetest
@@ -110,9 +110,11 @@ type Verifier interface {
 
 // A Snapshotter is a [Store] that can be copied while other handles commit to it.
 type Snapshotter interface {
-	// Snapshot visits the records as they were at one moment during the call. That
-	// holds for the records that are only ever committed together with the key fence,
-	// as the batch's last write and under a condition. Others may be of any moment.
+	// Snapshot visits the records as they were at one moment during the call.
+	//
+	// Fence is the key, such as a pipeline's head, that each of an owner's batches
+	// writes last and under a condition. A record that is also written without that
+	// key, such as a request in the inbox, may be from another moment.
 	//
 	// A key may be visited again, and then the last value counts. A nil value says
 	// that the record has been deleted. Visit must not call the Store.

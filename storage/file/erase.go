@@ -21,7 +21,8 @@ import (
 // took ten times the CPU.
 const eraseDelay = 10 * time.Minute
 
-// An eraseSchedule has no timer when nothing is owed, so an idle store never wakes.
+// An eraseSchedule has a timer only while free pages may hold old values, so an idle
+// store never wakes.
 type eraseSchedule struct {
 	timer   *time.Timer
 	started bool // the handle has made its first commit
@@ -65,9 +66,9 @@ func (s *Store) Scrub(ctx context.Context) error {
 
 // eraseFreePages takes time in proportion to the file's free space.
 func (db *database) eraseFreePages() error {
-	// bbolt falls back on the previous commit if the latest meta page is damaged.
-	// After an empty commit the two have the same records, and the previous one
-	// needs only one free page: its own list of free pages, which holds no value.
+	// bbolt falls back on the previous commit if the latest meta page is damaged, so that
+	// commit's pages must not be zeroed. After an empty commit, the previous one shares all
+	// its pages with the latest but for its list of free pages, which is spared below.
 	previousIsCurrent := db.transact(writing, func(*bbolt.Tx) error { return nil }) == nil
 	return db.transact(reading, func(tx *bbolt.Tx) error {
 		info, err := db.file.Stat()

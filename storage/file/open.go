@@ -18,7 +18,9 @@ func markersOf(path string) localfile.Markers { return localfile.Markers{path + 
 // openForReading opens a store's file, and refuses one that is damaged or is not
 // ours. It returns [storage.ErrNoStore] if the file is missing or is not a store yet.
 func openForReading(path string) (*database, error) {
-	used := markersOf(path).Exist() // before the size, in case a rival is creating both
+	// The marker is read before the size, so that a store which another process is just
+	// creating does not look emptied.
+	used := markersOf(path).Exist()
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -57,7 +59,8 @@ func openForWriting(path string) (*database, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The marker follows the sync, so a creation that a crash cut short is finished here.
+	// The marker is set only after the folder is synced. So if a crash cut the store's creation
+	// short, the marker is missing and the sync is made now.
 	if markers := markersOf(path); !markers.Exist() {
 		if err := localfile.SyncFolder(filepath.Dir(path)); err != nil {
 			return nil, errors.Join(err, db.close())

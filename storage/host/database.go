@@ -9,7 +9,8 @@ import (
 )
 
 // The host grants a fixed list of collections. These two have no index, and
-// upstream's module keeps little in them. Bodies are apart because a host on
+// the Rust module that OpenHuman shipped before ("upstream") keeps little in them.
+// Bodies are apart because a host on
 // MongoDB reads a whole collection for each query.
 const (
 	mainCollection = "teq.redriven"
@@ -33,12 +34,12 @@ const (
 	anchorKey = "~"
 )
 
-// attempts bounds each loop that a rival or a swap can send round again.
+// attempts bounds the retries after a rival's commit or a swap of databases.
 const attempts = 8
 
 var errKeptChanging = errors.New("the database kept changing")
 
-// A database is one of the host's databases, which may not be there now.
+// A database is one of the host's databases. The host may have swapped it for another.
 type database struct {
 	*service
 	id       string

@@ -4,14 +4,16 @@
 // The host may swap the database behind its address between any two calls, and
 // gives no notice. So each database gets a random id, which starts the id of
 // every record in it, and an anchor document that exists nowhere else. A commit
-// checks the anchor. A record that comes back shows by its id where it is from,
-// and no absence is believed until the bound database has confirmed it.
+// checks the anchor. A record that is read shows by its id which database it is from.
+// An answer of "not found" could come from any database, so it is checked against
+// the anchor too.
 //
 // On a host with transactions, a steady commit is one call, and so is a Get of a
 // key that exists. Other hosts change only one document at a time, so a commit
 // goes through a write-ahead log, which wal.go describes.
 //
-// A key's document keeps its id, because deleting one frees no row on the host.
+// A key always maps to the same document id, so that rewriting it reuses the host's
+// row. Deleting a document frees no row there.
 package host
 
 import (

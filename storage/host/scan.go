@@ -40,9 +40,9 @@ func (db *database) scanRecords(ctx context.Context, collection, prefix string, 
 	}
 }
 
-// nextPage returns a page that this database gave. One with records shows that
-// by their ids, but an empty one could be anybody's. So it then asks for the
-// very next document, which here is at worst the anchor.
+// nextPage returns a page that is known to come from this database. A page with records
+// shows that by their ids, but any database could give an empty one. So nextPage then asks
+// for the next document past the range. This database always has one: its anchor.
 func (db *database) nextPage(ctx context.Context, collection string, ids idRange, selecting func(idRange) filter) (page, error) {
 	result, err := db.list(ctx, collection, selecting(ids), pageItems)
 	if err != nil || len(result.Items) > 0 {

@@ -43,8 +43,9 @@ func (db *transactions) read(ctx context.Context, key string) (revision, error) 
 		if found != nil {
 			return revision{found.value(), found.Version}, nil
 		}
-		// Any database would have said so. Only a batch can test the absence and
-		// the anchor at one instant. Its op does nothing, in case one is required.
+		// "Not found" could have come from any database. Only a batch can test the absence
+		// and the anchor at one instant. In case the host refuses a batch without an op, it
+		// deletes a document that never exists.
 		results, err := db.apply(ctx,
 			[]versionCheck{db.fence(), expect(collection, id, 0)},
 			[]op{db.dialect.write(mainCollection, db.documentID(anchorKey+"none"), nil)})

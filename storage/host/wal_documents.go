@@ -18,8 +18,8 @@ import (
 type tombstone struct {
 	State string `json:"teq_state"` // always stateAbsent
 	// Token is random, and is set until the new document is known to be in its own
-	// database. One that went astray keeps it, and stays at its first version, which
-	// no write ever names.
+	// database. A document that a swap sent to another database keeps its token. It also
+	// stays at its first version, which no write ever expects, so it never gets a value.
 	Token string `json:"teq_token,omitempty"`
 }
 
@@ -78,8 +78,8 @@ func (db *writeAheadLog) findWithAnchor(ctx context.Context, key string) (docume
 	return document{}, storage.ErrSwitched
 }
 
-// reserve returns a version of key's document that no other database has. It
-// creates the document if find, which gave d, found none.
+// reserve returns a version of key's document that no other database has. D is what find
+// returned for the key. If that is no document, reserve creates one.
 func (db *writeAheadLog) reserve(ctx context.Context, key string, d document) (version uint64, err error) {
 	collection, id := collectionOf(key), db.documentID(key)
 	for range attempts {

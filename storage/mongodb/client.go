@@ -25,7 +25,7 @@ const cleanupTimeout = 500 * time.Millisecond
 type Client struct {
 	mongo        *mongo.Client
 	records      *mongo.Collection
-	linearizable *mongo.Collection // the records again
+	linearizable *mongo.Collection // the same collection, for linearizable reads
 	notices      *mongo.Collection
 	handles      *remote.Client
 	outbox       chan notice
@@ -63,7 +63,8 @@ func connect(ctx context.Context, s settings) (*Client, error) {
 	}
 	database := c.mongo.Database(s.database)
 	c.records = database.Collection("records")
-	// A notice need not last. It is journaled because only that lets it out at once.
+	// A notice need not be durable. But the change stream shows a write only once it is
+	// journaled, and asking for that spares the wait for the next periodic flush.
 	c.notices = database.Collection("notices", options.Collection().SetWriteConcern(&writeconcern.WriteConcern{W: 1, Journal: new(true)}))
 	c.linearizable = c.records.Clone(options.Collection().SetReadConcern(readconcern.Linearizable()))
 

@@ -25,9 +25,9 @@ const (
 // inserted, and an expected value is in the update's filter.
 type plan struct {
 	writes  []mongo.WriteModel
-	inserts int
-	updates int // each must find its record
-	erases  int // so must these deletes, which are then the only ones
+	inserts int // how many conditions need a key to be absent
+	updates int // how many updates must find or create their record
+	erases  int // 1 if the batch is one delete under a condition, which must find its record
 }
 
 func (n namespace) plan(batch storage.Batch) plan {
@@ -57,8 +57,8 @@ func (n namespace) plan(batch storage.Batch) plan {
 	return plan{writes: slices.Concat(inserts, updates, deletes), inserts: len(inserts), updates: len(updates)}
 }
 
-// set also counts the write. An update that changes nothing takes no lock, and
-// would not keep a rival out.
+// set returns an update of a record's value. It also increments a counter, because an
+// update that changes nothing takes no lock, and would not keep a rival out.
 func set(value []byte) *mongo.UpdateOneModel {
 	return mongo.NewUpdateOneModel().SetUpdate(bson.M{"$set": bson.M{"value": value}, "$inc": bson.M{"writes": int64(1)}})
 }

@@ -21,12 +21,13 @@ const (
 	stalledAfter = 2 * time.Second
 )
 
-// evictWhileWaiting clears the way for a commit that is slow, until it is stopped.
+// evictWhileWaiting aborts the stalled transactions that a slow commit may be waiting for,
+// until stop is called.
 //
 // A transaction outlives its connection. That of a process that died or froze
 // in mid-commit keeps the head locked for a minute, far longer than a takeover
 // may last. Evicting it aborts it, which is safe even if its process is alive:
-// that is told so, and tries again under the same conditions.
+// that process gets an error, and tries again under the same conditions.
 func (c *Client) evictWhileWaiting() (stop func()) {
 	waiting, cancel := context.WithCancel(context.Background())
 	timer := time.AfterFunc(evictionInterval, func() {

@@ -16,7 +16,8 @@ const (
 	// maxAwait is how long the server holds a request for notices while there are none.
 	maxAwait = 2 * time.Second
 
-	// Notices go out in bundles, each of which replaces one of a few documents.
+	// Notices go out in bundles. Each replaces one of this many documents, so that the
+	// collection stays small and clients seldom contend for the same one.
 	slots = 16
 
 	// outboxSize bounds a bundle. Beyond it notices are lost, as the port allows.

@@ -15,8 +15,8 @@ import (
 const (
 	pageRecords = 1000
 
-	// The server also cuts a page short of 16 MiB, so one with fewer bytes and
-	// records than these is the last.
+	// The server also ends a page before it reaches 16 MiB. So a page is known to be the
+	// last only if it has fewer than pageRecords records and fewer than pageBytes bytes.
 	pageBytes = 8 << 20
 )
 

@@ -23,7 +23,7 @@
 // so a URL needs either monitor or sync=unchecked.
 //
 // All namespaces share the stream, since a replicated stream is a Raft group and
-// a cluster bears only a few thousand of those. A record is the one message on
+// a cluster can run only a few thousand of those. A record is the one message on
 // the subject STREAM.v2.NAMESPACE.KEY, with a dot for each slash of the key.
 package nats
 
@@ -90,7 +90,9 @@ func (n *namespace) key(subject string) string {
 // Notify publishes outside the stream, so a notice costs no write to disk.
 func (n *namespace) Notify(_ context.Context, sender string) error {
 	if n.records != recordRoot(n.stream) {
-		return errNotUpgraded // Whoever answered could be asked nothing without an upgrade.
+		// A reader sends a notice only to find an owner, whom it would then ask through the
+		// inbox. That is a write, which a stream of the first release cannot take.
+		return errNotUpgraded
 	}
 	return explain(n.conn.Publish(noticeRoot(n.stream)+n.name, []byte(sender)))
 }

@@ -19,7 +19,7 @@ import (
 // that reaches a stream between two leaders is never answered.
 const replyTimeout = 2 * time.Second
 
-// The server's codes for a refusal that passes, and that has changed nothing.
+// The server's codes for a refusal that has changed nothing, and is worth another try.
 const (
 	codeNoLeader        jetstream.ErrorCode = 10008
 	codeNotLeader       jetstream.ErrorCode = 10009

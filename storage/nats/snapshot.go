@@ -12,8 +12,8 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remote"
 )
 
-// A stream keeps no past, so a snapshot follows the namespace's messages with a
-// consumer until it has caught up with the commits. A record that is rewritten
+// A stream keeps no earlier values, so a snapshot follows the namespace's messages
+// with a consumer until it has caught up with the commits. A record that is rewritten
 // meanwhile is simply met again.
 //
 // A record that is deleted meanwhile may not be, since its tombstone expires. So a
@@ -66,9 +66,12 @@ func (p *position) advance(sequence uint64, isFence bool, header nats.Header) {
 }
 
 // consistent reports whether the messages so far add up to the state after a commit.
-// The consumer misses a message only if that was replaced first. The fence's message
-// came, so the replacement belongs to the next commit at the latest, or to the one
-// after it if a second tombstone stands between. Both of those have come whole.
+//
+// The consumer misses a message only if a later write replaced it before it was read. When
+// a commit's fence message arrives, the next commit had not replaced that yet. So whatever
+// was missed up to then is made good by the next commit, or by the one after it if the
+// replacement was an expiring tombstone. Once two commits in a row have arrived with all
+// their messages, nothing is missing.
 func (p *position) consistent() bool { return p.last == p.fence && p.whole >= 2 }
 
 func (n *namespace) Snapshot(fence string) (remote.Pager, func()) {
@@ -96,7 +99,7 @@ func (s *snapshot) start(ctx context.Context) error {
 		s.messages, err = consumer.Messages(jetstream.PullMaxBytes(bufferBytes))
 	}
 	if refused := s.conn.LastError(); err != nil && errors.Is(refused, nats.ErrPermissionViolation) {
-		return refused // It is reported on the side, and the request only times out.
+		return refused // The server reports this to the connection, while the request only times out.
 	} else if err != nil {
 		return err
 	}

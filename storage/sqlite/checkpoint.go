@@ -8,12 +8,13 @@ import (
 
 // At either of these sizes the log is copied into the file, and then starts again
 // from its beginning. SQLite would do that inside a commit, and keep that caller
-// waiting for two more syncs. Here it is done behind the commit, and SQLite's own
-// threshold is only for when the estimate falls short.
+// waiting for two more syncs. Here a goroutine does it after the commit has returned.
+// SQLite's own threshold is set higher, in case the estimate of the log's size is too low.
 const (
 	checkpointPages = 1000
-	// A small commit takes twice as long if it extends the log, which is empty after
-	// every idle spell. So those keep it short.
+	// A small commit takes twice as long if it extends the log's file, which is cut to
+	// nothing whenever the store has been idle. An early checkpoint lets small commits
+	// write over the start of that file instead.
 	checkpointCommits = 100
 )
 
@@ -32,7 +33,7 @@ func (s *Store) noteLogged(batch storage.Batch) {
 	}
 	s.logged = logSize{}
 	s.checkpoints.Go(func() {
-		// Commits meet any lasting fault themselves.
+		// If the disk stays faulty, the next commit reports that.
 		_ = s.use(context.Background(), "checkpoint", func(t *table) error { return t.exec("PRAGMA wal_checkpoint(PASSIVE)") })
 	})
 }

@@ -97,7 +97,7 @@ func (s *Store) openLocksFolder(path, namespace string) error {
 
 func locksFolder(path string) string { return path + "-locks" }
 
-// markersOf includes a file that the first release made for each of its stores.
+// markersOf includes "knock", a signal file that every store of the first release has.
 func markersOf(path string) localfile.Markers {
 	return localfile.Markers{filepath.Join(locksFolder(path), "used"), filepath.Join(locksFolder(path), "knock")}
 }

@@ -63,15 +63,15 @@ func hasLog(path string) bool {
 	return err == nil && log.Size() > 0
 }
 
-// close leaves an inherited log as it is, so that refusing or reading a crashed
-// store changes nothing. The last connection to close would move the log into
-// the file, unless it is read-only.
+// close leaves a log that this table never wrote to as it is, so that refusing or reading
+// a crashed store changes nothing. The last connection to close moves the log into the
+// file unless it is read-only, so a read-only one is opened just to be the last.
 func (t *table) close() error {
 	t.recorder.Close()
 	if t.inherited != "" {
 		if last, err := connect(t.inherited, "mode=ro"); err == nil {
 			defer last.close()
-			_, _ = first[int64](last, "PRAGMA user_version") // Even a read that fails joins the log.
+			_, _ = first[int64](last, "PRAGMA user_version") // A connection opens the log at its first read, even one that fails.
 		}
 	}
 	return t.connection.close()
@@ -81,7 +81,9 @@ func (t *table) close() error {
 // and new. It comes before the real connection, which would replay or delete the
 // file's journals.
 func inspect(path string) error {
-	logged, used := hasLog(path), markersOf(path).Exist() // before the size, in case a rival is creating them
+	// These are read before the size, so that a store which another process is just creating
+	// does not look emptied.
+	logged, used := hasLog(path), markersOf(path).Exist()
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -146,7 +148,7 @@ func (t *table) prepareFile(readOnly bool) error {
 	}
 	if version == 0 {
 		t.created = true
-		// This precedes the log, so that inspect finds the id in the file itself.
+		// The id is written before WAL mode is on, so that inspect finds it in the file itself.
 		err := c.transact(func() error {
 			if err := c.exec(createSQL); err != nil {
 				return err

@@ -10,8 +10,8 @@ import (
 
 // SQLite's secure_delete overwrites a deleted value, but copies can remain in two
 // places: in the write-ahead log, and in the unused middle of a page (see gaps.go).
-// Scrubbing removes both. It runs after a handle's first commit, for what a crash
-// has left; on the schedule below; and on Close.
+// Scrubbing removes both. It runs at three times: after a handle's first commit, in case
+// a crash has left copies; on the schedule below; and on Close.
 const (
 	// Commits are slower while an emptied log grows again, so emptying it waits until
 	// the store has been idle for scrubIdle, or at most for scrubMaxWait.
@@ -25,14 +25,15 @@ const (
 	closeWait = 2 * time.Second
 )
 
-// A scrubSchedule has no timer when nothing is owed, so an idle store never wakes.
+// A scrubSchedule says what is left to scrub, and when. It has a timer only while
+// something is left, so an idle store never wakes.
 type scrubSchedule struct {
 	timer      *time.Timer
-	started    bool // nothing from before this handle is left to scrub, or that has begun
+	started    bool // the scrub for what earlier handles left has begun, or the file is new
 	lastCommit time.Time
 	logSince   time.Time // the first commit since the log was emptied, or zero
 	gapsSince  time.Time // the first commit since a pass over the gaps began, or zero
-	nextPage   int64     // of that pass, or 0 if it is over
+	nextPage   int64     // where that pass goes on, or 0 if none is under way
 }
 
 func (p *scrubSchedule) stopTimer() {
@@ -129,7 +130,7 @@ func (p *scrubSchedule) advance(t *table) error {
 	return nil
 }
 
-// finish does all that is owed, for Close. If the disk fails or another process
+// finish scrubs all that is left, for Close. If the disk fails or another process
 // stays in the way, the rest is left to the next handle that commits.
 func (p *scrubSchedule) finish(t *table) {
 	if p.timer == nil {

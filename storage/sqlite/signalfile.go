@@ -23,7 +23,8 @@ func openSignalFile(path string) (*signalFile, error) {
 	return t, nil
 }
 
-// existingSignalFile creates nothing. Nobody is listening to a file that is missing.
+// existingSignalFile is openSignalFile for a read-only handle. It need not create a missing
+// file, since any handle that listens would have done so.
 func existingSignalFile(path string) *signalFile {
 	file, _ := os.OpenFile(path, os.O_RDWR, 0)
 	t := &signalFile{file: file}

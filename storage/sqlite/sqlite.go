@@ -82,7 +82,7 @@ func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 		waiting = isBusy(err)
 		if waiting {
 			_ = s.busySignal.change() // Without it the wait is only longer.
-			s.busySignal.changed()
+			s.busySignal.changed()    // This handle must not give way to its own signal.
 		} else if err == nil {
 			s.noteLogged(batch)
 			s.scrubAtStart(t)
@@ -144,9 +144,9 @@ func (s *Store) Close() (err error) {
 	return s.failed("close", errors.Join(err, t.close()))
 }
 
-// use runs f with the table to itself, again while another process is in the
-// way. Statements are short, so they do not watch ctx, which would cost a
-// goroutine each.
+// use runs f with the mutex held, and runs it again for as long as another process has
+// the file locked. Statements are short, so they do not watch ctx, which would cost
+// a goroutine each.
 func (s *Store) use(ctx context.Context, operation string, f func(*table) error) error {
 	return s.failed(operation, whileBusy(ctx, func() (err error) {
 		select {

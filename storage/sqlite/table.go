@@ -30,8 +30,8 @@ const (
 type table struct {
 	*connection
 	namespace string
-	// inherited is the path of a file whose log held commits when it was opened,
-	// until this table writes to it.
+	// inherited is the file's path if its log held commits when it was opened, and this
+	// table has not written since. See [table.close].
 	inherited string
 	created   bool // the file was empty when it was opened
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// verifyMaxBytes is the most of a file that Open takes the time to verify. SQLite
-// trusts its pages when it writes, so a commit can make a little damage much.
+// verifyMaxBytes is the size of the largest file that Open takes the time to verify. SQLite
+// trusts its pages when it writes, so a commit can spread damage to other records.
 const verifyMaxBytes = 16 << 20
 
 // Verify implements [storage.Verifier]. It covers the whole file, with every

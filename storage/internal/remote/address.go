@@ -30,8 +30,8 @@ type Address struct {
 }
 
 // ParseAddress parses a URL that has one of the given schemes. The clients'
-// own parsers quote what they refuse, which for a password with a stray "/" or
-// "%" is the password, so they only get URLs that have passed this one.
+// own parsers quote the text that they refuse, which may be a password with a stray
+// "/" or "%". So they are only given URLs that have passed this parser.
 func ParseAddress(text string, schemes ...string) (Address, error) {
 	a := Address{Scheme: location.Scheme(text)}
 	rest, ok := strings.CutPrefix(text[len(a.Scheme):], "://")

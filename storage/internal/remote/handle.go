@@ -21,7 +21,7 @@ type Driver interface {
 	// after the last.
 	Snapshot(fence string) (next Pager, end func())
 
-	// Notify leads to [Client.Wake] on every client, with the same sender.
+	// Notify must make every client of the server call [Client.Wake] with this sender.
 	Notify(ctx context.Context, sender string) error
 }
 
