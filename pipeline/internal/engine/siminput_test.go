@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
-	"sync"
+	"sync/atomic"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -17,19 +17,29 @@ func chance(rng *rand.Rand, percent int) bool { return rng.IntN(100) < percent }
 
 var shipped = config.Default()
 
-// policies holds the configurations that simulations choose from, since
-// validating one costs more than running it.
-var policies sync.Map
+// Validating a configuration costs more than running it, so seeds share them. Each one
+// also takes 100 KiB, so a long run keeps only those of the seeds that it has reached.
+const (
+	seedsPerPool    = 4096
+	policiesPerPool = 512 // and as many again for wide traffic
+)
 
-func randomPolicy(rng *rand.Rand, wide bool) *policy.Policy {
-	number := rng.Uint64N(4096)
+type pooledPolicy struct {
+	*policy.Policy
+	pool uint64
+}
+
+var policies [2 * policiesPerPool]atomic.Pointer[pooledPolicy]
+
+func randomPolicy(rng *rand.Rand, seed uint64, wide bool) *policy.Policy {
+	pool, number := seed/seedsPerPool, rng.Uint64N(policiesPerPool)
 	if wide {
-		number += 4096
+		number += policiesPerPool
 	}
-	if p, ok := policies.Load(number); ok {
-		return p.(*policy.Policy)
+	if p := policies[number].Load(); p != nil && p.pool == pool {
+		return p.Policy
 	}
-	c := randomConfig(rand.New(rand.NewPCG(number, 1)))
+	c := randomConfig(rand.New(rand.NewPCG(number, pool)))
 	if wide { // Every thread's turns go to one lane, with nothing to hold them back but its slots.
 		c.Attention.Rules = []config.Rule{{Name: "all", When: config.Pattern{"source": {"*"}}, Then: config.ThenActionable}}
 		c.Attention.Budget = config.DailyBudget{}
@@ -37,7 +47,7 @@ func randomPolicy(rng *rand.Rand, wide bool) *policy.Policy {
 	}
 	p, err := policy.New(c)
 	require(err == nil, "configuration: %v", err)
-	policies.Store(number, p)
+	policies[number].Store(&pooledPolicy{p, pool})
 	return p
 }
 

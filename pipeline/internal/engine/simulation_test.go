@@ -149,7 +149,7 @@ func (s *simulation) play() {
 }
 
 func (s *simulation) configure() {
-	s.policy = randomPolicy(s.rng, s.traffic.isWide())
+	s.policy = randomPolicy(s.rng, s.traffic.seed, s.traffic.isWide())
 	if s.engine != nil {
 		s.engine.Configure(s.policy)
 	}
