@@ -8,6 +8,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/sourcegraph/conc/pool"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
@@ -30,12 +31,22 @@ type hostCalls struct {
 	ctx        context.Context    // the parent of every call's context
 	cancel     context.CancelFunc // ends all calls in flight
 	deliveries int                // started, and their replies not yet collected by the loop
+
+	// goroutines are reused, because a host that encodes a turn needs a deep stack, and
+	// growing a new one for each call cost more than the encoding.
+	goroutines pool.Pool
 }
 
 func newHostCalls(options config.Options, m *mailbox) *hostCalls {
 	c := &hostCalls{host: options.Host, mailbox: m, slots: newCallSlots(m), logger: options.Logger}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	return c
+}
+
+// close ends the calls in flight. It does not wait for a host that ignores that.
+func (c *hostCalls) close() {
+	c.cancel()
+	go c.goroutines.Wait() // This lets the idle ones end.
 }
 
 // start makes the calls that a step asked for, and does not wait for them.
@@ -45,7 +56,7 @@ func (c *hostCalls) start(effects engine.Effects) {
 	}
 	c.deliveries += len(effects.Calls)
 	for _, call := range c.slots.add(effects.Calls) {
-		go c.useSlot(call)
+		c.goroutines.Go(func() { c.useSlot(call) })
 	}
 	for _, question := range effects.Questions {
 		go c.classify(question)

@@ -57,7 +57,7 @@ func newLoop(inst *Instance, held *lease.Lease, e *engine.Engine, options config
 func (l *loop) run(ctx context.Context) (err error) {
 	defer close(l.ended)
 	defer l.observer.close()
-	defer l.calls.cancel()
+	defer l.calls.close()
 	defer l.calls.slots.recall()
 	defer func() {
 		l.instance.mailbox.close()
