@@ -16,6 +16,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 	"github.com/tinyhumansai/tinyeventqueues/bus/abi"
 	"github.com/tinyhumansai/tinyeventqueues/bus/abi/testdata/chost"
+	"github.com/tinyhumansai/tinyeventqueues/bus/bustest"
 )
 
 // The status codes, as the ABI numbers them.
@@ -145,7 +146,7 @@ func call(member string) []byte {
 }
 
 func TestManifest(t *testing.T) {
-	if m, err := bus.ParseManifest(chost.Manifest()); err != nil || m.BusName != "a.b" {
+	if m, err := bustest.ParseManifest(chost.Manifest()); err != nil || m.BusName != "a.b" {
 		t.Errorf("got %+v, %v", m, err)
 	}
 }

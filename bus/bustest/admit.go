@@ -81,7 +81,7 @@ func listedDigest(listing, name string) string {
 func checkManifest(admitted []byte) (bus.Manifest, error) {
 	name, rest, _ := bytes.Cut(admitted, []byte{0})
 	version, text, _ := bytes.Cut(rest, []byte{0})
-	m, err := bus.ParseManifest(text)
+	m, err := ParseManifest(text)
 	if err != nil {
 		return m, err
 	}

@@ -40,7 +40,7 @@ func (c *conn) Send(data []byte) error {
 		_ = c.Close()
 		return fmt.Errorf("detached for a frame of %d bytes", len(data))
 	}
-	f, err := frame.Parse(data)
+	f, err := parseFrame(data)
 	if err != nil {
 		_ = c.Close()
 		return fmt.Errorf("detached for a frame that does not parse: %w", err)

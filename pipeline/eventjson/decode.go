@@ -6,6 +6,8 @@ import (
 	"math/big"
 	"strings"
 
+	"strconv"
+
 	"github.com/goccy/go-json/jsontext"
 	json "github.com/goccy/go-json/v2"
 	"github.com/tinyhumansai/tinyeventqueues/internal/jsonobject"
@@ -16,8 +18,7 @@ var (
 	// fromPrograms reads exactly what the contract allows.
 	fromPrograms = json.WithUnmarshalers(jsonobject.KeepRaw)
 	// fromPeople also reads the spellings that people and their tools put in files.
-	fromPeople = json.WithUnmarshalers(json.JoinUnmarshalers(
-		jsonobject.KeepRaw, json.UnmarshalFromFunc(decodeAnyCase), json.UnmarshalFunc(decodeWholeNumber)))
+	fromPeople = json.WithUnmarshalers(json.JoinUnmarshalers(jsonobject.KeepRaw, json.UnmarshalFunc(decodeWholeNumber)))
 )
 
 // DecodeEvent decodes one event from a file, so it takes kind in any letter case
@@ -26,6 +27,7 @@ var (
 func DecodeEvent(data []byte) (event.Event, error) {
 	e, err := jsonobject.DecodeUnder[event.Event](&eventField, data, fromPeople)
 	if err == nil {
+		e.Kind = event.Kind(strings.ToLower(string(e.Kind)))
 		err = finish(&e)
 	}
 	if err != nil {
@@ -66,19 +68,16 @@ func finish(e *event.Event) error {
 	return err
 }
 
-func decodeAnyCase(dec *jsontext.Decoder, into *event.Kind) error {
-	var name string
-	err := json.UnmarshalDecode(dec, &name)
-	*into = event.Kind(strings.ToLower(name))
-	return err
-}
-
 var errNotWhole = errors.New("not a whole number")
 
 // decodeWholeNumber reads 1800000000000, 1.8e12 and 1800000000000.0 alike, in
 // quotes or not, without the rounding of a float64.
 func decodeWholeNumber(text []byte, into *uint64) error {
 	const maxDigits, exactBits = 64, 256
+	if plain, err := strconv.ParseUint(string(text), 10, 64); err == nil {
+		*into = plain
+		return nil
+	}
 	if len(text) > maxDigits {
 		return errNotWhole
 	}

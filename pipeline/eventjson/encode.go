@@ -35,13 +35,24 @@ func AppendEvent(dst []byte, e *event.Event) []byte {
 // AppendTurn appends t as one line of JSON. Its events must have passed [Check].
 func AppendTurn(dst []byte, t *event.Turn) []byte { return appendJSON(dst, t) }
 
-// EncodeReply returns a method's reply as JSON. A nil list is written as [], since a
-// host refuses null there.
-func EncodeReply(reply any) ([]byte, error) {
-	data, err := json.Marshal(reply, repairingEncoding, json.Deterministic(true))
+// A Delivery is the argument of the host's Deliver.
+type Delivery struct {
+	Turn *event.Turn `json:"turn"`
+}
+
+// A Question is the argument of the host's ClassifySalience.
+type Question struct {
+	Event *event.Event `json:"event"`
+	Score uint32       `json:"score"`
+}
+
+// Encode returns a method's argument or reply as JSON. A nil list is written as [],
+// since a host refuses null there.
+func Encode(value any) ([]byte, error) {
+	data, err := json.Marshal(value, repairingEncoding, json.Deterministic(true))
 	if err != nil {
 		// The library's message can quote the value.
-		return nil, fmt.Errorf("a %T does not encode as JSON", reply)
+		return nil, fmt.Errorf("a %T does not encode as JSON", value)
 	}
 	return data, nil
 }

@@ -98,7 +98,7 @@ func TestEncodingMatchesTheStructTags(t *testing.T) {
 		{},
 		{{Event: e.Ref(), Disposition: event.Accepted}, {Disposition: event.Duplicate, Reason: event.ReasonDuplicate, AckPlatform: true}},
 	} {
-		got, err := EncodeReply(results)
+		got, err := Encode(results)
 		if want := marshal(t, results); err != nil || !bytes.Equal(got, want) {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}

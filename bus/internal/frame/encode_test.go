@@ -12,7 +12,7 @@ func TestEncodeCheckedKeepsTheHeaderAndTheBody(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if f, err := Parse(data); err != nil || f.Header != h || string(f.Body) != body {
+	if f, err := Split(data); err != nil || f.Header != h || string(f.Body) != body {
 		t.Fatalf("a body of %d bytes came back as %d under %+v: %v", len(body), len(f.Body), f.Header, err)
 	}
 }

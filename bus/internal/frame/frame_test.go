@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -82,29 +81,14 @@ const everyKey = `{"header":{"kind":"error","serial":18446744073709551615,"reply
 	`"expected_responder":":1.2","destination":"a.b-c","path":"/a/b","interface":"a.b","member":"M",` +
 	`"error_name":"a.E","confidential":true,"sensitive":true,"stream_reply":true},"body":["\\","]\""]}`
 
-func TestParseAndEncodeAgree(t *testing.T) {
-	f, err := Parse([]byte(everyKey))
+func TestSplitAndEncodeAgree(t *testing.T) {
+	f, err := Split([]byte(everyKey))
 	if got := string(f.Encode()); err != nil || got != everyKey {
 		t.Errorf("got %s, %v", got, err)
 	}
-	f, err = Parse([]byte(` {"body": null , "x":[], "header":{"KIND":1,"k\u0069nd":"signal","serial":0,"path":null,"reply_serial":null,"error_name":""}} `))
+	f, err = Split([]byte(` {"body": null , "x":[], "header":{"KIND":1,"k\u0069nd":"signal","serial":0,"path":null,"reply_serial":null,"error_name":""}} `))
 	if got, want := string(f.Encode()), `{"header":{"kind":"signal","serial":0}}`; err != nil || got != want {
 		t.Errorf("got %s, %v; want %s", got, err, want)
-	}
-}
-
-func TestFramesThatAHostRefuses(t *testing.T) {
-	const start = `{"header":{"kind":"signal","serial":1`
-	for _, data := range []string{
-		``, `[]`, `{}`, `{"header":null}`, `{"header":{"kind":"signal"}}`, `{"header":{"serial":1}}`,
-		`{"header":{"kind":"Signal","serial":1}}`, `{"header":{"kind":"signal","serial":-1}}`,
-		`{"header":{"kind":"signal","serial":1.0}}`, start + `,"serial":1}}`, start + `,"path":""}}`,
-		start + `,"path":"/a/"}}`, start + `,"member":7}}`, start + `,"confidential":null}}`, start + `,"x":1e999}}`,
-		start + `}} x`, start + `},"body":}`, start + `},"body":"a}`, start + `},"body":1,"body":1}`,
-	} {
-		if _, err := Parse([]byte(data)); err == nil {
-			t.Errorf("%s was parsed", data)
-		}
 	}
 }
 
@@ -117,28 +101,11 @@ func TestSplitKeepsTheHeaderOfABodyThatCannotBeDecoded(t *testing.T) {
 			}
 		}
 	}
-	for _, data := range []string{`{"body":[1 2]}`, `{` + header + `} x`, `{"header":7}`, `{}`} {
+	for _, data := range []string{`{"body":[1 2]}`, `{` + header + `} x`, `{"header":7}`, `{}`, `{"header":{"kind":"signal","path":"/a/"}}`} {
 		if _, err := Split([]byte(data)); err == nil || errors.Is(err, ErrBody) {
 			t.Errorf("%s: got %v, want the frame refused as a whole", data, err)
 		}
 	}
-}
-
-func FuzzParse(f *testing.F) {
-	f.Add([]byte(everyKey))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		split, splitErr := Split(data)
-		parsed, err := Parse(data)
-		if err != nil {
-			return
-		}
-		if !json.Valid(data) || splitErr != nil || !reflect.DeepEqual(split, parsed) {
-			t.Fatalf("Parse gives %+v, and Split %+v, %v", parsed, split, splitErr)
-		}
-		if again, err := Parse(parsed.Encode()); err != nil || again.Header != parsed.Header {
-			t.Fatalf("%+v came back as %+v, %v", parsed, again, err)
-		}
-	})
 }
 
 func FuzzNames(f *testing.F) {

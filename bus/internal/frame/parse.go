@@ -3,7 +3,6 @@ package frame
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/goccy/go-json/jsontext"
 	json "github.com/goccy/go-json/v2"
@@ -47,51 +46,6 @@ func Split(data []byte) (Frame, error) {
 		return Frame{Header: header}, fmt.Errorf("%w: %w", ErrBody, portable.Explain(err))
 	}
 	return Frame{}, portable.Explain(err)
-}
-
-// Parse reads a frame as strictly as a host does.
-func Parse(data []byte) (Frame, error) {
-	if err := portable.Check(data, MaxDepth); err != nil {
-		return Frame{}, err
-	}
-	f, err := Split(data)
-	if err != nil {
-		return Frame{}, err
-	}
-	if err := checkMembers(gjson.ParseBytes(data), "header"); err != nil {
-		return Frame{}, err
-	}
-	return f, nil
-}
-
-// checkMembers finds in a frame, or in its header, what Go reads as absent or
-// lets a later key replace, and a host refuses.
-func checkMembers(object gjson.Result, required string) error {
-	seen := make([]string, 0, 16)
-	for key, value := range object.ForEach {
-		refused := slices.Contains(seen, key.Str)
-		switch key.Str {
-		case "header":
-			if err := checkMembers(value, "serial"); err != nil {
-				return err
-			}
-		case "sender", "expected_responder", "destination", "path", "interface", "member":
-			refused = refused || value.Raw == `""`
-		case "serial", "confidential", "sensitive", "stream_reply":
-			refused = refused || value.Raw == "null"
-		case "body", "kind", "reply_serial", "error_name":
-		default:
-			continue
-		}
-		if refused {
-			return fmt.Errorf("the frame's %s is repeated or invalid", key.Str)
-		}
-		seen = append(seen, key.Str)
-	}
-	if !slices.Contains(seen, required) {
-		return fmt.Errorf("the frame has no %s", required)
-	}
-	return nil
 }
 
 // Items returns the values of a JSON array, whose strings are left unchecked.

@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"sync"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 	"github.com/tinyhumansai/tinyeventqueues/module/internal/openhuman"
@@ -34,15 +32,9 @@ type callbacks struct{ peer *bus.Peer }
 
 var _ pipeline.Classifier = callbacks{}
 
-// arguments has room for the usual turn. The heap is small, so the collector runs
-// often, and a turn's JSON would be a good part of its work.
-var arguments = sync.Pool{New: func() any { return new([2048]byte) }}
-
 func (c callbacks) Deliver(ctx context.Context, turn event.Turn) (event.Answer, error) {
 	turn = openhuman.WithSummaryFirst(turn)
-	room := arguments.Get().(*[2048]byte)
-	defer arguments.Put(room)
-	reply, err := c.call(ctx, "Deliver", append(eventjson.AppendTurn(append(room[:0], `{"turn":`...), &turn), '}'))
+	reply, err := c.call(ctx, "Deliver", eventjson.Delivery{Turn: &turn})
 	if err != nil {
 		return event.Answer{}, err
 	}
@@ -50,15 +42,19 @@ func (c callbacks) Deliver(ctx context.Context, turn event.Turn) (event.Answer, 
 }
 
 func (c callbacks) Classify(ctx context.Context, e event.Event, score uint32) (event.Class, error) {
-	reply, err := c.call(ctx, "ClassifySalience", fmt.Appendf(eventjson.AppendEvent([]byte(`{"event":`), &e), `,"score":%d}`, score))
+	reply, err := c.call(ctx, "ClassifySalience", eventjson.Question{Event: &e, Score: score})
 	if err != nil {
 		return "", err
 	}
 	return eventjson.DecodeClass(reply)
 }
 
-func (c callbacks) call(ctx context.Context, member string, argument json.RawMessage) ([]byte, error) {
-	reply, err := c.peer.Call(ctx, bus.Object{Destination: HostName, Path: HostPath, Interface: HostName}, member, argument)
+func (c callbacks) call(ctx context.Context, member string, argument any) ([]byte, error) {
+	encoded, err := eventjson.Encode(argument)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := c.peer.Call(ctx, bus.Object{Destination: HostName, Path: HostPath, Interface: HostName}, member, json.RawMessage(encoded))
 	if errors.Is(err, bus.ErrNoOwner) {
 		return nil, pipeline.ErrNoHost
 	}

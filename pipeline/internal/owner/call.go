@@ -62,7 +62,7 @@ func (inst *Instance) Call(ctx context.Context, name string, argument []byte) ([
 	} else if err != nil {
 		return nil, err
 	}
-	return eventjson.EncodeReply(reply)
+	return eventjson.Encode(reply)
 }
 
 // object returns a decoder of an argument in which the given paths are required.

@@ -31,8 +31,12 @@ func (c *Classifier) Classify(ctx context.Context, e event.Event, score uint32) 
 	cmd := command(ctx, c.Path, c.Args, c.Environment)
 	cmd.Stdout, cmd.Stderr = &stdout, &relay{ctx: ctx, spool: c.Stderr}
 	cmd.WaitDelay = time.Second // A process that it leaves behind may hold its pipes.
-	question := fmt.Appendf(eventjson.AppendEvent([]byte(`{"event":`), &e), `,"score":%d}`+"\n", score)
-	err := child.Run(cmd, question)
+	question, err := eventjson.Encode(eventjson.Question{Event: &e, Score: score})
+	if err != nil {
+		return "", err
+	}
+	question = append(question, '\n')
+	err = child.Run(cmd, question)
 	var class event.Class
 	if cmd.ProcessState != nil && cmd.ProcessState.Success() {
 		class, err = classIn(stdout.reply())

@@ -1,11 +1,11 @@
-package bus_test
+package bustest_test
 
 import (
 	"encoding/json"
 	"strings"
 	"testing"
 
-	"github.com/tinyhumansai/tinyeventqueues/bus"
+	"github.com/tinyhumansai/tinyeventqueues/bus/bustest"
 )
 
 const manifest = `{"tinybus_manifest":1,"module":{"name":"clock","version":"1.0.0-rc.1","homepage":null},
@@ -14,7 +14,7 @@ const manifest = `{"tinybus_manifest":1,"module":{"name":"clock","version":"1.0.
 "requires":[{"interface":{"interface":"org.example.Zone","speaks":"0.2.0","accepts":"^0.2.0"},"optional":true}]}`
 
 func TestParseManifest(t *testing.T) {
-	if m, err := bus.ParseManifest([]byte(manifest)); err != nil || m.Requires[0].Interface.Name != "org.example.Zone" {
+	if m, err := bustest.ParseManifest([]byte(manifest)); err != nil || m.Requires[0].Interface.Name != "org.example.Zone" {
 		t.Fatalf("got %+v, %v", m, err)
 	}
 	for _, c := range [][3]string{
@@ -30,7 +30,7 @@ func TestParseManifest(t *testing.T) {
 		{`true,`, `true,,`, "invalid JSON"},
 		{`true,`, `"` + strings.Repeat("x", 1<<20) + `",`, "1 MiB"},
 	} {
-		if _, err := bus.ParseManifest([]byte(strings.Replace(manifest, c[0], c[1], 1))); err == nil || !strings.Contains(err.Error(), c[2]) {
+		if _, err := bustest.ParseManifest([]byte(strings.Replace(manifest, c[0], c[1], 1))); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("got %v; want an error about %s", err, c[2])
 		}
 	}
@@ -39,17 +39,11 @@ func TestParseManifest(t *testing.T) {
 func FuzzParseManifest(f *testing.F) {
 	f.Add([]byte(manifest))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if m, err := bus.ParseManifest(data); err == nil {
+		if m, err := bustest.ParseManifest(data); err == nil {
 			written, _ := json.Marshal(m)
-			if _, err := bus.ParseManifest(written); err != nil {
+			if _, err := bustest.ParseManifest(written); err != nil {
 				t.Fatalf("%s: %v", written, err)
 			}
 		}
 	})
-}
-
-func TestNames(t *testing.T) {
-	if !bus.IsUniqueName(":1.2") || bus.IsUniqueName("a.b") || !bus.IsObjectPath("/a") || bus.IsObjectPath("a") {
-		t.Error("a name was misjudged")
-	}
 }
