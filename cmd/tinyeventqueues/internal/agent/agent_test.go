@@ -137,3 +137,26 @@ func TestAStalledReaderGetsATurnOnce(t *testing.T) {
 		}
 	})
 }
+
+func TestFeedbackOutlastsAStalledReader(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		resume := make(chan struct{})
+		output := NewOutput(t.Context(), writerFunc(func(p []byte) (int, error) {
+			<-resume
+			return len(p), nil
+		}), nil, nil)
+		work := func() (event.Answer, spool.Position, error) {
+			end, err := output.spool.Append(t.Context(), []byte("done\n"))
+			return event.Answer{Status: event.StatusAccepted, Feedback: []event.Feedback{{Important: true}}}, end, err
+		}
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		if _, err := output.deliver(ctx, &turn, work); !errors.Is(err, pipeline.ErrNoHost) {
+			t.Errorf("while the reader stalls: %v", err)
+		}
+		close(resume)
+		if answer, err := output.deliver(t.Context(), &turn, work); err != nil || len(answer.Feedback) != 1 {
+			t.Errorf("once it reads: %+v, %v", answer, err)
+		}
+	})
+}

@@ -16,10 +16,18 @@ import (
 // stopGrace is how long a reader gets to catch up once the command is stopping.
 const stopGrace = time.Second
 
-// These answers cost a turn no attempt. The second also keeps the pipeline from
-// editing the turn, because the agent may have seen it.
+// A call waits for the reader twice, each time for a share of the time that it has left.
+// The first share is small, to leave most of the time for the agent's work.
+const (
+	shareBeforeWork = 0.1
+	shareAfterWork  = 0.9
+)
+
+// Neither of these errors costs a turn an attempt.
 var (
-	errNotSent     = pipeline.ErrNoHost
+	// errNotSent says that the agent has not seen the turn.
+	errNotSent = pipeline.ErrNoHost
+	// errInterrupted says that the agent may have seen the turn, so the pipeline must not edit it.
 	errInterrupted = fmt.Errorf("%w: %w", pipeline.ErrNoHost, context.Canceled)
 )
 
@@ -35,14 +43,20 @@ type Output struct {
 	mu sync.Mutex
 	// unread holds, by id, the turns that were handled but whose call ran out of time
 	// before their output was read. Their next call only goes on waiting.
-	unread map[string]spool.Position
+	unread map[string]acceptance
+}
+
+// An acceptance is the answer to a turn, which holds once its output has been read up to end.
+type acceptance struct {
+	answer event.Answer
+	end    spool.Position
 }
 
 // NewOutput wraps stdout. The context stopping ends when the command begins to stop.
 // The output calls broken if no more turns can be delivered, and stalled when its
 // reader keeps it waiting.
 func NewOutput(stopping context.Context, stdout io.Writer, broken func(error), stalled func()) *Output {
-	o := &Output{stopping: stopping, broken: broken, unread: map[string]spool.Position{}}
+	o := &Output{stopping: stopping, broken: broken, unread: map[string]acceptance{}}
 	o.spool = spool.New(stdout, spool.Options{ConfirmReads: true, OnStall: stalled, OnError: o.fail})
 	if file, ok := stdout.(*os.File); ok {
 		info, err := file.Stat()
@@ -64,29 +78,27 @@ type handler func() (event.Answer, spool.Position, error)
 // until the turn's output has been read.
 func (o *Output) deliver(ctx context.Context, turn *event.Turn, handle handler) (event.Answer, error) {
 	o.mu.Lock()
-	end, handled := o.unread[turn.ID]
+	accepted, handled := o.unread[turn.ID]
 	delete(o.unread, turn.ID)
 	o.mu.Unlock()
 
-	var feedback []event.Feedback
 	if !handled {
-		// Most of the call's time is kept for the work itself.
-		if o.wait(ctx, 0.1, o.spool.Flush) != nil || o.stopping.Err() != nil {
+		if o.wait(ctx, shareBeforeWork, o.spool.Flush) != nil || o.stopping.Err() != nil {
 			return event.Answer{}, errNotSent
 		}
-		answer, position, err := handle()
+		answer, end, err := handle()
 		if err != nil || answer.Status != event.StatusAccepted {
 			return answer, err
 		}
-		end, feedback = position, answer.Feedback
+		accepted = acceptance{answer, end}
 	}
-	if o.wait(ctx, 0.9, func(ctx context.Context) error { return o.spool.Wait(ctx, end) }) != nil {
+	if o.wait(ctx, shareAfterWork, func(ctx context.Context) error { return o.spool.Wait(ctx, accepted.end) }) != nil {
 		o.mu.Lock()
 		defer o.mu.Unlock()
-		o.unread[turn.ID] = end
+		o.unread[turn.ID] = accepted
 		return event.Answer{}, errInterrupted
 	}
-	return event.Answer{Status: event.StatusAccepted, Feedback: feedback}, nil
+	return accepted.answer, nil
 }
 
 // wait gives forReader a share of the time that is left to the call, so that the

@@ -1,5 +1,5 @@
-// Package agent holds the two hosts of the run command: one prints each turn,
-// and the other hands it to a program.
+// Package agent holds the local hosts of run and serve. One prints each turn, and the
+// other hands it to a program. A [Classifier] is a program too.
 //
 // Trouble that is not the turn's fault, such as a closed pipe, a stalled reader or a
 // missing program, is answered with [pipeline.ErrNoHost], which costs no attempt.
@@ -20,7 +20,7 @@ type Printer struct{ Output *Output }
 // Deliver implements [pipeline.Host].
 func (p *Printer) Deliver(ctx context.Context, turn event.Turn) (event.Answer, error) {
 	return p.Output.deliver(ctx, &turn, func() (event.Answer, spool.Position, error) {
-		end, err := p.Output.spool.Append(ctx, line(&turn))
+		end, err := p.Output.spool.Append(ctx, Line(&turn))
 		if err != nil {
 			return event.Answer{}, 0, errNotSent
 		}
@@ -28,6 +28,7 @@ func (p *Printer) Deliver(ctx context.Context, turn event.Turn) (event.Answer, e
 	})
 }
 
-func line(turn *event.Turn) []byte {
+// Line returns a turn as a line of JSON that is safe to print on a terminal.
+func Line(turn *event.Turn) []byte {
 	return append(printable.AppendJSON(nil, eventjson.AppendTurn(nil, turn)), '\n')
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
-// The exit codes that have a meaning, from sysexits.h. Neither is 1, because a
-// program that merely crashes should get another try, and use one up.
+// The exit codes by which a program rejects a turn or says that it is busy, from
+// sysexits.h. Neither is 1, because a crash must count as an ordinary failure.
 const (
 	RejectCode = 65 // EX_DATAERR
 	BusyCode   = 75 // EX_TEMPFAIL
@@ -49,7 +49,7 @@ func command(ctx context.Context, path string, args []string, environment func()
 func (p *Program) Deliver(ctx context.Context, turn event.Turn) (event.Answer, error) {
 	return p.Output.deliver(ctx, &turn, func() (event.Answer, spool.Position, error) {
 		// A reader of standard error who stalls is waited for. One who has left is not needed.
-		err := p.Output.wait(ctx, 0.1, p.Stderr.Flush)
+		err := p.Output.wait(ctx, shareBeforeWork, p.Stderr.Flush)
 		if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
 			return event.Answer{}, 0, errNotSent
 		}
@@ -58,7 +58,7 @@ func (p *Program) Deliver(ctx context.Context, turn event.Turn) (event.Answer, e
 		var printed tail
 		cmd.Stdout, cmd.Stderr = io.MultiWriter(stdout, &printed), stderr
 		cmd.WaitDelay = time.Second // A process that it leaves behind may hold its pipes.
-		err = child.Run(cmd, line(&turn))
+		err = child.Run(cmd, Line(&turn))
 		if stdout.lost {
 			return event.Answer{}, 0, errInterrupted
 		}
