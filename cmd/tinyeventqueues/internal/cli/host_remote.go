@@ -15,13 +15,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 )
 
-// The variables that hold secrets. A flag would show them in the list of processes.
-const (
-	tokenVariable         = "TINYEVENTQUEUES_TOKEN"
-	deliverSecretVariable = "TINYEVENTQUEUES_DELIVER_SECRET"
-	classifyKeyVariable   = "TINYEVENTQUEUES_CLASSIFY_KEY"
-)
-
 // headerFlag is the form of --deliver-header.
 var headerFlag = regexp.MustCompile(`^([A-Za-z0-9_-]+)=([A-Za-z_][A-Za-z0-9_]*)$`)
 
@@ -59,7 +52,7 @@ func (f *remoteFlags) agent(a *app) (pipeline.Host, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", deliverSecretVariable, err)
 	}
-	header, err := f.header()
+	header, err := f.header(a.secrets.getenv)
 	if err != nil {
 		return nil, err
 	}
@@ -77,14 +70,14 @@ func (f *remoteFlags) agent(a *app) (pipeline.Host, error) {
 
 // header reads the values of --deliver-header. Its errors do not repeat the variable's
 // name, which may be the secret itself, put there by mistake.
-func (f *remoteFlags) header() (http.Header, error) {
+func (f *remoteFlags) header(getenv func(string) string) (http.Header, error) {
 	header := http.Header{}
 	for _, flag := range f.headers {
 		match := headerFlag.FindStringSubmatch(flag)
 		if match == nil {
 			return nil, usagef("--deliver-header takes a header's name and the name of the variable that holds its value, such as Authorization=AGENT_AUTH")
 		}
-		name, value := match[1], strings.TrimSpace(os.Getenv(match[2]))
+		name, value := match[1], strings.TrimSpace(getenv(match[2]))
 		if value == "" {
 			return nil, fmt.Errorf("--deliver-header %s: the variable that it names is not set", name)
 		}

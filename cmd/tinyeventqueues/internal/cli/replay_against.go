@@ -5,6 +5,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/funnel"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
+	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -54,7 +55,8 @@ func (r *replayer) newComparedReplay(before config.Config) (replayRun, error) {
 }
 
 func (c *comparedReplay) add(ctx context.Context, _ int, e event.Event) error {
-	c.open = append(c.open, openEvent{example: funnel.Example{Event: e.Ref(), Excerpt: show.Excerpt(e.Text)}})
+	text, _ := redact.Message(e.Text, e.Raw)
+	c.open = append(c.open, openEvent{example: funnel.Example{Event: e.Ref(), Excerpt: show.Excerpt(text)}})
 	if err := c.replayers[0].Add(ctx, e); err != nil {
 		return err
 	}
@@ -82,4 +84,13 @@ func (c *comparedReplay) finish(ctx context.Context) error {
 func (c *comparedReplay) printResult() error {
 	comparison := c.comparer.Comparison(c.counters[0].Summary(), c.counters[1].Summary())
 	return c.print(comparison, func(p *show.Page) { p.Comparison(comparison) })
+}
+
+func (c *comparedReplay) feedback(ctx context.Context, atMS uint64, label event.Feedback) (known bool, err error) {
+	for _, replayer := range c.replayers {
+		if known, err = replayer.Feedback(ctx, atMS, label); err != nil {
+			break
+		}
+	}
+	return known, err
 }

@@ -36,16 +36,3 @@ func (f *replayFeedback) warn(console *show.Console) {
 			show.Count(len(f.unknown), "label"), f.unknown[0].Source, f.unknown[0].ID)
 	}
 }
-
-func (p *plainReplay) feedback(ctx context.Context, atMS uint64, label event.Feedback) (known bool, err error) {
-	return p.pipeline.Feedback(ctx, atMS, label)
-}
-
-func (c *comparedReplay) feedback(ctx context.Context, atMS uint64, label event.Feedback) (known bool, err error) {
-	for _, replayer := range c.replayers {
-		if known, err = replayer.Feedback(ctx, atMS, label); err != nil {
-			break
-		}
-	}
-	return known, err
-}

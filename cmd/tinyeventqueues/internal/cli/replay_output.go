@@ -116,3 +116,7 @@ func (p *plainReplay) printResult() error {
 		page.Record(record)
 	}))
 }
+
+func (p *plainReplay) feedback(ctx context.Context, atMS uint64, label event.Feedback) (known bool, err error) {
+	return p.pipeline.Feedback(ctx, atMS, label)
+}

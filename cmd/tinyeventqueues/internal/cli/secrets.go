@@ -7,10 +7,17 @@ import (
 	"sync"
 )
 
+// The variables that hold secrets. A flag would show them in the list of processes.
+const (
+	tokenVariable         = "TINYEVENTQUEUES_TOKEN"
+	deliverSecretVariable = "TINYEVENTQUEUES_DELIVER_SECRET"
+	classifyKeyVariable   = "TINYEVENTQUEUES_CLASSIFY_KEY"
+)
+
 // secrets keeps the command's own secrets from the programs that it starts. An agent
 // reads what strangers write, and could be talked into printing its environment.
 type secrets struct {
-	variables sync.Map // the names that a hooks file has given
+	variables sync.Map // the names that a hooks file or --deliver-header has given
 }
 
 // getenv reads a variable that holds a secret.

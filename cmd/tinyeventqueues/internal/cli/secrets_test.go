@@ -31,3 +31,24 @@ func TestAProgramIsNotGivenTheSecrets(t *testing.T) {
 		t.Error("the token is passed on")
 	}
 }
+
+func TestAClassifierIsNotGivenTheAgentsHeaders(t *testing.T) {
+	t.Setenv("AGENT_AUTH", "private")
+	a, flags := new(app), remoteFlags{deliverURL: "http://127.0.0.1/turns", headers: []string{"Authorization=AGENT_AUTH"}}
+	if _, err := flags.agent(a); err != nil {
+		t.Fatal(err)
+	}
+	if slices.Contains(a.secrets.environment(), "AGENT_AUTH=private") {
+		t.Error("the header's value is passed on")
+	}
+}
+
+func TestAComparisonQuotesNoCredential(t *testing.T) {
+	inScratch(t)
+	writeFile(t, "drop.json", `{"version": 1, "rules": [{"name": "all", "when": {"source": "*"}, "then": "drop"}]}`)
+	const trigger = `{"event_id": "1", "source": "webhook:shop", "conversation_key": "c", "sender": {"id": "shop"}, "kind": "trigger",
+		"text": "Order paid, 0123456789abcdef", "raw": {"token": "0123456789abcdef"}, "received_at_ms": 1800000000000}`
+	if got := teq(t, trigger, "replay - --against drop.json").want(0, "Order paid"); strings.Contains(got.stdout, "0123456789abcdef") {
+		t.Errorf("the token is shown:\n%s", got.stdout)
+	}
+}
