@@ -15,7 +15,7 @@ const maxBadLines = 50
 // badLines reports the lines that give no event, and fails the command at its end.
 type badLines struct {
 	console *show.Console
-	endless bool // report every one
+	endless bool // The input is a stream, so every bad line is reported.
 	count   int
 	first   error
 }

@@ -4,15 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/hooks"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
-
-func init() { register((*app).checkCommand) }
 
 func (a *app) checkCommand() *cobra.Command {
 	var repair bool
@@ -21,7 +22,8 @@ func (a *app) checkCommand() *cobra.Command {
 		Use:   "check [FILE...]",
 		Short: "Validate the configuration, and with --storage verify a store",
 		Long: `Validate the configuration, and warn of settings that have no effect. Each FILE
-is a pipeline.json, queues.json or attention.json, told apart by its keys.
+is a pipeline.json, queues.json, attention.json or hooks file, told apart by its
+keys. A hooks file is checked as serve would, so its secrets must be set.
 
 With --storage, also read that whole store, change nothing, and list what is damaged.
 
@@ -48,7 +50,7 @@ was lost. The damaged store stays as it is. Stop every instance that runs on it 
 }
 
 func (a *app) check(ctx context.Context, paths []string) error {
-	cfg, err := a.config(paths...)
+	cfg, err := a.checkFiles(paths)
 	if err != nil {
 		return err
 	}
@@ -86,6 +88,20 @@ func (a *app) check(ctx context.Context, paths []string) error {
 		err = fmt.Errorf("the store has %s", show.Count(len(health.Problems), "problem"))
 	}
 	return err
+}
+
+// checkFiles loads each file, and returns the configuration that the settings among them make.
+func (a *app) checkFiles(paths []string) (config.Config, error) {
+	var settings []string
+	for _, path := range paths {
+		// If the file cannot be read, a.config says so.
+		if kind, _ := kindOf(path); kind != hooksFile {
+			settings = append(settings, path)
+		} else if _, err := hooks.Load(path, os.Getenv); err != nil {
+			return config.Config{}, err
+		}
+	}
+	return a.config(settings...)
 }
 
 func (a *app) checkStore(ctx context.Context) (*pipeline.Health, error) {

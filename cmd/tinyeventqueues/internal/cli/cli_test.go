@@ -22,6 +22,8 @@ import (
 // TestMain lets the test binary be the program of run --exec.
 func TestMain(m *testing.M) {
 	if len(os.Args) == 3 && os.Args[1] == "exit-with" {
+		// An unread turn could raise SIGPIPE in the parent, which is fatal inside a synctest bubble.
+		_, _ = io.Copy(io.Discard, os.Stdin)
 		code, _ := strconv.Atoi(os.Args[2])
 		syscall.Exit(code)
 	}
@@ -183,7 +185,7 @@ func TestHelp(t *testing.T) {
 		}
 	}
 	visit(new(app).root())
-	teq(t, "", "").want(0, "Available Commands")
+	teq(t, "", "").want(0, "Take events in:", "serve")
 	teq(t, "", "--version").want(0, "tinyeventqueues version")
 	teq(t, "", "completion zsh").want(0, "#compdef tinyeventqueues")
 	teq(t, "", "__complete run --from", "").want(0, "slack")
@@ -207,6 +209,16 @@ func TestCheck(t *testing.T) {
 	}
 	t.Setenv(environment.Attention, "0b.json")
 	teq(t, "", "check").want(1, "follow_ups")
+}
+
+func TestCheckTakesAHooksFile(t *testing.T) {
+	inScratch(t)
+	writeFile(t, "in.json", `{"version": 1, "hooks": [{"name": "gh", "format": "github", "secret_env": "HOOK_SECRET"}]}`)
+	t.Setenv("HOOK_SECRET", "")
+	teq(t, "", "check in.json").want(1, "hooks[0].secret_env: HOOK_SECRET is not set")
+	t.Setenv("HOOK_SECRET", "private")
+	teq(t, "", "check in.json").want(0, "is valid")
+	teq(t, "", "replay - --against in.json").want(2, "is a hooks file")
 }
 
 func TestSilenceEnd(t *testing.T) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"path/filepath"
 	"slices"
@@ -11,45 +12,69 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 )
 
+// A fileKind says which of the configuration's files one is.
+type fileKind string
+
+const (
+	pipelineFile  fileKind = "pipeline"
+	queuesFile    fileKind = "queues"
+	attentionFile fileKind = "attention"
+	hooksFile     fileKind = "hooks"
+)
+
 // pipelineKeys are the top-level keys that only pipeline.json has.
 var pipelineKeys = []string{"ingress", "dead_letter", "lanes", "sources", "gate", "coalesce", "salience", "digest", "dispatch"}
 
 // config loads the files that the flags and the environment name, with each of
-// others in place of the file of its kind.
-func (a *app) config(others ...string) (config.Config, error) {
-	files := a.files
-	taken := map[*string]string{}
-	for _, path := range others {
-		slot, err := slotFor(path, &files)
-		if err != nil {
+// replacements in place of the file of its kind.
+func (a *app) config(replacements ...string) (config.Config, error) {
+	paths := map[fileKind]string{}
+	for _, path := range replacements {
+		kind, err := kindOf(path)
+		switch {
+		case err != nil:
 			return config.Config{}, err
+		case kind == hooksFile:
+			return config.Config{}, usagef("%s is a hooks file, and holds no settings", path)
+		case paths[kind] != "":
+			return config.Config{}, usagef("%s and %s are the same kind of file; give one of each kind", paths[kind], path)
 		}
-		if first, ok := taken[slot]; ok {
-			return config.Config{}, usagef("%s and %s are the same kind of file; give one of each kind", first, path)
-		}
-		*slot, taken[slot] = path, path
+		paths[kind] = path
 	}
-	return open.Config(files)
+	return open.Config(config.Files{
+		Pipeline:  cmp.Or(paths[pipelineFile], a.files.Pipeline),
+		Queues:    cmp.Or(paths[queuesFile], a.files.Queues),
+		Attention: cmp.Or(paths[attentionFile], a.files.Attention),
+	})
 }
 
-// slotFor tells which of the three files path is: by its keys, or by its name if
-// it is too broken to have any.
-func slotFor(path string, files *config.Files) (*string, error) {
+// kindOf tells a file's kind by its keys, or by its name if it is not a JSON object.
+func kindOf(path string) (fileKind, error) {
 	text, err := textfile.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	var keys map[string]json.RawMessage
-	broken := json.Unmarshal(text, &keys) != nil
-	has := func(key string) bool { return keys[key] != nil }
-	named := func(word string) bool { return broken && strings.Contains(strings.ToLower(filepath.Base(path)), word) }
-	switch {
-	case slices.ContainsFunc(pipelineKeys, has), named("pipeline"):
-		return &files.Pipeline, nil
-	case has("queues"), named("queues"):
-		return &files.Queues, nil
-	case !broken, named("attention"):
-		return &files.Attention, nil
+	if json.Unmarshal(text, &keys) != nil {
+		return kindByName(path), nil //nolint:nilerr // Loading the file reports its fault.
 	}
-	return &files.Pipeline, nil
+	has := func(key string) bool { return keys[key] != nil }
+	switch {
+	case slices.ContainsFunc(pipelineKeys, has):
+		return pipelineFile, nil
+	case has("queues"):
+		return queuesFile, nil
+	case has("hooks"):
+		return hooksFile, nil
+	}
+	return attentionFile, nil
+}
+
+func kindByName(path string) fileKind {
+	for _, kind := range []fileKind{pipelineFile, queuesFile, attentionFile, hooksFile} {
+		if strings.Contains(strings.ToLower(filepath.Base(path)), string(kind)) {
+			return kind
+		}
+	}
+	return pipelineFile
 }

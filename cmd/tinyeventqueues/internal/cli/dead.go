@@ -14,8 +14,6 @@ import (
 
 const deadPageSize = 50
 
-func init() { register((*app).deadCommand) }
-
 func (a *app) deadCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "dead",
@@ -97,7 +95,7 @@ func (a *app) deadShowCommand() *cobra.Command {
 // A deadAction is something done to the dead letters named, or to all of them.
 type deadAction struct {
 	name, short string
-	key, done   string // of its count, in JSON and in words
+	key, done   string // the JSON key of its count, and its verb in the past tense
 	some        func(*pipeline.Pipeline, context.Context, ...string) (int, error)
 	all         func(*pipeline.Pipeline, context.Context) (int, error)
 }

@@ -9,8 +9,11 @@ import (
 	"syscall"
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/agent"
+	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 )
+
+const journalUsage = "record events, text included, and their explanations in this `FOLDER` (default $" + environment.Journal + ")"
 
 // withHost is the core of the commands that deliver turns. It calls use with the host
 // that the flags describe, and with a context that ends at a signal, or when no more

@@ -16,8 +16,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage/memory"
 )
 
-func init() { register((*app).eraseCommand) }
-
 func (a *app) eraseCommand() *cobra.Command {
 	var whose event.Erasure
 	var journal string

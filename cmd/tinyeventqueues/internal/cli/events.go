@@ -25,8 +25,6 @@ type eventFlags struct {
 	follow       bool
 }
 
-func init() { register((*app).eventsCommand) }
-
 func (a *app) eventsCommand() *cobra.Command {
 	var f eventFlags
 	cmd := &cobra.Command{
@@ -98,21 +96,6 @@ func (f *eventFlags) build(words []string, now time.Time) (query event.Query, er
 		err = usagef("--until must be later than --since")
 	}
 	return query, err
-}
-
-// pastTime reads a time, or a duration before now, as Unix milliseconds. No text is zero.
-func pastTime(flag, text string, now time.Time) (uint64, error) {
-	if text == "" {
-		return 0, nil
-	}
-	if later, err := add(now, text); err == nil {
-		return uint64(max(0, now.Add(-later.Sub(now).Abs()).UnixMilli())), nil
-	}
-	t, err := parseTime(text, now.Location())
-	if err != nil {
-		return 0, usagef("%s must be a duration such as 45m or 2d, or a time such as '2031-01-06 09:00'", flag)
-	}
-	return uint64(max(0, t.UnixMilli())), nil
 }
 
 func drawEvents(p *show.Page, page event.Page) {

@@ -23,7 +23,7 @@ const (
 type follower struct {
 	*app
 	query   event.Query
-	latest  string      // the cursor, which is empty until the first look
+	latest  string      // the cursor, which is empty until the first poll
 	watched []event.Ref // pending when last seen
 }
 
@@ -34,20 +34,20 @@ func (a *app) followEvents(ctx context.Context, query event.Query) error {
 	for {
 		owned, err := a.hasOwner(ctx)
 		need := open.ReadOnly
-		if owned && err == nil { // The next opening reports an error in better words.
+		if owned && err == nil { // If there is an error, withPipeline meets it too and explains it.
 			need = open.MustExist
 		}
 		err = a.withPipeline(ctx, need, pipeline.Options{}, func(p *pipeline.Pipeline) error {
-			err := f.look(ctx, p)
-			for owned && err == nil && pause(ctx, followEvery) == nil {
-				err = f.look(ctx, p)
+			err := f.poll(ctx, p)
+			for owned && err == nil && sleep(ctx, followEvery) == nil {
+				err = f.poll(ctx, p)
 			}
 			return err
 		})
 		if err != nil && !errors.Is(err, context.Canceled) {
 			return err
 		}
-		if pause(ctx, followEvery) != nil {
+		if sleep(ctx, followEvery) != nil {
 			return nil //nolint:nilerr // Ctrl-C is how following ends.
 		}
 	}
@@ -65,8 +65,8 @@ func (a *app) hasOwner(ctx context.Context) (owned bool, err error) {
 	return owned, err
 }
 
-// look prints what has ended or arrived since the last look.
-func (f *follower) look(ctx context.Context, p *pipeline.Pipeline) error {
+// poll prints what has ended or arrived since the last poll.
+func (f *follower) poll(ctx context.Context, p *pipeline.Pipeline) error {
 	if f.latest == "" {
 		page, err := f.list(ctx, p, f.query)
 		if err != nil {

@@ -17,8 +17,6 @@ type hubApp struct {
 	artifactRoot string
 }
 
-func init() { register((*app).hubCommand) }
-
 func (a *app) hubCommand() *cobra.Command {
 	h := &hubApp{app: a}
 	cmd := &cobra.Command{
@@ -73,10 +71,4 @@ func (h *hubApp) completeRunID(cmd *cobra.Command, _ []string, _ string) (ids []
 		}
 	}
 	return ids, cobra.ShellCompDirectiveNoFileComp
-}
-
-func require(cmd *cobra.Command, flags ...string) {
-	for _, flag := range flags {
-		_ = cmd.MarkFlagRequired(flag) // the flag exists
-	}
 }

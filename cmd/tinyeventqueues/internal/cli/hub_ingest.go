@@ -31,7 +31,7 @@ A bad line is reported by its number, and the others are kept.`,
 	flags.StringArrayVar(&in.Tasks, "task", nil, "take only the task with this `ID`; may be repeated")
 	flags.StringVar(&in.Since, "since", "", "take only events at or after this `TIME` (UTC unless it has an offset)")
 	flags.StringVar(&in.Until, "until", "", "take only events before this `TIME`")
-	require(cmd, "source", "path", "run-id")
+	requireFlags(cmd, "source", "path", "run-id")
 	complete(cmd, "source", "dispatcher", "kanban", "agent")
 	return cmd
 }

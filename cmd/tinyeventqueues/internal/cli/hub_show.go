@@ -24,7 +24,7 @@ func (h *hubApp) showCommand() *cobra.Command {
 		RunE:              h.withHub(func(ctx context.Context, log hub.Hub) error { return h.show(ctx, log, runID) }),
 	}
 	h.runIDFlag(cmd, &runID, "the `ID` of the run")
-	require(cmd, "run-id")
+	requireFlags(cmd, "run-id")
 	return cmd
 }
 

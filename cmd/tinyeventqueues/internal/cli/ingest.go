@@ -14,8 +14,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
-func init() { register((*app).ingestCommand) }
-
 func (a *app) ingestCommand() *cobra.Command {
 	var flags inputFlags
 	cmd := &cobra.Command{

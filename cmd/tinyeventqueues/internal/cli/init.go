@@ -13,8 +13,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
 )
 
-func init() { register((*app).initCommand) }
-
 func (a *app) initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init FOLDER",

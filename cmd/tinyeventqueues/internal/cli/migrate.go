@@ -11,8 +11,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
-func init() { register((*app).migrateCommand) }
-
 func (a *app) migrateCommand() *cobra.Command {
 	var fromURL, toURL, reuseURL string
 	cmd := &cobra.Command{

@@ -15,6 +15,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/journal"
 )
 
+// A replayer is the replay command.
 type replayer struct {
 	*app
 	input    inputFlags
@@ -28,7 +29,7 @@ type replayer struct {
 	feedback replayFeedback
 	paths    []string
 	journals int             // how many of the paths read so far were journals
-	endings  journal.Endings // what those say really happened
+	endings  journal.Endings // the outcomes that those journals record
 }
 
 // A replayRun takes the input as it is read, and keeps only what its output needs.
@@ -39,8 +40,6 @@ type replayRun interface {
 	finish(ctx context.Context) error
 	printResult() error
 }
-
-func init() { register((*app).replayCommand) }
 
 func (a *app) replayCommand() *cobra.Command {
 	r := &replayer{app: a, endings: journal.Endings{}}
@@ -123,7 +122,7 @@ func (r *replayer) checkUsage(paths []string) error {
 		return usagef("--interval must not be negative")
 	case r.html != "" && len(r.against) > 0:
 		return usagef("--html shows one configuration, so it cannot go with --against")
-	case r.html != "" && !suitsAPage(r.html):
+	case r.html != "" && !mayHoldAPage(r.html):
 		return usagef("--html would overwrite %s with a web page; name an .html file", r.html)
 	}
 	return r.checkTurnsUsage()

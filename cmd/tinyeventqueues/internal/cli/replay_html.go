@@ -12,9 +12,9 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
 )
 
-// suitsAPage guards against "--html FILE" taken for a switch before the input,
-// and any other slip that would put a page in place of traffic or a store.
-func suitsAPage(path string) bool {
+// mayHoldAPage reports whether the report may be written to path. A user who types
+// "replay --html events.jsonl more.jsonl" must not lose events.jsonl.
+func mayHoldAPage(path string) bool {
 	switch ext := strings.ToLower(filepath.Ext(path)); {
 	case ext == ".html", ext == ".htm":
 		return true

@@ -7,10 +7,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/agent"
 	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 )
 
 // toStdout is the name by which --turns means standard output.
@@ -37,8 +36,8 @@ func (r *replayer) checkTurnsUsage() error {
 	return nil
 }
 
-// holdsOtherThanTurns guards against "--turns" taken for a switch before the input, and
-// any other slip that would put turns in place of traffic or a store.
+// holdsOtherThanTurns reports whether path is a file that --turns must not overwrite. A user
+// who types "replay --turns events.jsonl more.jsonl" must not lose events.jsonl.
 func holdsOtherThanTurns(path string) bool {
 	const turnStart = `{"turn_id":`
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
@@ -74,7 +73,7 @@ func (f *turnFile) write(turn event.Turn) error {
 			events[i].Text, events[i].Raw = redact.Message(events[i].Text, events[i].Raw)
 		}
 	}
-	_, err := f.out.Write(append(printable.AppendJSON(nil, eventjson.AppendTurn(nil, &turn)), '\n'))
+	_, err := f.out.Write(agent.Line(&turn))
 	return err
 }
 

@@ -11,12 +11,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/input"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
-	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
-// When run ends, once its input has.
+// The values of --until, which say how long run goes on after its input has ended.
 const (
 	untilIdle   = "idle"
 	untilEmpty  = "empty"
@@ -26,6 +25,7 @@ const (
 // storeWait is how long run keeps trying a store that fails.
 const storeWait = time.Minute
 
+// A runner is the run command.
 type runner struct {
 	*app
 	input          inputFlags
@@ -33,8 +33,6 @@ type runner struct {
 	journal, until string
 	counts         tally
 }
-
-func init() { register((*app).runCommand) }
 
 func (a *app) runCommand() *cobra.Command {
 	r := &runner{app: a, counts: tally{}}
@@ -60,7 +58,7 @@ Ctrl-C, turns in flight get 30 seconds to finish.`,
 	}
 	r.input.register(cmd)
 	r.host.register(cmd)
-	cmd.Flags().StringVar(&r.journal, "journal", "", "record events, text included, and their explanations in this `FOLDER` (default $"+environment.Journal+")")
+	cmd.Flags().StringVar(&r.journal, "journal", "", journalUsage)
 	cmd.Flags().StringVar(&r.until, "until", untilIdle, "`WHEN` to end after the input does: idle, empty (nothing is pending) or signal")
 	complete(cmd, "until", untilIdle, untilEmpty, untilSignal)
 	return cmd
@@ -127,7 +125,7 @@ func (r *runner) store(ctx context.Context, p *pipeline.Pipeline, events []event
 		case !told:
 			r.console.Say("warning: %v; trying again", err)
 		}
-		_ = pause(ctx, time.Second) // after a signal there is one more try
+		_ = sleep(ctx, time.Second) // A signal cuts this short, and the next try is then the last.
 	}
 }
 
@@ -138,12 +136,4 @@ func (r *runner) count(results []event.IngestResult) {
 			r.console.Say("warning: dropped %s %s (%s)", result.Event.Source, result.Event.ID, invalidEnvelope)
 		}
 	}
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return ctx.Err()
 }

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// noticeAfter is how long run waits before it says what for.
+	// noticeAfter is how long run waits in silence, before it says what is still pending.
 	noticeAfter = 5 * time.Second
 	// downWait is how long --until idle waits for an agent that is down. That outlasts
 	// a restart of the agent, and is long enough to tell a poison turn from an outage.
@@ -55,7 +55,7 @@ func (r *runner) finish(ctx context.Context, p *pipeline.Pipeline) error {
 			r.console.Say("The input has ended. Still pending: %s. Ctrl-C stops.", show.Held(awaited))
 			told = true
 		}
-		if err := pause(ctx, min(10*time.Millisecond+time.Since(start)/20, time.Second)); err != nil {
+		if err := sleep(ctx, min(10*time.Millisecond+time.Since(start)/20, time.Second)); err != nil {
 			return err
 		}
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/server"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/webconsole"
-	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"golang.org/x/sync/errgroup"
 )
@@ -28,8 +27,6 @@ type service struct {
 	hooksFile, journal string
 	keepText           string
 }
-
-func init() { register((*app).serveCommand) }
 
 func (a *app) serveCommand() *cobra.Command {
 	s := &service{app: a}
@@ -54,7 +51,7 @@ requests in progress get 10 seconds to finish, and turns in flight 30.`,
 	s.host.register(cmd)
 	s.listen.register(cmd)
 	cmd.Flags().StringVar(&s.hooksFile, "hooks", "", "the `FILE` that lists the webhooks to take")
-	cmd.Flags().StringVar(&s.journal, "journal", "", "record events, text included, and their explanations in this `FOLDER` (default $"+environment.Journal+")")
+	cmd.Flags().StringVar(&s.journal, "journal", "", journalUsage)
 	cmd.Flags().StringVar(&s.keepText, "keep-text", "7d", "keep one line of each event's text for this `DURATION`, for the console: at most 7d, or 0 for none")
 	_ = cmd.MarkFlagFilename("hooks", "json") // the flag exists
 	return cmd
@@ -112,12 +109,11 @@ func (s *service) serve(ctx context.Context, host pipeline.Host) error {
 }
 
 func parseKeepText(text string) (time.Duration, error) {
-	var start time.Time // in UTC, where every day has 24 hours
-	end, err := add(start, text)
-	if err != nil || end.Before(start) || end.After(start.AddDate(0, 0, 7)) {
+	keep, err := parseDuration(text)
+	if err != nil || keep < 0 || keep > 7*24*time.Hour {
 		return 0, usagef("--keep-text must be a duration from 0 to 7d, such as 90m or 2d")
 	}
-	return end.Sub(start), nil
+	return keep, nil
 }
 
 func (s *service) loadHooks() (map[string]*hooks.Hook, error) {

@@ -13,8 +13,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 )
 
-func init() { register((*app).settingsCommand) }
-
 func (a *app) settingsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "settings",

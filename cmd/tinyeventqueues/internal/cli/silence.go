@@ -12,8 +12,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
-func init() { register((*app).silenceCommand) }
-
 func (a *app) silenceCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "silence",
@@ -58,8 +56,8 @@ func (a *app) silenceAddCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&silence.Source, "source", "", "a source's `NAME`, or a prefix and *")
-	flags.StringVar(&silence.Conversation, "conversation", "", "a conversation's `KEY`")
-	flags.StringVar(&silence.Sender, "sender", "", "a sender's `ID`")
+	flags.StringVar(&silence.Conversation, "conversation", "", "a conversation's `KEY`, in which * stands for anything")
+	flags.StringVar(&silence.Sender, "sender", "", "a sender's `ID` or mail address, likewise")
 	flags.StringVar(&length, "for", "", "a `DURATION` such as 45m, 1h30m or 2d")
 	flags.StringVar(&until, "until", "", "a `TIME` such as '2031-01-06 09:00' (local) or 2031-01-06T09:00:00Z")
 	flags.StringVar(&silence.Comment, "comment", "", "a `NOTE` of why")
@@ -122,4 +120,26 @@ func (a *app) completeSilence(cmd *cobra.Command, _ []string, _ string) (ids []s
 		ids = append(ids, s.ID)
 	}
 	return ids, cobra.ShellCompDirectiveNoFileComp
+}
+
+// silenceEnd returns the time that --for or --until names.
+func silenceEnd(now time.Time, length, until string) (end time.Time, err error) {
+	switch {
+	case (length == "") == (until == ""):
+		return end, usagef("a silence needs either --for or --until")
+	case length != "":
+		duration, err := parseDuration(length)
+		if err != nil {
+			return end, usagef("--for must be a duration such as 45m, 1h30m or 2d")
+		}
+		end = now.Add(duration)
+	default:
+		if end, err = parseTime(until, now.Location()); err != nil {
+			return end, usagef("--until must be a time such as '2031-01-06 09:00' or 2031-01-06T09:00:00Z")
+		}
+	}
+	if !end.After(now) {
+		return end, usagef("the silence would end in the past")
+	}
+	return end, nil
 }

@@ -75,7 +75,8 @@ func (a *app) createIfNamed() open.Access {
 	return open.MayCreate
 }
 
-// ask returns the answer of a pipeline that has no host, and so delivers nothing.
+// ask calls question on the store that the flags name, and returns its answer. The
+// pipeline that it opens has no host, and so delivers nothing.
 func ask[T any](ctx context.Context, a *app, need open.Access, question func(*pipeline.Pipeline) (T, error)) (answer T, err error) {
 	_, stop := a.console.Progress("Waiting for the store")
 	defer stop()

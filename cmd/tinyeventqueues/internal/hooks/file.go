@@ -57,14 +57,12 @@ func Load(path string, getenv func(string) string) (map[string]*Hook, error) {
 
 // Parse is [Load] for the file's text.
 func Parse(data []byte, getenv func(string) string) (map[string]*Hook, error) {
-	var file struct {
-		Hooks []entry `json:"hooks"`
-	}
-	if err := decode(data, &file); err != nil {
+	entries, err := decode(data)
+	if err != nil {
 		return nil, err
 	}
 	hooks := map[string]*Hook{}
-	for i, e := range file.Hooks {
+	for i, e := range entries {
 		if hooks[e.Name] != nil {
 			return nil, fmt.Errorf("hooks[%d].name: an earlier hook is named %q too", i, e.Name)
 		}
@@ -77,16 +75,20 @@ func Parse(data []byte, getenv func(string) string) (map[string]*Hook, error) {
 	return hooks, nil
 }
 
-func decode(data []byte, file any) error {
+func decode(data []byte) ([]entry, error) {
 	text, err := tinyeventqueues.Files.ReadFile("schemas/hooks.schema.json")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	schema, err := strict.Compile(text)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return schema.Decode(data, file)
+	var file struct {
+		Hooks []entry `json:"hooks"`
+	}
+	err = schema.Decode(data, &file)
+	return file.Hooks, err
 }
 
 // newHook applies the rules that a schema cannot state. An error starts with the key at fault.

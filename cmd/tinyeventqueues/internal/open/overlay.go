@@ -18,7 +18,7 @@ type overlay struct {
 
 	mu      sync.Mutex
 	written map[string][]byte   // nil for a deleted key
-	assumed []storage.Condition // those that were tested against the store itself
+	assumed []storage.Condition // the commits' conditions on keys that only the store has
 }
 
 func newOverlay(store storage.Store) *overlay {
@@ -79,8 +79,9 @@ func (o *overlay) TryLock(string) (unlock func(), err error) { return func() {},
 
 var errChanged = errors.New("the store changed while it was being read")
 
-// verify returns errChanged unless the store still meets the conditions. Every
-// commit of a pipeline replaces a record that has one, so then there was none.
+// verify returns errChanged if another process has committed since the pipeline loaded
+// the store. Every commit replaces the head record, on which the pipeline's own commits
+// are conditional, so it is enough to test those conditions again.
 func (o *overlay) verify(ctx context.Context) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -67,12 +67,12 @@ func Existing(ctx context.Context, url string, options pipeline.Options, use fun
 	})
 }
 
-// readTries is how often Reading starts again under commands that come and go.
+// readTries is how often Reading tries, if other commands keep changing the store under it.
 const readTries = 5
 
-// Reading is [Existing] for a use that only reads, and that may be called again. If
-// an instance is running, the pipeline passes the calls to it. Otherwise it answers
-// from the store, and writes nothing.
+// Reading is like [Existing], for a function that only reads. If an instance is running,
+// the pipeline passes the calls to it. Otherwise the pipeline answers from the store and
+// writes nothing, and use is called again if the store changes meanwhile.
 func Reading(ctx context.Context, url string, options pipeline.Options, use func(*pipeline.Pipeline) error) (err error) {
 	for range readTries {
 		owned := false

@@ -82,7 +82,8 @@ func (c *Console) Progress(label string) (events *atomic.Uint64, stop func()) {
 	})
 }
 
-// draw overwrites the progress line with spaces, which every terminal knows.
+// draw replaces the progress line with text. It erases with spaces and not with an
+// escape code, which some terminals lack.
 func (c *Console) draw(text string) {
 	if c.drawn+len(text) > 0 {
 		fmt.Fprintf(c.out, "\r%*s\r%s", c.drawn, "", text)

@@ -12,7 +12,7 @@ import (
 )
 
 // A Page gathers lines and tables. Each line and cell passes through
-// [printable.Line], so no caller can forget to. The zero value is empty.
+// [printable.Line], so no caller can let a control code through. The zero value is empty.
 type Page struct {
 	text bytes.Buffer
 }

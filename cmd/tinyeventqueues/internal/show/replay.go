@@ -3,7 +3,6 @@ package show
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/funnel"
 )
@@ -107,6 +106,3 @@ func (p *Page) Comparison(c funnel.Comparison) {
 		}
 	}
 }
-
-// Excerpt returns the start of a message, on one line.
-func Excerpt(text string) string { return Cut(strings.Join(strings.Fields(text), " "), 70) }

@@ -8,9 +8,11 @@ import (
 	"math/big"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/journal"
 )
 
 // lastMS is the last moment of the year 9999.
@@ -55,16 +57,10 @@ func Duration(ms uint64) string {
 
 // Cut shortens s to n characters, the last of them an ellipsis.
 func Cut(s string, n int) string {
-	end := 0
-	for i := range s {
-		switch n--; n {
-		case 0:
-			end = i
-		case -1:
-			return s[:end] + "…"
-		}
+	if utf8.RuneCountInString(s) <= n {
+		return s
 	}
-	return s
+	return fmt.Sprintf("%.*s…", n-1, s)
 }
 
 // List joins names with commas.
@@ -84,33 +80,13 @@ func Sender(s event.Sender) string {
 	return s.Display + " (" + s.ID + ")"
 }
 
-// Score writes an event's score and its terms, or nothing if it has none.
-func Score(x event.Explanation) string {
-	o := x.Outcome
-	if o.Score == nil {
+// Gaps says what a journal lacks, or nothing if it is whole.
+func Gaps(g journal.Gaps) string {
+	if g == (journal.Gaps{}) {
 		return ""
 	}
-	if x.Terms == nil {
-		return Number(*o.Score)
-	}
-	t := x.Terms
-	text, sum := fmt.Sprintf("%d: base %d", *o.Score, t.Base), t.Base
-	for _, term := range []struct {
-		name  string
-		value int
-	}{
-		{"source", t.Source}, {"addressed", t.Addressed}, {"direct", t.Direct}, {"known contact", t.KnownContact},
-		{"keyword", t.Keyword}, {"importance", t.Importance}, {"learned", t.Learned}, {"age", t.Age},
-	} {
-		if sum += term.value; term.value != 0 {
-			text += fmt.Sprintf(", %s %+d", term.name, term.value)
-		}
-	}
-	if clamped := min(max(sum, 0), 100); clamped != sum {
-		text += fmt.Sprintf(", held to %d", clamped)
-	}
-	if o.Repeats > 0 {
-		text += ", lowered for " + Count(o.Repeats, "repeat")
-	}
-	return text
+	return fmt.Sprintf("the journal has gaps: %s never written, and %s unreadable", Count(g.Dropped, "line"), Number(g.Damaged))
 }
+
+// Excerpt returns the start of a message, on one line.
+func Excerpt(text string) string { return Cut(strings.Join(strings.Fields(text), " "), 70) }

@@ -12,28 +12,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/journal"
 )
 
-func init() { register((*app).statsCommand) }
-
-func (a *app) statsCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:               "stats",
-		Short:             "Count what is pending and what has settled",
-		Example:           "  tinyeventqueues stats --storage sqlite:agent.db",
-		Args:              needs(),
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			ctx := cmd.Context()
-			stats, err := ask(ctx, a, open.ReadOnly, func(p *pipeline.Pipeline) (event.Stats, error) { return p.Stats(ctx) })
-			if err != nil {
-				return err
-			}
-			return a.print(stats, func(p *show.Page) { p.Stats(stats) })
-		},
-	}
-}
-
-func init() { register((*app).explainCommand) }
-
 func (a *app) explainCommand() *cobra.Command {
 	var journalPath string
 	cmd := &cobra.Command{

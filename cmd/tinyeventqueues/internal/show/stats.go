@@ -1,14 +1,12 @@
 package show
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/journal"
 )
 
 // Stats adds what a pipeline holds and remembers.
@@ -102,75 +100,4 @@ func Held(h event.Held) string {
 		}
 	}
 	return strings.Join(parts, "; ")
-}
-
-// Explanation adds the story of one event, which must have an outcome.
-func (p *Page) Explanation(x event.Explanation) {
-	o := x.Outcome
-	p.Line("%s %s: %s (%s)", o.Event.Source, o.Event.ID, o.Disposition, o.Reason)
-	if x.Why != "" {
-		p.Line("%s", x.Why)
-	}
-	var waiting, attempts string
-	if w := x.Waiting; w != nil {
-		if waiting = places[w.Place]; w.UntilMS > 0 {
-			waiting += ", until " + Time(w.UntilMS)
-		}
-	}
-	if x.Attempts > 0 {
-		attempts = Number(x.Attempts)
-	}
-	p.Facts([][]string{
-		{"At", Time(o.AtMS)}, {"Waiting", waiting}, {"Score", Score(x)}, {"Host's class", string(x.Class)},
-		{"Rules", List(o.Rules)}, {"Put off for", List(o.Deferred)}, {"Lane", string(o.Lane)}, {"Turn", o.TurnID},
-		{"Attempts", attempts}, {"Last error", x.LastError}, {"Agent", agent(x.Agent)}, {"Dead letter", x.DeadLetter},
-	})
-}
-
-// DeadItems adds a list of dead letters.
-func (p *Page) DeadItems(items []event.DeadItem) {
-	rows := [][]string{{"ID", "DIED", "FROM", "ATTEMPTS", "EVENTS", "REASON"}}
-	for _, d := range items {
-		rows = append(rows, []string{d.ID, Time(d.AtMS), d.Origin, Number(d.Attempt), Number(len(d.Events)), Excerpt(d.Reason)})
-	}
-	p.Table("lllrrl", rows)
-}
-
-// DeadLetter adds a dead letter with the text of its events.
-func (p *Page) DeadLetter(d event.DeadLetter) {
-	p.Facts([][]string{
-		{"Dead letter", d.ID}, {"Died", Time(d.AtMS)}, {"Reason", d.Reason}, {"Attempts", Number(d.Attempt)}, {"From", d.Origin},
-		{"Last error", d.LastError}, {"Turn", d.Turn.ID}, {"Conversation", d.Turn.Conversation}, {"Thread", d.Turn.Thread},
-	})
-	for i, e := range slices.Concat(d.Turn.Context, d.Turn.Events) {
-		role := "Event"
-		if i < len(d.Turn.Context) {
-			role = "Context"
-		}
-		p.Gap()
-		p.Line("%s %s %s: %s from %s", role, e.Source, e.ID, e.Kind, Sender(e.Sender))
-		for line := range strings.Lines(e.Text) {
-			p.Line("  | %s", strings.TrimRight(line, "\r\n"))
-		}
-		for _, m := range e.Media {
-			p.Line("  + %s %s", m.Kind, m.URI)
-		}
-	}
-}
-
-// Silences adds a list of silences.
-func (p *Page) Silences(silences []event.Silence) {
-	rows := [][]string{{"ID", "SOURCE", "CONVERSATION", "SENDER", "UNTIL", "COMMENT"}}
-	for _, s := range silences {
-		rows = append(rows, []string{s.ID, cmp.Or(s.Source, "-"), cmp.Or(s.Conversation, "-"), cmp.Or(s.Sender, "-"), Time(s.UntilMS), s.Comment})
-	}
-	p.Table("llllll", rows)
-}
-
-// Gaps says what a journal lacks, or nothing if it is whole.
-func Gaps(g journal.Gaps) string {
-	if g == (journal.Gaps{}) {
-		return ""
-	}
-	return fmt.Sprintf("the journal has gaps: %s never written, and %s unreadable", Count(g.Dropped, "line"), Number(g.Damaged))
 }
