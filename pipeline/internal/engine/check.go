@@ -13,21 +13,16 @@ func (e *Engine) Check(ctx context.Context) (stats event.Stats, problems []strin
 	if err != nil {
 		return stats, nil, err
 	}
-	if problems, err = s.Ledger.Verify(); err != nil {
-		return stats, nil, err
-	}
 	if r := s.repaired; r != nil {
 		problems = append(problems, fmt.Sprintf("%s; the next start will repair that, and %d events will be dead", r.Damage, r.Dead))
 	}
-	damaged, err := s.Bodies.Verify()
-	if err != nil {
-		return stats, nil, err
+	for _, verify := range []func() ([]string, error){s.Ledger.Verify, s.Bodies.Verify, s.Recent.Verify} {
+		damaged, err := verify()
+		if err != nil {
+			return stats, nil, err
+		}
+		problems = append(problems, damaged...)
 	}
-	problems = append(problems, damaged...)
-	if damaged, err = s.Recent.Verify(); err != nil {
-		return stats, nil, err
-	}
-	problems = append(problems, damaged...)
 
 	s.Clock.Now = s.root.now
 	stats = s.Stats()

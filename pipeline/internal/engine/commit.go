@@ -43,7 +43,7 @@ func (e *Engine) commitOverlapped(ctx context.Context) (Effects, error) {
 	}
 	effects := s.takeEffects()
 	effects.Touched, effects.Committed, effects.Overlapped = true, true, true
-	// The stages must not write over the outcomes in effects, so two lists take turns.
+	// The caller has yet to read the outcomes in effects, so the stages append to another list.
 	s.Settled, s.reported = s.reported, s.Settled
 	return effects, s.advanceDuring(store)
 }

@@ -46,7 +46,7 @@ func (e *Engine) Load(ctx context.Context) (err error) {
 		}
 	}
 	s.dispatcher.Adopt()
-	s.Bodies.EraseNow() // what a crash has left, since a clean stop leaves nothing
+	s.Bodies.EraseNow() // A crash may have left released bodies in the store.
 	if s.Purge.Unfinished() {
 		s.PurgeWithin(0)
 	}
@@ -99,8 +99,8 @@ func (r *reader) Scan(prefix string, visit func(key string, value []byte) error)
 	return r.namespace.Scan(r.ctx, prefix, visit)
 }
 
-// verifyStore comes before a record is given up for lost. If the store itself is
-// damaged the record may be there, and a commit could spread the damage.
+// verifyStore is called before a missing record is taken to be lost. If the store itself
+// is damaged the record may be there, and a commit could spread the damage.
 func (r *reader) verifyStore() error {
 	if r.verified {
 		return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
+// begin sets the clock of a step. If the wall time has gone back, the skew makes up for it.
 func (s *State) begin(ctx context.Context, wall int64) {
 	wall = min(max(wall, 0), maxWallMS)
 	if behind := s.root.now - (wall + s.root.skew); behind > 0 {
@@ -22,8 +23,8 @@ func (s *State) begin(ctx context.Context, wall int64) {
 // maxWallMS leaves room to add any wait to any time.
 const maxWallMS = 1 << 61
 
-// pass is the pipeline. It returns the tasks that it ran. It also reports whether it
-// has left [State.advance] to be run during the commit.
+// pass runs the stages of one step, in order. It returns the tasks that it ran, and
+// whether it has left [State.advance] to be run during the commit.
 func (s *State) pass(in Input) (ran []*Task, overlap bool) {
 	s.AdvancePurge()
 	s.stage(s.dispatcher.ApplyAnswer)
@@ -59,8 +60,8 @@ func (s *State) advance() {
 // stage calls next until it has nothing to do or its share of the step is used.
 func (s *State) stage(next func() bool) { s.Within(backlog.ShareBytes, next) }
 
-// expire forgets what has had its time. Nothing wakes the loop for this: it is
-// done in passing, and before any step that could see the difference.
+// expire forgets the outcomes, context, kept lines and silences that have expired. The loop
+// is never woken for this, since it comes first in any step that could see the difference.
 func (s *State) expire() {
 	p, now := s.Policy, s.Clock.Now
 	pruned, changed := s.Ledger.Expire(ledger.Retention{
@@ -76,6 +77,7 @@ func (s *State) expire() {
 	s.Log.Prune(now)
 }
 
+// seal returns the writes that store every change since the last commit.
 func (s *State) seal(awaited bool) ([]storage.Write, error) {
 	writes, err := s.Bodies.Seal(make([]storage.Write, 0, 8), s.Clock.Now)
 	if err != nil {

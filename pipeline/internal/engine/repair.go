@@ -176,7 +176,8 @@ func (s *State) deadLetterOrphans(infos map[uint64]bodyInfo) {
 		s.Set.Add(it)
 		s.Set.Append(b, it)
 		s.repaired.Dead++
-		if bytes += int(info.size); b.Len() == orphanEvents || bytes >= orphanBytes {
+		bytes += int(info.size)
+		if b.Len() == orphanEvents || bytes >= orphanBytes {
 			closeLetter()
 		}
 	}

@@ -49,10 +49,3 @@ func (e *Engine) RootOfBodiesAlone(wallMS int64) []byte {
 	const aboveEveryBody = 1 << 48
 	return e.coder.Append(nil, &root{seed: work.Seed(e.options.Instance), now: wallMS, log: table.Span{Next: 1}, body: aboveEveryBody})
 }
-
-// Accepted returns how many events the namespace of a head's root has ever accepted.
-func Accepted(stored []byte) uint64 {
-	var r root
-	_, _ = new(record.Coder).Next(stored, &r) // One that is empty has accepted none.
-	return r.counts.Accepted
-}

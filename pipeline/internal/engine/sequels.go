@@ -51,10 +51,12 @@ func (s *State) waitingWarning(it *work.Item, lane work.Lane) (warning *work.Ite
 		return nil, nil
 	}
 	key, found := s.sequels.Earlier(s.factsOf(it, e))
-	if warning = s.Set.Find(key); !found || warning == nil || warning.Rules.Has(work.Absorbed) {
+	warning = s.Set.Find(key)
+	if !found || warning == nil || warning.Rules.Has(work.Absorbed) {
 		return nil, nil
 	}
-	if entry = s.Set.BatchOf(warning); entry == nil || entry.Place != work.Cadence || entry.Lane <= lane {
+	entry = s.Set.BatchOf(warning)
+	if entry == nil || entry.Place != work.Cadence || entry.Lane <= lane {
 		return nil, nil
 	}
 	return warning, entry

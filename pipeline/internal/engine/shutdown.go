@@ -1,8 +1,6 @@
 package engine
 
-import (
-	"context"
-)
+import "context"
 
 // EraseEnded erases the bodies of the events that have ended, and the kept lines that have
 // expired, without the delay that otherwise lets them share a rewrite. It comes before

@@ -9,6 +9,16 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/ingress"
 )
 
+// A Task is a caller's request. Run does as much of it as the step has room
+// for. Its error is the task's own answer, and does not fail the step.
+type Task struct {
+	Run  func(*State) (done bool, err error)
+	Done bool
+	Err  error
+	// Begun says that a step which ran the task has been committed.
+	Begun bool
+}
+
 // intakeBytes is the tasks' share of a step.
 const intakeBytes = 768 << 10
 

@@ -37,8 +37,8 @@ func (s *Inspector) Explain(ref event.Ref) (event.Explanation, error) {
 		return s.explainPending(ref, it, b), nil
 	}
 	outcome, err := s.Ledger.Outcome(key)
-	if err != nil && !errors.Is(err, record.ErrDamaged) {
-		s.Err = err
+	if !errors.Is(err, record.ErrDamaged) {
+		s.Fail(err)
 	}
 	if outcome == nil {
 		return event.Explanation{}, err

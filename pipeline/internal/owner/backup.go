@@ -8,6 +8,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/backupfile"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/inbox"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/head"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
@@ -19,7 +20,7 @@ func Backup(ctx context.Context, store storage.Store, w io.Writer) (accepted uin
 	var writeErr error
 	file, empty := backupfile.NewWriter(w), true
 	err = snapshot(ctx, store, func(key string, value []byte) error {
-		if isMail(key) {
+		if inbox.IsRecord(key) {
 			return nil
 		}
 		empty, writeErr = false, file.Add(key, value)

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/inbox"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/head"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
@@ -53,17 +53,13 @@ func (n *closedNamespace) fill(ctx context.Context, reason string, source head.H
 	}
 	return n.write(ctx, func(visit func(string, []byte) error) error {
 		return records(func(key string, value []byte) error {
-			if isMail(key) {
+			if inbox.IsRecord(key) { // Its caller waits at the source, and was promised nothing.
 				return nil
 			}
 			return visit(key, value)
 		})
 	})
 }
-
-// isMail reports whether a record is part of a call from another process. It is never
-// copied, since its caller waits at the source and was promised nothing.
-func isMail(key string) bool { return strings.HasPrefix(key, "inbox/") }
 
 // open lets instances run on the namespace.
 func (n *closedNamespace) open(ctx context.Context) error {

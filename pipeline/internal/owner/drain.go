@@ -5,9 +5,8 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
 )
 
-// A phase is how far a drain has got. A drain is one pass: every stage runs
-// until nothing is due, then each lane starts the calls that it has room for,
-// and then those calls end.
+// A phase is how far a drain has got. First every stage runs until nothing is due, then
+// each lane starts the calls that it has room for, and then those calls end.
 type phase uint8
 
 const (
@@ -16,12 +15,12 @@ const (
 	awaitingCalls
 )
 
-// drains holds the calls of Drain, which take their passes one at a time.
+// drains holds the calls of Drain, which are carried out one at a time.
 type drains struct {
 	queue   []*request
 	phase   phase
 	report  event.DrainReport
-	awaited map[uint64]bool // the host calls that the pass has started
+	awaited map[uint64]bool // the host calls that the first drain has started
 }
 
 func (d *drains) add(r *request) { d.queue = append(d.queue, r) }
@@ -29,7 +28,7 @@ func (d *drains) any() bool      { return len(d.queue) > 0 }
 
 func (d *drains) ended(call uint64) { delete(d.awaited, call) }
 
-// prepare makes a step do what the pass needs.
+// prepare sets a step's input to what the present phase of the drain needs.
 func (d *drains) prepare(in *engine.Input, hasHost bool) {
 	if !d.any() {
 		return
@@ -43,7 +42,7 @@ func (d *drains) prepare(in *engine.Input, hasHost bool) {
 	}
 }
 
-// advance notes a step, and reports whether the pass needs another at once.
+// advance notes a step, and reports whether the drain needs another at once.
 func (d *drains) advance(effects engine.Effects) (again bool) {
 	if !d.any() {
 		return false
@@ -66,7 +65,7 @@ func (d *drains) advance(effects engine.Effects) (again bool) {
 	case effects.More:
 		return true
 	case d.phase == runningStages && len(effects.Calls) == 0 && len(d.awaited) > 0:
-		return false // for the host's classes
+		return false // The drain waits for the host to answer its questions.
 	case d.phase != awaitingCalls:
 		d.phase++
 		return true

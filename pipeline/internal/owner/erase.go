@@ -22,7 +22,7 @@ func erase(in event.Erasure, out *event.Erased) *request {
 // journal, and in the files of the store.
 func (inst *Instance) finishErasure(ctx context.Context, in event.Erasure, out *event.Erased) (err error) {
 	defer failOnPanic(&err)
-	ctx, cancel := context.WithTimeout(ctx, drainTimeout)
+	ctx, cancel := context.WithTimeout(ctx, slowTimeout)
 	defer cancel()
 	if inst.journalDir != "" {
 		if err := inst.journal.Flush(ctx); err != nil {

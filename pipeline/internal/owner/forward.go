@@ -19,23 +19,23 @@ const (
 	// forwardBytes is about the most events, as JSON, that one message carries.
 	// It is above a frame, so only a Go caller's Ingest is ever split.
 	forwardBytes = 32 << 20
-	// forwardTimeout outlasts a takeover. A drain waits for the host too.
+	// forwardTimeout outlasts a takeover, and slowTimeout is for the methods of [isSlow].
 	forwardTimeout = 20 * time.Second
-	drainTimeout   = 5 * time.Minute
+	slowTimeout    = 5 * time.Minute
 )
 
-// clients are an instance's ways into the inbox. The owner serves each one's
-// calls in turn, so a drain, which waits for the host, has a way of its own.
-type clients struct{ quick, drains *inbox.Client }
+// clients are an instance's two clients of the inbox. The owner serves each client's
+// calls in turn, so the slow methods have one of their own, and hold up no other call.
+type clients struct{ quick, slow *inbox.Client }
 
 func newClients(store storage.Store, instance uint64) *clients {
 	id := strconv.FormatUint(instance, 36)
-	return &clients{inbox.NewClient(store, id), inbox.NewClient(store, id+"-drain")}
+	return &clients{inbox.NewClient(store, id), inbox.NewClient(store, id+"-slow")}
 }
 
 func (c *clients) wake() {
 	c.quick.Wake()
-	c.drains.Wake()
+	c.slow.Wake()
 }
 
 // A message is a request to the owner, or its reply.
@@ -46,6 +46,7 @@ type message struct {
 	Sentinel  int // a position in sentinels, which the error wraps
 }
 
+// sentinels are the errors that a caller can still match after the inbox has carried them.
 var sentinels = []error{nil, ErrInvalid, ErrBacklogFull, ErrUnknownID}
 
 // encode and decode use the fields' JSON names, which never change.
@@ -80,7 +81,7 @@ func (op operation[In, Out]) forward(ctx context.Context, inst *Instance, in In)
 	defer failOnPanic(&err)
 	client, timeout := inst.clients.quick, forwardTimeout
 	if isSlow(op.name) {
-		client, timeout = inst.clients.drains, drainTimeout
+		client, timeout = inst.clients.slow, slowTimeout
 	}
 	wait, cancel := context.WithTimeoutCause(ctx, timeout, storageError(fmt.Errorf("the namespace's owner gave no answer in %v", timeout)))
 	defer cancel()

@@ -84,7 +84,7 @@ func Open(ctx context.Context, store storage.Store, options config.Options) (*In
 
 	id := newInstanceID()
 	_, classifies := options.Host.(event.Classifier)
-	held := lease.New(store, lease.Options{
+	ownerLease := lease.New(store, lease.Options{
 		Instance: id, Passive: options.Host == nil, Timeout: storeTimeout,
 		OnRecovery: func() { options.Logger.Error("the store's head was damaged, and has been replaced with nothing lost") },
 	})
@@ -92,7 +92,7 @@ func Open(ctx context.Context, store storage.Store, options config.Options) (*In
 	if options.KeepText != nil {
 		keepTextMS = new(options.KeepText.Milliseconds())
 	}
-	e := engine.New(held, compiled, engine.Options{
+	e := engine.New(ownerLease, compiled, engine.Options{
 		Instance: id, Classifies: classifies, Arrivals: options.Journal != "", KeepTextMS: keepTextMS,
 		RetryMinMS: timer.MinInterval.Milliseconds(), RetryMaxMS: timer.MaxInterval.Milliseconds(),
 	})
@@ -103,7 +103,7 @@ func Open(ctx context.Context, store storage.Store, options config.Options) (*In
 		inst.config.Store(new(options.Config.Clone()))
 	}
 	inst.policy.Store(compiled)
-	l := newLoop(inst, held, e, options)
+	l := newLoop(inst, ownerLease, e, options)
 	l.expireJournal(compiled)
 	inst.journal, inst.journalDir = l.observer.journal, cmp.Or(l.observer.journal.Dir(), options.Journal)
 	inst.stopping, inst.stop = context.WithCancel(context.Background())

@@ -36,16 +36,19 @@ var (
 	RemoveSilence = onOwner("RemoveSilence", operators, object[ID]("id"), inOneStep(removeSilence))
 	ListEvents    = onOwner("ListEvents", operators, closedObject[event.Query], listEvents)
 	ListTurns     = onOwner("ListTurns", operators, closedObject[event.TurnQuery], listTurns)
-	Erase         = onOwner("Erase", operators, closedObject[event.Erasure], erase)
+	Erase         = onOwner(eraseName, operators, closedObject[event.Erasure], erase)
 
 	Feedback       = onOwner("Feedback", operators, decodeFeedback, giveFeedback)
 	ForgetFeedback = onOwner("ForgetFeedback", operators, closedObject[event.FeedbackScope], inOneStep(forgetFeedback))
 )
 
-const drainName = "Drain"
+const (
+	drainName = "Drain"
+	eraseName = "Erase"
+)
 
 // isSlow reports whether a method may take minutes. The inbox keeps those apart from quick calls.
-func isSlow(name string) bool { return name == drainName || name == "Erase" }
+func isSlow(name string) bool { return name == drainName || name == eraseName }
 
 // These are the arguments and replies that package event has no type for.
 type (

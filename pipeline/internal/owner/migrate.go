@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/inbox"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/owner/lease"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/head"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
@@ -89,7 +90,7 @@ func copyAndClose(ctx context.Context, source, target *closedNamespace) (records
 	}
 	err = target.fill(ctx, "", source.head, func(visit func(string, []byte) error) error {
 		return source.store.Scan(ctx, "", func(key string, value []byte) error {
-			if !isMail(key) {
+			if !inbox.IsRecord(key) {
 				records++
 			}
 			return visit(key, value)
@@ -139,7 +140,8 @@ func Reuse(ctx context.Context, store storage.Store) (err error) {
 	switch {
 	case err != nil:
 	case n.head.Moved():
-		if err = n.erase(ctx, isMail); err == nil {
+		err = n.erase(ctx, inbox.IsRecord)
+		if err == nil {
 			err = store.Commit(ctx, n.head.Delete())
 		}
 	case n.head.Moving:

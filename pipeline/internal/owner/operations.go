@@ -46,7 +46,8 @@ func (op operation[In, Out]) Call(ctx context.Context, inst *Instance, in In) (O
 	return out, err
 }
 
-// local gives the operation to this instance's loop.
+// local gives the operation to this instance's loop. If the owner or the database changes
+// before any of it is done, it is tried again, up to three times in all.
 func (op operation[In, Out]) local(ctx context.Context, inst *Instance, in In) (result Out, err error) {
 	for range 3 {
 		// The loop may still write to out after ctx has ended, so it is read only
@@ -54,7 +55,8 @@ func (op operation[In, Out]) local(ctx context.Context, inst *Instance, in In) (
 		out := new(Out)
 		r := op.request(in, out)
 		r.ctx = ctx
-		if err = r.runOn(inst); err == nil {
+		err = r.runOn(inst)
+		if err == nil {
 			err = r.finishOn(ctx, inst)
 			return *out, err
 		}
@@ -67,6 +69,7 @@ func (op operation[In, Out]) local(ctx context.Context, inst *Instance, in In) (
 	return result, err
 }
 
+// runOn hands the request to the loop, and waits for the answer.
 func (r *request) runOn(inst *Instance) error {
 	if err := inst.mailbox.post(r); err != nil {
 		return err

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// collect takes what the mailbox has.
+// collect empties the mailbox: it gives the engine the host's replies, and queues the requests.
 func (l *loop) collect() {
 	requests, replies, closed := l.instance.mailbox.take()
 	l.closing = closed
@@ -21,7 +21,8 @@ func (l *loop) collect() {
 	// What is new goes first, so that a large call does not hold up a small one.
 	var fresh []*request
 	for _, r := range requests {
-		if !r.ingests { // It may erase a turn or change the settings, and no call is to follow that late.
+		if !r.ingests {
+			// The request may erase a turn or change the settings, which a prefetched call would ignore.
 			l.calls.slots.recall()
 		}
 		switch {
@@ -59,7 +60,7 @@ func (l *loop) dropAbandoned() {
 func (l *loop) failAll(err error) {
 	for _, r := range l.pending {
 		if retry, ok := errors.AsType[*retryError](err); ok && r.task.Begun {
-			r.done <- retry.cause // a part of it is stored where it began
+			r.done <- retry.cause // A part of it is stored already, so it must not start again elsewhere.
 		} else {
 			r.done <- err
 		}

@@ -30,7 +30,7 @@ const (
 type ownership struct {
 	lease     *lease.Lease
 	role      lease.Role
-	displaced bool      // when the store last answered
+	displaced bool      // the role was Displaced when the store last answered
 	stoodBy   bool      // the log last said that this instance stands by
 	acquireAt time.Time // when to try next to become the owner
 	lookedAt  time.Time
@@ -41,7 +41,8 @@ type ownership struct {
 	notified  bool // another instance has sent a notice since the last step
 }
 
-// handleNotice handles the store's notice from another instance.
+// handleNotice acts on a notice from another instance, which may mean a request or a
+// reply in the inbox, a standby's probe, or an owner that has left.
 func (l *loop) handleNotice() {
 	l.instance.clients.wake()
 	switch l.role {
@@ -49,7 +50,7 @@ func (l *loop) handleNotice() {
 		l.notified = true
 		signal(l.sweeps)
 	case lease.Standby:
-		l.acquireAt = l.lookedAt.Add(lookEvery) // the owner may have left
+		l.acquireAt = l.lookedAt.Add(lookEvery) // The owner may have left.
 	}
 }
 
@@ -76,6 +77,7 @@ func (l *loop) tryToOwn(ctx context.Context) {
 	// On a store with neither an inbox nor locks, requests wait out the lease.
 }
 
+// acquire makes one claim on the lease, and sets when to make the next.
 func (l *loop) acquire(ctx context.Context) {
 	notifier, shared := l.instance.store.(storage.Notifier)
 	_, locks := l.instance.store.(storage.Locker)
@@ -170,7 +172,7 @@ func (l *loop) storeFailed(err error) {
 	l.failAll(storageError(err))
 }
 
-// stepSucceeded notes a step that succeeded.
+// stepSucceeded notes what a step has shown: that the store works, and that the lease holds.
 func (l *loop) stepSucceeded(effects engine.Effects) {
 	l.notified = false
 	if !effects.Touched {
@@ -197,7 +199,7 @@ func (l *loop) release(ctx context.Context) error {
 		return err
 	})
 	if lease.Lost(err) {
-		return nil // another instance had already taken over
+		return nil // Another instance had already taken over.
 	} else if err != nil {
 		return storageError(fmt.Errorf("releasing the namespace: %w", err))
 	}

@@ -40,12 +40,12 @@ func (op operation[In, Out]) serve(ctx context.Context, inst *Instance, request 
 }
 
 // serveInbox sweeps the inbox whenever the loop says so, until the loop ends.
-// Drains and erasures have a sweep of their own, so that they hold up no other call.
+// The slow methods have a sweep of their own, so that they hold up no other call.
 func (inst *Instance) serveInbox(sweeps <-chan struct{}, ended <-chan struct{}, logger *slog.Logger) {
-	drainSweeps := make(chan struct{}, 1)
-	sweep := func(drains bool) {
+	slowSweeps := make(chan struct{}, 1)
+	sweep := func(slow bool) {
 		defer logPanic(logger, "the inbox")
-		ctx, cancel := context.WithTimeout(inst.stopping, drainTimeout)
+		ctx, cancel := context.WithTimeout(inst.stopping, slowTimeout)
 		defer cancel()
 		// Whoever still waits after a failure sends another notice.
 		_ = inbox.Serve(ctx, inst.store, func(ctx context.Context, data []byte) ([]byte, error) {
@@ -53,17 +53,17 @@ func (inst *Instance) serveInbox(sweeps <-chan struct{}, ended <-chan struct{}, 
 			if decode(data, &request) != nil {
 				request = message{}
 			}
-			if isSlow(request.Operation) == drains {
+			if isSlow(request.Operation) == slow {
 				return inst.answer(ctx, request)
 			}
-			if !drains {
-				signal(drainSweeps)
+			if !slow {
+				signal(slowSweeps)
 			}
 			return nil, errOtherSweep
 		})
 		inst.clients.wake() // for what this instance asked before it became the owner
 	}
-	repeat := func(drains bool, asked <-chan struct{}, due <-chan time.Time) {
+	repeat := func(slow bool, asked <-chan struct{}, due <-chan time.Time) {
 		for {
 			select {
 			case <-asked:
@@ -71,12 +71,12 @@ func (inst *Instance) serveInbox(sweeps <-chan struct{}, ended <-chan struct{}, 
 			case <-ended:
 				return
 			}
-			sweep(drains)
+			sweep(slow)
 		}
 	}
-	var drainer sync.WaitGroup
-	defer drainer.Wait()
-	drainer.Go(func() { repeat(true, drainSweeps, nil) })
+	var slowServer sync.WaitGroup
+	defer slowServer.Wait()
+	slowServer.Go(func() { repeat(true, slowSweeps, nil) })
 	ticker := time.NewTicker(sweepEvery)
 	defer ticker.Stop()
 	repeat(false, sweeps, ticker.C)

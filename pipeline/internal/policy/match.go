@@ -6,12 +6,12 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
-// Matches reports whether a source has the name given, or the prefix of "prefix*".
-func Matches(pattern, source string) bool {
-	if prefix, ok := strings.CutSuffix(pattern, "*"); ok {
+// MatchesSource reports whether a source has the name given, or the prefix of "prefix*".
+func MatchesSource(given, source string) bool {
+	if prefix, ok := strings.CutSuffix(given, "*"); ok {
 		return strings.HasPrefix(source, prefix)
 	}
-	return pattern == source
+	return given == source
 }
 
 // IsChat reports whether e is something said, rather than a trigger or a

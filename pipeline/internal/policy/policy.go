@@ -163,7 +163,7 @@ func (p *Policy) Lane(lane work.Lane) *Lane { return &p.lanes[lane] }
 // Source returns the policy of the first entry that matches a source.
 func (p *Policy) Source(name string) *Source {
 	for i := range p.sources {
-		if Matches(p.sources[i].match, name) {
+		if MatchesSource(p.sources[i].match, name) {
 			return &p.sources[i]
 		}
 	}
@@ -183,7 +183,8 @@ func (p *Policy) Tick(c *Cadence, wall int64) (int64, bool) { return c.Next(wall
 // Other hours may hold it from then.
 func (p *Policy) Quiet(lane work.Lane, wall int64) (until int64, quiet bool) {
 	for _, hours := range p.lanes[lane].quiet {
-		if until, quiet = hours.Until(wall, p.zone); quiet {
+		until, quiet = hours.Until(wall, p.zone)
+		if quiet {
 			break
 		}
 	}

@@ -49,7 +49,8 @@ func newSenders(entries []string) Senders {
 		if !hasSource {
 			source, id = "*", entry
 		}
-		switch id = plainSender(id); {
+		id = plainSender(id)
+		switch {
 		case strings.Contains(entry, "*"):
 			s.globs = append(s.globs, senderGlob{pattern.NewGlob(source), pattern.NewGlob(id)})
 		case hasSource:

@@ -56,9 +56,9 @@ func New(cfg config.Config, options Options) (*Loop, error) {
 	if err != nil {
 		return nil, err
 	}
-	held := lease.New(memory.New(), lease.Options{Instance: 1})
-	e := engine.New(held, compiled, engine.Options{Instance: 1})
-	if _, err := held.Acquire(context.Background(), lease.Look, e.Load); err != nil {
+	ownerLease := lease.New(memory.New(), lease.Options{Instance: 1})
+	e := engine.New(ownerLease, compiled, engine.Options{Instance: 1})
+	if _, err := ownerLease.Acquire(context.Background(), lease.Look, e.Load); err != nil {
 		return nil, err
 	}
 	return &Loop{

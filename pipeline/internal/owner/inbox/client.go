@@ -12,8 +12,8 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
-// reminder is how often a waiting call looks again by itself, in case a notice was lost.
-const reminder = 500 * time.Millisecond
+// pollEvery is how often a waiting call looks again by itself, in case a notice was lost.
+const pollEvery = 500 * time.Millisecond
 
 // A Client sends requests to the owner. It is safe for concurrent use, and has
 // no goroutine of its own.
@@ -57,7 +57,7 @@ func (c *Client) Call(ctx context.Context, request []byte) (reply []byte, err er
 		return nil, err
 	}
 	this := newCall(c.name, c.calls.Add(1))
-	sent := letter{this.request(), newEnvelope(statusOK, request)}
+	sent := message{this.request(), newEnvelope(statusOK, request)}
 	err = sent.send(ctx, c.store, request, storage.Batch{})
 	var answer []byte
 	if err == nil {
@@ -86,7 +86,7 @@ func (c *Client) Call(ctx context.Context, request []byte) (reply []byte, err er
 
 // await returns the reply's stored envelope.
 func (c *Client) await(ctx context.Context, this call) ([]byte, error) {
-	ticker := time.NewTicker(reminder)
+	ticker := time.NewTicker(pollEvery)
 	defer ticker.Stop()
 	notify(ctx, c.store)
 	for gone := false; ; {
@@ -120,12 +120,12 @@ func (c *Client) read(ctx context.Context, this call, answer []byte) ([]byte, er
 	case e.Status == statusDamaged:
 		return nil, fmt.Errorf("request: %w", ErrDamaged)
 	}
-	return letter{this.reply(), e}.body(ctx, c.store)
+	return message{this.reply(), e}.body(ctx, c.store)
 }
 
 // withdraw deletes a request, however much of it was stored, and returns the
 // envelope of a reply that came first. None can come afterwards.
-func (c *Client) withdraw(ctx context.Context, sent letter) (answer []byte) {
+func (c *Client) withdraw(ctx context.Context, sent message) (answer []byte) {
 	deletes := append(sent.deletes(), storage.Write{Key: sent.draft().key})
 	_ = c.store.Commit(ctx, storage.Batch{Writes: deletes})
 	answer, _ = c.store.Get(ctx, callOf(sent.key).reply())

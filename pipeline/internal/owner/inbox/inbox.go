@@ -44,9 +44,13 @@ var (
 )
 
 const (
-	mailPrefix = "inbox/mail/"
-	partPrefix = "inbox/part/"
+	prefix         = "inbox/"
+	envelopePrefix = prefix + "mail/"
+	partPrefix     = prefix + "part/"
 )
+
+// IsRecord reports whether a key is the inbox's, and so no part of the namespace's state.
+func IsRecord(key string) bool { return strings.HasPrefix(key, prefix) }
 
 // A call is the "CLIENT/CALL" in the keys of one request and its reply.
 type call string
@@ -59,7 +63,7 @@ func newCall(client string, number uint64) call {
 // callOf returns the call that an envelope's key belongs to. A stray key gives a
 // call that owns nothing.
 func callOf(key string) call {
-	return call(strings.TrimPrefix(key[:strings.LastIndexByte(key, '/')], mailPrefix))
+	return call(strings.TrimPrefix(key[:strings.LastIndexByte(key, '/')], envelopePrefix))
 }
 
 func (c call) client() string {
@@ -67,9 +71,9 @@ func (c call) client() string {
 	return client
 }
 
-func (c call) request() string        { return mailPrefix + string(c) + "/request" }
-func (c call) reply() string          { return mailPrefix + string(c) + "/reply" }
-func (c call) draft(id uint64) string { return fmt.Sprintf("%s%s/draft-%x", mailPrefix, c, id) }
+func (c call) request() string        { return envelopePrefix + string(c) + "/request" }
+func (c call) reply() string          { return envelopePrefix + string(c) + "/reply" }
+func (c call) draft(id uint64) string { return fmt.Sprintf("%s%s/draft-%x", envelopePrefix, c, id) }
 func (c call) parts() string          { return partPrefix + string(c) + "/" }
 
 func (c call) part(id uint64, n int) string { return fmt.Sprintf("%s%x/%d", c.parts(), id, n) }

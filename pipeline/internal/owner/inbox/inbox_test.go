@@ -199,7 +199,7 @@ func TestFailedHandlingLeavesTheRequestsInOrder(t *testing.T) {
 		if Serve(w.Context(), w.owner, func(context.Context, []byte) ([]byte, error) { panic("bug") }) == nil {
 			w.Error("a panic gave no error")
 		}
-		if left := w.keys(mailPrefix); len(left) != 2 {
+		if left := w.keys(envelopePrefix); len(left) != 2 {
 			w.Errorf("waiting: %v", left)
 		}
 		w.sweep()
@@ -286,7 +286,7 @@ func TestAnExpiredRequestIsNotHandled(t *testing.T) {
 
 func TestDamageBlocksNothingElse(t *testing.T) {
 	for name, damage := range map[string]func(w world){
-		"envelope":     func(w world) { w.set(w.keys(mailPrefix)[0], []byte("junk")) },
+		"envelope":     func(w world) { w.set(w.keys(envelopePrefix)[0], []byte("junk")) },
 		"changed part": func(w world) { w.set(w.keys(partPrefix)[0], []byte("junk")) },
 		"missing part": func(w world) { w.set(w.keys(partPrefix)[0], nil) },
 	} {
@@ -301,8 +301,8 @@ func TestDamageBlocksNothingElse(t *testing.T) {
 					}
 					damage(w)
 					if target == "request" {
-						w.set(mailPrefix+"stray", []byte("junk"))
-						w.set(mailPrefix+"request", []byte("junk"))
+						w.set(envelopePrefix+"stray", []byte("junk"))
+						w.set(envelopePrefix+"request", []byte("junk"))
 						w.sweep()
 					}
 					damaged(ErrDamaged)

@@ -23,9 +23,9 @@ const clientsAtOnce = 8
 // clients' concurrently. If handle fails, that request and the client's later
 // ones stay for the next sweep. Serve returns the first error once all is done.
 func Serve(ctx context.Context, store storage.Store, handle func(ctx context.Context, request []byte) (reply []byte, err error)) error {
-	s := sweep{store: store, handle: handle, mail: map[string][]byte{}}
-	err := store.Scan(ctx, mailPrefix, func(key string, value []byte) error {
-		s.mail[key] = value
+	s := sweep{store: store, handle: handle, envelopes: map[string][]byte{}}
+	err := store.Scan(ctx, envelopePrefix, func(key string, value []byte) error {
+		s.envelopes[key] = value
 		return nil
 	})
 	if err == nil {
@@ -38,17 +38,17 @@ func Serve(ctx context.Context, store storage.Store, handle func(ctx context.Con
 }
 
 type sweep struct {
-	store  storage.Store
-	handle func(context.Context, []byte) ([]byte, error)
-	mail   map[string][]byte // stored envelopes by key
+	store     storage.Store
+	handle    func(context.Context, []byte) ([]byte, error)
+	envelopes map[string][]byte // as stored, by key
 }
 
 func (s sweep) run(ctx context.Context) error {
 	var leftovers []string
 	queues := map[string][]call{}
-	for _, key := range slices.Sorted(maps.Keys(s.mail)) {
+	for _, key := range slices.Sorted(maps.Keys(s.envelopes)) {
 		c := callOf(key)
-		e, damage := decodeEnvelope(s.mail[key])
+		e, damage := decodeEnvelope(s.envelopes[key])
 		switch waiting := key == c.request(); {
 		case damage == nil && e.expired(), damage != nil && !waiting:
 			leftovers = append(leftovers, key)
@@ -64,7 +64,7 @@ func (s sweep) run(ctx context.Context) error {
 	var err error
 	for _, key := range leftovers {
 		if err == nil {
-			err = erase(ctx, s.store, key, s.mail[key])
+			err = erase(ctx, s.store, key, s.envelopes[key])
 		}
 	}
 	return errors.Join(group.Wait(), err)
@@ -90,8 +90,8 @@ func (s sweep) serveClient(ctx context.Context, queue []call) (err error) {
 }
 
 func (s sweep) serve(ctx context.Context, c call) error {
-	e, damage := decodeEnvelope(s.mail[c.request()])
-	request := letter{c.request(), e}
+	e, damage := decodeEnvelope(s.envelopes[c.request()])
+	request := message{c.request(), e}
 	if damage != nil {
 		if err := eraseParts(ctx, s.store, c); err != nil {
 			return err
@@ -116,10 +116,10 @@ func (s sweep) serve(ctx context.Context, c call) error {
 
 // answer replaces a request with its reply, unless the client has withdrawn it
 // or another owner has answered.
-func (s sweep) answer(ctx context.Context, request letter, status status, body []byte) error {
-	reply := letter{callOf(request.key).reply(), newEnvelope(status, body)}
+func (s sweep) answer(ctx context.Context, request message, status status, body []byte) error {
+	reply := message{callOf(request.key).reply(), newEnvelope(status, body)}
 	err := reply.send(ctx, s.store, body, storage.Batch{
-		Conditions: []storage.Condition{{Key: request.key, Value: s.mail[request.key]}},
+		Conditions: []storage.Condition{{Key: request.key, Value: s.envelopes[request.key]}},
 		Writes:     request.deletes(),
 	})
 	if err == nil {

@@ -14,16 +14,16 @@ import (
 // envelopes and the deletes.
 const partsPerBatch = 7
 
-// A letter is an envelope under its key.
-type letter struct {
+// A message is an envelope under its key.
+type message struct {
 	key string
 	envelope
 }
 
-// send stores a letter and its body. The envelope appears in the last commit,
+// send stores a message and its body. The envelope appears in the last commit,
 // together with whatever is in last. Until then a draft envelope stands in
 // for it, so that a sweep can find the parts if the sender dies.
-func (l letter) send(ctx context.Context, store storage.Store, body []byte, last storage.Batch) error {
+func (l message) send(ctx context.Context, store storage.Store, body []byte, last storage.Batch) error {
 	c, encoded := callOf(l.key), l.encode()
 	parts := make([]storage.Write, l.parts())
 	for n := range parts {
@@ -48,8 +48,8 @@ func (l letter) send(ctx context.Context, store storage.Store, body []byte, last
 	return store.Commit(ctx, last)
 }
 
-// body reads a letter's body. A part that is gone gives [ErrDamaged].
-func (l letter) body(ctx context.Context, store storage.Store) ([]byte, error) {
+// body reads a message's body. A part that is gone gives [ErrDamaged].
+func (l message) body(ctx context.Context, store storage.Store) ([]byte, error) {
 	body := append(make([]byte, 0, l.Bytes), l.inline...)
 	for n := range l.parts() {
 		part, err := store.Get(ctx, callOf(l.key).part(l.ID, n))
@@ -67,8 +67,8 @@ func (l letter) body(ctx context.Context, store storage.Store) ([]byte, error) {
 	return body, nil
 }
 
-// deletes returns the writes that delete a letter and its parts.
-func (l letter) deletes() []storage.Write {
+// deletes returns the writes that delete a message and its parts.
+func (l message) deletes() []storage.Write {
 	deletes := []storage.Write{{Key: l.key}}
 	for n := range l.parts() {
 		deletes = append(deletes, storage.Write{Key: callOf(l.key).part(l.ID, n)})
@@ -76,8 +76,8 @@ func (l letter) deletes() []storage.Write {
 	return deletes
 }
 
-// draft returns the letter that stands for l while it is being sent.
-func (l letter) draft() letter { return letter{callOf(l.key).draft(l.ID), l.envelope} }
+// draft returns the message that stands for l while it is being sent.
+func (l message) draft() message { return message{callOf(l.key).draft(l.ID), l.envelope} }
 
 // eraseParts deletes a call's parts when no envelope says which they are.
 func eraseParts(ctx context.Context, store storage.Store, c call) error {
@@ -86,7 +86,7 @@ func eraseParts(ctx context.Context, store storage.Store, c call) error {
 	})
 }
 
-// erase deletes the letter that is stored as value under key, even a damaged one,
+// erase deletes the message that is stored as value under key, even a damaged one,
 // unless it has gone already.
 func erase(ctx context.Context, store storage.Store, key string, value []byte) error {
 	e, err := decodeEnvelope(value)
@@ -97,7 +97,7 @@ func erase(ctx context.Context, store storage.Store, key string, value []byte) e
 	}
 	err = store.Commit(ctx, storage.Batch{
 		Conditions: []storage.Condition{{Key: key, Value: value}},
-		Writes:     letter{key, e}.deletes(),
+		Writes:     message{key, e}.deletes(),
 	})
 	if errors.Is(err, storage.ErrConflict) {
 		return nil

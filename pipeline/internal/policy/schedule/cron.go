@@ -66,18 +66,21 @@ func (f cronField) parse(term string) (members set, ok bool) {
 	span, stepText, stepped := strings.Cut(term, "/")
 	step := int64(1)
 	if stepped {
-		if step, ok = parseNumber(stepText); !ok || step == 0 {
+		step, ok = parseNumber(stepText)
+		if !ok || step == 0 {
 			return 0, false
 		}
 	}
 	first, last := f.low, f.high
 	if span != "*" {
 		firstText, lastText, ranged := strings.Cut(span, "-")
-		if first, ok = parseNumber(firstText); !ok {
+		first, ok = parseNumber(firstText)
+		if !ok {
 			return 0, false
 		}
 		if ranged {
-			if last, ok = parseNumber(lastText); !ok {
+			last, ok = parseNumber(lastText)
+			if !ok {
 				return 0, false
 			}
 		} else if step == 1 {
@@ -105,7 +108,8 @@ func (c cron) next(now int64, zone *time.Location) (int64, bool) {
 	for at := now + 1; ; {
 		offset, _, end := period(at, zone)
 		match, ok := c.firstMatch(wall(at + offset))
-		if at = int64(match) - offset; !ok || at < end {
+		at = int64(match) - offset
+		if !ok || at < end {
 			return at, ok
 		}
 		at = end

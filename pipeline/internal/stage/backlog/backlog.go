@@ -21,10 +21,10 @@ type Backlog struct {
 	Bodies  *bodies.Bodies // the events themselves
 	Ledger  *ledger.Ledger // the outcomes
 	Recent  *recent.Events // the ids and features of the latest events
-	Lines   *KeptLines     // the text that those keep
-	Purge   *Purge         // of what is deleted and still stored
+	Lines   *KeptLines     // which of those entries keep a line of text
+	Purge   *Purge         // the removal from the store of what has been deleted
 	Log     *table.Log     // saves every table
-	Context *ambient.Kept  // by thread
+	Context *ambient.Kept  // each thread's context
 	Seed    work.Seed
 
 	// Places has the stage that holds each kind of batch.

@@ -22,7 +22,7 @@ const (
 type KeptLines struct {
 	KeepMS int64
 
-	any      bool   // some entry may have a line
+	some     bool   // whether any entry may have a line
 	oldest   uint64 // no entry below this number has one
 	oldestAt int64  // and no line is older than this
 }
@@ -30,7 +30,7 @@ type KeptLines struct {
 // Fields implements [record.Value].
 func (k *KeptLines) Fields(c *record.Coder) {
 	record.Int(c, &k.KeepMS)
-	record.Bool(c, &k.any)
+	record.Bool(c, &k.some)
 	record.Uint(c, &k.oldest)
 	record.Int(c, &k.oldestAt)
 }
@@ -79,8 +79,8 @@ func (s *Backlog) lineToKeep(e *event.Event) string {
 	if k.KeepMS == 0 {
 		return ""
 	}
-	if !k.any {
-		k.any, k.oldest, k.oldestAt = true, s.Recent.Next(), s.Clock.Now
+	if !k.some {
+		k.some, k.oldest, k.oldestAt = true, s.Recent.Next(), s.Clock.Now
 	}
 	return firstLine(e)
 }
@@ -88,7 +88,7 @@ func (s *Backlog) lineToKeep(e *event.Event) string {
 // changeLine applies its author's edit or delete to the kept line of an event. Without
 // an amendment, it erases the line.
 func (s *Backlog) changeLine(target event.Ref, amendment *event.Event) {
-	if !s.Lines.any || s.Err != nil {
+	if !s.Lines.some || s.Err != nil {
 		return
 	}
 	entry, err := s.Recent.Find(target, s.Clock.Now)
@@ -122,7 +122,7 @@ func (s *Backlog) ExpireLines() bool {
 // ExpireLinesNow is ExpireLines without the grace.
 func (s *Backlog) ExpireLinesNow() bool {
 	k, cutoff := s.Lines, s.Clock.Now-s.Lines.KeepMS
-	if !k.any || k.oldestAt > cutoff {
+	if !k.some || k.oldestAt > cutoff {
 		return false
 	}
 	next, err := s.Recent.Edit(k.oldest, func(e *recent.Entry) bool {
@@ -135,7 +135,7 @@ func (s *Backlog) ExpireLinesNow() bool {
 	})
 	s.Fail(err)
 	if k.oldestAt <= cutoff {
-		k.oldest, k.any = next, next < s.Recent.Next()
+		k.oldest, k.some = next, next < s.Recent.Next()
 	}
 	s.PurgeWithin(0)
 	s.RootChanged = true

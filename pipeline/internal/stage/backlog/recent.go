@@ -19,6 +19,6 @@ func (s *Backlog) Remember(a *analysis.Analysis, body uint64) {
 // ExpireRecent erases some expired entries of recent events, and reports whether it did.
 func (s *Backlog) ExpireRecent() bool {
 	changed, err := s.Recent.Expire(s.Clock.Now)
-	s.Err = err
+	s.Fail(err)
 	return changed
 }

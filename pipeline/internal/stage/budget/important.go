@@ -6,9 +6,9 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 )
 
-// mostImportant bounds how many important events a digest holds before it stops taking
+// maxImportant bounds how many important events a digest holds before it stops taking
 // more from the next one, since taking each walks that list.
-const mostImportant = 200
+const maxImportant = 200
 
 // putImportantFirst moves to the front of a digest that is about to go the important
 // events that the budget has put off: those further back in it, and those that wait for
@@ -20,7 +20,7 @@ func (s *Keeper) putImportantFirst(b *work.Batch, turn *event.Turn) bool {
 	}
 	held, inOrder := s.countImportant(b)
 	next := s.digest.Waiting()
-	late := s.findImportant(next, mostImportant-held)
+	late := s.findImportant(next, maxImportant-held)
 	if inOrder && len(late) == 0 {
 		return false
 	}

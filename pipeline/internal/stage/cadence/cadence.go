@@ -157,9 +157,9 @@ func (s *Entries) putOff(b *work.Batch, due int64) {
 // holdWhileQuiet holds an entry until quiet hours end. A large one stays due until all of
 // its events have been marked.
 func (s *Entries) holdWhileQuiet(b *work.Batch, until int64) {
-	if b.Is(work.QuietHeld) || s.set.Update(b, eventsAtOnce, func(v *work.History) {
-		v.Rules |= work.QuietHours
-		v.Defer(event.ReasonScheduledCadence)
+	if b.Is(work.QuietHeld) || s.set.Update(b, eventsAtOnce, func(h *work.History) {
+		h.Rules |= work.QuietHours
+		h.Defer(event.ReasonScheduledCadence)
 	}) {
 		b.Flags |= work.QuietHeld
 		s.putOff(b, until)

@@ -16,28 +16,28 @@ type Settled struct {
 
 // Outcome returns the event's outcome.
 func (s *Settled) Outcome() event.Outcome {
-	f, v := &s.Stored, &s.Stored.History
+	stored, history := &s.Stored, &s.Stored.History
 	o := event.Outcome{
-		Event: s.Ref, Disposition: f.Disposition, Reason: f.Reason, AtMS: f.AtMS, TurnID: f.TurnID,
-		Repeats: uint32(v.Repeats()), Deferred: v.Deferred(), Rules: v.RuleNames(),
+		Event: s.Ref, Disposition: stored.Disposition, Reason: stored.Reason, AtMS: stored.AtMS, TurnID: stored.TurnID,
+		Repeats: uint32(history.Repeats()), Deferred: history.Deferred(), Rules: history.RuleNames(),
 	}
-	if f.TurnID != "" {
-		o.Lane = f.Lane.Name()
+	if stored.TurnID != "" {
+		o.Lane = stored.Lane.Name()
 	}
-	if v.Score() >= 0 {
-		o.Score = new(uint32(v.Score()))
+	if history.Score() >= 0 {
+		o.Score = new(uint32(history.Score()))
 	}
 	return o
 }
 
 // Explanation returns the event's outcome together with its history.
 func (s *Settled) Explanation() event.Explanation {
-	v := &s.Stored.History
-	x := event.Explanation{Outcome: new(s.Outcome()), Class: v.Class(), Attempts: s.Stored.Attempts, DeadLetter: s.DeadLetter}
-	if v.Score() >= 0 {
-		x.Terms = new(v.Terms())
+	history := &s.Stored.History
+	x := event.Explanation{Outcome: new(s.Outcome()), Class: history.Class(), Attempts: s.Stored.Attempts, DeadLetter: s.DeadLetter}
+	if history.Score() >= 0 {
+		x.Terms = new(history.Terms())
 	}
-	x.Labels, _ = v.Figure(event.RuleLearned)
+	x.Labels, _ = history.Figure(event.RuleLearned)
 	x.Why = Why(x)
 	return x
 }

@@ -72,17 +72,20 @@ func nextField(text []byte, from int) (f field, end int) {
 	var h uint64
 	for length := 0; start < end; {
 		class, size := words.First(text[start:])
-		if h = words.Chain(h, words.Hash(text[start:start+size])); class != words.Digit {
+		h = words.Chain(h, words.Hash(text[start:start+size]))
+		if class != words.Digit {
 			f.digits = false
 		}
-		if length++; length == startLetters {
+		length++
+		if length == startLetters {
 			f.start = short(h)
 		}
 		if class == words.Single && length >= 2 && length-2 < len(f.heads) {
 			f.heads[length-2] = short(h)
 		}
 		f.whole = short(h)
-		if start += size; start == end {
+		start += size
+		if start == end {
 			if next, nextEnd := words.Next(text, end); next < nextEnd && joins(text[end:next]) {
 				start, end = next, nextEnd
 			}

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 )
 
 const (
@@ -131,7 +132,7 @@ func (t *Talk) personSpeaks(e *event.Event, m moment) (heard bool) {
 		t.remarkLeft--
 	}
 
-	isAddressed := e.Addressed || e.Kind == event.KindMention
+	isAddressed := policy.IsAddressed(e)
 	switch {
 	case p.bot:
 	case isAddressed || a.agent.isAddress(), !turned && t.isUnderAgent(p, m):

@@ -82,7 +82,8 @@ func (l *Lanes) overtaken(lane work.Lane, b *work.Batch) (earlier []*work.Batch,
 			if context := l.set.Context(other); context != nil {
 				size += context.Len()
 			}
-			if size++; size > maxOvertaken {
+			size++
+			if size > maxOvertaken {
 				return earlier, false
 			}
 		}

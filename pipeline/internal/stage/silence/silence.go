@@ -110,19 +110,19 @@ func (s *Silences) List(wall int64) []event.Silence {
 
 // Digest sends an event that a silence matches to the digest.
 func (s *Silences) Digest(f *decide.Facts) decide.Decision {
-	if s.catches(f.Event, f.Clock.Wall) {
+	if s.matches(f.Event, f.Clock.Wall) {
 		return decide.Digest(event.ReasonNoise).By(event.RuleSilenced)
 	}
 	return decide.Pass
 }
 
-// catches reports whether a silence in force matches e.
-func (s *Silences) catches(e *event.Event, wall int64) bool {
+// matches reports whether a silence in force matches e.
+func (s *Silences) matches(e *event.Event, wall int64) bool {
 	if s.rows.Len() == 0 {
 		return false
 	}
 	for _, r := range s.rows.All() {
-		if r.inForce(wall) && (r.Source == "" || policy.Matches(r.Source, e.Source)) &&
+		if r.inForce(wall) && (r.Source == "" || policy.MatchesSource(r.Source, e.Source)) &&
 			(r.Conversation == "" || policy.MatchesName(r.Conversation, e.Conversation)) &&
 			(r.Sender == "" || policy.MatchesSender(r.Sender, e.Sender.ID)) {
 			return true

@@ -93,7 +93,8 @@ func (s *Builder) Build(b *work.Batch) (turn event.Turn, refs []event.Ref, whole
 	turn = event.Turn{Lane: b.Lane.Name(), Events: s.events(b)}
 	for it := range s.Set.Items(b) {
 		ref := s.Ref(it)
-		if refs = append(refs, ref); it.Is(work.Unacked) && ref.ID != "" {
+		refs = append(refs, ref)
+		if it.Is(work.Unacked) && ref.ID != "" {
 			turn.PlatformAcks = append(turn.PlatformAcks, ref)
 		}
 	}

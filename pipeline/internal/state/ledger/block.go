@@ -61,17 +61,17 @@ type outcomesRecord struct {
 func (r *outcomesRecord) Fields(c *record.Coder) {
 	record.Uint(c, &r.block)
 	var turnID string
-	record.Slice(c, &r.outcomes, func(f *Outcome) {
-		same := f.TurnID == turnID
+	record.Slice(c, &r.outcomes, func(o *Outcome) {
+		same := o.TurnID == turnID
 		record.Bool(c, &same)
 		if same {
-			f.TurnID = ""
+			o.TurnID = ""
 		}
-		f.Fields(c)
+		o.Fields(c)
 		if same {
-			f.TurnID = turnID
+			o.TurnID = turnID
 		}
-		turnID = f.TurnID
+		turnID = o.TurnID
 	})
 	c.Require(len(r.outcomes) == blockEntries)
 }

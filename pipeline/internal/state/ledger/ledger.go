@@ -84,6 +84,7 @@ func New(marks *Marks, store record.Reader) *Ledger {
 // Tables returns the tables to save.
 func (l *Ledger) Tables() (open, sources table.Table) { return l.open, l.sources }
 
+// widen returns the number of a remembered outcome, given the low 32 bits that the index holds.
 func (l *Ledger) widen(low uint32) uint64 { return l.marks.Keys + uint64(low-uint32(l.marks.Keys)) }
 
 func (l *Ledger) block(number uint64) *block {
@@ -194,8 +195,8 @@ func (l *Ledger) Expire(r Retention, now int64) (outcomes uint64, changed bool) 
 	return m.Outcomes - before.Outcomes, *m != before
 }
 
-// Expired counts the outcomes that went at the end of their time, and
-// Forgotten those that went early or were lost to damage.
+// Expired counts the outcomes that went at the end of their time, and those that were
+// forgotten early or lost to damage.
 func (l *Ledger) Expired() (expired, forgotten uint64) {
 	return l.marks.Outcomes - l.marks.Forgotten, l.marks.Forgotten + l.lost
 }

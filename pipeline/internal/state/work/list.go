@@ -184,19 +184,19 @@ func (s *Set) Cut(b *Batch, n int) *Batch {
 
 // Defer notes on every item of a batch a reason for which it was put off.
 func (s *Set) Defer(b *Batch, reason event.Reason) {
-	s.update(b, func(v *History) { v.Defer(reason) })
+	s.update(b, func(h *History) { h.Defer(reason) })
 }
 
 // Mark notes a rule on every item of a batch.
 func (s *Set) Mark(b *Batch, rule Rules) {
-	s.update(b, func(v *History) { v.Rules |= rule })
+	s.update(b, func(h *History) { h.Rules |= rule })
 }
 
 // Classify notes the host's class on every scored item of a batch.
 func (s *Set) Classify(b *Batch, class event.Class) {
-	s.update(b, func(v *History) {
-		if v.Score() >= 0 {
-			v.SetClass(class)
+	s.update(b, func(h *History) {
+		if h.Score() >= 0 {
+			h.SetClass(class)
 		}
 	})
 }

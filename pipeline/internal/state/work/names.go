@@ -1,6 +1,8 @@
 package work
 
 import (
+	"encoding/binary"
+
 	"github.com/zeebo/xxh3"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -44,8 +46,7 @@ func (s Seed) Names(e *event.Event) Names {
 // Pair returns the name of b within a.
 func Pair(a, b uint64) uint64 {
 	var bytes [16]byte
-	for i := range 8 {
-		bytes[i], bytes[8+i] = byte(a>>(8*i)), byte(b>>(8*i))
-	}
+	binary.LittleEndian.PutUint64(bytes[:], a)
+	binary.LittleEndian.PutUint64(bytes[8:], b)
 	return xxh3.Hash(bytes[:])
 }
