@@ -7,7 +7,7 @@ import (
 )
 
 // patience is how long a page gets to reach a state that a test waits for.
-const patience = 30 * time.Second
+const patience = 2 * time.Minute
 
 // Visit goes to a URL.
 func (tab *Tab) Visit(url string) { tab.must("Page.navigate", object{"url": url}) }

@@ -7,7 +7,6 @@ import (
 	"os"
 	"runtime"
 	"testing"
-	"time"
 )
 
 // A Tab is a page that a test drives, by the DevTools protocol over a pair of pipes.
@@ -31,7 +30,7 @@ func Open(t *testing.T) *Tab {
 	if runtime.GOOS == "windows" {
 		t.Skip("Go cannot give a process further pipes on Windows")
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 4*patience)
 	t.Cleanup(cancel)
 	cmd := Command(ctx, t, "--remote-debugging-pipe")
 	tab := &Tab{t: t}

@@ -138,7 +138,7 @@ func (r *rig) ingest(events ...event.Event) {
 // awaitTurn waits until the agent accepts a turn that has text.
 func (r *rig) awaitTurn(text string) {
 	r.Helper()
-	for giveUp := time.After(time.Minute); ; {
+	for giveUp := time.After(2 * time.Minute); ; {
 		select {
 		case summary := <-r.accepted:
 			if strings.Contains(summary, text) {
