@@ -84,7 +84,8 @@ func TestImportsRunOneWay(t *testing.T) {
 		{"the library links nothing of the command line or its server", "module", forCommandLine},
 		{"nor does the pipeline", "pipeline", forCommandLine},
 		{"the pipeline speaks no HTTP", "pipeline", func(dep string) bool { return dep == "net/http" }},
-		{"the pipeline needs no cgo", "pipeline", func(dep string) bool { return dep == "runtime/cgo" }},
+		// The standard library's net, which mime/multipart imports, builds with cgo or without.
+		{"the pipeline needs no cgo", "pipeline", func(dep string) bool { return !g[dep].standard && slices.Contains(g[dep].imports, "C") }},
 		{"the pipeline links no backend but memory", "pipeline", func(dep string) bool {
 			return under(dep, "storage") && dep != "storage" && !under(dep, "storage/memory", "storage/internal")
 		}},

@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"net/url"
 	"slices"
 	"strings"
 
@@ -9,35 +8,62 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// WrappedBody masks the credentials, for which remove is true, in a request body that
-// is not JSON. OpenHuman hands one over as the string payload.raw of an event's raw.
+// maxNesting is how many documents may lie inside each other, as JSON in a field of a form does.
+const maxNesting = 4
+
+// Body masks the credentials, for which remove is true, in a request body of unknown type:
+// XML, a URL-encoded or multipart form, JSON, or plain text. A body that has none is unchanged.
+func Body(body string, remove func(Member) bool) string {
+	m := bodyMasker{remove: remove}
+	masked := m.nested(body)
+	if strings.Contains(body, "=") && !strings.ContainsAny(strings.TrimSpace(body), " \r\n<") {
+		masked = m.form(masked)
+	}
+	return maskText(masked, remove)
+}
+
+// A bodyMasker masks the credentials in one document.
+type bodyMasker struct {
+	remove  func(Member) bool
+	nesting int // the documents around this one
+}
+
+// masks reports whether a named value is a credential that is to be masked.
+func (m bodyMasker) masks(name, value string) bool {
+	return value != "" && value != mask && IsCredential(name) && m.remove(Member{Name: name, Text: value})
+}
+
+// nested masks a text that may be a document, which its first characters show.
+func (m bodyMasker) nested(text string) string {
+	if m.nesting == maxNesting {
+		return text
+	}
+	m.nesting++
+	switch start := strings.TrimLeft(text, "\ufeff \t\r\n"); {
+	case strings.HasPrefix(start, "<"):
+		return m.xml(text)
+	case strings.HasPrefix(start, "--"):
+		return m.multipart(text)
+	case strings.HasPrefix(start, "{"), strings.HasPrefix(start, "["):
+		if kept := JSON([]byte(text), m.remove); kept != nil {
+			return string(kept)
+		}
+	}
+	return text
+}
+
+// WrappedBody is [Body] for the body that OpenHuman hands over, if it is not JSON, as the
+// string payload.raw of an event's raw.
 // If nothing is masked it returns raw itself.
 func WrappedBody(raw []byte, remove func(Member) bool) []byte {
 	body := gjson.GetBytes(raw, "payload.raw")
 	if body.Type != gjson.String {
 		return raw
 	}
-	masked := maskText(withoutFormJSON(body.Str, remove), remove)
+	masked := Body(body.Str, remove)
 	if masked == body.Str {
 		return raw
 	}
 	quoted, _ := jsontext.AppendQuote(nil, masked) // Invalid UTF-8 is replaced, which is all that it reports.
 	return slices.Concat(raw[:body.Index], quoted, raw[body.Index+len(body.Raw):])
-}
-
-// withoutFormJSON removes credentials from the fields of a form that hold JSON, as
-// Slack's "payload" does.
-func withoutFormJSON(body string, remove func(Member) bool) string {
-	fields := strings.Split(body, "&")
-	for i, field := range fields {
-		name, escaped, _ := strings.Cut(field, "=")
-		value, err := url.QueryUnescape(escaped)
-		if err != nil || !strings.HasPrefix(value, "{") {
-			continue
-		}
-		if kept := JSON([]byte(value), remove); kept != nil && len(kept) < len(value) {
-			fields[i] = name + "=" + url.QueryEscape(string(kept))
-		}
-	}
-	return strings.Join(fields, "&")
 }

@@ -38,13 +38,10 @@ func cloudEvent(ce gjson.Result) ([]event.Event, error) {
 	if err := lacks(ce, "specversion", "id", "source", "type"); err != nil {
 		return nil, err
 	}
+	ce = withMaskedData(ce)
 	origin, data := scalar(ce, "source"), ce.Get("data")
-	if encoded := ce.Get("data_base64"); encoded.Str != "" {
-		data = decodeData(encoded.Str, scalar(ce, "datacontenttype"))
-		// A credential must not be stored in Base64 either.
-		if stripped := redact.JSON([]byte(data.Raw), anyCredential); len(stripped) < len(data.Raw) {
-			ce = gjson.Parse(strings.Replace(ce.Raw, encoded.Raw, quoted(base64.StdEncoding.EncodeToString(stripped)), 1))
-		}
+	if encoded := ce.Get("data_base64").Str; encoded != "" {
+		data = decodeData(encoded, scalar(ce, "datacontenttype"))
 	}
 	return from(ce, event.Event{
 		ID:   escapeOrigin.Replace(origin) + "#" + scalar(ce, "id"),
@@ -52,6 +49,24 @@ func cloudEvent(ce gjson.Result) ([]event.Event, error) {
 		Conversation: origin, Thread: thread(scalar(ce, "subject", "partitionkey")),
 		Text: summarize(join(" ", scalar(ce, "type"), scalar(ce, "subject")), data),
 	}), nil
+}
+
+// withMaskedData masks the credentials in data that is held as a string or in Base64, where
+// the search of the event's JSON would not find them.
+func withMaskedData(ce gjson.Result) gjson.Result {
+	field := ce.Get("data")
+	body, encode := field.Str, func(body string) string { return body }
+	if encoded := ce.Get("data_base64"); encoded.Str != "" {
+		decoded, _ := base64.StdEncoding.DecodeString(encoded.Str) // What precedes a fault is still searched.
+		field, body = encoded, string(decoded)
+		encode = func(body string) string { return base64.StdEncoding.EncodeToString([]byte(body)) }
+	}
+	masked := redact.Body(body, anyCredential)
+	if masked == body {
+		return ce
+	}
+	replacement, _ := json.Marshal(encode(masked)) // A string cannot fail.
+	return gjson.Parse(strings.Replace(ce.Raw, field.Raw, string(replacement), 1))
 }
 
 // decodeData returns the JSON or the text in data_base64, and nothing for other types.

@@ -25,8 +25,12 @@ func freeFormCredential(m redact.Member) bool {
 }
 
 // isPlainWord recognises a member such as "token": "ETH", in which the word
-// means something other than a credential.
+// means something other than a credential. Another is a crawler's "start_url", which
+// lacks the key that Zoom's has.
 func isPlainWord(name, value string) bool {
 	const maxSymbolBytes = 5
+	if strings.EqualFold(name, "start_url") {
+		return !strings.Contains(value, "zak=")
+	}
 	return strings.EqualFold(name, "token") && value != "" && len(value) <= maxSymbolBytes
 }

@@ -33,6 +33,11 @@ func TestCredentials(t *testing.T) {
 		{"an installation", "sentry", `{"action":"created","data":{"installation":{"code":"SECRET"}}}`, false},
 		{"a project", "gitlab", `{"object_kind":"build","project":{"runners_token":"SECRET"}}`, false},
 		{"a checkout", "shopify", `{"id":1,"token":"SECRET","cart_token":"SECRET"}`, false},
+		{"an order's page", "shopify", `{"id":1,"order_status_url":"https://s.example/orders/SECRET/authenticate?key=SECRET"}`, false},
+		{"a cart's page", "shopify", `{"abandoned_checkout_url":"https://s.example/SECRET/recover"}`, false},
+		{"an invoice's pages", "stripe", `{"id":"evt_1","type":"invoice.paid","data":{"object":{"hosted_invoice_url":"SECRET","invoice_pdf":"SECRET","receipt_url":"SECRET"}}}`, false},
+		{"a meeting's link for its host", "json", `{"event":"meeting.created","payload":{"object":{"start_url":"https://zoom.example/s/1?zak=SECRET"}}}`, false},
+		{"data as XML", "cloudevents", `{"specversion":"1.0","id":"1","source":"/s","type":"t","data":"<password>SECRET</password>"}`, false},
 		{"a label", "alertmanager", `{"alerts":[{"labels":{"alertname":"Expiry","api_key":"SECRET"}}]}`, false},
 		{"data", "cloudevents", `{"specversion":"1.0","id":"1","source":"/s","type":"t","data":{"password":"SECRET"}}`, false},
 	} {

@@ -12,11 +12,8 @@ var linearVerbs = map[string]string{"create": "created", "update": "updated", "r
 
 // readLinear takes a webhook about a change of an issue, a comment or any other entity.
 func readLinear(r *Request) ([]event.Event, error) {
-	body, err := parse(r.Body)
+	body, err := parseHaving(r.Body, "type", "action")
 	if err != nil {
-		return nil, err
-	}
-	if err := lacks(body, "type", "action"); err != nil {
 		return nil, err
 	}
 	kind, action, data, actor := scalar(body, "type"), scalar(body, "action"), body.Get("data"), body.Get("actor")

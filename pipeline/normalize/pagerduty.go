@@ -10,11 +10,8 @@ import (
 
 // readPagerDuty takes a webhook of version 3.
 func readPagerDuty(r *Request) ([]event.Event, error) {
-	body, err := parse(r.Body)
+	body, err := parseHaving(r.Body, "event.id", "event.event_type")
 	if err != nil {
-		return nil, err
-	}
-	if err := lacks(body, "event.id", "event.event_type"); err != nil {
 		return nil, err
 	}
 	kind, data, actor := scalar(body, "event.event_type"), body.Get("event.data"), body.Get("event.agent")

@@ -33,7 +33,16 @@ func parse(body []byte) (gjson.Result, error) {
 	return gjson.Result{}, fmt.Errorf("is not valid JSON at byte %d of %d", offset, len(body))
 }
 
-var formStart = regexp.MustCompile(`^\w+=`)
+// parseHaving also requires a string or a number at each of paths.
+func parseHaving(body []byte, paths ...string) (gjson.Result, error) {
+	object, err := parse(body)
+	if err == nil {
+		err = lacks(object, paths...)
+	}
+	return object, err
+}
+
+var formStart = regexp.MustCompile(`^\w[\w%.\[\]-]*=`)
 
 // parseJSONOrForm also takes a URL-encoded form. Its field "payload" holds the
 // JSON, or else its fields are read as the members of an object.

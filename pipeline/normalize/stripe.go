@@ -14,11 +14,8 @@ var stripeFields = []string{
 // readStripe takes an event with a snapshot of its object, or a thin one that
 // only names it.
 func readStripe(r *Request) ([]event.Event, error) {
-	body, err := parse(r.Body)
+	body, err := parseHaving(r.Body, "id", "type")
 	if err != nil {
-		return nil, err
-	}
-	if err := lacks(body, "id", "type"); err != nil {
 		return nil, err
 	}
 	object := body.Get("data.object")

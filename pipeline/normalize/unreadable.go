@@ -26,16 +26,19 @@ func Plain(r Request) (event.Event, error) {
 }
 
 func readPlain(r *Request) ([]event.Event, error) {
-	body, err := parseJSONOrForm(r.Body)
+	body, err := parse(r.Body)
+	if err != nil { // Only JSON loses its credentials later, so any other body must lose them now.
+		body, err = parseJSONOrForm([]byte(redact.Body(string(r.Body), freeFormCredential)))
+	}
 	if err != nil || body.Type != gjson.JSON {
 		var wrapped struct {
 			Text   string `json:"body,omitempty"`
 			Binary []byte `json:"body_base64,omitempty"`
 		}
-		if utf8.Valid(r.Body) {
-			wrapped.Text = redact.Text(string(r.Body))
+		if masked := redact.Body(string(r.Body), anyCredential); utf8.ValidString(masked) {
+			wrapped.Text = masked
 		} else {
-			wrapped.Binary = []byte(redact.Text(string(r.Body)))
+			wrapped.Binary = []byte(masked)
 		}
 		object, _ := json.Marshal(wrapped) // These types cannot fail.
 		body = gjson.ParseBytes(object)

@@ -11,6 +11,8 @@ func TestPlainKeepsAnyBody(t *testing.T) {
 		{`{"title":"Disk full","api_key":"k"}`, "Disk full", `{"title":"Disk full"}`},
 		{`{"user":"ana","text":"hi"}`, "hi", `{"user":"ana","text":"hi"}`},
 		{`status=down&password=p`, "status=down", `{"status":"down"}`},
+		{`user%5Bpassword%5D=p&doc=%3Csecret%3Es%3C%2Fsecret%3E`, "doc=<secret>[redacted]</secret>", `{"doc":"\u003csecret\u003e[redacted]\u003c/secret\u003e"}`},
+		{`<token>t</token>`, "<token>[redacted]</token>", `{"body":"\u003ctoken\u003e[redacted]\u003c/token\u003e"}`},
 		{"db1 is down\n", "db1 is down", `{"body":"db1 is down\n"}`},
 		{`{"token":"t1","a`, `{"token":"[redacted]","a`, `{"body":"{\"token\":\"[redacted]\",\"a"}`},
 		{"\xff\x00", "body_base64=/wA=", `{"body_base64":"/wA="}`},
