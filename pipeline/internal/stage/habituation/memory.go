@@ -119,7 +119,11 @@ func (m memory) recall(c config.Habituation, source uint64, kind kinds.Kind, now
 		h.kind, h.runs = kind, h.runs[:0]
 	}
 	h.serial = latest + 1
-	h.add(run{now, uint32(how - note)}, cutoff)
+	next := run{at: now}
+	if how == occur {
+		next.count = 1
+	}
+	h.add(next, cutoff)
 	m.pages.Put(at.key, p, now+work.Wait(c.WindowMS))
 	return repeats, known
 }

@@ -9,13 +9,14 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/learning/model"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/tally"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/features"
 )
 
 // A Learner holds what a namespace has learned.
 type Learner struct {
 	lessons *table.Map[Lesson, *Lesson] // by event
-	copies  *table.Map[copies, *copies]
+	copies  tally.Tally                 // by source and text
 
 	// models has a key for each source that may have lessons. Its value is nil if the
 	// model has to be fitted again. The map is good for one hour, since lessons fade.
@@ -25,11 +26,11 @@ type Learner struct {
 
 // New returns a learner that has learned nothing.
 func New() *Learner {
-	return &Learner{lessons: table.NewMap[Lesson](64 + 4*features.Max), copies: table.NewMap[copies](40)}
+	return &Learner{lessons: table.NewMap[Lesson](64 + 4*features.Max), copies: tally.New(copyRows)}
 }
 
 // Tables returns the tables to save.
-func (l *Learner) Tables() (lessons, copies table.Table) { return l.lessons, l.copies }
+func (l *Learner) Tables() (lessons, copies table.Table) { return l.lessons, l.copies.Table() }
 
 // changed notes that the lessons of a source have changed.
 func (l *Learner) changed(source uint64) {

@@ -8,7 +8,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/flood"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/learning/model"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/reading"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/words"
@@ -20,7 +19,7 @@ const (
 	// promotingPoints are enough to promote a neutral event under the shipped settings.
 	promotingPoints = 15
 	mostPoints      = 100
-	// copyRows bounds the memory. A count that another pushes out starts again from zero.
+	// copyRows bounds the memory of texts whose copies are counted.
 	copyRows = 1 << 12
 )
 
@@ -85,29 +84,13 @@ func isNeverDemoted(f *decide.Facts) bool {
 	return policy.IsPerson(f.Event) || f.Reading().Severity >= reading.Critical && !isReminder
 }
 
-// copies counts how often one text has come lately.
-type copies struct {
-	key    uint64
-	events uint16
-}
-
-func (n *copies) Fields(c *record.Coder) {
-	record.Uint(c, &n.key)
-	record.Uint(c, &n.events)
-}
-
 // countCopy counts an event of a kind that is known to matter, and returns how many exact
 // copies came before it. Such an event is tuned out for those alone, and not for merely
 // sharing a template with others.
 func (l *Learner) countCopy(f *decide.Facts) (earlier int) {
-	now := f.Clock.Now
-	seen := copies{key: work.Pair(f.Names.Source, words.Hash(f.Event.Text))}
+	content := words.Hash(f.Event.Text)
 	if f.Event.Text == "" {
-		seen.key = work.Pair(f.Names.Source, words.Hash([]byte(f.Event.Raw)))
+		content = words.Hash([]byte(f.Event.Raw))
 	}
-	if row := l.copies.Get(seen.key%copyRows, now); row != nil && row.key == seen.key {
-		seen = *row
-	}
-	l.copies.Put(seen.key%copyRows, copies{seen.key, min(seen.events+1, 1<<15)}, now+work.Wait(f.Policy.Salience.Habituation.WindowMS))
-	return int(seen.events)
+	return l.copies.Add(work.Pair(f.Names.Source, content), f.Clock.Now, work.Wait(f.Policy.Salience.Habituation.WindowMS))
 }

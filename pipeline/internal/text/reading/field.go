@@ -1,8 +1,6 @@
 package reading
 
 import (
-	"slices"
-
 	"github.com/tidwall/gjson"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/lexicon"
@@ -16,6 +14,7 @@ type field struct {
 	// roles are those of the key's last word, as "state" in "alert_state". If that is
 	// "id" or the like, they are those of the noun before it, as in "orderId".
 	roles      lexicon.Roles
+	use        keyUse
 	identifies bool // the whole key is "id" or the like
 	isID       bool // its last word is "id" or "uuid"
 }
@@ -41,6 +40,7 @@ func fieldOf(key string, lex *lexicon.Lexicon) (f field) {
 	}
 	word := f.letters[last:f.length]
 	f.roles, _ = lex.Lookup(words.Hash(f.letters[:f.length]))
+	f.use = useOf(f.letters[:f.length])
 	f.isID = string(word) == "id" || string(word) == "uuid"
 	switch identifier := isIdentifier(string(word)); {
 	case last == 0:
@@ -67,15 +67,6 @@ func (f *field) is(names ...string) bool {
 	return false
 }
 
-// isPast reports whether the key holds what was true before, as "previous_state" does.
-func (f *field) isPast() bool {
-	return f.is("changes", "before", "changelog", "history") || slices.ContainsFunc(pastPrefixes, func(prefix string) bool {
-		return f.length >= len(prefix) && prefix == string(f.letters[:len(prefix)])
-	})
-}
-
-var pastPrefixes = []string{"prev", "old", "last"}
-
 // rolesIn returns the roles of a short value: those of all of it if it is in the
 // lexicon, as "SEV-1" is, and otherwise those of its words together.
 func rolesIn(value string, lex *lexicon.Lexicon) lexicon.Roles {
@@ -99,7 +90,7 @@ func rolesIn(value string, lex *lexicon.Lexicon) lexicon.Roles {
 
 // levelIn reads the value of a level key. A key that only ends in "level" may be that
 // of a battery, so only the words of log levels count there.
-func levelIn(f field, value gjson.Result, lex *lexicon.Lexicon) Severity {
+func levelIn(f *field, value gjson.Result, lex *lexicon.Lexicon) Severity {
 	roles := rolesIn(value.Str, lex)
 	if f.length >= len("level") && string(f.letters[f.length-len("level"):f.length]) == "level" &&
 		!f.is("severitylevel", "prioritylevel", "alertlevel") {
@@ -113,7 +104,7 @@ func levelIn(f field, value gjson.Result, lex *lexicon.Lexicon) Severity {
 }
 
 // statusIn reads the value of a status key, or an exit code.
-func statusIn(f field, value gjson.Result, lex *lexicon.Lexicon) lexicon.Roles {
+func statusIn(f *field, value gjson.Result, lex *lexicon.Lexicon) lexicon.Roles {
 	switch {
 	case value.Type == gjson.Number && f.roles.Has(lexicon.ExitCode):
 		return exitMeaning(value.Num)

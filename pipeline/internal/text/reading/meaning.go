@@ -1,8 +1,6 @@
 package reading
 
 import (
-	"slices"
-
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/lexicon"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/tokens"
 )
@@ -40,7 +38,7 @@ func (t *text) keyMeaning(i int) lexicon.Roles {
 	case !found:
 	case key.Is(lexicon.Counted):
 		return key.Roles & (lexicon.Failure | lexicon.Keyword)
-	case slices.Contains(healthKeys, string(t.spelling(key))):
+	case useOf(t.spelling(key)) == healthKey:
 		if word := string(t.spelling(value)); word == "true" || word == "false" {
 			return healthMeaning(word == "true")
 		}

@@ -76,11 +76,8 @@ type object struct {
 	ids        workIDs
 }
 
-// deliveryKeys hold the id of a notification, which differs each time that an alert is repeated.
-var deliveryKeys = []string{"eventid", "notificationid", "messageid", "webhookid", "logid", "requestid", "traceid", "spanid", "correlationid"}
-
-func (o *object) addID(f field, value gjson.Result) {
-	if value.Type == gjson.Null || f.isPast() || f.is(deliveryKeys...) {
+func (o *object) addID(f *field, value gjson.Result) {
+	if value.Type == gjson.Null || f.use == pastKey || f.use == deliveryKey {
 		return
 	}
 	o.ids.hash += words.Hash(value.Raw)
@@ -110,12 +107,12 @@ func readPayload(raw []byte, lex *lexicon.Lexicon) payload {
 			}
 			switch {
 			case value.Type != gjson.JSON:
-				p.add(&parent, f, value, lex)
+				p.add(&parent, &f, value, lex)
 			case f.is("headers"): // Those of a mail or a request say only this about the event.
 				if strings.Contains(value.Raw, `"List-Unsubscribe"`) || strings.Contains(value.Raw, `"list-unsubscribe"`) {
 					p.bulk = max(p.bulk, hasFooter)
 				}
-			case !f.isPast() && parent.depth < maxDepth && len(queue) < maxObjects:
+			case f.use != pastKey && parent.depth < maxDepth && len(queue) < maxObjects:
 				queue = append(queue, p.enter(&parent, f, value))
 			}
 			members++

@@ -1,7 +1,6 @@
 package reading
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -10,20 +9,8 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/words"
 )
 
-var (
-	titleKeys  = []string{"title", "subject", "summary"}
-	bodyKeys   = []string{"text", "message", "messagetext", "msg", "body", "content", "description", "snippet"}
-	typeKeys   = []string{"type", "event", "eventtype", "topic", "object"}
-	healthKeys = []string{"ok", "success", "healthy"}
-	alarmKeys  = []string{"alarm", "leak", "waterleak", "smoke", "gas", "fire", "tamper"}
-	startKeys  = []string{"starttime", "startdatetime"}
-	amountKeys = []string{"amount", "total", "totalprice", "amountdue", "amounttotal"}
-	// bulkLabels are Gmail's labels for mail that went to many readers alike.
-	bulkLabels = []string{"CATEGORY_PROMOTIONS", "SPAM"}
-)
-
 // add reads one value that is no object or list.
-func (p *payload) add(parent *object, f field, value gjson.Result, lex *lexicon.Lexicon) {
+func (p *payload) add(parent *object, f *field, value gjson.Result, lex *lexicon.Lexicon) {
 	// In "priority": {"name": "High"} and "customer": {"id": 7}, the outer key says
 	// what the value is.
 	if f.identifies || f.is("summary", "value", "label") {
@@ -33,37 +20,37 @@ func (p *payload) add(parent *object, f field, value gjson.Result, lex *lexicon.
 		parent.addID(f, value)
 	}
 	switch text := value.Str; {
-	case value.Type == gjson.Null || value.Type == gjson.String && text == "" || f.isPast():
+	case value.Type == gjson.Null || value.Type == gjson.String && text == "" || f.use == pastKey:
 	case f.roles.Has(lexicon.LevelKey):
 		p.level = max(p.level, levelIn(f, value, lex))
 	case f.roles.Has(lexicon.StatusKey | lexicon.ExitCode | lexicon.HTTPCode):
 		p.addStatus(parent, statusIn(f, value, lex))
-	case f.roles.Has(lexicon.Customer), f.is("sender", "from") && strings.Contains(text, "@"):
+	case f.roles.Has(lexicon.Customer), f.use == senderKey && strings.Contains(text, "@"):
 		p.customer += words.Hash(value.Raw)
 	case f.roles.Has(lexicon.Subject):
 		p.subject += words.Hash(value.Raw)
-	case f.is("id", "user", "userid", "username"):
+	case f.use == userKey, f.is("id"):
 		p.ids += words.Hash(value.Raw)
-		if !f.identifies || f.roles.Has(lexicon.Job) { // It is a user's or a job's.
+		if f.use == userKey || f.roles.Has(lexicon.Job) {
 			p.others += words.Hash(value.Raw)
 		}
 	case f.roles.Has(lexicon.Job):
 		p.others += words.Hash(value.Raw)
-	case value.IsBool() && f.is(healthKeys...):
+	case value.IsBool() && f.use == healthKey:
 		p.addStatus(parent, healthMeaning(value.Bool()))
-	case value.IsBool() && parent.main && f.is(alarmKeys...):
+	case value.IsBool() && parent.main && f.use == alarmKey:
 		p.addStatus(parent, alarmMeaning(value.Bool()))
-	case f.is(typeKeys...):
+	case f.use == typeKey:
 		p.addType(text, lex)
-	case p.title == "" && f.is(titleKeys...):
+	case p.title == "" && f.use == titleKey:
 		p.title = text
-	case p.body == "" && f.is(bodyKeys...):
+	case p.body == "" && f.use == bodyKey:
 		p.body = text
-	case p.amount.Unit == NoFigure && f.is(amountKeys...):
+	case p.amount.Unit == NoFigure && f.use == amountKey:
 		p.amount = newFigure(value.Float(), Money)
-	case f.is("labelids") && slices.Contains(bulkLabels, text):
+	case f.is("labelids") && (text == "CATEGORY_PROMOTIONS" || text == "SPAM"): // Gmail's labels for bulk mail
 		p.bulk = surelyBulk
-	case parent.main && f.is(startKeys...), f.is("datetime") && parent.key.is("start"):
+	case parent.main && f.use == startKey, f.is("datetime") && parent.key.is("start"):
 		p.start = words.Hash(value.Raw)
 	case !f.isID && text != "" && text[0] > '9': // A word, unlike a time or a number.
 		p.described = true
@@ -99,7 +86,7 @@ func (p *payload) addAlerts(list gjson.Result, lex *lexicon.Lexicon) {
 	severity, count := fieldOf("severity", lex), 0
 	list.ForEach(func(_, alert gjson.Result) bool {
 		if labels := alert.Get("labels"); alert.Get("status").Str == "firing" {
-			p.level = max(p.level, levelIn(severity, labels.Get("severity"), lex))
+			p.level = max(p.level, levelIn(&severity, labels.Get("severity"), lex))
 			p.others += words.Hash(labels.Raw)
 		}
 		count++

@@ -22,13 +22,19 @@ type names struct {
 // clause that says how things went, or else those of the next clause that has any.
 func (t *text) names() (n names) {
 	said, closed := false, false
-	for i, token := range t.tokens {
-		hash, isCustomer := t.name(i)
-		n.all += hash + t.job(i)
-		if isCustomer {
-			n.customer += hash
-		} else if t.isNumbered(i) {
-			n.numbered += hash
+	for i := range t.tokens {
+		token := &t.tokens[i]
+		var hash uint64
+		// A plain word is a name only as a key's value, which spares most tokens a closer look.
+		if token.Class != tokens.Word || i > 0 && t.tokens[i-1].Has(tokens.Assigns) {
+			var isCustomer bool
+			hash, isCustomer = t.name(i)
+			n.all += hash + t.job(i)
+			if isCustomer {
+				n.customer += hash
+			} else if t.isNumbered(i) {
+				n.numbered += hash
+			}
 		}
 		if !closed {
 			n.subject += hash

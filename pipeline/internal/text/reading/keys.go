@@ -1,0 +1,52 @@
+package reading
+
+// A keyUse is what a well-known key of a payload holds. Keys that an owner may add to,
+// such as those of a level or a status, are in the lexicon instead.
+type keyUse uint8
+
+const (
+	otherKey keyUse = iota
+	titleKey
+	bodyKey
+	typeKey
+	healthKey // true is good
+	alarmKey  // true is bad
+	amountKey
+	startKey
+	senderKey
+	userKey
+	deliveryKey // the id of a notification, which differs each time that an alert is repeated
+	pastKey     // what was true before, as in "previous_state"
+)
+
+// useOf takes a key in lower case, without its punctuation.
+func useOf(key []byte) keyUse {
+	switch string(key) {
+	case "title", "subject", "summary":
+		return titleKey
+	case "text", "message", "messagetext", "msg", "body", "content", "description", "snippet":
+		return bodyKey
+	case "type", "event", "eventtype", "topic", "object":
+		return typeKey
+	case "ok", "success", "healthy":
+		return healthKey
+	case "alarm", "leak", "waterleak", "smoke", "gas", "fire", "tamper":
+		return alarmKey
+	case "amount", "total", "totalprice", "amountdue", "amounttotal":
+		return amountKey
+	case "starttime", "startdatetime":
+		return startKey
+	case "sender", "from":
+		return senderKey
+	case "user", "userid", "username":
+		return userKey
+	case "eventid", "notificationid", "messageid", "webhookid", "logid", "requestid", "traceid", "spanid", "correlationid":
+		return deliveryKey
+	case "changes", "before", "changelog", "history":
+		return pastKey
+	}
+	if start := key[:min(len(key), 4)]; string(start) == "prev" || string(start) == "last" || string(start[:min(len(start), 3)]) == "old" {
+		return pastKey
+	}
+	return otherKey
+}
