@@ -48,6 +48,7 @@ func TestTheConsolesJobs(t *testing.T) {
 	r.redriveAndPurge()
 	r.waitForABusyAgent()
 	r.loseTheServer()
+	r.chartABusyHour()
 	r.signOut()
 	for _, url := range r.Requests {
 		if !strings.HasPrefix(url, r.origin+"/") && !strings.HasPrefix(url, "data:") {
@@ -209,6 +210,21 @@ func (r *rig) loseTheServer() {
 	r.See("This server is a standby")
 	stopOwner()
 	r.Await(`!document.body.innerText.includes("is a standby")`)
+}
+
+// The chart of the last hour takes more events than fit a page, and says when it leaves some out.
+func (r *rig) chartABusyHour() {
+	chatter := make([]event.Event, 1000)
+	for i := range chatter {
+		chatter[i] = event.Event{
+			ID: fmt.Sprint(i), Source: "channel:irc", Conversation: "lobby", Sender: event.Sender{ID: "ada"}, Kind: event.KindMessage, Text: "hello",
+		}
+	}
+	r.ingest(chatter...)
+	r.Visit(r.origin)
+	r.See("Only the latest 1,000 events are drawn")
+	r.Await(`[...document.querySelectorAll("#timeline g > title")].reduce(
+		(sum, bar) => sum + Number(bar.textContent.match(/: ([\d,]+) event/)[1].replace(",", "")), 0) === 1000`)
 }
 
 func (r *rig) signOut() {

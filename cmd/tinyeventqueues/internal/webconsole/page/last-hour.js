@@ -6,18 +6,29 @@ import { show, whenChanged } from "./redraw.js";
 import { wallClock } from "./times.js";
 
 const minuteMS = 6e4, minutes = 60;
-const mostEvents = 500; // the server's largest page
-// So large a page costs the server more than Stats does, so it is fetched less often.
+const mostEvents = 1000;
+// So many events cost the server more than Stats does, so they are fetched less often.
 const keepMS = 10_000;
 
-let page, loadedAt = 0;
+let loaded = { events: [] }, loadedAt = 0;
+
+// fetchLastHour asks for as many events as it wants, and the server gives a page at a time.
+async function fetchLastHour() {
+  const query = { since_ms: Date.now() - minutes * minuteMS }, events = [];
+  do {
+    const page = await call("ListEvents", { ...query, limit: mostEvents - events.length });
+    events.push(...page.events);
+    query.before = page.events.length ? page.next : undefined;
+  } while (query.before && events.length < mostEvents);
+  return { events, isCut: Boolean(query.before) };
+}
 
 export async function loadLastHour() {
-  if (!page?.events.length || Date.now() - loadedAt > keepMS) {
-    page = await call("ListEvents", { since_ms: Date.now() - minutes * minuteMS, limit: mostEvents });
+  if (!loaded.events.length || Date.now() - loadedAt > keepMS) {
+    loaded = await fetchLastHour();
     loadedAt = Date.now();
   }
-  return page.events;
+  return loaded;
 }
 
 function barsOf(events) {
@@ -35,11 +46,11 @@ function barsOf(events) {
   return bars;
 }
 
-export function drawLastHour(events) {
+export function drawLastHour({ events, isCut }) {
   const chart = byId("timeline"), width = chart.parentNode.clientWidth;
   const timeline = { step: minuteMS, label_step: (width < 700 ? 20 : 10) * minuteMS, bars: barsOf(events) };
   const present = tones.filter((tone) => timeline.bars.some((bar) => bar.ends[tone]));
-  show(byId("timeline-note"), events.length === mostEvents
+  show(byId("timeline-note"), isCut
     ? `Only the latest ${number(mostEvents)} events are drawn, with the turns that they became.`
     : "Events by their time of arrival, and the turns that they became, each on its own scale.");
   whenChanged(chart, [width, timeline], () => drawTimeline(chart, width, timeline, present));
