@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/child"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/spool"
+	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 )
@@ -25,18 +25,18 @@ type Classifier struct {
 	Failed func(err error)
 }
 
-// Classify implements [pipeline.Classifier].
+// Classify implements [pipeline.Classifier]. A classifier answers nobody, so it is not
+// shown even the credentials that the agent needs for its answer.
 func (c *Classifier) Classify(ctx context.Context, e event.Event, score uint32) (event.Class, error) {
+	e.Text, e.Raw = redact.Message(e.Text, e.Raw)
 	var stdout tail
 	cmd := command(ctx, c.Path, c.Args, c.Environment)
 	cmd.Stdout, cmd.Stderr = &stdout, &relay{ctx: ctx, spool: c.Stderr}
-	cmd.WaitDelay = time.Second // A process that it leaves behind may hold its pipes.
 	question, err := eventjson.Encode(eventjson.Question{Event: &e, Score: score})
 	if err != nil {
 		return "", err
 	}
-	question = append(question, '\n')
-	err = child.Run(cmd, question)
+	err = child.Run(cmd, append(question, '\n'))
 	var class event.Class
 	if cmd.ProcessState != nil && cmd.ProcessState.Success() {
 		class, err = classIn(stdout.reply())

@@ -39,6 +39,7 @@ type Program struct {
 
 func command(ctx context.Context, path string, args []string, environment func() []string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, path, args...)
+	cmd.WaitDelay = time.Second // A process that it leaves behind may hold its pipes.
 	if environment != nil {
 		cmd.Env = environment()
 	}
@@ -57,7 +58,6 @@ func (p *Program) Deliver(ctx context.Context, turn event.Turn) (event.Answer, e
 		cmd := command(ctx, p.Path, p.Args, p.Environment)
 		var printed tail
 		cmd.Stdout, cmd.Stderr = io.MultiWriter(stdout, &printed), stderr
-		cmd.WaitDelay = time.Second // A process that it leaves behind may hold its pipes.
 		err = child.Run(cmd, Line(&turn))
 		if stdout.lost {
 			return event.Answer{}, 0, errInterrupted
