@@ -12,8 +12,10 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/timestamp"
 )
 
-// A backlog finds what one call has to tell. Notices go out by time, and the log is in
-// order of ingest. So a first reading notes only when and where each event is, and the
+// A backlog finds the notices that one call of Notify or Forward has to tell.
+//
+// Notices go out in order of time, but the log is in order of ingest, and may be too large
+// to sort in memory. So a first pass notes only each event's time and location, and the
 // events are read again one by one as they are told.
 type backlog struct {
 	Selection
@@ -31,7 +33,7 @@ type backlog struct {
 type entry struct {
 	micros   int64
 	location eventlog.Location
-	ordinal  int // see [numberedSources]
+	ordinal  int // its position among the log's events of its kind; see [numberedSources]
 }
 
 // load reads the log and the cards. Unless allTasks is set, it follows only the tasks
@@ -78,7 +80,9 @@ func microsOf(ts string) int64 {
 }
 
 func (b *backlog) selects(runID string) bool { return b.RunID == "" || b.RunID == runID }
-func (b *backlog) due(m notified.Mark) bool  { return b.All || !b.ledger.Has(m) }
+
+// due reports whether the notice with this mark is to be told in this call.
+func (b *backlog) due(m notified.Mark) bool { return b.All || !b.ledger.Has(m) }
 
 // each calls tell with the events and the ends of blocks, by time, and then the summaries.
 func (b *backlog) each(tell func(pendingNotice) error) error {
@@ -164,8 +168,8 @@ func (b *backlog) reviewBlocks() (resolved []pendingNotice) {
 	return resolved
 }
 
-// endIsDue reports whether the end of a block that was told is to be told now. It is not
-// if a summary or an event has said so already, as in the first release's ledgers.
+// endIsDue reports whether a block that was told now needs a notice of its end. It needs
+// none if the reader knows already, from the run's summary or from the event that ended it.
 func (b *backlog) endIsDue(block *runstate.Block, summarized bool) bool {
 	switch _, endedBy := block.End(); {
 	case !block.Lifted(), b.ledger.Has(toldAsOverMark(block)):

@@ -20,7 +20,7 @@ type Ingester interface {
 // Forwarded counts the notices that Forward offered.
 type Forwarded struct {
 	Alerts    int `json:"alerts"`
-	Events    int `json:"events"` // the ends of blocks, too
+	Events    int `json:"events"` // including the ends of blocks
 	Summaries int `json:"summaries"`
 	Duplicate int `json:"duplicate"` // the pipeline had them already
 }
@@ -32,6 +32,7 @@ const (
 	sourceSummaries = "hub:summaries"
 )
 
+// forwardBatch is how many notices share one call of Ingest, and so one commit.
 const forwardBatch = 240
 
 // Forward tells the notices to a pipeline. An alert and its end are addressed to the
@@ -127,14 +128,15 @@ func (f *forwarder) pipelineEvent(n *pendingNotice) event.Event {
 	switch n.Kind {
 	case kindSummary:
 		e.Source = sourceSummaries
-		// Whoever skims the text would take "0 failed" for a failure.
+		// The zero counts are left out, since a hasty reader takes "0 failed" for a failure.
 		e.Text = n.Run.headline() + ": " + raw.Counts.phrase(false) + "."
 	case kindResolved:
 		e.Source = sourceAlerts
 		e.Alert = &event.Alert{Key: alertKey(n.RunID, n.Task.Source, n.Task.ID), Status: event.AlertResolved}
 		raw.TaskID, raw.Title = eventlog.Clip(n.Task.ID), n.Task.Title
 	default:
-		// A block keeps its source once it is over, or it would not be known as a duplicate.
+		// A block that is over keeps the source of alerts, because the pipeline knows a
+		// duplicate by its source and id.
 		if (*eventlog.Event)(n.Event).Urgent() {
 			e.Source = sourceAlerts
 		}

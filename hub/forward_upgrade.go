@@ -35,7 +35,8 @@ func numberedEventSource(e *eventlog.Event, ordinal int) string {
 	return fmt.Sprintf("%s:%d", sourceEvents, ordinal/30)
 }
 
-// numberedSummarySource gave each source three editions of the summaries of ten runs.
+// numberedSummarySource returns the first release's source for a summary. Each source had
+// three editions of the summaries of ten runs.
 func numberedSummarySource(run, edition int) string {
 	return fmt.Sprintf("%s:%d.%d", sourceSummaries, run/10, edition/3)
 }
@@ -49,8 +50,8 @@ type explainer interface {
 const concurrentExplains = 32
 
 // findForwarded reports which notices of a batch the pipeline has under a numbered source.
-// Asking is slow, so unless askAll is set it skips routine events. Only one policy tells
-// those, and its ledger covers them.
+// Asking is slow, so unless askAll is set it skips routine events. Only the burst policy
+// tells those, so its own ledger shows whether they have been forwarded.
 func findForwarded(ctx context.Context, to Ingester, batch []pendingNotice, askAll bool) ([]bool, error) {
 	found := make([]bool, len(batch))
 	pipeline, ok := to.(explainer)

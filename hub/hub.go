@@ -2,8 +2,9 @@
 //
 // [Hub.Ingest] adds the events of a dispatcher, a kanban board or an agent to
 // one log. [Hub.Show] and [Hub.Runs] answer from that log, and [Hub.Notify] and
-// [Hub.Forward] tell what is new in it. The mapping and the files are described
-// in docs/hub.md.
+// [Hub.Forward] report what is new in it, as notices. A notice is "told" once it has
+// been printed or forwarded, and a ledger for each policy records that. The mapping and
+// the files are described in docs/hub.md.
 package hub
 
 import (

@@ -102,7 +102,7 @@ type ingestion struct {
 	in      Input
 	log     *eventlog.Appender // opened for the first event, so that a wrong file creates nothing
 	tracker *board.Tracker     // nil unless the source is a board
-	unknown []string
+	unknown []string           // the unknown kinds that have had a warning
 	counts  Ingested
 }
 

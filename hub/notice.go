@@ -44,7 +44,7 @@ type pendingNotice struct {
 	oldSource    string          // see [numberedSources]
 }
 
-// fingerprint names a list of texts. Ledgers store it, so it cannot change.
+// fingerprint hashes a list of texts. Ledgers store the result, so the hash must never change.
 func fingerprint(parts ...string) uint64 {
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return binary.BigEndian.Uint64(sum[:])
@@ -59,7 +59,8 @@ func resolvedMark(b *runstate.Block) notified.Mark {
 	return notified.Mark{Topic: fingerprint(kindResolved, b.EventID)}
 }
 
-// toldAsOverMark records that a block was over when it was first told, and so needs none.
+// toldAsOverMark records that a block was already over when it was told, so that its end
+// needs no notice.
 func toldAsOverMark(b *runstate.Block) notified.Mark {
 	return notified.Mark{Topic: resolvedMark(b).Topic, State: 1}
 }
@@ -113,9 +114,8 @@ func eventNotice(e *eventlog.Event, run *runstate.Run, block *runstate.Block) pe
 // resolvedNotice tells the end of a block.
 func resolvedNotice(run *runstate.Run, t *runstate.Task, block *runstate.Block) pendingNotice {
 	mark := resolvedMark(block)
-	task := &Task{Source: t.Source, ID: t.ID, Title: t.Title, State: stateName(t.State), TS: t.TS, Reason: t.Reason()}
 	n := pendingNotice{
-		Notice:   Notice{ID: fmt.Sprintf("%016x", mark.Topic), Kind: kindResolved, RunID: run.ID, Task: task},
+		Notice:   Notice{ID: fmt.Sprintf("%016x", mark.Topic), Kind: kindResolved, RunID: run.ID, Task: new(newTask(t))},
 		severity: eventlog.Info, run: run, marks: []notified.Mark{mark},
 	}
 	n.ts, _ = block.End()

@@ -35,7 +35,8 @@ type Selection struct {
 // A policy chooses what to tell.
 type policy struct {
 	wants func(*eventlog.Event) bool
-	// everything includes the blocks that are over, and what a resumed run only repeats.
+	// everything is set if the policy also tells blocks that are over, and the blocks and
+	// ends that a resumed run only repeats.
 	everything bool
 	summaries  bool
 }
@@ -68,7 +69,7 @@ func (h Hub) Notify(ctx context.Context, s Selection, tell func(Notice) error) e
 // A listener takes notices in batches.
 type listener struct {
 	batchSize   int
-	needsCounts bool // of each notice's run, even under a policy without summaries
+	needsCounts bool // It reads the counts of each notice's run, so every task must be followed.
 	tell        func([]pendingNotice) error
 }
 

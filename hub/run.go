@@ -2,9 +2,6 @@ package hub
 
 import (
 	"cmp"
-	"context"
-	"fmt"
-	"slices"
 
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/board"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
@@ -61,57 +58,6 @@ const (
 	stateIncomplete = "incomplete"
 )
 
-// Runs lists the runs in the log, the one with the latest event last.
-func (h Hub) Runs(ctx context.Context) ([]Run, error) {
-	var states runstate.Runs
-	if err := h.log().Read(ctx, func(e eventlog.Event, _ eventlog.Location) { states.Add(&e) }); err != nil {
-		return nil, err
-	}
-	if err := board.ReadCards(ctx, h.cardsPath(), states.AddCard); err != nil {
-		return nil, err
-	}
-	runs := make([]Run, len(states.All))
-	for i, r := range states.All {
-		runs[i] = newRun(r)
-	}
-	slices.SortStableFunc(runs, func(a, b Run) int { return cmp.Compare(a.LastTS, b.LastTS) })
-	return runs, nil
-}
-
-// Show returns a run, and its events by time, with ties in the order of the log.
-func (h Hub) Show(ctx context.Context, runID string) (Run, []Event, error) {
-	var states runstate.Runs
-	timeline, log := []Event{}, h.log()
-	err := log.Read(ctx, func(e eventlog.Event, _ eventlog.Location) {
-		if e.RunID == runID {
-			states.Add(&e)
-			timeline = append(timeline, Event(e))
-		}
-	})
-	if err != nil {
-		return Run{}, nil, err
-	}
-	err = board.ReadCards(ctx, h.cardsPath(), func(c board.Card) {
-		if c.RunID == runID {
-			states.AddCard(c)
-		}
-	})
-	if err != nil {
-		return Run{}, nil, err
-	}
-	run := states.Run(runID)
-	if run == nil {
-		return Run{}, nil, fmt.Errorf("%w %q: %s has no event of it", ErrUnknownRun, runID, log.Path)
-	}
-	for i, e := range timeline {
-		if task := run.Task(e.Source, e.TaskID); task != nil {
-			timeline[i].Title = task.Title
-		}
-	}
-	slices.SortStableFunc(timeline, func(a, b Event) int { return cmp.Compare(a.TS, b.TS) })
-	return newRun(run), timeline, nil
-}
-
 func newRun(state *runstate.Run) Run {
 	r := Run{
 		ID: state.ID, Status: state.Status, FirstTS: state.FirstTS, LastTS: state.LastTS,
@@ -125,7 +71,7 @@ func newRun(state *runstate.Run) Run {
 	atWork := r.Status == runstate.Running
 	for _, t := range state.Tasks {
 		*cmp.Or(counters[t.State], &c.Running)++
-		task := Task{Source: t.Source, ID: t.ID, Title: t.Title, State: stateName(t.State), TS: t.TS, Reason: t.Reason()}
+		task := newTask(t)
 		switch t.State {
 		case eventlog.Completed, board.Archived:
 		case eventlog.Failed:
@@ -135,13 +81,18 @@ func newRun(state *runstate.Run) Run {
 		default:
 			r.Unfinished = append(r.Unfinished, task)
 		}
-		// A dispatcher's tasks end with it, even if it never says so.
+		// A dispatcher's task that has only started is at work no longer than the dispatcher
+		// is, even if no line records its end.
 		if t.State == eventlog.Started && (t.Source != eventlog.Dispatcher || r.Status == "") {
 			atWork = true
 		}
 	}
 	r.State = r.judge(atWork)
 	return r
+}
+
+func newTask(t *runstate.Task) Task {
+	return Task{Source: t.Source, ID: t.ID, Title: t.Title, State: stateName(t.State), TS: t.TS, Reason: t.Reason()}
 }
 
 // judge returns the run's state, given whether its dispatcher or a worker is at work.

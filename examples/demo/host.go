@@ -20,8 +20,8 @@ const (
 const shortWaits = `The shipped waits are cut short for this run:
 debounce 0.2 s, background lane every 1 s, digest after 1 s, budgets 0.2 s.`
 
-// hurried returns the shipped configuration with waits of a second or less.
-func hurried() config.Pipeline {
+// shortenedPipeline returns the shipped configuration with waits of a second or less.
+func shortenedPipeline() config.Pipeline {
 	p := config.Default().Pipeline
 	p.Coalesce.DebounceMS, p.Coalesce.MaxWaitMS = 200, 1000
 	p.Lanes.Background.Cadence = new(config.Cadence("every(1s)"))
@@ -43,7 +43,7 @@ type host struct {
 // startHost loads the module into a host that accepts every turn. It has no model
 // to ask, so it leaves ClassifySalience out and scores decide.
 func startHost(ctx context.Context, options bustest.Options, storage string, take func(event.Turn)) (*host, error) {
-	blob, err := json.Marshal(map[string]any{"storage": storage, "pipeline": hurried()})
+	blob, err := json.Marshal(map[string]any{"storage": storage, "pipeline": shortenedPipeline()})
 	if err != nil {
 		return nil, err
 	}

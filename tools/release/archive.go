@@ -19,7 +19,7 @@ import (
 // contents are an archive's files, by slash-separated path.
 type contents map[string][]byte
 
-// stamp is every file's time, so that the bytes depend on the contents alone.
+// stamp is every file's time, so that an archive's bytes depend on its contents alone.
 var stamp = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func (c contents) names() []string { return slices.Sorted(maps.Keys(c)) }

@@ -16,8 +16,8 @@ import (
 // shipped are the patterns of the source files that go into every archive.
 var shipped = []string{"MODULE.md", "LICENSE", "attention.json", "pipeline.json", "queues.json", "schemas/*.json"}
 
-// fixedSettings keep the builder's own out of the bytes, and out of what a
-// machine needs to run them.
+// fixedSettings override the builder's environment, so that it changes neither an archive's
+// bytes nor the machines that can run it.
 var fixedSettings = []string{
 	"GOFLAGS=-mod=vendor -buildvcs=false", "GOWORK=off", "GOEXPERIMENT=", "GOAMD64=v1", "GOARM64=v8.0",
 	"CGO_ENABLED=1", "CGO_CFLAGS=-O2", "CGO_CPPFLAGS=", "CGO_LDFLAGS=", "MACOSX_DEPLOYMENT_TARGET=15.0",

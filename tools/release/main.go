@@ -56,13 +56,13 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	return errUsage
 }
 
-// output runs a command, and returns what it printed. An error has its complaint.
+// output runs a command, and returns what it printed. An error includes its standard error.
 func output(cmd *exec.Cmd) (string, error) {
-	var complaint strings.Builder
-	cmd.Stderr = &complaint
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
 	text, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("%s: %w\n%s%s", strings.Join(cmd.Args, " "), err, text, &complaint)
+		return "", fmt.Errorf("%s: %w\n%s%s", strings.Join(cmd.Args, " "), err, text, &stderr)
 	}
 	return strings.TrimSpace(string(text)), nil
 }

@@ -18,8 +18,8 @@ const (
 	hostPath   = "/ai/tinyhumans/tinyeventqueues/Host"
 )
 
-// A session is OpenHuman from start to kill. After a step fails, the rest do
-// nothing, and the context's cause says why.
+// A session stands in for one OpenHuman process, from its start until it is killed. After
+// a step fails, the rest do nothing, and the context's cause says why.
 type session struct {
 	ctx  context.Context
 	fail context.CancelCauseFunc
@@ -97,7 +97,7 @@ func (s *session) call(member string, argument, reply any) error {
 	return json.Unmarshal(data, reply)
 }
 
-// ingest makes OpenHuman's three tries.
+// ingest sends one event, and tries up to three times as OpenHuman does.
 func (s *session) ingest(id, text string, want event.Disposition) {
 	s.step(fmt.Sprintf("ingest %q", text), func() (err error) {
 		argument := map[string][]map[string]any{"events": {{

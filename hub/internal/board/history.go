@@ -107,9 +107,9 @@ func (h *history) unlessCompleted(next string) string {
 	return next
 }
 
-// settle corrects the state by the task's status on the board, which has the last word.
-// The rows still tell apart the states that share a status.
-func (h *history) settle(status string) {
+// applyStatus corrects the state by the task's status on the board, which outranks its rows.
+// The rows still decide between states that share a status, such as blocked and parked.
+func (h *history) applyStatus(status string) {
 	next := h.unlessCompleted(stateOfStatus[status])
 	switch {
 	case next == "", next == h.state:
@@ -117,11 +117,11 @@ func (h *history) settle(status string) {
 	case status == "ready" && h.blockedBy(kindNoSuchAssignee), status == "triage" && h.blockedBy(kindBlockLoop):
 	default:
 		h.state = next
-		h.blockRow = h.lastRow + 1 // If this is a block, no row tells of it.
+		h.blockRow = h.lastRow + 1 // If the new state is a block, it began after every row so far.
 	}
 }
 
-// liftedRow returns the last row whose block, if it is one, is over.
+// liftedRow returns the row up to which every block of the task is over.
 func (h *history) liftedRow() int64 {
 	if h.state == eventlog.Blocked {
 		return h.blockRow - 1

@@ -66,7 +66,7 @@ func (t *Tracker) AddMove(m *Move) {
 		task.hasLaterRows = true
 		return
 	}
-	// Tidying an old task away does not make it a part of today's run.
+	// Archiving an old task does not make it a part of today's run.
 	if task.apply(m) && m.TS >= t.scope.Since && m.Kind != "archived" {
 		task.inScopeTS = m.TS
 	}
@@ -127,8 +127,9 @@ func (t *Tracker) Save(ctx context.Context, path string) error {
 	})
 }
 
-// joinsRun reports whether a task belongs to the scope's run, even without an event there.
-// As with events, the first run to ingest a move keeps it.
+// joinsRun reports whether this ingest makes a task part of the scope's run, although the
+// log may have no event of it there, as for a task that is only queued. A move counts for
+// the first run that ingests it, as an event does.
 func (t *Tracker) joinsRun(task *task) bool {
 	switch {
 	case !task.onBoard:
@@ -139,7 +140,8 @@ func (t *Tracker) joinsRun(task *task) bool {
 	case task.hasLaterRows:
 		return false
 	}
-	// The board has no row about it. It deletes those of old tasks that are finished.
+	// The task has no row in task_events, perhaps because the board deletes those of old
+	// tasks that are finished.
 	unfinished := task.status != "done" && task.status != "archived"
 	inScope := task.createdTS >= t.scope.Since && (t.scope.Until == "" || task.createdTS < t.scope.Until)
 	return len(t.scope.Tasks) > 0 || unfinished && inScope && len(task.known) == 0
@@ -159,10 +161,10 @@ func (t *Tracker) update(task *task, card Card) (Card, bool) {
 		if task.state == "" {
 			now.blockRow = card.LiftedRow + 1
 		}
-		now.settle(task.status)
+		now.applyStatus(task.status)
 	case card.Board == t.scope.Board: // The task has been deleted.
 		now.state = card.State
-		now.settle("archived")
+		now.applyStatus("archived")
 	default:
 		return card, false
 	}

@@ -2,8 +2,10 @@ package eventlog
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/orderedjson"
 )
@@ -73,11 +75,8 @@ func firstText(o orderedjson.Object, names ...string) string {
 // Clip cuts text to what a notice can carry.
 func Clip(text string) string {
 	const maxRunes = 300
-	n := 0
-	for i := range text {
-		if n++; n > maxRunes {
-			return text[:i] + "…"
-		}
+	if utf8.RuneCountInString(text) <= maxRunes {
+		return text
 	}
-	return text
+	return fmt.Sprintf("%.*s…", maxRunes, text)
 }

@@ -62,7 +62,8 @@ func (l *Ledger) Has(m Mark) bool {
 	return h.times > 0 && h.state == m.State
 }
 
-// Edition counts the marks of m's topic before m. It stays the same once m is recorded.
+// Edition returns how many times m's topic was told before m. The answer is the same
+// before and after m is recorded, so a notice's id may depend on it.
 func (l *Ledger) Edition(m Mark) int {
 	if l.Has(m) {
 		return l.topics[m.Topic].times - 1

@@ -43,7 +43,7 @@ type Runs struct {
 // Run returns the run with an id, or nil.
 func (rs *Runs) Run(id string) *Run { return rs.byID[id] }
 
-// touch returns a run that has news at ts.
+// touch returns the run with an id, which it adds if need be, and widens its span of time to ts.
 func (rs *Runs) touch(id, ts string) *Run {
 	r := rs.byID[id]
 	if r == nil {

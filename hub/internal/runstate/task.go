@@ -25,7 +25,7 @@ type Task struct {
 // An occurrence places an event in time. The order of the log settles a tie.
 type occurrence struct {
 	EventID, TS string
-	place       int
+	place       int // among the events of its run, in the order of the log
 }
 
 func (o occurrence) before(other occurrence) bool {
@@ -66,7 +66,7 @@ func (t *Task) add(e *eventlog.Event, place int) (restates bool) {
 	return restates
 }
 
-// addCard takes the board's word for the state, unless the log has a later event.
+// addCard takes the state from the task's card, unless the log has a later event.
 func (t *Task) addCard(c board.Card) {
 	t.Title, t.liftedRow = c.Title, c.LiftedRow
 	if c.TS >= t.latest.TS {

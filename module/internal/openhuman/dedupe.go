@@ -20,7 +20,8 @@ type marker struct {
 	TombstonesUntilMS uint64 `json:"tombstones_until_ms"`
 }
 
-// markerID names the database, so a marker that a switch sends to another does no harm.
+// markerID includes the database's name. If the user is switched just as the marker is
+// written, it lands in another database, where nothing reads that id.
 func (m *migration) markerID() string { return "teq1/takeover/" + m.bound.database }
 
 func (m *migration) readMarker(ctx context.Context) error {

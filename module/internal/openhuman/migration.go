@@ -17,9 +17,9 @@ type migration struct {
 	bound *binding
 
 	stored, marker marker          // as the database has it, and as it is to be written
-	deadOutcomes   []record        // imported last, lest they hide their own dead letters
+	deadOutcomes   []record        // imported last, or their dead letters would be skipped as known
 	superseded     map[string]bool // by turn id
-	imported       int             // events
+	imported       int             // a count of events
 	unreadable     map[string]bool // by id
 }
 
@@ -28,11 +28,11 @@ type migration struct {
 // Upstream writes an event to its next place before it removes it from the last, so
 // one event can be in two. The places furthest along come first, and so they win.
 func (m *migration) run(ctx context.Context) error {
-	if !m.bound.remembered.Load() {
+	if !m.bound.outcomesImported.Load() {
 		if err := m.importOutcomes(ctx); err != nil {
 			return err
 		}
-		m.bound.remembered.Store(true)
+		m.bound.outcomesImported.Store(true)
 	}
 	threads, err := m.readThreads(ctx)
 	if err != nil {

@@ -27,6 +27,7 @@ type message struct {
 	Reason string `json:"reason"` // of a dead letter
 }
 
+// A depth counts the messages of a queue by their state.
 type depth struct {
 	Ready   uint64 `json:"ready"`
 	Delayed uint64 `json:"delayed"`
@@ -120,7 +121,7 @@ func (m *migration) importDeadWithin(ctx context.Context, queue string) (removed
 		if m.unreadable[letter.ID] {
 			continue
 		}
-		r, err := m.decode(ctx, queue, letter.ID, letter.Payload, death(letter.Reason, letter.Attempt))
+		r, err := m.decode(ctx, queue, letter.ID, letter.Payload, deadItem(letter.Reason, letter.Attempt))
 		if err != nil {
 			return false, err
 		}
@@ -138,7 +139,7 @@ func (m *migration) importDeadWithin(ctx context.Context, queue string) (removed
 	return true, m.drain(ctx, queue)
 }
 
-func death(reason string, attempt uint32) *event.DeadItem {
+func deadItem(reason string, attempt uint32) *event.DeadItem {
 	return &event.DeadItem{Reason: fmt.Sprintf("%.1000s", reason), Attempt: attempt}
 }
 
@@ -153,7 +154,7 @@ func (m *migration) decode(ctx context.Context, queue, id, payload string, dead 
 		}
 		var p parked
 		r.malformed = json.Unmarshal([]byte(payload), &p) != nil
-		b, dead = p.Payload, death(p.Reason, p.Attempt)
+		b, dead = p.Payload, deadItem(p.Reason, p.Attempt)
 	} else {
 		r.malformed = json.Unmarshal([]byte(payload), &b) != nil
 	}
@@ -164,8 +165,8 @@ func (m *migration) decode(ctx context.Context, queue, id, payload string, dead 
 	return r, nil
 }
 
-// wasRedriven looks for upstream's marker of a parked message. Its sources leave open
-// whether the marker's id is escaped as other keys are, so both spellings count.
+// wasRedriven looks for upstream's marker of a parked message. It is not known
+// whether upstream escapes the marker's id as it does other keys, so both spellings count.
 func (m *migration) wasRedriven(ctx context.Context, id string) (bool, error) {
 	for _, key := range []string{documentKey(id), id} {
 		if doc, err := m.get(ctx, redrivenCollection, key); err != nil || doc != nil {

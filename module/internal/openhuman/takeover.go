@@ -52,8 +52,8 @@ type binding struct {
 	database string // empty until the pipeline has bound one
 	ctx      context.Context
 	end      context.CancelFunc
-	// remembered is set once the pipeline knows every event that upstream finished.
-	remembered atomic.Bool
+	// outcomesImported is set once the pipeline knows every event that upstream finished.
+	outcomesImported atomic.Bool
 }
 
 // NewTakeover prepares a take-over from the queues that cfg names. Open the pipeline
@@ -155,7 +155,7 @@ func (t *Takeover) ingestInto(caller context.Context, b *binding, events []event
 	ctx, cancel := context.WithCancel(b.ctx)
 	defer cancel()
 	defer context.AfterFunc(caller, cancel)()
-	if !b.remembered.Load() {
+	if !b.outcomesImported.Load() {
 		outcomes, err := t.lookUpOutcomes(ctx, events)
 		if err != nil {
 			return nil, fmt.Errorf("storage: %w", err)

@@ -13,7 +13,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 )
 
-// callbackMS is the wait that hosts plan their own deadlines around.
+// callbackMS is the longest wait for a host's answer. Hosts set their own deadlines by it.
 const callbackMS = 30_000
 
 // withCallbackLimit returns a copy of c with which the pipeline waits at most

@@ -27,7 +27,7 @@ import (
 // handOverTime is how long a replaced pipeline waits for its deliveries.
 const handOverTime = time.Second
 
-// A Service is one life of the module. It is an [abi.Service].
+// A Service is the module from one init to its shutdown. It is an [abi.Service].
 type Service struct {
 	getenv func(string) string
 	log    *slog.Logger
@@ -169,8 +169,8 @@ func (s *Service) retire(ctx context.Context, old *state) {
 	}
 }
 
-// awaitSuccessor returns once a closed pipeline has been replaced. If its store
-// failed just as it was retired, that is done here.
+// awaitSuccessor returns once a closed pipeline has been replaced. If Reinitialize closed
+// it and then failed to open the next one, awaitSuccessor tries that again.
 func (s *Service) awaitSuccessor(ctx context.Context, closed *pipeline.Pipeline) error {
 	s.changing.Lock()
 	defer s.changing.Unlock()

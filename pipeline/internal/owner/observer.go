@@ -78,7 +78,7 @@ func (o *observer) recordAgent(status *event.AgentStatus) {
 	switch o.agent {
 	case before:
 	case "":
-		o.logger.Info("no turn waits for a " + string(before) + " agent any more")
+		o.logger.Info("the agent no longer counts as " + string(before))
 	case event.AgentBusy:
 		o.logger.Info("the agent is busy", "since", time.UnixMilli(int64(status.SinceMS)), "last_error", status.LastError)
 	case event.AgentDown:

@@ -48,8 +48,8 @@ func (g *Guard) Pages(next http.Handler) http.Handler {
 	})
 }
 
-// signIn answers the token or a link's code with a new session key. A session key
-// gets itself back, so that it can renew the cookie but not its own life.
+// signIn answers the token or a link's code with a new session key. Given a session key,
+// it renews only the cookie, so a session cannot be extended for ever.
 func (g *Guard) signIn(w http.ResponseWriter, r *http.Request) {
 	session, expires := bearer(r), time.Now().Add(sessionLifetime)
 	switch {

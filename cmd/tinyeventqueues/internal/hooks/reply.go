@@ -44,7 +44,8 @@ func discordReply(body []byte) (reply Reply, isHandshake bool) {
 	const contentType = "application/json"
 	kind := gjson.GetBytes(body, "type").Raw
 	switch {
-	// An application's webhook events are signed alike, and number their types apart.
+	// An application's webhook events are signed as interactions are, but have their own
+	// numbers for types: 0 is the ping.
 	case kind == "0" || gjson.GetBytes(body, "event").IsObject():
 		return Reply{Status: http.StatusNoContent, Header: http.Header{"Content-Type": {contentType}}}, kind == "0"
 	case kind == "1": // A ping is answered with a pong.

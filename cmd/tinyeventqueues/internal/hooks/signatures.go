@@ -80,7 +80,7 @@ func linear(key []byte) verifier {
 			if err := checkSignature(body); err != nil {
 				return err
 			}
-			// Nobody but Linear can take the time out of a body that it signed.
+			// A body without the time is let through, since a forger cannot remove it from a signed one.
 			if sent := gjson.GetBytes(body, field); sent.Exists() {
 				return checkAge(field, time.UnixMilli(sent.Int()), r.Now, window)
 			}

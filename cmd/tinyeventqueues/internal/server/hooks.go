@@ -49,7 +49,7 @@ func (s *Server) receive(w http.ResponseWriter, r *http.Request, hook *hooks.Hoo
 			return err
 		}
 		if result.Unreadable != nil {
-			s.warnings.warn(trouble{hook.Name, http.StatusOK}, "kept a webhook that is not of its hook's format as a plain event", result.Unreadable.Error())
+			s.warnings.warn(warningKind{hook.Name, http.StatusOK}, "kept a webhook that is not of its hook's format as a plain event", result.Unreadable.Error())
 		}
 		reply = result.Reply
 		return s.store(r.Context(), result.Events)
@@ -91,7 +91,7 @@ func (s *Server) refuseHook(w http.ResponseWriter, hook string, err error) int {
 	case errors.As(err, new(refusal)):
 		answer = refusalFor(err)
 	}
-	s.warnings.warn(trouble{hook, answer.status}, "refused a webhook", err.Error())
+	s.warnings.warn(warningKind{hook, answer.status}, "refused a webhook", err.Error())
 	refuse(w, answer)
 	return answer.status
 }

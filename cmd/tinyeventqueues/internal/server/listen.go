@@ -63,7 +63,7 @@ type connectionLog struct {
 
 func (l connectionLog) Handle(ctx context.Context, record slog.Record) error {
 	if why, ok := strings.CutPrefix(record.Message, "http: TLS handshake error "); ok {
-		l.warnings.warn(trouble{status: http.StatusBadRequest}, "a TLS handshake failed", why)
+		l.warnings.warn(warningKind{status: http.StatusBadRequest}, "a TLS handshake failed", why)
 		return nil
 	}
 	return l.Handler.Handle(ctx, record)

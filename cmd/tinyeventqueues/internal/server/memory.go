@@ -69,9 +69,10 @@ func (s *bodyShare) tryToGrow(bytes int) (grown, evicted bool) {
 	return true, false
 }
 
-// evictFor frees at least a piece for a body, if another has been arriving for too long.
-func (m *bodyMemory) evictFor(needy *bodyShare) bool {
-	i := slices.IndexFunc(m.arriving, func(s *bodyShare) bool { return s != needy && s.bytes > 0 })
+// evictFor makes room for a body by evicting the oldest other one, if that has been
+// arriving for too long. It reports whether it did.
+func (m *bodyMemory) evictFor(growing *bodyShare) bool {
+	i := slices.IndexFunc(m.arriving, func(s *bodyShare) bool { return s != growing && s.bytes > 0 })
 	if i < 0 || time.Since(m.arriving[i].since) < evictAfter {
 		return false
 	}

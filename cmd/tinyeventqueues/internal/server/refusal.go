@@ -3,10 +3,7 @@ package server
 import (
 	"encoding/json"
 	"errors"
-	"log/slog"
 	"net/http"
-	"sync"
-	"time"
 )
 
 // retryAfterSeconds is how long a sender is asked to wait after a 503.
@@ -20,7 +17,7 @@ type refusal struct {
 
 func (r refusal) Error() string { return r.why }
 
-// refusalFor takes an error that is not a refusal already for one that may pass.
+// refusalFor returns the refusal in err. Any other error is taken to be temporary, and gets 503.
 func refusalFor(err error) refusal {
 	if r, ok := errors.AsType[refusal](err); ok {
 		return r
@@ -44,34 +41,4 @@ func writeJSON(w http.ResponseWriter, status int, fields map[string]string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(fields) // A client that has left needs no answer.
-}
-
-// warnEvery is how often one warning is repeated.
-const warnEvery = time.Minute
-
-// warnings logs each kind of trouble once a minute, so that strangers cannot fill the log.
-type warnings struct {
-	logger *slog.Logger
-
-	mu   sync.Mutex
-	last map[trouble]time.Time
-}
-
-// A trouble is a kind of warning. Neither field comes from a request, so there are few.
-type trouble struct {
-	hook   string
-	status int
-}
-
-func (w *warnings) warn(kind trouble, message, why string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if time.Since(w.last[kind]) < warnEvery {
-		return
-	}
-	if w.last == nil {
-		w.last = map[trouble]time.Time{}
-	}
-	w.last[kind] = time.Now()
-	w.logger.Warn(message, "hook", kind.hook, "status", kind.status, "why", why)
 }
