@@ -1,14 +1,14 @@
 package strict
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"math/big"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // Decode checks data against s, and stores it in v with the defaults filled in.
@@ -17,7 +17,7 @@ func (s *Schema) Decode(data []byte, v any) error {
 	if err := checkSyntax(data); err != nil {
 		return err
 	}
-	value, err := s.read(newDecoder(data), "")
+	value, err := s.read(gjson.ParseBytes(data), "")
 	if err != nil {
 		return err
 	}
@@ -28,49 +28,29 @@ func (s *Schema) Decode(data []byte, v any) error {
 	return json.Unmarshal(filled, v)
 }
 
-func newDecoder(data []byte) *json.Decoder {
-	d := json.NewDecoder(bytes.NewReader(data))
-	d.UseNumber()
-	return d
+// read checks one value, and returns it with its defaults. It goes no deeper than the
+// schema does.
+func (s *Schema) read(value gjson.Result, path string) (any, error) {
+	switch is := cmp.Or(typeByFirstByte[value.Raw[0]], "integer"); {
+	case value.Type == gjson.Number && slices.Contains(s.Type, "number"):
+	case !slices.Contains(s.Type, is):
+		return nil, faultf(path, "must be %s, not %s", typeNames[s.Type[0]], typeNames[is])
+	case value.IsObject():
+		return s.readObject(value, path)
+	case value.IsArray():
+		return s.readArray(value, path)
+	case value.Type == gjson.Number:
+		return json.Number(value.Raw), s.checkInteger(value.Raw, path)
+	case value.Type == gjson.String:
+		return json.RawMessage(value.Raw), s.checkString(value.Str, path)
+	}
+	return json.RawMessage(value.Raw), nil
 }
 
-// read consumes one value. It goes no deeper than the schema does.
-func (s *Schema) read(d *json.Decoder, path string) (any, error) {
-	token, err := d.Token()
-	if err != nil {
-		return nil, err
-	}
-	if _, isNumber := token.(json.Number); isNumber && slices.Contains(s.Type, "number") {
-		return token, nil
-	}
-	if !slices.Contains(s.Type, typeOf(token)) {
-		return nil, faultf(path, "must be %s, not %s", typeNames[s.Type[0]], typeNames[typeOf(token)])
-	}
-	switch token := token.(type) {
-	case json.Delim:
-		if token == '{' {
-			return s.readObject(d, path)
-		}
-		return s.readArray(d, path)
-	case json.Number:
-		return token, s.checkInteger(token, path)
-	case string:
-		return token, s.checkString(token, path)
-	}
-	return token, nil
-}
-
-func (s *Schema) readObject(d *json.Decoder, path string) (map[string]any, error) {
-	object := make(map[string]any, len(s.keys))
-	for {
-		token, err := d.Token()
-		if err != nil {
-			return nil, err
-		}
-		key, isKey := token.(string)
-		if !isKey {
-			return object, s.complete(object, path)
-		}
+func (s *Schema) readObject(members gjson.Result, path string) (object map[string]any, err error) {
+	object = make(map[string]any, len(s.keys))
+	for name, value := range members.ForEach {
+		key := name.Str
 		property := cmp.Or(s.Properties[key], s.Additional.Schema)
 		if property == nil {
 			return nil, faultf(join(path, key), "unknown key; %s", s.suggestKey(key))
@@ -78,11 +58,12 @@ func (s *Schema) readObject(d *json.Decoder, path string) (map[string]any, error
 		if _, seen := object[key]; seen {
 			return nil, faultf(join(path, key), "the key appears twice")
 		}
-		object[key], err = property.read(d, join(path, key))
+		object[key], err = property.read(value, join(path, key))
 		if err != nil {
 			return nil, err
 		}
 	}
+	return object, s.complete(object, path)
 }
 
 // complete gives each absent key its default, unless it is required.
@@ -97,7 +78,7 @@ func (s *Schema) complete(object map[string]any, path string) (err error) {
 		if _, present := object[key]; present || property.Default == nil {
 			continue
 		}
-		object[key], err = property.read(newDecoder(property.Default), join(path, key))
+		object[key], err = property.read(gjson.ParseBytes(property.Default), join(path, key))
 		if err != nil {
 			return err
 		}
@@ -107,10 +88,9 @@ func (s *Schema) complete(object map[string]any, path string) (err error) {
 
 // readArray returns nil for an empty list, so that a decoded value has one form
 // for it.
-func (s *Schema) readArray(d *json.Decoder, path string) ([]any, error) {
-	var items []any
-	for d.More() {
-		item, err := s.Items.read(d, path+"["+strconv.Itoa(len(items))+"]")
+func (s *Schema) readArray(list gjson.Result, path string) (items []any, err error) {
+	for _, value := range list.ForEach {
+		item, err := s.Items.read(value, fmt.Sprintf("%s[%d]", path, len(items)))
 		if err != nil {
 			return nil, err
 		}
@@ -119,17 +99,16 @@ func (s *Schema) readArray(d *json.Decoder, path string) ([]any, error) {
 	if len(items) < s.MinItems {
 		return nil, faultf(path, "must list at least %d", s.MinItems)
 	}
-	_, err := d.Token()
-	return items, err
+	return items, nil
 }
 
-func (s *Schema) checkInteger(number json.Number, path string) error {
+func (s *Schema) checkInteger(number, path string) error {
 	// Go's unsigned types do not take "-0".
-	if strings.ContainsAny(string(number), ".eE") || number == "-0" {
+	if strings.ContainsAny(number, ".eE") || number == "-0" {
 		return faultf(path, "must be a whole number in plain digits, not %.30s", number)
 	}
 	// Thirty digits are out of any range, and more are slow to parse.
-	n, _ := new(big.Int).SetString(string(number[:min(len(number), 30)]), 10)
+	n, _ := new(big.Int).SetString(number[:min(len(number), 30)], 10)
 	switch {
 	case n.Cmp(s.Minimum) >= 0 && n.Cmp(s.Maximum) <= 0:
 		return nil
@@ -151,22 +130,8 @@ func (s *Schema) checkString(text, path string) error {
 	return nil
 }
 
-func typeOf(token json.Token) string {
-	switch token := token.(type) {
-	case json.Delim:
-		if token == '{' {
-			return "object"
-		}
-		return "array"
-	case json.Number:
-		return "integer"
-	case string:
-		return "string"
-	case bool:
-		return "boolean"
-	}
-	return "null"
-}
+// typeByFirstByte names the type of any value but a number.
+var typeByFirstByte = map[byte]string{'{': "object", '[': "array", '"': "string", 't': "boolean", 'f': "boolean", 'n': "null"}
 
 var typeNames = map[string]string{
 	"object": "an object", "array": "a list", "integer": "a number",

@@ -1,6 +1,7 @@
-// Package strict decodes a JSON document under a JSON Schema. Unlike a general
-// validator it fills in defaults, refuses repeated keys, and says what was
-// probably meant.
+// Package strict decodes a settings file under its JSON Schema, so that the keys,
+// defaults and ranges are stated once, in the schema that is published. Libraries do the
+// parsing. A general validator could not do the rest: it fills in no defaults, never sees
+// a repeated key, and does not say what was probably meant.
 //
 // It applies the keywords type, properties, required, items, minItems, minimum,
 // maximum, minLength, enum, default, and $ref into $defs. An object is closed unless
