@@ -54,7 +54,10 @@ func (r *lineReader) read(ctx context.Context, path string, file io.Reader) erro
 			return fmt.Errorf("%s: %w", path, err)
 		}
 		if object.Unfinished && len(r.held) == 0 {
-			return r.visit(Record{Number: int64(object.Line), Unfinished: true})
+			if err := r.visit(Record{Number: int64(object.Line), Unfinished: true}); err != nil {
+				return err
+			}
+			continue // A line that was cut short may have run over a whole one.
 		}
 		if errors.Is(object.Bad, textfile.ErrNotObject) {
 			verdict = cmp.Or(verdict, notJSON)

@@ -109,6 +109,7 @@ func TestBadLines(t *testing.T) {
 		{"agent", "", ""},
 		{"agent", "[]", ""},
 		{"agent", lineA[:20], "1:wait"},
+		{"agent", `{"ts":` + "\n" + lineA, "1:wait 2:completed/info"},
 		{"agent", lineA + "\n" + lineB[:30], "1:completed/info 2:wait"},
 		{"agent", lineA + "\r\n" + lineB[:30] + "\r\n", "1:completed/info 2:bad"},
 		{"agent", lineA + "\n" + `{"delegation_id":"c","ts":1,"ok":"true"}`, "1:completed/info 2:bad"},
