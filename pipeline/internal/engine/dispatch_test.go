@@ -142,7 +142,7 @@ func TestExplainSaysWhereAnEventWaits(t *testing.T) {
 	r.policy.Salience.Borderline.High = 46
 	r.ingest(Input{}, direct("dm", "d", "hi"), alert("routine", "r", "backup done"), muted, alert("borderline", "k", "it failed"))
 	waits("dm", event.PlaceIngress, 0, event.Accepted)
-	if _, err := r.state.AddSilence(event.Silence{Sender: "noisy", UntilMS: uint64(start + 1)}); err != nil {
+	if _, err := r.state.Silencer.Add(event.Silence{Sender: "noisy", UntilMS: uint64(start + 1)}); err != nil {
 		t.Fatal(err)
 	}
 	r.advance(0)

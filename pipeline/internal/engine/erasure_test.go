@@ -66,7 +66,7 @@ func TestEraseReachesEveryPlace(t *testing.T) {
 		amending(event.KindEdit, "turn", bob(direct("edit", "dm:bob-id", ""))), amending(event.KindEdit, "late", bob(aside("early", "room", ""))))
 	r.ingest(Input{}, bob(direct("ingress", "dm:bob-id", "")), direct("kept", "dm:ana", "ordinary too"))
 	_ = r.run(Input{}, func(s *State) (bool, error) {
-		_, err := s.AddSilence(event.Silence{Source: "s", Sender: "bob-id", UntilMS: 1 << 50})
+		_, err := s.Silencer.Add(event.Silence{Source: "s", Sender: "bob-id", UntilMS: 1 << 50})
 		return true, err
 	})
 
@@ -106,7 +106,7 @@ func TestEraseOfATurnThatTheHostHasSeen(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, func(c *config.Config) { c.Pipeline.Digest.MaxItems = 2 })
 			_ = r.run(Input{}, func(s *State) (bool, error) {
-				_, err := s.AddSilence(event.Silence{Source: "s", UntilMS: 1 << 50})
+				_, err := s.Silencer.Add(event.Silence{Source: "s", UntilMS: 1 << 50})
 				return true, err
 			})
 			r.ingest(everything, bob(direct("b", "dm:bob-id", "")), direct("a", "dm:ana", "ordinary"))

@@ -70,12 +70,12 @@ func TestFullBacklogRefusesNewEventsButAnswersResends(t *testing.T) {
 func TestSilencesAreCheckedAndBounded(t *testing.T) {
 	r := newRig(t, nil)
 	r.advance(0)
-	_, err := r.state.AddSilence(event.Silence{Source: "s"})
+	_, err := r.state.Silencer.Add(event.Silence{Source: "s"})
 	r.want("in the past", errors.Is(err, operator.ErrInvalid), true)
 	for i := range silence.Limit + 1 {
-		_, err = r.state.AddSilence(event.Silence{Source: fmt.Sprint(i), UntilMS: uint64(r.wall + 1)})
+		_, err = r.state.Silencer.Add(event.Silence{Source: fmt.Sprint(i), UntilMS: uint64(r.wall + 1)})
 		r.want(fmt.Sprint("refusal of silence ", i), errors.Is(err, operator.ErrInvalid), i == silence.Limit)
 	}
-	r.want("removed", []bool{r.state.RemoveSilence("s1"), r.state.RemoveSilence("s1")}, "[true false]")
-	r.want("oldest", r.state.Silences()[0].ID, "s2")
+	r.want("removed", []bool{r.state.Silencer.Remove("s1"), r.state.Silencer.Remove("s1")}, "[true false]")
+	r.want("oldest", r.state.Silencer.List()[0].ID, "s2")
 }

@@ -83,7 +83,7 @@ func (s *simulation) operate() *Task {
 	return &Task{Run: func(state *State) (bool, error) {
 		switch kind {
 		case 0:
-			_, err := state.AddSilence(event.Silence{Sender: "bo", UntilMS: until})
+			_, err := state.Silencer.Add(event.Silence{Sender: "bo", UntilMS: until})
 			return true, err
 		case 1:
 			return state.dead.Purge(&deadletter.Selection{All: true})

@@ -44,6 +44,7 @@ type State struct {
 	Teacher   operator.Teacher
 	Eraser    operator.Eraser
 	Importer  operator.Importer
+	Silencer  operator.Silencer
 
 	engine *Engine
 	reader reader
@@ -132,6 +133,7 @@ func (s *State) assemble() {
 
 	s.Inspector = operator.Inspector{Backlog: b, Budget: s.budget, DeadLetters: s.dead, Dispatcher: s.dispatcher, Learner: s.learner, Turns: s.turns}
 	s.Teacher = operator.Teacher{Backlog: b, Learner: s.learner}
+	s.Silencer = operator.Silencer{Backlog: b, Silences: s.silences}
 	s.Eraser = operator.Eraser{
 		Backlog: b, Amendments: s.amendments, DeadLetters: s.dead, FollowUps: s.followUps, Learner: s.learner,
 		Questions: s.undecided, Silences: s.silences, Turns: s.turns,

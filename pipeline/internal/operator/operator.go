@@ -1,5 +1,5 @@
 // Package operator carries out the requests that look into a namespace, or change it from
-// outside the flow of events: explaining and listing, feedback, erasure and import.
+// outside the flow of events: explaining and listing, feedback, silences, erasure and import.
 //
 // Each is a task of the engine, and like a stage it only computes. One that may be large
 // does a bounded share in each step, and reports whether it is done.

@@ -132,12 +132,12 @@ func eachDead(in Selection, act func(*deadletter.Letters, *deadletter.Selection)
 }
 
 func addSilence(s *engine.State, in event.Silence) (oneSilence, error) {
-	added, err := s.AddSilence(in)
+	added, err := s.Silencer.Add(in)
 	return oneSilence{added}, err
 }
 
-func listSilences(s *engine.State, _ None) (silences, error) { return silences{s.Silences()}, nil }
+func listSilences(s *engine.State, _ None) (silences, error) { return silences{s.Silencer.List()}, nil }
 
 func removeSilence(s *engine.State, in ID) (removed, error) {
-	return removed{s.RemoveSilence(in.ID)}, nil
+	return removed{s.Silencer.Remove(in.ID)}, nil
 }
