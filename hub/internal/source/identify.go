@@ -59,7 +59,10 @@ func identifyNonDatabase(path string) wrongFile {
 	}
 	defer f.Close()
 	head, _ := io.ReadAll(io.LimitReader(f, 1<<20)) // What was read will do.
-	for object := range textfile.Objects(bytes.NewReader(head)) {
+	for object, err := range textfile.Objects(bytes.NewReader(head)) {
+		if err != nil {
+			break
+		}
 		members, _ := orderedjson.Parse(object.Data) // Text that is not JSON matches no file.
 		if what := identifyObject(members, eventlog.Kanban); what != "" {
 			return what

@@ -22,10 +22,10 @@ func isJournal(path string) bool {
 		return false
 	}
 	defer file.Close()
-	for first := range textfile.Objects(file) {
+	for first, err := range textfile.Objects(file) {
 		// An event may have an unknown field of the name that marks a journal's line.
 		_, notEvent := eventjson.DecodeEvent(first.Data)
-		return journal.IsRecord(first.Data) && notEvent != nil
+		return err == nil && journal.IsRecord(first.Data) && notEvent != nil
 	}
 	return false
 }
