@@ -62,7 +62,9 @@ func withPayload(text, payload string) string {
 	if !found {
 		return redact.Text(text)
 	}
-	return label + strings.ToValidUTF8(payload[:min(len(payload), len(`{"raw":`)+len(old))], "")
+	// A mask may be longer than what it hides, which must not push out the end of a short payload.
+	room := max(len(`{"raw":`)+len(old), maxSummary)
+	return label + strings.ToValidUTF8(payload[:min(len(payload), room)], "")
 }
 
 func (r *Request) unwrapComposio(e event.Event) event.Event {

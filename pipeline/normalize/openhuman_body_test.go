@@ -12,6 +12,7 @@ import (
 func TestUnwrapKeepsOfAFormOnlyTheCredentialThatAnswersIt(t *testing.T) {
 	for _, form := range []string{
 		`token=SECRET&text=hi&response_url=ANSWER`,
+		`user%5Bpassword%5D=SECRET&response_url=ANSWER&text=hi`,
 		`text=hi&payload=%7B%22token%22%3A%22SECRET%22%2C%22response_url%22%3A%22ANSWER%22%7D`,
 	} {
 		e, payload := wrapped(0, "u1", "x", "X", `{}`), `{"raw":"`+form+`"}`
