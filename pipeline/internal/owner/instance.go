@@ -144,25 +144,6 @@ func newInstanceID() uint64 {
 	return binary.LittleEndian.Uint64(random[:]) | 1
 }
 
-// Config returns a copy of the configuration in force.
-func (inst *Instance) Config() config.Config { return inst.config.Load().Clone() }
-
-// Configure changes this instance's configuration, unless the result is invalid.
-func (inst *Instance) Configure(ctx context.Context, change func(*config.Config)) error {
-	inst.configuring.Lock()
-	defer inst.configuring.Unlock()
-	cfg := inst.Config()
-	change(&cfg)
-	compiled, err := policy.New(cfg)
-	if err != nil {
-		return withKind(ErrBadConfig, err)
-	}
-	return inst.mailbox.submit(&request{ctx: ctx, policy: compiled, applied: func() {
-		inst.config.Store(&cfg)
-		inst.policy.Store(compiled)
-	}})
-}
-
 // Close stops taking calls, waits until ctx ends for the deliveries in flight,
 // abandons the rest at no cost in attempts, and hands the namespace on. It
 // keeps a deadline that ctx has, and otherwise takes at most a second more.

@@ -39,7 +39,8 @@ func (w *Waiting) ProposeReview(p *policy.Policy, score int, familiarity func() 
 	if doubt <= least {
 		return
 	}
-	if doubt *= 1 - familiarity(); doubt > least {
+	doubt *= 1 - familiarity()
+	if doubt > least {
 		w.review = new(review())
 		w.review.doubt, w.review.at = doubt, now
 	}
@@ -51,7 +52,8 @@ func (w *Waiting) HasReview() bool { return w.review != nil }
 // AskReview returns the review to ask the host about, if the budget allows one, and spends
 // that. Call it only while the host has nothing to do. The function number names the question.
 func (w *Waiting) AskReview(p *policy.Policy, number func() uint64, now int64) (r *Review, question uint64) {
-	if r = w.review; r == nil || r.question != 0 || len(w.asked) > 0 {
+	r = w.review
+	if r == nil || r.question != 0 || len(w.asked) > 0 {
 		return nil, 0
 	}
 	if now >= r.at+reviewWaitMS || !w.spendOptional(p, r.doubt, now) {

@@ -25,8 +25,10 @@ func (h *Habits) LowerRepeats(f *decide.Facts) decide.Decision {
 		return decide.Pass
 	}
 	if kind := f.Reading().Kind; kind != (kinds.Kind{}) {
-		f.Repeats, _ = h.recall(f, kind, occur)
-		f.Decays = f.Repeats
+		settings := f.Policy.Salience.Habituation
+		before := h.memory.recall(settings, f.Names.Source, kind, f.Clock.Now)
+		h.memory.remember(settings, before, kind, 1, f.Clock.Now)
+		f.Repeats, f.Decays = before.repeats, before.repeats
 	}
 	return decide.Pass
 }
@@ -39,13 +41,11 @@ func (h *Habits) FirstAlarm(f *decide.Facts, admit func() bool) bool {
 	if kind == (kinds.Kind{}) || !importance.Matters(f) {
 		return false
 	}
-	if _, known := h.recall(f, kind, look); known || !admit() {
+	settings := f.Policy.Salience.Habituation
+	before := h.memory.recall(settings, f.Names.Source, kind, f.Clock.Now)
+	if before.known || !admit() {
 		return false
 	}
-	h.recall(f, kind, note)
+	h.memory.remember(settings, before, kind, 0, f.Clock.Now)
 	return true
-}
-
-func (h *Habits) recall(f *decide.Facts, kind kinds.Kind, how update) (repeats int, known bool) {
-	return h.memory.recall(f.Policy.Salience.Habituation, f.Names.Source, kind, f.Clock.Now, how)
 }

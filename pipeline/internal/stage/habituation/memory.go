@@ -1,6 +1,7 @@
 package habituation
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
@@ -49,15 +50,6 @@ func (p *page) Fields(c *record.Coder) {
 	})
 }
 
-// An update says what [memory.recall] does beside looking.
-type update uint8
-
-const (
-	look  update = iota // nothing
-	note                // makes the kind known
-	occur               // counts an occurrence
-)
-
 // A position is where a habit is kept, or could be.
 type position struct {
 	key    uint64
@@ -66,66 +58,66 @@ type position struct {
 	serial uint64
 }
 
-// recall counts the occurrences within the window of the kinds like kind, and
-// reports whether there is any such kind. A new kind takes the place of the
-// one met longest ago, so a storm of one kind does not erase the others.
-func (m memory) recall(c config.Habituation, source uint64, kind kinds.Kind, now int64, how update) (repeats int, known bool) {
+// A recollection is what a source's memory has of one kind.
+type recollection struct {
+	repeats int      // the occurrences, within the window, of the kinds like it
+	known   bool     // there is such a kind
+	at      position // where that kind is kept, or else where a new one would go
+	latest  uint64   // the highest serial of the source's habits
+}
+
+// recall looks for the kinds like kind. A new kind takes a free position, or else that
+// of the kind met longest ago, so a storm of one kind does not erase the others.
+func (m memory) recall(c config.Habituation, source uint64, kind kinds.Kind, now int64) (r recollection) {
 	cutoff := now - work.Wait(c.WindowMS)
-	var like position
-	oldest, latest := position{serial: ^uint64(0)}, uint64(0)
+	oldest := position{serial: math.MaxUint64}
 	for first := 0; first < int(c.Window); first += pageHabits {
-		key := source + uint64(first)
+		key, room := source+uint64(first), min(pageHabits, int(c.Window)-first)
 		p := m.pages.Get(key, now)
 		var held []habit
 		if p != nil {
 			held = p.habits
 		}
-		for i := range min(pageHabits, int(c.Window)-first, len(held)+1) {
-			if i == len(held) {
-				if oldest.serial > 0 {
-					oldest = position{key, p, i, 0}
-				}
-				continue
-			}
+		for i := range min(room, len(held)) {
 			h := &held[i]
-			latest = max(latest, h.serial)
+			r.latest = max(r.latest, h.serial)
 			if h.serial < oldest.serial {
 				oldest = position{key, p, i, h.serial}
 			}
 			if h.kind.Like(kind, int(c.MaxDistance)) && h.runs[len(h.runs)-1].at > cutoff {
-				if repeats += h.count(cutoff); !known || h.kind == kind {
-					like, known = position{key, p, i, h.serial}, true
+				r.repeats += h.count(cutoff)
+				if !r.known || h.kind == kind {
+					r.at, r.known = position{key, p, i, h.serial}, true
 				}
 			}
 		}
+		if len(held) < room && oldest.serial > 0 {
+			oldest = position{key, p, len(held), 0}
+		}
 	}
-	if how == look {
-		return repeats, known
+	if !r.known {
+		r.at = oldest
 	}
+	return r
+}
 
-	at := like
-	if !known {
-		at = oldest
-	}
+// remember counts occurrences of a kind that has just been recalled. With none, it only
+// makes the kind known.
+func (m memory) remember(c config.Habituation, r recollection, kind kinds.Kind, occurrences uint32, now int64) {
 	var p page
-	if at.page != nil {
-		p = *at.page
+	if r.at.page != nil {
+		p = *r.at.page
 	}
-	if at.index == len(p.habits) {
+	if r.at.index == len(p.habits) {
 		p.habits = append(p.habits, habit{})
 	}
-	h := &p.habits[at.index]
-	if !known {
+	h := &p.habits[r.at.index]
+	if !r.known {
 		h.kind, h.runs = kind, h.runs[:0]
 	}
-	h.serial = latest + 1
-	next := run{at: now}
-	if how == occur {
-		next.count = 1
-	}
-	h.add(next, cutoff)
-	m.pages.Put(at.key, p, now+work.Wait(c.WindowMS))
-	return repeats, known
+	h.serial = r.latest + 1
+	h.add(run{now, occurrences}, now-work.Wait(c.WindowMS))
+	m.pages.Put(r.at.key, p, now+work.Wait(c.WindowMS))
 }
 
 func (h *habit) count(cutoff int64) (count int) {

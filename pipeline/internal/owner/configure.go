@@ -1,0 +1,48 @@
+package owner
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/jsonobject"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
+)
+
+// Config returns a copy of the configuration in force.
+func (inst *Instance) Config() config.Config { return inst.config.Load().Clone() }
+
+// Configure changes this instance's configuration, unless the result is invalid.
+func (inst *Instance) Configure(ctx context.Context, change func(*config.Config)) error {
+	inst.configuring.Lock()
+	defer inst.configuring.Unlock()
+	cfg := inst.Config()
+	change(&cfg)
+	compiled, err := policy.New(cfg)
+	if err != nil {
+		return withKind(ErrBadConfig, err)
+	}
+	return inst.mailbox.submit(&request{ctx: ctx, policy: compiled, applied: func() {
+		inst.config.Store(&cfg)
+		inst.policy.Store(compiled)
+	}})
+}
+
+type configured struct {
+	Applied bool `json:"applied"`
+}
+
+// callConfigure replaces pipeline.json, and keeps the other files.
+func (inst *Instance) callConfigure(ctx context.Context, argument []byte) (any, error) {
+	in, err := jsonobject.Decode[struct {
+		Config json.RawMessage `json:"config"`
+	}](argument, "config")
+	if err != nil {
+		return nil, err
+	}
+	file, err := config.ParsePipeline(in.Config)
+	if err != nil {
+		return nil, withKind(ErrBadConfig, err)
+	}
+	return configured{Applied: true}, inst.Configure(ctx, func(cfg *config.Config) { cfg.Pipeline = file })
+}
