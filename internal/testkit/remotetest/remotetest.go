@@ -51,7 +51,7 @@ func (open Opener[S]) RefusesAtItsTimeLimit(t *testing.T, url, want string) {
 	t.Helper()
 	Eventually(t, func() error {
 		if err := open.refusal(t, url); !strings.Contains(err.Error(), want) {
-			return fmt.Errorf("Open: %w; want %q", err, want)
+			return fmt.Errorf("got %w; want %q", err, want)
 		}
 		return nil
 	})

@@ -75,7 +75,7 @@ func freeAddress(t testing.TB) (address string, port int) {
 // may still be staging a batch there, which would make t.TempDir fail the test.
 func storeDir(t testing.TB) string {
 	t.Helper()
-	dir, err := os.MkdirTemp("", "testserver")
+	dir, err := os.MkdirTemp("", "testserver") //nolint:usetesting // See above.
 	must(t, err)
 	t.Cleanup(func() { await(t, "removal of "+dir, func() error { return os.RemoveAll(dir) }) })
 	return dir
