@@ -17,6 +17,32 @@ func (s *splitter) skipIndented() {
 	}
 }
 
+// skipElement passes a bad object in an array, as far as its closing brace, so that the
+// elements after it on the same line are still read. Without one it passes the line.
+func (s *splitter) skipElement() {
+	depth, inString, escaped := 0, false, false
+	for next, err := s.text.Peek(1); err == nil && next[0] != '\n'; next, err = s.text.Peek(1) {
+		switch c := next[0]; {
+		case escaped:
+			escaped = false
+		case inString:
+			inString, escaped = c != '"', c == '\\'
+		case c == '"':
+			inString = true
+		case c == '{':
+			depth++
+		case c == '}':
+			depth--
+		}
+		s.pass(1)
+		if depth == 0 {
+			s.inArray = true
+			return
+		}
+	}
+	s.nextLine()
+}
+
 // nextLine passes the rest of the line, and the indentation of the next.
 func (s *splitter) nextLine() {
 	for line := s.line; s.line == line; s.pass(1) {

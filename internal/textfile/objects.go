@@ -3,6 +3,7 @@ package textfile
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,9 +11,8 @@ import (
 	"strings"
 	"sync"
 
-	"cmp"
-
 	"github.com/goccy/go-json/jsontext"
+
 	"github.com/tinyhumansai/tinyeventqueues/internal/portable"
 )
 
@@ -125,11 +125,14 @@ func (s *splitter) object(first byte) (o Object, moveOn func(), err error) {
 	}
 
 	good := s.buffered()[:min(int(syntax.ByteOffset), s.peeker.read)]
+	isElement := s.inArray
 	s.overrun, s.inArray = max(s.overrun, len(good)), false
 	o.Bad, o.Unfinished = portable.Explain(err), s.peeker.err != nil && !bytes.HasSuffix(s.buffered(), []byte("\n"))
 	switch lines := bytes.Count(good, []byte("\n")); {
 	case s.peeker.read == MaxObjectBytes:
 		o.Bad = fmt.Errorf("the value is over the limit of %d MiB", MaxObjectBytes>>20)
+	case lines == 0 && isElement && first == '{':
+		return o, s.skipElement, nil
 	case lines == 0:
 		return o, s.nextLine, nil
 	case !errors.Is(err, io.ErrUnexpectedEOF):
