@@ -93,7 +93,8 @@ func (h Hub) notify(ctx context.Context, s Selection, to listener) (err error) {
 
 	var batch []pendingNotice
 	err = b.each(func(n pendingNotice) error {
-		if batch = append(batch, n); len(batch) < to.batchSize {
+		batch = append(batch, n)
+		if len(batch) < to.batchSize {
 			return nil
 		}
 		full := batch

@@ -70,7 +70,8 @@ func listedDigest(listing, name string) string {
 	for line := range strings.Lines(listing) {
 		line, _, _ = strings.Cut(line, "#")
 		key, value, _ := strings.Cut(line, "=")
-		if key = strings.Trim(key, padding); key == name || key == strings.TrimSuffix(name, filepath.Ext(name)) {
+		key = strings.Trim(key, padding)
+		if key == name || key == strings.TrimSuffix(name, filepath.Ext(name)) {
 			return strings.Trim(value, padding)
 		}
 	}

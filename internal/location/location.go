@@ -63,7 +63,8 @@ func Split(url string) (rest, namespace string, err error) {
 	if err := CheckNamespace(names[0]); err != nil {
 		return "", "", err
 	}
-	if rest = url[:at]; len(others) > 0 {
+	rest = url[:at]
+	if len(others) > 0 {
 		rest += "?" + strings.Join(others, "&")
 	}
 	return rest, names[0], nil

@@ -38,7 +38,8 @@ func (r *Request) finish(events []event.Event, secret func(redact.Member) bool) 
 		e.Conversation = cmp.Or(e.Conversation, r.Source)
 		e.Sender.ID = cmp.Or(e.Sender.ID, r.Source)
 		repair(e)
-		if room -= len(e.Raw); room >= 0 && check(e) == nil {
+		room -= len(e.Raw)
+		if room >= 0 && check(e) == nil {
 			e.Raw = bytes.Clone(e.Raw)
 			continue
 		}

@@ -96,7 +96,8 @@ func (s *Store) Get(ctx context.Context, key string) (value []byte, err error) {
 		return nil, err
 	}
 	err = s.locked(ctx, func() error {
-		if value = s.records[key]; value == nil {
+		value = s.records[key]
+		if value == nil {
 			return storage.ErrNotFound
 		}
 		return nil

@@ -34,7 +34,8 @@ func (p *pages) cell(data []byte, isRow bool) (c cell, ok bool) {
 func (p *pages) payload(data []byte, size int) []byte {
 	local := size
 	if size > maxInPage {
-		if local = minInPage + (size-minInPage)%inOverflow; local > maxInPage {
+		local = minInPage + (size-minInPage)%inOverflow
+		if local > maxInPage {
 			local = minInPage
 		}
 	}

@@ -38,7 +38,8 @@ func connect(path, options string) (*connection, error) {
 
 // fileURI escapes an absolute path. SQLite drops the slash before a drive letter.
 func fileURI(path string) string {
-	if path = filepath.ToSlash(path); !strings.HasPrefix(path, "/") {
+	path = filepath.ToSlash(path)
+	if !strings.HasPrefix(path, "/") {
 		path = "/" + path
 	}
 	return "file://" + (&url.URL{Path: path}).EscapedPath()

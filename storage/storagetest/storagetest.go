@@ -136,7 +136,8 @@ func (f *fixture) fill(s storage.Store, all records) {
 	var writes []storage.Write
 	size := 0
 	for key, value := range all {
-		if size += len(key) + len(value); size > s.Limits().BatchBytes || len(writes) == s.Limits().Writes {
+		size += len(key) + len(value)
+		if size > s.Limits().BatchBytes || len(writes) == s.Limits().Writes {
 			f.write(s, writes...)
 			writes, size = nil, len(key)+len(value)
 		}

@@ -40,7 +40,8 @@ func verify(ctx context.Context, version string, paths []string, out io.Writer) 
 func identify(name string) (p platform, version string, err error) {
 	for _, p := range platforms {
 		prefix, suffix, _ := strings.Cut(p.archive("*"), "*")
-		if version = strings.TrimSuffix(strings.TrimPrefix(name, prefix), suffix); p.archive(version) == name {
+		version = strings.TrimSuffix(strings.TrimPrefix(name, prefix), suffix)
+		if p.archive(version) == name {
 			return p, version, nil
 		}
 	}

@@ -97,7 +97,8 @@ func atRest(path string) (fs.FileInfo, bool) {
 
 // boardURL escapes an absolute path, in which "?", "#" and "%" are ordinary.
 func boardURL(path, query string) string {
-	if path = filepath.ToSlash(path); !strings.HasPrefix(path, "/") {
+	path = filepath.ToSlash(path)
+	if !strings.HasPrefix(path, "/") {
 		path = "/" + path // before a drive letter
 	}
 	return (&url.URL{Scheme: "file", Path: path, RawQuery: query}).String()

@@ -25,7 +25,8 @@ func (m mapper) dispatcher(line orderedjson.Object) Record {
 	}
 	var task string
 	if r.eventType != eventlog.RunStarted && r.eventType != eventlog.RunEnded {
-		if task = line.Text("task_id"); task == "" {
+		task = line.Text("task_id")
+		if task == "" {
 			return missing("task_id")
 		}
 	}

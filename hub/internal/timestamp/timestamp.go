@@ -29,7 +29,8 @@ func Parse(text string) (time.Time, error) {
 	if err != nil {
 		t, err = parseLoosely(strings.ToUpper(strings.Join(strings.Fields(text), " ")))
 	}
-	if t = t.UTC().Truncate(time.Microsecond); err != nil || t.Year() < 1970 || t.Year() > 9999 {
+	t = t.UTC().Truncate(time.Microsecond)
+	if err != nil || t.Year() < 1970 || t.Year() > 9999 {
 		return time.Time{}, ErrUnknown
 	}
 	return t, nil

@@ -109,7 +109,8 @@ func (s *Service) serve(ctx context.Context, call *bus.Call, handle handler) (re
 		if s.changes == before {
 			return
 		}
-		if lost = s.lose > 0; lost {
+		lost = s.lose > 0
+		if lost {
 			s.lose--
 		} else if s.spoil > 0 {
 			s.spoil--

@@ -64,7 +64,8 @@ func (s *Service) query(request json.RawMessage) (any, error) {
 	result, size, last := page{Items: []json.RawMessage{}}, 0, ""
 	for _, r := range s.db.find(q.collection, func(r row) bool { return r.id > q.after && q.matches(r) }) {
 		record := s.record(r)
-		if size += len(record); size > maxBytes || len(result.Items) == limit {
+		size += len(record)
+		if size > maxBytes || len(result.Items) == limit {
 			if last == "" {
 				return nil, errInvalid
 			}

@@ -48,7 +48,8 @@ type initBlob struct {
 
 // Read checks the blob and the environment, and opens no storage.
 func Read(data []byte, getenv func(string) string) (Settings, error) {
-	if data = bytes.TrimSpace(data); len(data) == 0 || string(data) == "null" {
+	data = bytes.TrimSpace(data)
+	if len(data) == 0 || string(data) == "null" {
 		data = []byte("{}")
 	}
 	s := Settings{Journal: getenv(environment.Journal)}

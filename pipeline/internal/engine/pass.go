@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/backlog"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/dispatch"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/ledger"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
@@ -54,7 +55,9 @@ func (s *State) advance() {
 	s.stage(s.routeNext)  // routing, for what waited for the host's class
 	s.stage(s.serveNext)  // cadence and budget
 	s.stage(s.digestNext) // digest
-	s.review()            // a question about a promoted event, for learning
+
+	s.facts = decide.Facts{} // so that the last event's text is not kept in memory
+	s.review()               // a question about a promoted event, for learning
 }
 
 // stage calls next until it has nothing to do or its share of the step is used.

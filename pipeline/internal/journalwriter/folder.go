@@ -96,7 +96,8 @@ func (f *folder) prune() error {
 	files, err := journal.Files(f.dir)
 	total := f.fileLimit
 	for i, file := range slices.Backward(files) {
-		if total += file.Size(); total > f.folderLimit || len(files)-i >= maxFiles {
+		total += file.Size()
+		if total > f.folderLimit || len(files)-i >= maxFiles {
 			// Another writer may have got there first or, on Windows, have it open.
 			_ = os.Remove(filepath.Join(f.dir, file.Name()))
 		}

@@ -63,7 +63,8 @@ func (c *Console) Progress(label string) (events *atomic.Uint64, stop func()) {
 			select {
 			case <-stopped:
 			case <-tick:
-				if text = label; events.Load() > 0 {
+				text = label
+				if events.Load() > 0 {
 					text += ": " + Count(events.Load(), "event")
 				}
 				text += fmt.Sprintf(" (%v)", time.Since(start).Truncate(time.Second))

@@ -15,7 +15,8 @@ func (p *Page) Explanation(x event.Explanation) {
 	}
 	var waiting, attempts string
 	if w := x.Waiting; w != nil {
-		if waiting = places[w.Place]; w.UntilMS > 0 {
+		waiting = places[w.Place]
+		if w.UntilMS > 0 {
 			waiting += ", until " + Time(w.UntilMS)
 		}
 	}
@@ -47,7 +48,8 @@ func Score(x event.Explanation) string {
 		{"source", t.Source}, {"addressed", t.Addressed}, {"direct", t.Direct}, {"known contact", t.KnownContact},
 		{"keyword", t.Keyword}, {"importance", t.Importance}, {"learned", t.Learned}, {"age", t.Age},
 	} {
-		if sum += term.value; term.value != 0 {
+		sum += term.value
+		if term.value != 0 {
 			text += fmt.Sprintf(", %s %+d", term.name, term.value)
 		}
 	}

@@ -74,7 +74,8 @@ func (s *Letters) ListDead(after string, limit int) (event.DeadPage, error) {
 	page := event.DeadPage{Dead: []event.DeadItem{}}
 	var order uint64
 	if after != "" {
-		if order, _ = s.parseDeadID(after); order == 0 {
+		order, _ = s.parseDeadID(after)
+		if order == 0 {
 			return page, unknownID(after)
 		}
 	}
@@ -82,7 +83,8 @@ func (s *Letters) ListDead(after string, limit int) (event.DeadPage, error) {
 	for b := s.dead.from(order + 1); b != nil && limit > 0 && s.Err == nil; b = s.dead.from(b.Order + 1) {
 		if len(page.Dead) < limit {
 			item, bytes := s.deadItem(b)
-			if size += bytes; size <= pageBytes || len(page.Dead) == 0 {
+			size += bytes
+			if size <= pageBytes || len(page.Dead) == 0 {
 				page.Dead = append(page.Dead, item)
 				continue
 			}

@@ -32,7 +32,8 @@ func (s *Letters) each(sel *Selection, act func(*work.Batch)) (done bool, err er
 		var b *work.Batch
 		switch {
 		case sel.All:
-			if b = s.dead.from(sel.next); b == nil || b.Order > sel.last {
+			b = s.dead.from(sel.next)
+			if b == nil || b.Order > sel.last {
 				return true, nil
 			}
 			sel.next = b.Order

@@ -29,7 +29,7 @@ func (s *Dispatcher) recordCall(d *delivery) {
 		return
 	}
 	s.deliveries.start(d, s.deliveries.Number())
-	x.Caller, x.Call, x.Lookout = s.options.Instance, d.call, absent
+	x.Caller, x.Call, x.SeeksHost = s.options.Instance, d.call, absent
 	s.touchTurn(d.turn)
 	if absent {
 		s.releaseHeldCall()

@@ -104,7 +104,7 @@ func (s *Dispatcher) Adopt() {
 		x := b.Extra()
 		d := s.deliveries.byCall[x.Call]
 		if x.Caller != s.options.Instance || d == nil {
-			if x.Caller != s.options.Instance && !x.Lookout {
+			if x.Caller != s.options.Instance && !x.SeeksHost {
 				x.Crashes++
 			}
 			s.Set.Touch(b)

@@ -128,7 +128,8 @@ func (s *Dispatcher) start(b *work.Batch) {
 	}
 	first := !b.Is(work.Attempted)
 	if first {
-		if b = s.turns.Fit(b); b == nil {
+		b = s.turns.Fit(b)
+		if b == nil {
 			return
 		}
 	}

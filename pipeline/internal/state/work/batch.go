@@ -112,7 +112,7 @@ type Extra struct {
 	TriedRound    uint64 // the round in which it was last turned down
 	WaitingSince  int64  // the uptime at which it began to wait for the host, plus one
 	Redriven      bool   // it has been a dead letter, and so is no part of its lane's backlog
-	Lookout       bool   // its call was looking for an absent host, so a crash is not its fault
+	SeeksHost     bool   // its call was looking for an absent host, so a crash is not its fault
 	OnLastAttempt bool   // it has been sent with its last attempt number
 	Strikes       uint32 // its failures that each followed another turn's success
 }
@@ -181,7 +181,7 @@ func (b *Batch) Fields(c *record.Coder) {
 		record.Uint(c, &x.TriedRound)
 		record.Int(c, &x.WaitingSince)
 		record.Bool(c, &x.Redriven)
-		record.Bool(c, &x.Lookout)
+		record.Bool(c, &x.SeeksHost)
 		record.Bool(c, &x.OnLastAttempt)
 		record.Uint(c, &x.Strikes)
 	})

@@ -33,7 +33,8 @@ func values(payload string) string {
 		if isKey := strings.HasPrefix(part, ":"); !isKey && !strings.HasPrefix(last, "http") {
 			kept.WriteString(last)
 		}
-		if last = part; kept.Len() >= readBytes {
+		last = part
+		if kept.Len() >= readBytes {
 			break
 		}
 	}

@@ -78,7 +78,8 @@ func valueOffset(rest []byte) int {
 	case len(rest) > 1 && rest[0] == '=':
 		at = 1
 	case len(rest) > 3 && rest[0] == '"' && rest[1] == ':':
-		if at = 2; rest[at] == ' ' {
+		at = 2
+		if rest[at] == ' ' {
 			at++
 		}
 	default:

@@ -52,7 +52,8 @@ func (t *text) bulk() bulkness {
 		switch {
 		case token.Has(tokens.Key):
 		case token.Is(lexicon.Bulk) && !t.isMentioned(i):
-			if footers++; inTitle && token.Has(tokens.Labels) { // "Newsletter: ..."
+			footers++
+			if inTitle && token.Has(tokens.Labels) { // "Newsletter: ..."
 				return surelyBulk
 			}
 		case token.Is(lexicon.Advert), token.Has(tokens.Percent) && string(t.spelling(t.at(i+1))) == "off":

@@ -41,7 +41,8 @@ func (t *text) topic() (topic Topic) {
 		case token.Is(lexicon.Subject) && t.at(i+1).Class != tokens.Word && i+1 < len(t.tokens):
 			// "Host db-1" is the same as "db-1".
 		case token.Class == tokens.Word && !token.Is(silent):
-			if count++; count == 1 {
+			count++
+			if count == 1 {
 				topic.First = token.Hash
 			}
 			topic.Words |= 1<<(token.Hash%64) | 1<<(token.Hash>>8%64)

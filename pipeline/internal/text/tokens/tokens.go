@@ -121,7 +121,8 @@ func extend(t *Token, rest []Token, lex *lexicon.Lexicon) (taken int) {
 	for i, continues := 0, true; continues && i < len(rest) && marks&(Assigns|EndsClause) == 0; i++ {
 		var roles lexicon.Roles
 		hash, marks = lexicon.Extend(hash, rest[i].Hash), rest[i].Marks
-		if roles, continues = lex.Lookup(hash); roles == 0 && !continues {
+		roles, continues = lex.Lookup(hash)
+		if roles == 0 && !continues {
 			break
 		}
 		own, _ := lex.Lookup(rest[i].Hash)
