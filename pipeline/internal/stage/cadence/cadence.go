@@ -98,7 +98,9 @@ func isDueWhenQuietEnds(p *policy.Policy, b *work.Batch, clock work.Clock) bool 
 // that is exempt also skips an instant budget. Nothing skips quiet hours.
 func (s *Entries) Offer(p *policy.Policy, c *policy.Cadence, b *work.Batch, urgent, exempt bool, clock work.Clock) *work.Batch {
 	if entry := s.byThread[b.Thread]; entry != nil {
-		return s.join(p, entry, b, urgent || exempt && c.Instant(), clock)
+		// A batch that could go now must not wait for the tick of routine work in its thread.
+		goesNow := urgent || c.Instant() && (exempt || entry.Extra().Schedule != 0 && b.Lane < entry.Lane && s.admit(c, b, clock.Now))
+		return s.join(p, entry, b, goesNow, clock)
 	}
 	tick, scheduled := p.Tick(c, clock.Wall)
 	until, quiet := p.Quiet(b.Lane, clock.Wall)
