@@ -60,7 +60,7 @@ func TestReadingDamage(t *testing.T) {
 		events, damaged int
 		err             string
 	}{
-		{text: goodLine + goodLine[:40], events: 1},
+		{text: goodLine + `{"journal":1,}` + "\n", events: 1, damaged: 1},
 		{text: goodLine[:40] + "\n" + goodLine + `{"journal":1,"event":{}}`, events: 1, damaged: 2},
 		{text: `{"journal":2,"event":7,"at_ms":""}`, err: ":1: a newer release"},
 		{text: `{"event_id":"1"}`, err: "not a line of a journal"},
@@ -75,6 +75,16 @@ func TestReadingDamage(t *testing.T) {
 	for _, path := range []string{t.TempDir(), filepath.Join(t.TempDir(), "missing")} {
 		if _, _, err := allTraffic(path); err == nil {
 			t.Errorf("read a journal at %s", path)
+		}
+	}
+}
+
+func TestALastLineThatIsTornAnywhereIsNoDamage(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "f")
+	for end := range len(goodLine) - 1 {
+		must(t, os.WriteFile(path, []byte(goodLine+goodLine[:end]), 0o600))
+		if events, gaps, err := allTraffic(path); len(events) != 1 || gaps.Damaged != 0 || err != nil {
+			t.Errorf("cut at %d: %d events, gaps %+v, %v", end, len(events), gaps, err)
 		}
 	}
 }

@@ -124,17 +124,15 @@ func readFile(path string, visit func(Record), gaps *Gaps) error {
 		return err
 	}
 	defer file.Close()
-	torn, first := false, true
+	first := true
 	for object, err := range textfile.Objects(file) {
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
-		if torn {
-			gaps.Damaged++
-		}
-		torn = object.Bad != nil
 		switch record, err := Parse(object.Data); {
-		case torn:
+		case object.Unfinished: // A writer is in the middle of the last line, or was killed there.
+		case object.Bad != nil:
+			gaps.Damaged++
 		case errors.Is(err, errNewer), err != nil && first && !IsRecord(object.Data):
 			return fmt.Errorf("%s:%d: %w", path, object.Line, err)
 		case err != nil:
