@@ -116,17 +116,19 @@ func TestWhatLeavesAtOnce(t *testing.T) {
 }
 
 func TestAThreadHasOneEntry(t *testing.T) {
-	for _, last := range []offer{{body: 13, lane: work.Background, urgent: true}, {body: 13, lane: work.Actionable, exempt: true}} {
+	for _, last := range []offer{
+		{body: 13, lane: work.Background, urgent: true}, {body: 13, lane: work.Actionable, exempt: true}, {body: 13, lane: work.Actionable},
+	} {
 		s := newStage(t)
 		s.background(noon, 10)
-		st.Holds(t, s.set, s.offer(noon+1, offer{body: 11, lane: work.Actionable}))
+		st.Holds(t, s.set, s.offer(noon+1, offer{body: 11, lane: work.Background}))
 		s.background(noon+2, 12)
 		s.restart()
 		s.wakes(noon + tick)
 		s.notes(11, "[scheduled_cadence] []")
 		b := s.offer(noon+3, last)
 		st.Holds(t, s.set, b, 10, 11, 12, 13)
-		st.Equal(t, "its lane, Has and Wake", []any{b.Lane, s.Has(1), s.Wake()}, []any{work.Actionable, false, int64(work.Never)})
+		st.Equal(t, "its lane, Has and Wake", []any{b.Lane, s.Has(1), s.Wake()}, []any{last.lane, false, int64(work.Never)})
 	}
 }
 
