@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tidwall/gjson"
+
 	"github.com/tinyhumansai/tinyeventqueues/bus/internal/frame"
 	"github.com/tinyhumansai/tinyeventqueues/internal/portable"
 )

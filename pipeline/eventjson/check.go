@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	json "github.com/goccy/go-json/v2"
+
 	"github.com/tinyhumansai/tinyeventqueues/internal/jsonobject"
 	"github.com/tinyhumansai/tinyeventqueues/internal/portable"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"

@@ -7,6 +7,7 @@ import (
 	jsonv1 "github.com/goccy/go-json"
 	"github.com/goccy/go-json/jsontext"
 	json "github.com/goccy/go-json/v2"
+
 	"github.com/tinyhumansai/tinyeventqueues/internal/portable"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )

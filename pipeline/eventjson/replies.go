@@ -2,6 +2,7 @@ package eventjson
 
 import (
 	"github.com/tidwall/gjson"
+
 	"github.com/tinyhumansai/tinyeventqueues/internal/jsonobject"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )

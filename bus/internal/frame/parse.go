@@ -7,6 +7,7 @@ import (
 	"github.com/goccy/go-json/jsontext"
 	json "github.com/goccy/go-json/v2"
 	"github.com/tidwall/gjson"
+
 	"github.com/tinyhumansai/tinyeventqueues/internal/portable"
 )
 

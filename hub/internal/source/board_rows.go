@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/goccy/go-json/jsontext"
+
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/board"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/orderedjson"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/timestamp"

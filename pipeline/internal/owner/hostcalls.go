@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/sourcegraph/conc/pool"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/engine"
@@ -95,7 +97,10 @@ func (c *hostCalls) classify(question engine.Question) {
 		}
 	}()
 	defer logPanic(c.logger, "the host")
-	if class, err := c.host.(event.Classifier).Classify(ctx, question.Event, question.Score); err == nil {
+	// A classifier answers nobody, so it is not shown even the credentials for an answer.
+	e := question.Event
+	e.Text, e.Raw = redact.Message(e.Text, e.Raw)
+	if class, err := c.host.(event.Classifier).Classify(ctx, e, question.Score); err == nil {
 		reply.class = class
 	}
 }

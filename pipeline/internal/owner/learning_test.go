@@ -107,10 +107,12 @@ func TestAnAnswerTeaches(t *testing.T) {
 type teacher struct {
 	pipeline.Host
 	questions atomic.Int64
+	last      atomic.Pointer[event.Event] // that it was asked about
 }
 
 func (h *teacher) Classify(_ context.Context, e event.Event, _ uint32) (event.Class, error) {
 	h.questions.Add(1)
+	h.last.Store(&e)
 	if strings.HasPrefix(e.Text, "Wholesale") {
 		return event.ClassActionable, nil
 	}
@@ -127,6 +129,18 @@ func TestTheHostIsAskedUntilAKindIsKnown(t *testing.T) {
 			r.equal(lanes, []event.Lane{event.LaneActionable, event.LaneDigest})
 		}
 		r.equal(host.questions.Load(), int64(2))
+	})
+}
+
+func TestAClassifierIsShownNoCredential(t *testing.T) {
+	simulate(t, func(r *rig) {
+		host := &teacher{Host: r.options.Host}
+		r.options.Host = host
+		r.start()
+		e := wholesale("10")
+		e.Raw = []byte(`{"response_url":"https://chat.example/s3cret","crates":40}`)
+		r.equal(r.laneOf(e), event.LaneActionable)
+		r.equal(string(host.last.Load().Raw), `{"crates":40}`)
 	})
 }
 

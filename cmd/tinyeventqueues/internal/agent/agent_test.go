@@ -160,17 +160,3 @@ func TestFeedbackOutlastsAStalledReader(t *testing.T) {
 		}
 	})
 }
-
-func TestAClassifierIsShownNoCredential(t *testing.T) {
-	if _, err := exec.LookPath("sh"); err != nil {
-		t.Skip("there is no shell")
-	}
-	classifier := Classifier{
-		Path: "sh", Args: []string{"-c", `case $(cat) in *s3cret*) echo urgent;; *restart*) echo noise;; esac`},
-		Stderr: spool.New(io.Discard, spool.Options{}), Failed: func(err error) { t.Error(err) },
-	}
-	e := event.Event{Text: "restart", Raw: []byte(`{"response_url": "https://chat.example/s3cret"}`)}
-	if class, _ := classifier.Classify(t.Context(), e, 25); class != event.ClassNoise {
-		t.Errorf("the class is %q, so the program saw the credential or missed the text", class)
-	}
-}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/child"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/spool"
-	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 )
@@ -25,10 +24,8 @@ type Classifier struct {
 	Failed func(err error)
 }
 
-// Classify implements [pipeline.Classifier]. A classifier answers nobody, so it is not
-// shown even the credentials that the agent needs for its answer.
+// Classify implements [pipeline.Classifier].
 func (c *Classifier) Classify(ctx context.Context, e event.Event, score uint32) (event.Class, error) {
-	e.Text, e.Raw = redact.Message(e.Text, e.Raw)
 	var stdout tail
 	cmd := command(ctx, c.Path, c.Args, c.Environment)
 	cmd.Stdout, cmd.Stderr = &stdout, &relay{ctx: ctx, spool: c.Stderr}

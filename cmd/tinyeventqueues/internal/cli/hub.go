@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/spf13/cobra"
+
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/exit"
 	"github.com/tinyhumansai/tinyeventqueues/hub"
 	"github.com/tinyhumansai/tinyeventqueues/internal/location"

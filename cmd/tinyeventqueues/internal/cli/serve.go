@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/hooks"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/metrics"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"

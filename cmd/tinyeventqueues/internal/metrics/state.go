@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 

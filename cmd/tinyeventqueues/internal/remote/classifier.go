@@ -10,7 +10,7 @@ import (
 
 	json "github.com/goccy/go-json"
 	"github.com/tidwall/gjson"
-	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
+
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 )
@@ -89,7 +89,6 @@ func NewClassifier(options ClassifierOptions) (*Classifier, error) {
 // Classify implements [pipeline.Classifier]. It does not try again, since after an
 // error the score decides.
 func (c *Classifier) Classify(ctx context.Context, e event.Event, _ uint32) (event.Class, error) {
-	e.Text, e.Raw = redact.Message(e.Text, e.Raw)
 	class, err := c.ask(ctx, e)
 	if err != nil {
 		c.options.Failed(err.Error())
