@@ -84,6 +84,9 @@ func (db *database) transact(mode access, f func(*bbolt.Tx) error) error {
 }
 
 func (db *database) close() error {
+	if db.deadlocked || db.bolt.IsReadOnly() { // Otherwise bbolt unlocks the file itself.
+		unlock(db.file)
+	}
 	if db.deadlocked {
 		return db.file.Close()
 	}
