@@ -45,10 +45,12 @@ func (s *splitter) skipElement() {
 
 // nextLine passes the rest of the line, and the indentation of the next.
 func (s *splitter) nextLine() {
-	for line := s.line; s.line == line; s.pass(1) {
+	for line := s.line; s.line == line; {
 		if _, err := s.text.Peek(1); err != nil {
 			return
 		}
+		_, later, _ := bytes.Cut(s.buffered(), []byte("\n"))
+		s.pass(s.text.Buffered() - len(later))
 	}
 	for s.indent = 0; s.startsWith(" ") || s.startsWith("\t"); s.indent++ {
 		s.pass(1)
