@@ -145,9 +145,12 @@ func TestTheSpendNamesAHundredSources(t *testing.T) {
 }
 
 // checkBudget checks, in the simulation, that a step has spent nothing past a cap.
-func checkBudget(before event.Cost, now event.Spend) {
+func checkBudget(before, now event.Spend) {
+	if before.Total.Turns == 0 && now.Day < before.Day {
+		return // The clock went back to a day whose spend may be older than the cap.
+	}
 	within := func(spent, limit uint64) bool { return limit == 0 || spent <= limit }
-	require(now.Budgeted == before || within(now.Budgeted.Turns, now.Budget.Turns) &&
+	require(now.Budgeted == before.Budgeted || within(now.Budgeted.Turns, now.Budget.Turns) &&
 		(within(now.Budgeted.Tokens, now.Budget.Tokens) || now.Budgeted.Turns == 1), "%v is spent of a budget of %v", now.Budgeted, now.Budget)
 }
 

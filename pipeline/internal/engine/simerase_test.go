@@ -44,6 +44,7 @@ func (s *simulation) erase() {
 			return
 		}
 	}
+	s.recall(s.queue.Recall()) // as the live loop does before it answers
 	for _, e := range s.traffic.sent {
 		if x.Subject.Covers(&e) && u.accepted[e.Ref()] {
 			u.erased[erasedEvent{e.Ref(), e.Conversation, e.Sender.ID}] = true

@@ -33,9 +33,9 @@ func (s *simulation) step(tasks ...*Task) bool {
 	}
 	u := s.user()
 	budgeted := s.policy.Attention.Budget != config.DailyBudget{}
-	var spent event.Cost
+	var spent event.Spend
 	if budgeted {
-		spent = s.engine.state.budget.Spend().Budgeted
+		spent = s.engine.state.budget.Spend()
 	}
 	effects, err := s.engine.Step(ctx, s.wall, in)
 	if !s.survives(err) {

@@ -138,6 +138,9 @@ func (l *loop) step(ctx context.Context) time.Duration {
 	l.observer.recordAgent(l.engine.Agent())
 	l.pending = slices.DeleteFunc(l.pending, func(r *request) bool {
 		if r.task.Done {
+			if !r.ingests { // A later step of an erasure may have reached a turn that an earlier one prefetched.
+				l.calls.slots.recall()
+			}
 			r.done <- r.task.Err
 		}
 		return r.task.Done

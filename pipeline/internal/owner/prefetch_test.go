@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
@@ -89,5 +90,41 @@ func TestABusyHostGetsNoPrefetchedCalls(t *testing.T) {
 		if refused := len(r.seen()) - 40; refused < 1 || refused > 8 {
 			r.Errorf("the host had to refuse %d calls", refused)
 		}
+	})
+}
+
+// A large erasure takes several steps, and the first of them may prefetch a turn that a later one erases.
+func TestNoPrefetchedCallFollowsAnErasure(t *testing.T) {
+	simulate(t, func(r *rig) {
+		var slow, erased atomic.Bool
+		var late atomic.Int64
+		r.answerWith(func(context.Context, event.Turn) (event.Answer, error) {
+			if erased.Load() {
+				late.Add(1)
+			}
+			if slow.Load() {
+				time.Sleep(10 * time.Millisecond)
+			}
+			return accept, nil
+		})
+		r.config.Pipeline.Coalesce.DebounceMS = 0
+		r.config.Pipeline.Gate.RateLimits = config.RateLimits{}
+		r.config.Attention.Rules = []config.Rule{{Name: "all", When: config.Pattern{"source": {"app:*"}}, Then: config.ThenActionable}}
+		p := r.start()
+		_, err := r.offer(p, series("quick", 100, trigger)...)
+		r.ok(err)
+		wait(time.Second)
+
+		slow.Store(true)
+		events := series("t", 600, trigger)
+		_, err = r.offer(p, events...)
+		r.ok(err)
+		counts, err := p.Erase(r.ctx, event.Erasure{Sender: events[0].Sender.ID})
+		r.ok(err)
+		synctest.Wait() // for the calls that had begun
+		erased.Store(true)
+		wait(time.Minute)
+		r.equal(counts.Pending+counts.WithHost, uint64(600))
+		r.equal(late.Load(), int64(0))
 	})
 }
