@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -115,7 +116,7 @@ func (w *recorder) verify(outcomes []*event.Outcome) {
 				continue
 			}
 			if slices.Contains(outcomes[n].Rules, event.RuleStorm) { // Its turn is shared by the threads of one source.
-				if turn.Conversation != "storm:"+string(turn.Lane)+":"+e.Source {
+				if key := strings.SplitN(turn.Conversation, ":", 3); len(key) != 3 || key[0] != "storm" || key[2] != e.Source {
 					w.t.Errorf("%s has event %d of another storm", turn.ID, n)
 				}
 				continue

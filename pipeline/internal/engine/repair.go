@@ -127,6 +127,7 @@ func belongs(it *work.Item, info bodyInfo, b *work.Batch) bool {
 	if place == work.Dead && b.Peek().Origin == work.Turn {
 		place = work.Turn // where a redrive would put it
 	}
+	_, shared := storm.LaneOf(info.source, b.Thread)
 	switch {
 	case it.Rules.Has(work.Unreadable) && b.Place != work.Dead:
 		return false // It may be an orphan of a repair that was cut short.
@@ -144,7 +145,7 @@ func belongs(it *work.Item, info bodyInfo, b *work.Batch) bool {
 		return true
 	case place == work.Digest, place == work.Turn && b.Lane == work.DigestLane:
 		return len(it.Deferred()) > 0
-	case storm.Gathered(&it.History) && storm.Thread(info.source, b.Lane) == b.Thread:
+	case storm.Gathered(&it.History) && shared:
 		return place != work.Buffer
 	default:
 		return info.thread == b.Thread && (place == work.Buffer || it.Score() >= 0)

@@ -143,7 +143,9 @@ func (s *simulation) deliverAll(tasks ...*Task) {
 			first := &c.Turn.Events[0]
 			for _, e := range slices.Concat(c.Turn.Events, c.Turn.Context) {
 				require(!e.Sender.Self && (e.Source != "chat:b" || e.Sender.ID != "spam"), "%v has passed the gate", e.Ref())
-				shared := c.Turn.Conversation == storm.Conversation(e.Source, c.Turn.Lane)
+				shared := slices.ContainsFunc([]event.Lane{event.LaneInteractive, event.LaneActionable, event.LaneBackground}, func(lane event.Lane) bool {
+					return c.Turn.Conversation == storm.Conversation(e.Source, lane)
+				})
 				require(c.Turn.Lane == event.LaneDigest || shared || e.Source == first.Source && e.Conversation == first.Conversation,
 					"%s mixes conversations", c.Turn.ID)
 			}

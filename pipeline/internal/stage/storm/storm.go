@@ -65,6 +65,17 @@ func Conversation(source string, lane event.Lane) string {
 	return "storm:" + string(lane) + ":" + source
 }
 
+// LaneOf returns the lane for which a thread gathers a source's shared turns, if it is such
+// a thread. Later news of an alert may have brought one of them to a more urgent lane.
+func LaneOf(source, thread uint64) (lane work.Lane, shared bool) {
+	for lane := range work.DigestLane {
+		if Thread(source, lane) == thread {
+			return lane, true
+		}
+	}
+	return 0, false
+}
+
 // Gathered reports whether an event was put in a shared turn.
 func Gathered(h *work.History) bool {
 	_, gathered := h.Figure(event.RuleStorm)

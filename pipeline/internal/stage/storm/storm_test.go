@@ -52,3 +52,13 @@ func TestWhatSharesATurnAndForHowLong(t *testing.T) {
 		st.Equal(t, step.text, got, step.want)
 	}
 }
+
+func TestLaneOfNamesTheLaneOfASharedThread(t *testing.T) {
+	const source, other = 1, 2
+	for _, want := range []work.Lane{work.Interactive, work.Actionable, work.Background} {
+		lane, shared := storm.LaneOf(source, storm.Thread(source, want))
+		st.Equal(t, "the lane", fmt.Sprint(lane, shared), fmt.Sprint(want, true))
+		_, shared = storm.LaneOf(other, storm.Thread(source, want))
+		st.Equal(t, "shared, for another source", shared, false)
+	}
+}

@@ -50,7 +50,12 @@ func (s *Builder) address(b *work.Batch, turn *event.Turn) {
 	switch {
 	case len(turn.Events) == 0 || b.Lane == work.DigestLane:
 	case storm.Gathered(&s.Set.First(b).History):
-		turn.Conversation = storm.Conversation(turn.Events[0].Source, turn.Lane)
+		// The key names the thread, so that the host has one call at a time under it.
+		source, lane := turn.Events[0].Source, b.Lane
+		if gatheredFor, shared := storm.LaneOf(s.Seed.Source(source), b.Thread); shared {
+			lane = gatheredFor
+		}
+		turn.Conversation = storm.Conversation(source, lane.Name())
 	default:
 		turn.Conversation, turn.Thread = turn.Events[0].Conversation, threadOf(&turn.Events[0])
 	}
