@@ -40,31 +40,16 @@ func isControl(r rune) bool {
 	return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
 }
 
-// An Encoder writes JSON in which every character that [Line] would escape is a
-// JSON escape. It decodes to the same value as that of encoding/json.
-type Encoder struct {
-	w       io.Writer
-	json    *json.Encoder
-	encoded bytes.Buffer
-	escaped []byte
-}
-
-// NewEncoder returns an encoder that writes one value a line to w.
-func NewEncoder(w io.Writer) *Encoder {
-	e := &Encoder{w: w}
-	e.json = json.NewEncoder(&e.encoded)
-	e.json.SetEscapeHTML(false)
-	return e
-}
-
-// Encode writes v and a newline, in one call of Write.
-func (e *Encoder) Encode(v any) error {
-	e.encoded.Reset()
-	if err := e.json.Encode(v); err != nil {
+// WriteJSON writes v to w as one line of JSON, in one call of Write. Every character
+// that [Line] would escape is a JSON escape there, so the value is unchanged.
+func WriteJSON(w io.Writer, v any) error {
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(v); err != nil {
 		return err
 	}
-	e.escaped = AppendJSON(e.escaped[:0], e.encoded.Bytes())
-	_, err := e.w.Write(e.escaped)
+	_, err := w.Write(AppendJSON(nil, line.Bytes()))
 	return err
 }
 

@@ -22,16 +22,15 @@ func TestLine(t *testing.T) {
 	}
 }
 
-func TestEncoder(t *testing.T) {
+func TestWriteJSON(t *testing.T) {
 	var out strings.Builder
-	enc := NewEncoder(&out)
-	if err := enc.Encode([]any{"<é\x7f\u202e", json.RawMessage("\"\u009b\x9b\"")}); err != nil {
+	if err := WriteJSON(&out, []any{"<é\x7f\u202e", json.RawMessage("\"\u009b\x9b\"")}); err != nil {
 		t.Fatal(err)
 	}
 	if want := "[\"<é\\u007f\\u202e\",\"\\u009b\\ufffd\"]\n"; out.String() != want {
 		t.Errorf("got %q, want %q", &out, want)
 	}
-	if enc.Encode(json.RawMessage("{")) == nil {
+	if WriteJSON(&out, json.RawMessage("{")) == nil {
 		t.Error("encoded invalid JSON")
 	}
 }
@@ -40,7 +39,7 @@ func FuzzPrintable(f *testing.F) {
 	f.Add("\x1b[2J\u0085\u200f\\\u202e")
 	f.Fuzz(func(t *testing.T, s string) {
 		var out strings.Builder
-		if err := NewEncoder(&out).Encode(s); err != nil {
+		if err := WriteJSON(&out, s); err != nil {
 			t.Fatal(err)
 		}
 		for _, text := range []string{Line(s), strings.TrimSuffix(out.String(), "\n")} {

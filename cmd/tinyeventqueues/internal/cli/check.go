@@ -33,6 +33,7 @@ was lost. The damaged store stays as it is. Stop every instance that runs on it 
 		Example: `  tinyeventqueues check my-pipeline.json
   tinyeventqueues check --storage sqlite:agent.db
   tinyeventqueues check --storage sqlite:agent.db --repair --to sqlite:new.db`,
+		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			switch {
 			case repair && len(paths) > 0:
@@ -59,11 +60,13 @@ func (a *app) check(ctx context.Context, paths []string) error {
 		Warnings []string         `json:"warnings"`
 		Store    *pipeline.Health `json:"store,omitempty"`
 	}{Warnings: append([]string{}, cfg.Warnings()...)}
-	if a.storageURL != "" {
-		result.Store, err = a.checkStore(ctx)
-		if err != nil {
+	if a.storageFlag != "" {
+		a.console.Progress("Checking the store")
+		health, err := open.Ask(ctx, a.storageFlag, open.ReadOnly, pipeline.Check)
+		if err != nil && !errors.Is(err, storage.ErrNoStore) {
 			return err
 		}
+		result.Store = &health
 	}
 
 	health := result.Store
@@ -103,18 +106,4 @@ func (a *app) checkFiles(paths []string) (config.Config, error) {
 		}
 	}
 	return a.config(settings...)
-}
-
-func (a *app) checkStore(ctx context.Context) (*pipeline.Health, error) {
-	_, stop := a.console.Progress("Checking the store")
-	defer stop()
-	var health pipeline.Health
-	err := open.Store(ctx, a.storageURL, open.ReadOnly, func(store storage.Store) (err error) {
-		health, err = pipeline.Check(ctx, store)
-		return err
-	})
-	if errors.Is(err, storage.ErrNoStore) {
-		return &health, nil
-	}
-	return &health, err
 }

@@ -1,9 +1,11 @@
-// Package cli is the command line. Each command has a file of its name, and root.go lists them.
+// Package cli is the command line. The file root.go lists the commands, and most have a file
+// of their name.
 package cli
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"time"
@@ -11,6 +13,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/exit"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/spool"
+	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 )
 
@@ -23,16 +26,15 @@ type app struct {
 	// messages is set if the console writes through a spool.
 	messages *spool.Spool
 
-	secrets    secrets
-	storageURL string
-	files      config.Files
-	json       bool
+	secrets     secrets
+	storageFlag string
+	files       config.Files
+	json        bool
 }
 
 // Main runs the command that args name, and returns its exit code.
 func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, console: show.NewConsole(stderr)}
-	defer a.flushMessages(ctx)
 	root := a.root()
 	root.SetArgs(append([]string{}, args...)) // To cobra, nil would mean os.Args.
 	root.SetIn(stdin)
@@ -42,8 +44,9 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 
 	// Whatever cobra refuses before a command starts is a mistake in usage.
 	started := false
-	onStart(root, func() { started = true })
+	prepare(root, func() { started = true })
 	cmd, err := root.ExecuteContextC(ctx)
+	a.console.StopProgress()
 	if !started {
 		err = exit.Usage(err)
 	}
@@ -59,18 +62,36 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	if code == exit.BadUsage {
 		a.console.Say("Run '%s --help' for usage.", cmd.CommandPath())
 	}
+	if a.messages != nil {
+		a.messages.Drain(ctx, time.Second)
+	}
 	return code
 }
 
-// spoolMessages keeps a stalled reader of standard error from blocking a command that
-// delivers turns. Such a command shows no progress line.
-func (a *app) spoolMessages() {
-	a.messages = spool.New(a.stderr, spool.Options{})
-	a.console = show.NewConsole(a.messages)
+// print ends the progress line. It then writes value under --json, and otherwise the
+// page that draw makes.
+func (a *app) print(value any, draw func(*show.Page)) error {
+	a.console.StopProgress()
+	if a.json {
+		return printable.WriteJSON(a.stdout, value)
+	}
+	var page show.Page
+	draw(&page)
+	_, err := page.WriteTo(a.stdout)
+	return err
 }
 
-func (a *app) flushMessages(signalled context.Context) {
-	if a.messages != nil {
-		a.messages.Drain(signalled, time.Second)
+// printLine is [app.print] for a page of one line.
+func (a *app) printLine(value any, format string, args ...any) error {
+	return a.print(value, func(p *show.Page) { p.Line(format, args...) })
+}
+
+// printDone prints a sentence such as "Purged 2 dead letters.", or the count under key
+// in JSON. It fails if the user named more than the n that were found.
+func (a *app) printDone(key, done, noun string, n, named int) error {
+	err := a.printLine(map[string]int{key: n}, "%s %s.", done, show.Count(n, noun))
+	if err == nil && n < named {
+		err = fmt.Errorf("%s not found", show.Count(named-n, noun))
 	}
+	return err
 }

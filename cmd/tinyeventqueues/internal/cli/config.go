@@ -41,10 +41,10 @@ func (a *app) config(replacements ...string) (config.Config, error) {
 		}
 		paths[kind] = path
 	}
-	return open.Config(config.Files{
+	return config.Load(config.Files{
 		Pipeline:  cmp.Or(paths[pipelineFile], a.files.Pipeline),
 		Queues:    cmp.Or(paths[queuesFile], a.files.Queues),
-		Attention: cmp.Or(paths[attentionFile], a.files.Attention),
+		Attention: cmp.Or(paths[attentionFile], open.Files(a.files).Attention),
 	})
 }
 

@@ -36,38 +36,24 @@ func (a *app) deadCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) listDead(ctx context.Context, after string, limit int) (event.DeadPage, error) {
-	return ask(ctx, a, open.ReadOnly, func(p *pipeline.Pipeline) (event.DeadPage, error) { return p.ListDead(ctx, after, limit) })
+func listDead(after string, limit int) question[event.DeadPage] {
+	return func(p *pipeline.Pipeline, ctx context.Context) (event.DeadPage, error) {
+		return p.ListDead(ctx, after, limit)
+	}
 }
 
 func (a *app) deadListCommand() *cobra.Command {
 	var after string
 	var limit int
 	cmd := &cobra.Command{
-		Use:               "list",
-		Short:             "List dead letters, oldest first",
-		Example:           "  tinyeventqueues dead list --limit 10",
-		Args:              needs(),
-		ValidArgsFunction: cobra.NoFileCompletions,
+		Use:     "list",
+		Short:   "List dead letters, oldest first",
+		Example: "  tinyeventqueues dead list --limit 10",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if limit < 1 {
 				return usagef("--limit must be at least 1")
 			}
-			page, err := a.listDead(cmd.Context(), after, limit)
-			if err != nil {
-				return err
-			}
-			return a.print(page, func(p *show.Page) {
-				if len(page.Dead) == 0 {
-					p.Line("No dead letters.")
-					return
-				}
-				p.DeadItems(page.Dead)
-				if page.Next != "" {
-					p.Gap()
-					p.Line("There are more; continue with --after %s", page.Next)
-				}
-			})
+			return askAndPrint(cmd.Context(), a, open.ReadOnly, listDead(after, limit), (*show.Page).DeadItems)
 		},
 	}
 	cmd.Flags().IntVar(&limit, "limit", deadPageSize, "list at most `N`")
@@ -81,14 +67,12 @@ func (a *app) deadShowCommand() *cobra.Command {
 		Short:             "Print a dead letter with its events",
 		Example:           "  tinyeventqueues dead show teq.dead/7",
 		Args:              needs("ID"),
-		ValidArgsFunction: a.completeDead,
+		ValidArgsFunction: a.completeDead(),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx := cmd.Context()
-			letter, err := ask(ctx, a, open.ReadOnly, func(p *pipeline.Pipeline) (event.DeadLetter, error) { return p.DeadLetter(ctx, args[0]) })
-			if err != nil {
-				return err
+			read := func(p *pipeline.Pipeline, ctx context.Context) (event.DeadLetter, error) {
+				return p.DeadLetter(ctx, args[0])
 			}
-			return a.print(letter, func(p *show.Page) { p.DeadLetter(letter) })
+			return askAndPrint(cmd.Context(), a, open.ReadOnly, read, (*show.Page).DeadLetter)
 		},
 	}
 }
@@ -107,13 +91,14 @@ func (a *app) deadActionCommand(action deadAction) *cobra.Command {
 		Use:               action.name + " {ID... | --all}",
 		Short:             action.short,
 		Example:           fmt.Sprintf("  tinyeventqueues dead %s teq.dead/7\n  tinyeventqueues dead %[1]s --all", action.name),
-		ValidArgsFunction: a.completeDead,
+		Args:              cobra.ArbitraryArgs,
+		ValidArgsFunction: a.completeDead(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if all == (len(args) > 0) {
 				return usagef("%s needs either ids or --all", action.name)
 			}
-			ctx, ids := cmd.Context(), distinct(args)
-			n, err := ask(ctx, a, open.MustExist, func(p *pipeline.Pipeline) (int, error) {
+			ids := distinct(args)
+			n, err := ask(cmd.Context(), a, open.MustExist, func(p *pipeline.Pipeline, ctx context.Context) (int, error) {
 				if all {
 					return action.all(p, ctx)
 				}
@@ -139,12 +124,9 @@ func distinct(ids []string) []string {
 	})
 }
 
-func (a *app) completeDead(cmd *cobra.Command, _ []string, _ string) (ids []string, _ cobra.ShellCompDirective) {
-	ctx, cancel := context.WithTimeout(cmd.Context(), completionWait)
-	defer cancel()
-	page, _ := a.listDead(ctx, "", deadPageSize) // a shell has no place for an error
-	for _, item := range page.Dead {
-		ids = append(ids, item.ID)
-	}
-	return ids, cobra.ShellCompDirectiveNoFileComp
+func (a *app) completeDead() cobra.CompletionFunc {
+	return completeIDs(func(ctx context.Context) ([]event.DeadItem, error) {
+		page, err := ask(ctx, a, open.ReadOnly, listDead("", deadPageSize))
+		return page.Dead, err
+	}, func(item event.DeadItem) string { return item.ID })
 }

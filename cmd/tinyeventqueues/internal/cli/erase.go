@@ -32,8 +32,6 @@ A running pipeline on the store erases its own journal too.`,
 		Example: `  tinyeventqueues erase --sender ada@x.example
   tinyeventqueues erase --source channel:slack --conversation D024BE91L --journal journal/
   tinyeventqueues erase --sender U0BOB --journal journal/ --journal-only`,
-		Args:              needs(),
-		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if (whose.Sender == "") == (whose.Conversation == "") {
 				return usagef("erase needs either --sender or --conversation")
@@ -47,11 +45,7 @@ A running pipeline on the store erases its own journal too.`,
 			if journalOnly && journal == "" {
 				return usagef("--journal-only needs --journal")
 			}
-			erased, err := a.erase(cmd.Context(), whose, journal, journalOnly)
-			if err != nil {
-				return err
-			}
-			return a.print(erased, func(p *show.Page) { p.Erased(erased) })
+			return a.erase(cmd.Context(), whose, journal, journalOnly)
 		},
 	}
 	flags := cmd.Flags()
@@ -63,10 +57,10 @@ A running pipeline on the store erases its own journal too.`,
 	return cmd
 }
 
-func (a *app) erase(ctx context.Context, whose event.Erasure, journal string, journalOnly bool) (erased event.Erased, err error) {
-	_, stop := a.console.Progress("Erasing")
-	defer stop()
+func (a *app) erase(ctx context.Context, whose event.Erasure, journal string, journalOnly bool) (err error) {
+	a.console.Progress("Erasing")
 	options := pipeline.Options{Journal: journal}
+	var erased event.Erased
 	use := func(p *pipeline.Pipeline) (err error) {
 		erased, err = p.Erase(ctx, whose)
 		return err
@@ -77,5 +71,8 @@ func (a *app) erase(ctx context.Context, whose event.Erasure, journal string, jo
 	} else {
 		err = a.withPipeline(ctx, open.MustExist, options, use)
 	}
-	return erased, err
+	if err != nil {
+		return err
+	}
+	return a.print(erased, func(p *show.Page) { p.Erased(erased) })
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"time"
@@ -40,21 +41,18 @@ arrives, and again when it ends.`,
 		Example: `  tinyeventqueues events --sender ada@x.example --since 2h
   tinyeventqueues events --source 'webhook:*' --disposition digest,dropped
   tinyeventqueues events --follow`,
+		Args:              cobra.ArbitraryArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, words []string) error {
 			query, err := f.build(words, time.Now())
 			if err != nil {
 				return err
 			}
-			ctx := cmd.Context()
 			if f.follow {
-				return a.followEvents(ctx, query)
+				return a.followEvents(cmd.Context(), query)
 			}
-			page, err := ask(ctx, a, open.ReadOnly, func(p *pipeline.Pipeline) (event.Page, error) { return p.ListEvents(ctx, query) })
-			if err != nil {
-				return err
-			}
-			return a.print(page, func(p *show.Page) { drawEvents(p, page) })
+			list := func(p *pipeline.Pipeline, ctx context.Context) (event.Page, error) { return p.ListEvents(ctx, query) }
+			return askAndPrint(cmd.Context(), a, open.ReadOnly, list, (*show.Page).Events)
 		},
 	}
 	flags := cmd.Flags()
@@ -97,16 +95,4 @@ func (f *eventFlags) build(words []string, now time.Time) (query event.Query, er
 		err = usagef("--until must be later than --since")
 	}
 	return query, err
-}
-
-func drawEvents(p *show.Page, page event.Page) {
-	if len(page.Events) == 0 {
-		p.Line("No recent or pending event matches.")
-		return
-	}
-	p.Events(page.Events)
-	if page.Next != "" {
-		p.Gap()
-		p.Line("There are older ones: add --before %s", page.Next)
-	}
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
 const (
@@ -32,7 +31,7 @@ type follower struct {
 func (a *app) followEvents(ctx context.Context, query event.Query) error {
 	f := &follower{app: a, query: query}
 	for {
-		owned, err := a.hasOwner(ctx)
+		owned, err := open.Ask(ctx, a.storageURL(), open.ReadOnly, pipeline.HasOwner)
 		need := open.ReadOnly
 		if owned && err == nil { // If there is an error, withPipeline meets it too and explains it.
 			need = open.MustExist
@@ -53,27 +52,12 @@ func (a *app) followEvents(ctx context.Context, query event.Query) error {
 	}
 }
 
-func (a *app) hasOwner(ctx context.Context) (owned bool, err error) {
-	url, err := open.URL(a.storageURL)
-	if err != nil {
-		return false, err
-	}
-	err = open.Store(ctx, url, open.ReadOnly, func(store storage.Store) (err error) {
-		owned, err = pipeline.HasOwner(ctx, store)
-		return err
-	})
-	return owned, err
-}
-
 // poll prints what has ended or arrived since the last poll.
 func (f *follower) poll(ctx context.Context, p *pipeline.Pipeline) error {
 	if f.latest == "" {
 		page, err := f.list(ctx, p, f.query)
-		if err != nil {
-			return err
-		}
 		f.latest = page.Latest
-		return nil
+		return err
 	}
 	for refs := range slices.Chunk(slices.Clone(f.watched), event.MaxPageSize) {
 		if _, err := f.list(ctx, p, event.Query{Events: refs, Dispositions: finalDispositions, Limit: event.MaxPageSize}); err != nil {

@@ -43,10 +43,9 @@ that decided and the terms of its score. An unknown event is a failure.`,
 
 func (a *app) explain(ctx context.Context, ref event.Ref, journalPath string) (event.Explanation, error) {
 	if journalPath == "" {
-		return ask(ctx, a, open.ReadOnly, func(p *pipeline.Pipeline) (event.Explanation, error) { return p.Explain(ctx, ref) })
+		return ask(ctx, a, open.ReadOnly, func(p *pipeline.Pipeline, ctx context.Context) (event.Explanation, error) { return p.Explain(ctx, ref) })
 	}
-	_, stop := a.console.Progress("Reading the journal")
-	defer stop()
+	a.console.Progress("Reading the journal")
 	x, gaps, err := journal.Explain(journalPath, ref)
 	if warning := show.Gaps(gaps); warning != "" {
 		a.console.Say("warning: %s", warning)

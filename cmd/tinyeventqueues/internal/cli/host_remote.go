@@ -6,11 +6,8 @@ import (
 	"net/http"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/spf13/cobra"
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/remote"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
@@ -19,36 +16,7 @@ import (
 // headerFlag is the form of --deliver-header.
 var headerFlag = regexp.MustCompile(`^([A-Za-z0-9_-]+)=([A-Za-z_][A-Za-z0-9_]*)$`)
 
-// remoteFlags name an agent and a classifier that are reached over HTTP.
-type remoteFlags struct {
-	deliverURL, form   string
-	headers            []string
-	classifyURL, model string
-}
-
-func (f *remoteFlags) register(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringVar(&f.deliverURL, "deliver-url", "", "post each turn to this `URL`, signed with $"+deliverSecretVariable)
-	flags.StringVar(&f.form, "deliver-form", "", "the `FORM` of that request: turn, openclaw or hermes (default turn)")
-	flags.StringArrayVar(&f.headers, "deliver-header", nil, "add a header to it from the environment, given as `HEADER=VARIABLE`; repeatable")
-	flags.StringVar(&f.classifyURL, "classify-url", "", "ask the chat-completions endpoint at this `URL` about borderline events, with the key $"+classifyKeyVariable)
-	flags.StringVar(&f.model, "classify-model", "", "the `MODEL` to ask there")
-	complete(cmd, "deliver-form", remote.Forms...)
-}
-
-func (f *remoteFlags) check() error {
-	switch {
-	case f.deliverURL == "" && (f.form != "" || len(f.headers) > 0):
-		return usagef("--deliver-form and --deliver-header need --deliver-url")
-	case f.form != "" && !slices.Contains(remote.Forms, f.form):
-		return usagef("--deliver-form must be turn, openclaw or hermes")
-	case f.classifyURL == "" && f.model != "":
-		return usagef("--classify-model needs --classify-url")
-	}
-	return nil
-}
-
-func (f *remoteFlags) agent(a *app) (pipeline.Host, error) {
+func (f *hostFlags) remoteAgent(a *app) (pipeline.Host, error) {
 	signer, err := remote.NewSigner(os.Getenv(deliverSecretVariable))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", deliverSecretVariable, err)
@@ -71,7 +39,7 @@ func (f *remoteFlags) agent(a *app) (pipeline.Host, error) {
 
 // header reads the values of --deliver-header. Its errors do not repeat the variable's
 // name, which may be the secret itself, put there by mistake.
-func (f *remoteFlags) header(getenv func(string) string) (http.Header, error) {
+func (f *hostFlags) header(getenv func(string) string) (http.Header, error) {
 	header := http.Header{}
 	for _, flag := range f.headers {
 		match := headerFlag.FindStringSubmatch(flag)
@@ -90,7 +58,7 @@ func (f *remoteFlags) header(getenv func(string) string) (http.Header, error) {
 	return header, nil
 }
 
-func (f *remoteFlags) classifier(a *app) (pipeline.Classifier, error) {
+func (f *hostFlags) remoteClassifier(a *app) (pipeline.Classifier, error) {
 	classifier, err := remote.NewClassifier(remote.ClassifierOptions{
 		URL: f.classifyURL, Model: f.model, Key: strings.TrimSpace(os.Getenv(classifyKeyVariable)),
 		Failed: func(why string) { a.console.Say("warning: %s, so the score decides", why) },

@@ -9,7 +9,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/exit"
 	"github.com/tinyhumansai/tinyeventqueues/hub"
 	"github.com/tinyhumansai/tinyeventqueues/internal/location"
-	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
 )
 
 // A hubApp is what the hub's subcommands share.
@@ -59,17 +58,13 @@ func (h *hubApp) open() (hub.Hub, error) {
 // runIDFlag gives cmd --run-id, which the shell completes from the log.
 func (h *hubApp) runIDFlag(cmd *cobra.Command, id *string, usage string) {
 	cmd.Flags().StringVar(id, "run-id", "", usage)
-	_ = cmd.RegisterFlagCompletionFunc("run-id", h.completeRunID) // the flag exists
+	_ = cmd.RegisterFlagCompletionFunc("run-id", completeIDs(h.listRuns, func(r hub.Run) string { return r.ID })) // the flag exists
 }
 
-func (h *hubApp) completeRunID(cmd *cobra.Command, _ []string, _ string) (ids []string, _ cobra.ShellCompDirective) {
-	ctx, cancel := context.WithTimeout(cmd.Context(), completionWait)
-	defer cancel()
-	if log, err := h.open(); err == nil {
-		runs, _ := log.Runs(ctx) // a shell has no place for an error
-		for _, r := range runs {
-			ids = append(ids, printable.Line(r.ID))
-		}
+func (h *hubApp) listRuns(ctx context.Context) ([]hub.Run, error) {
+	log, err := h.open()
+	if err != nil {
+		return nil, err
 	}
-	return ids, cobra.ShellCompDirectiveNoFileComp
+	return log.Runs(ctx)
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
 	"github.com/tinyhumansai/tinyeventqueues/hub"
 	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 )
@@ -21,9 +20,7 @@ A bad line is reported by its number, and the others are kept.`,
 		Example: `  tinyeventqueues hub ingest --source dispatcher --path run-1/events.jsonl --run-id run-1
   tinyeventqueues hub ingest --source kanban --path ~/.hermes/kanban.db --run-id run-1 --since 2026-08-03
   tinyeventqueues hub ingest --source agent --path agent.jsonl --run-id run-1`,
-		Args:              needs(),
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              h.withHub(func(ctx context.Context, log hub.Hub) error { return h.ingestSource(ctx, log, in) }),
+		RunE: h.withHub(func(ctx context.Context, log hub.Hub) error { return h.ingestSource(ctx, log, in) }),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&in.Source, "source", "", "the `SOURCE` that wrote the file: dispatcher, kanban or agent")
@@ -42,20 +39,17 @@ func (h *hubApp) ingestSource(ctx context.Context, log hub.Hub, in hub.Input) (e
 	if err != nil {
 		return err
 	}
-	_, stop := h.console.Progress("Ingesting")
+	h.console.Progress("Ingesting")
 	n, err := log.Ingest(ctx, in)
-	stop()
 	if err != nil {
 		return err
 	}
-	return h.print(n, func(p *show.Page) {
-		text := fmt.Sprintf("%d new, %d duplicate, %d skipped, %d bad", n.New, n.Duplicate, n.Skipped, n.Bad)
-		if n.Filtered > 0 {
-			text += fmt.Sprintf(", %d filtered out", n.Filtered)
-		}
-		if n.Unfinished {
-			text += "; the last line is half written, and waits for next time"
-		}
-		p.Line("%s", text)
-	})
+	text := fmt.Sprintf("%d new, %d duplicate, %d skipped, %d bad", n.New, n.Duplicate, n.Skipped, n.Bad)
+	if n.Filtered > 0 {
+		text += fmt.Sprintf(", %d filtered out", n.Filtered)
+	}
+	if n.Unfinished {
+		text += "; the last line is half written, and waits for next time"
+	}
+	return h.printLine(n, "%s", text)
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
 	"github.com/tinyhumansai/tinyeventqueues/hub"
 	"github.com/tinyhumansai/tinyeventqueues/internal/location"
@@ -31,15 +30,11 @@ A block that is over raises no alert. If it had been told, its end is told too.`
 		Example: `  tinyeventqueues hub notify
   tinyeventqueues hub notify --policy quiet --all
   tinyeventqueues hub notify --forward --storage sqlite:agent.db`,
-		Args:              needs(),
-		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: h.withHub(func(ctx context.Context, log hub.Hub) error {
 			if forward {
 				return h.forward(ctx, log, s)
 			}
-			return log.Notify(ctx, s, func(n hub.Notice) error {
-				return h.print(n, func(p *show.Page) { p.Line("%s", n.Text) })
-			})
+			return log.Notify(ctx, s, func(n hub.Notice) error { return h.printLine(n, "%s", n.Text) })
 		}),
 	}
 	flags := cmd.Flags()
@@ -55,15 +50,11 @@ func (h *hubApp) forward(ctx context.Context, log hub.Hub, s hub.Selection) erro
 	if err := s.Validate(); err != nil {
 		return err
 	}
-	url, err := open.URL(h.storageURL)
-	if err != nil {
-		return err
-	}
-	if location.InMemory(url) {
+	if location.InMemory(h.storageURL()) {
 		return usagef("a store in memory would lose the notices; give --storage the agent's store")
 	}
 	var sent hub.Forwarded
-	err = h.withPipeline(ctx, h.createIfNamed(), pipeline.Options{}, func(p *pipeline.Pipeline) (err error) {
+	err := h.withPipeline(ctx, h.createIfNamed(), pipeline.Options{}, func(p *pipeline.Pipeline) (err error) {
 		sent, err = log.Forward(ctx, s, p)
 		return err
 	})

@@ -17,12 +17,10 @@ const idWidth = 64
 func (h *hubApp) showCommand() *cobra.Command {
 	var runID string
 	cmd := &cobra.Command{
-		Use:               "show --run-id ID",
-		Short:             "Print a run's timeline, whether it completed, and what is blocked",
-		Example:           "  tinyeventqueues hub show --run-id run-1",
-		Args:              needs(),
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              h.withHub(func(ctx context.Context, log hub.Hub) error { return h.show(ctx, log, runID) }),
+		Use:     "show --run-id ID",
+		Short:   "Print a run's timeline, whether it completed, and what is blocked",
+		Example: "  tinyeventqueues hub show --run-id run-1",
+		RunE:    h.withHub(func(ctx context.Context, log hub.Hub) error { return h.show(ctx, log, runID) }),
 	}
 	h.runIDFlag(cmd, &runID, "the `ID` of the run")
 	requireFlags(cmd, "run-id")
@@ -60,12 +58,10 @@ func titledDetail(e hub.Event) string {
 
 func (h *hubApp) runsCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:               "runs",
-		Short:             "List the runs in the log",
-		Example:           "  tinyeventqueues hub runs",
-		Args:              needs(),
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              h.withHub(h.runs),
+		Use:     "runs",
+		Short:   "List the runs in the log",
+		Example: "  tinyeventqueues hub runs",
+		RunE:    h.withHub(h.runs),
 	}
 }
 

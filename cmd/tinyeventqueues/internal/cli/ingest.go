@@ -4,7 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"sync/atomic"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,6 +26,7 @@ is printed as accepted is on disk, and sending it again is safe. A pipeline that
 runs on the same store delivers it, now or when it next starts.`,
 		Example: `  tinyeventqueues ingest events.jsonl
   tinyeventqueues ingest push.json --from github --header 'X-GitHub-Event: push'`,
+		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, paths []string) error { return a.ingest(cmd.Context(), &flags, paths) },
 	}
 	flags.register(cmd)
@@ -32,29 +34,23 @@ runs on the same store delivers it, now or when it next starts.`,
 }
 
 func (a *app) ingest(ctx context.Context, flags *inputFlags, paths []string) error {
-	reader, cfg, err := a.reader(flags)
+	reader, cfg, err := a.reader(flags, paths)
 	if err != nil {
-		return err
-	}
-	if paths, err = a.liveInput(paths); err != nil {
 		return err
 	}
 	bad, counts := badLines{console: a.console}, tally{}
 	err = a.withPipeline(ctx, open.MayCreate, pipeline.Options{Config: &cfg}, func(p *pipeline.Pipeline) error {
 		// Results on a terminal are progress enough.
-		progress := new(atomic.Uint64)
 		if !show.IsTerminal(a.stdout) {
-			var stop func()
-			progress, stop = a.console.Progress("Storing")
-			defer stop()
+			a.console.Progress("Storing")
 		}
-		return reader.Batches(ctx, paths, func(events []event.Event) error {
+		return reader.Batches(ctx, func(events []event.Event) error {
 			results, err := p.Ingest(context.WithoutCancel(ctx), events...)
 			if err != nil {
 				return err
 			}
 			counts.add(results)
-			progress.Add(uint64(len(results)))
+			a.console.CountEvents(len(results))
 			return a.printResults(results)
 		}, bad.add)
 	})
@@ -64,25 +60,38 @@ func (a *app) ingest(ctx context.Context, flags *inputFlags, paths []string) err
 	return cmp.Or(err, bad.err(counts.total()))
 }
 
+// printResults prints a batch in one write, and leaves the progress line running.
 func (a *app) printResults(results []event.IngestResult) error {
-	if !a.json {
-		return a.print(nil, func(p *show.Page) {
-			for _, r := range results {
-				note := ""
-				if r.Disposition == event.Dropped {
-					note = "  (" + invalidEnvelope + ")"
-				}
-				p.Line("%-9s  %s %s%s", r.Disposition, r.Event.Source, r.Event.ID, note)
-			}
-		})
-	}
 	var lines bytes.Buffer
-	encoder := printable.NewEncoder(&lines)
 	for _, r := range results {
-		if err := encoder.Encode(r); err != nil {
-			return err
+		if a.json {
+			_ = printable.WriteJSON(&lines, r) // Strings always encode, and a buffer takes them.
+			continue
 		}
+		line := fmt.Sprintf("%-9s  %s %s", r.Disposition, r.Event.Source, r.Event.ID)
+		if r.Disposition == event.Dropped {
+			line += "  (" + invalidEnvelope + ")"
+		}
+		fmt.Fprintln(&lines, strings.TrimRight(printable.Line(line), " "))
 	}
 	_, err := lines.WriteTo(a.stdout)
 	return err
+}
+
+const invalidEnvelope = "invalid_envelope: an id or key is empty, or over 512 bytes"
+
+// A tally counts the results of Ingest.
+type tally map[event.Disposition]int
+
+func (t tally) add(results []event.IngestResult) {
+	for _, r := range results {
+		t[r.Disposition]++
+	}
+}
+
+func (t tally) total() int { return t[event.Accepted] + t[event.Duplicate] + t[event.Dropped] }
+
+func (t tally) String() string {
+	return fmt.Sprintf("%s: %s accepted, %s, %s invalid", show.Count(t.total(), "event"),
+		show.Number(t[event.Accepted]), show.Count(t[event.Duplicate], "duplicate"), show.Number(t[event.Dropped]))
 }

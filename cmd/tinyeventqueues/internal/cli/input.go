@@ -66,36 +66,35 @@ func (f *inputFlags) request() (normalize.Request, error) {
 	return r, nil
 }
 
-// reader loads the configuration, and returns it with a reader of the input.
-func (a *app) reader(f *inputFlags) (*input.Reader, config.Config, error) {
+// reader loads the configuration, and returns it with a reader of paths, or of standard
+// input if there are none. It fails on a missing file before anything is stored.
+func (a *app) reader(f *inputFlags, paths []string) (*input.Reader, config.Config, error) {
 	request, err := f.request()
 	if err != nil {
 		return nil, config.Config{}, err
 	}
 	cfg, err := a.config()
-	request.Mapping = cfg.Attention.Composio
-	return &input.Reader{
-		Stdin:   a.stdin,
-		Request: request,
-		Now:     func() int64 { return time.Now().UnixMilli() },
-		Warn:    func(message string) { a.console.Say("warning: %s", message) },
-	}, cfg, err
-}
-
-// liveInput returns the paths for ingest and run to read. It fails on a missing
-// one before anything is stored.
-func (a *app) liveInput(paths []string) ([]string, error) {
+	if err != nil {
+		return nil, cfg, err
+	}
 	if len(paths) == 0 {
 		paths = []string{input.Stdin}
 	}
 	for _, path := range paths {
 		if path != input.Stdin {
 			if _, err := os.Stat(path); err != nil {
-				return nil, err
+				return nil, cfg, err
 			}
 		} else if show.IsTerminal(a.stdin) {
 			a.console.Say("Reading JSON from the terminal.")
 		}
 	}
-	return paths, nil
+	request.Mapping = cfg.Attention.Composio
+	return &input.Reader{
+		Paths:   paths,
+		Stdin:   a.stdin,
+		Request: request,
+		Now:     func() int64 { return time.Now().UnixMilli() },
+		Warn:    func(message string) { a.console.Say("warning: %s", message) },
+	}, cfg, nil
 }

@@ -22,9 +22,7 @@ empty one on any backend. Stop every instance that runs on it first.
 
 The old URL is refused afterwards, so that nothing sends events there by mistake.
 To start a new store there, run "migrate --reuse URL".`,
-		Example:           `  tinyeventqueues migrate --from sqlite:agent.db --to 'nats://localhost:4222?monitor=http://localhost:8222&namespace=agent'`,
-		Args:              needs(),
-		ValidArgsFunction: cobra.NoFileCompletions,
+		Example: `  tinyeventqueues migrate --from sqlite:agent.db --to 'nats://localhost:4222?monitor=http://localhost:8222&namespace=agent'`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			switch {
 			case reuseURL != "" && fromURL+toURL != "":
@@ -39,14 +37,13 @@ To start a new store there, run "migrate --reuse URL".`,
 				return usagef("a memory: store ends with its process, so it cannot take part in a move")
 			}
 			ctx, records := cmd.Context(), 0
-			_, stop := a.console.Progress("Moving records")
+			a.console.Progress("Moving records")
 			err := open.Store(ctx, fromURL, open.MustExist, func(from storage.Store) error {
 				return open.Store(ctx, toURL, open.MayCreate, func(to storage.Store) (err error) {
 					records, err = pipeline.MigrateNamed(ctx, from, to, location.Describe(toURL))
 					return err
 				})
 			})
-			stop()
 			if err != nil {
 				return err
 			}
@@ -66,5 +63,5 @@ func (a *app) reuse(ctx context.Context, url string) error {
 	if err := open.Store(ctx, url, open.MustExist, func(store storage.Store) error { return pipeline.Reuse(ctx, store) }); err != nil {
 		return err
 	}
-	return a.print(map[string]bool{"empty": true}, func(p *show.Page) { p.Line("The namespace is empty, and can be used again.") })
+	return a.printLine(map[string]bool{"empty": true}, "The namespace is empty, and can be used again.")
 }

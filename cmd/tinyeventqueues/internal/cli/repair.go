@@ -16,7 +16,7 @@ const repairedSuffix = ".repaired"
 
 // repair is "check --repair".
 func (a *app) repair(ctx context.Context, toURL string) error {
-	fromURL, err := open.URL(a.storageURL)
+	fromURL, err := open.Resolve(a.storageURL())
 	if err != nil {
 		return err
 	}
@@ -30,9 +30,14 @@ func (a *app) repair(ctx context.Context, toURL string) error {
 		return usagef("--to names the damaged store itself")
 	}
 
-	_, stop := a.console.Progress("Salvaging the store")
-	salvaged, err := salvage(ctx, fromURL, toURL)
-	stop()
+	a.console.Progress("Salvaging the store")
+	records := func(visit func(string, []byte) error) error { return backends.Salvage(ctx, fromURL, visit) }
+	if err := checkSalvageable(ctx, fromURL, records); err != nil {
+		return err
+	}
+	salvaged, err := open.Ask(ctx, toURL, open.MayCreate, func(ctx context.Context, to storage.Store) (pipeline.Salvaged, error) {
+		return pipeline.Repair(ctx, records, to)
+	})
 	if err != nil {
 		return err
 	}
@@ -56,25 +61,9 @@ func (a *app) repair(ctx context.Context, toURL string) error {
 	})
 }
 
-func salvage(ctx context.Context, fromURL, toURL string) (salvaged pipeline.Salvaged, err error) {
-	records := func(visit func(string, []byte) error) error { return backends.Salvage(ctx, fromURL, visit) }
-	if err := checkSalvageable(ctx, fromURL, records); err != nil {
-		return salvaged, err
-	}
-	err = open.Store(ctx, toURL, open.MayCreate, func(to storage.Store) (err error) {
-		salvaged, err = pipeline.Repair(ctx, records, to)
-		return err
-	})
-	return salvaged, err
-}
-
 // checkSalvageable finds the common mistakes before a new store is created.
 func checkSalvageable(ctx context.Context, url string, records pipeline.Records) error {
-	running := false
-	err := open.Store(ctx, url, open.ReadOnly, func(store storage.Store) (err error) {
-		running, err = pipeline.HasOwner(ctx, store)
-		return err
-	})
+	running, err := open.Ask(ctx, url, open.ReadOnly, pipeline.HasOwner)
 	if errors.As(err, new(*open.MissingError)) || errors.Is(err, pipeline.ErrMoved) {
 		return err // Any other error may be the damage itself.
 	}

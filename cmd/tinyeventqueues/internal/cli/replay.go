@@ -4,16 +4,19 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"math"
-	"sync/atomic"
+	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/input"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/journal"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 )
 
 // A replayer is the replay command.
@@ -26,24 +29,22 @@ type replayer struct {
 	labels   string
 	interval time.Duration
 
-	turnFile *turnFile // nil without --turns
-	feedback replayFeedback
-	paths    []string
-	journals int             // how many of the paths read so far were journals
-	endings  journal.Endings // the outcomes that those journals record
+	source    *input.Reader
+	pipelines []*pipeline.Replayer // one, or two under --against
+	turnsOut  io.Writer            // nil without --turns
+
+	waiting []eventjson.TimedFeedback // the labels that are yet to be given, by time
+	unknown []event.Ref               // events that were not known when their label came
 }
 
-// A replayRun takes the input as it is read, and keeps only what its output needs.
-type replayRun interface {
-	add(ctx context.Context, index int, e event.Event) error
-	feedback(ctx context.Context, atMS uint64, label event.Feedback) (known bool, err error)
-	// finish runs the virtual clock until every event has its outcome.
-	finish(ctx context.Context) error
+// A replayOutput follows a replay as it runs, and keeps only what it will print.
+type replayOutput interface {
+	addArrival(index int, e event.Event)
 	printResult() error
 }
 
 func (a *app) replayCommand() *cobra.Command {
-	r := &replayer{app: a, endings: journal.Endings{}}
+	r := &replayer{app: a}
 	cmd := &cobra.Command{
 		Use:   "replay FILE...",
 		Short: "Try the configuration on recorded events, in memory",
@@ -57,6 +58,7 @@ input. With --json, print one outcome for each event, in input order.`,
   tinyeventqueues replay journal/ --against new-pipeline.json
   tinyeventqueues replay events.jsonl --turns - | jq -r .summary
   tinyeventqueues replay slack.jsonl --from slack --agent-id U0AGENT --html report.html`,
+		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, paths []string) error { return r.run(cmd.Context(), paths) },
 	}
 	r.input.register(cmd)
@@ -72,16 +74,13 @@ func (r *replayer) run(ctx context.Context, paths []string) (err error) {
 	if err := r.checkUsage(paths); err != nil {
 		return err
 	}
-	reader, cfg, err := r.reader(&r.input)
-	if err != nil {
-		return err
-	}
-	r.paths, err = r.liveInput(paths)
+	var cfg config.Config
+	r.source, cfg, err = r.reader(&r.input, paths)
 	if err != nil {
 		return err
 	}
 	if r.labels != "" {
-		r.feedback.waiting, err = input.ReadFeedback(r.labels)
+		r.waiting, err = input.ReadFeedback(r.labels)
 		if err != nil {
 			return err
 		}
@@ -90,20 +89,23 @@ func (r *replayer) run(ctx context.Context, paths []string) (err error) {
 	if len(r.against) > 0 {
 		start = r.newComparedReplay
 	}
-	run, err := start(cfg)
+	output, err := start(cfg)
 	if err != nil {
 		return err
 	}
-	if r.turns != "" {
-		r.turnFile, err = r.createTurnFile()
-		if err != nil {
-			return err
+	if r.turns == toStdout {
+		r.turnsOut = r.stdout
+	} else if r.turns != "" {
+		file, createErr := createPrivate(r.turns)
+		if createErr != nil {
+			return createErr
 		}
-		defer func() { err = errors.Join(err, r.turnFile.close()) }()
+		defer func() { err = errors.Join(err, file.Close()) }()
+		r.turnsOut = file
 	}
 
 	bad := badLines{console: r.console}
-	events, err := r.feed(ctx, reader, run, &bad)
+	events, err := r.feed(ctx, output, &bad)
 	incomplete := bad.err(events)
 	if err != nil || incomplete != nil && events == 0 {
 		return cmp.Or(err, incomplete)
@@ -111,8 +113,11 @@ func (r *replayer) run(ctx context.Context, paths []string) (err error) {
 	if events == 0 {
 		r.console.Say("warning: the input holds no events")
 	}
-	r.feedback.warn(r.console)
-	return cmp.Or(run.printResult(), incomplete)
+	if len(r.unknown) > 0 {
+		r.console.Say("warning: %s left out, the first for %s %s: at its at_ms, the event had not arrived or was no longer recent",
+			show.Count(len(r.unknown), "label"), r.unknown[0].Source, r.unknown[0].ID)
+	}
+	return cmp.Or(output.printResult(), incomplete)
 }
 
 func (r *replayer) checkUsage(paths []string) error {
@@ -125,50 +130,68 @@ func (r *replayer) checkUsage(paths []string) error {
 		return usagef("--html shows one configuration, so it cannot go with --against")
 	case r.html != "" && !mayHoldAPage(r.html):
 		return usagef("--html would overwrite %s with a web page; name an .html file", r.html)
+	case r.turns == "":
+	case len(r.against) > 0:
+		return usagef("--turns writes the turns of one configuration, so it cannot go with --against")
+	case r.turns == toStdout && r.json:
+		return usagef("--turns - and --json would both write to standard output; give --turns a FILE")
+	case r.html != "" && filepath.Clean(r.turns) == filepath.Clean(r.html):
+		return usagef("--turns and --html both name %s", r.turns)
+	case r.turns != toStdout && holdsOtherThanTurns(r.turns):
+		return usagef("--turns would overwrite %s, which does not hold turns; name a new file", r.turns)
 	}
-	return r.checkTurnsUsage()
+	return nil
 }
 
-// feed passes the input to run, one event at a time, and returns how many there were.
-func (r *replayer) feed(ctx context.Context, reader *input.Reader, run replayRun, bad *badLines) (events int, err error) {
+// feed passes the input to the pipelines, one event at a time, and then runs their clocks
+// until every event has its outcome. It returns how many events there were.
+func (r *replayer) feed(ctx context.Context, output replayOutput, bad *badLines) (events int, err error) {
 	// Starting on the hour keeps payloads in step with cadences from run to run.
 	next := time.Now().Truncate(time.Hour).UnixMilli() - r.interval.Milliseconds()
-	reader.Now = func() int64 {
+	r.source.Now = func() int64 {
 		next += r.interval.Milliseconds()
 		return next
 	}
-	if len(r.against) == 0 {
-		reader.OnJournal = func() journal.Endings {
-			r.journals++
-			return r.endings
-		}
-	}
 	// Outcomes or turns on a terminal are progress enough.
-	progress := new(atomic.Uint64)
 	if !r.json && r.turns != toStdout || !show.IsTerminal(r.stdout) {
-		var stop func()
-		progress, stop = r.console.Progress("Replaying")
-		defer stop()
+		r.console.Progress("Replaying")
 	}
-	for e, err := range reader.Events(ctx, r.paths) {
+	for e, err := range r.source.Events(ctx) {
 		if errors.As(err, new(*input.BadLine)) {
 			bad.add(err)
 			continue
 		}
-		if err == nil {
-			err = r.feedback.giveBefore(ctx, run, e.ReceivedAtMS)
-		}
-		if err == nil {
-			err = run.add(ctx, events, e)
-		}
 		if err != nil {
 			return events, err
 		}
+		output.addArrival(events, e)
+		if err := r.advance(ctx, e.ReceivedAtMS, func(p *pipeline.Replayer) error { return p.Add(ctx, e) }); err != nil {
+			return events, err
+		}
 		events++
-		progress.Add(1)
+		r.console.CountEvents(1)
 	}
-	if err := r.feedback.giveBefore(ctx, run, math.MaxUint64); err != nil {
-		return events, err
+	return events, r.advance(ctx, math.MaxUint64, func(p *pipeline.Replayer) error { return p.Finish(ctx) })
+}
+
+// advance gives each pipeline the labels whose time is before endMS, and then takes a step
+// on it. So a label comes after any event of the same millisecond, which it may be about.
+func (r *replayer) advance(ctx context.Context, endMS uint64, step func(*pipeline.Replayer) error) (err error) {
+	for ; len(r.waiting) > 0 && r.waiting[0].AtMS < endMS; r.waiting = r.waiting[1:] {
+		label, known := r.waiting[0], false
+		for _, p := range r.pipelines {
+			if known, err = p.Feedback(ctx, label.AtMS, event.Feedback{Event: label.Event, Important: label.Important}); err != nil {
+				return err
+			}
+		}
+		if !known {
+			r.unknown = append(r.unknown, label.Event)
+		}
 	}
-	return events, run.finish(ctx)
+	for _, p := range r.pipelines {
+		if err := step(p); err != nil {
+			return err
+		}
+	}
+	return nil
 }

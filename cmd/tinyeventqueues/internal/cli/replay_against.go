@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"context"
-
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/funnel"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
 	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
@@ -15,9 +13,8 @@ import (
 // once, and prints what differs. In each array, 0 is before the change and 1 is after.
 type comparedReplay struct {
 	*app
-	replayers [2]*pipeline.Replayer
-	counters  [2]*funnel.Counter
-	comparer  funnel.Comparer
+	counters [2]*funnel.Counter
+	comparer funnel.Comparer
 
 	// open holds the events from the oldest that lacks an outcome on either side.
 	open     []openEvent
@@ -29,7 +26,7 @@ type openEvent struct {
 	outcomes [2]*event.Outcome
 }
 
-func (r *replayer) newComparedReplay(before config.Config) (replayRun, error) {
+func (r *replayer) newComparedReplay(before config.Config) (replayOutput, error) {
 	after, err := r.config(r.against...)
 	if err != nil {
 		return nil, err
@@ -37,7 +34,7 @@ func (r *replayer) newComparedReplay(before config.Config) (replayRun, error) {
 	c := &comparedReplay{app: r.app, comparer: funnel.Comparer{KeepChanges: r.json}}
 	for side, cfg := range []config.Config{before, after} {
 		c.counters[side] = funnel.NewCounter(cfg.Attention)
-		c.replayers[side], err = pipeline.NewReplayer(cfg, pipeline.ReplayOptions{
+		p, err := pipeline.NewReplayer(cfg, pipeline.ReplayOptions{
 			OnEvent: func(index int, e pipeline.ReplayedEvent) error {
 				c.onEvent(side, index, e)
 				return nil
@@ -50,17 +47,14 @@ func (r *replayer) newComparedReplay(before config.Config) (replayRun, error) {
 		if err != nil {
 			return nil, err
 		}
+		r.pipelines = append(r.pipelines, p)
 	}
 	return c, nil
 }
 
-func (c *comparedReplay) add(ctx context.Context, _ int, e event.Event) error {
+func (c *comparedReplay) addArrival(_ int, e event.Event) {
 	text, _ := redact.Message(e.Text, e.Raw)
 	c.open = append(c.open, openEvent{example: funnel.Example{Event: e.Ref(), Excerpt: show.Excerpt(text)}})
-	if err := c.replayers[0].Add(ctx, e); err != nil {
-		return err
-	}
-	return c.replayers[1].Add(ctx, e)
 }
 
 func (c *comparedReplay) onEvent(side, index int, e pipeline.ReplayedEvent) {
@@ -74,23 +68,7 @@ func (c *comparedReplay) onEvent(side, index int, e pipeline.ReplayedEvent) {
 	}
 }
 
-func (c *comparedReplay) finish(ctx context.Context) error {
-	if err := c.replayers[0].Finish(ctx); err != nil {
-		return err
-	}
-	return c.replayers[1].Finish(ctx)
-}
-
 func (c *comparedReplay) printResult() error {
 	comparison := c.comparer.Comparison(c.counters[0].Summary(), c.counters[1].Summary())
 	return c.print(comparison, func(p *show.Page) { p.Comparison(comparison) })
-}
-
-func (c *comparedReplay) feedback(ctx context.Context, atMS uint64, label event.Feedback) (known bool, err error) {
-	for _, replayer := range c.replayers {
-		if known, err = replayer.Feedback(ctx, atMS, label); err != nil {
-			break
-		}
-	}
-	return known, err
 }

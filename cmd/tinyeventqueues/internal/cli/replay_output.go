@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"context"
 	"errors"
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/funnel"
@@ -20,11 +19,10 @@ import (
 // --json, and writes the page that --html names.
 type plainReplay struct {
 	*replayer
-	pipeline *pipeline.Replayer
-	counter  *funnel.Counter
-	record   funnel.RecordCounter
-	page     *report.Report // nil without --html
-	mapping  []config.Mapping
+	counter *funnel.Counter
+	record  funnel.RecordCounter
+	page    *report.Report  // nil without --html
+	endings journal.Endings // the outcomes that the input's journals record; nil until one is read
 
 	// Under --json, outcomes are printed in input order, so one that comes early waits here.
 	early   map[int]*event.Outcome
@@ -32,30 +30,36 @@ type plainReplay struct {
 	out     *bufio.Writer
 }
 
-func (r *replayer) newPlainReplay(cfg config.Config) (_ replayRun, err error) {
+func (r *replayer) newPlainReplay(cfg config.Config) (replayOutput, error) {
 	p := &plainReplay{
-		replayer: r, mapping: cfg.Attention.Composio, counter: funnel.NewCounter(cfg.Attention), record: funnel.RecordCounter{},
+		replayer: r, counter: funnel.NewCounter(cfg.Attention), record: funnel.RecordCounter{},
 		early: map[int]*event.Outcome{}, out: bufio.NewWriter(r.stdout),
 	}
 	if r.html != "" {
 		p.page = report.New()
 	}
-	p.pipeline, err = pipeline.NewReplayer(cfg, pipeline.ReplayOptions{OnEvent: p.onEvent, OnTurn: p.onTurn})
+	r.source.OnJournal = func() journal.Endings {
+		if p.endings == nil {
+			p.endings = journal.Endings{}
+		}
+		return p.endings
+	}
+	only, err := pipeline.NewReplayer(cfg, pipeline.ReplayOptions{OnEvent: p.onEvent, OnTurn: p.onTurn})
+	r.pipelines = append(r.pipelines, only)
 	return p, err
 }
 
-func (p *plainReplay) add(ctx context.Context, index int, e event.Event) error {
+func (p *plainReplay) addArrival(index int, e event.Event) {
 	if p.page != nil {
 		// The page shows an event as the pipeline reads it.
-		p.page.AddArrival(index, new(normalize.Unwrap(e, p.mapping)))
+		p.page.AddArrival(index, new(normalize.Unwrap(e, p.source.Request.Mapping)))
 	}
-	return p.pipeline.Add(ctx, e)
 }
 
 func (p *plainReplay) onEvent(index int, e pipeline.ReplayedEvent) error {
 	p.counter.AddEvent(e)
 	recorded := p.recordedEnding(e.Outcome)
-	if p.journals > 0 {
+	if p.endings != nil {
 		p.record.Add(recorded.Disposition, e.Outcome.Disposition)
 	}
 	if p.page != nil {
@@ -66,7 +70,7 @@ func (p *plainReplay) onEvent(index int, e pipeline.ReplayedEvent) error {
 	}
 	p.early[index] = e.Outcome
 	for ; p.early[p.printed] != nil; p.printed++ {
-		if err := printable.NewEncoder(p.out).Encode(p.early[p.printed]); err != nil {
+		if err := printable.WriteJSON(p.out, p.early[p.printed]); err != nil {
 			return err
 		}
 		delete(p.early, p.printed)
@@ -77,7 +81,7 @@ func (p *plainReplay) onEvent(index int, e pipeline.ReplayedEvent) error {
 // recordedEnding returns what a journal says of the event that has the outcome o.
 func (p *plainReplay) recordedEnding(o *event.Outcome) journal.Ending {
 	// A journal has the arrival of a second copy, but only the outcome of the first.
-	if p.journals > 0 && o.Disposition == event.Duplicate {
+	if p.endings != nil && o.Disposition == event.Duplicate {
 		return journal.Ending{Disposition: event.Duplicate, Reason: event.ReasonDuplicate}
 	}
 	return p.endings[o.Event]
@@ -88,13 +92,11 @@ func (p *plainReplay) onTurn(atMS uint64, turn event.Turn) error {
 	if p.page != nil {
 		p.page.AddTurn(atMS)
 	}
-	if p.turnFile != nil {
-		return p.turnFile.write(turn)
+	if p.turnsOut != nil {
+		return writeTurn(p.turnsOut, turn)
 	}
 	return nil
 }
-
-func (p *plainReplay) finish(ctx context.Context) error { return p.pipeline.Finish(ctx) }
 
 func (p *plainReplay) printResult() error {
 	summary, record := p.counter.Summary(), p.record.Counts()
@@ -115,8 +117,4 @@ func (p *plainReplay) printResult() error {
 		page.Funnel(summary)
 		page.Record(record)
 	}))
-}
-
-func (p *plainReplay) feedback(ctx context.Context, atMS uint64, label event.Feedback) (known bool, err error) {
-	return p.pipeline.Feedback(ctx, atMS, label)
 }

@@ -21,7 +21,7 @@ func (a *app) root() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	flags := root.PersistentFlags()
-	flags.StringVar(&a.storageURL, "storage", "", "the store's `URL` (default $"+environment.Storage+", else SQLite in your data folder)")
+	flags.StringVar(&a.storageFlag, "storage", "", "the store's `URL` (default $"+environment.Storage+", else SQLite in your data folder)")
 	flags.StringVar(&a.files.Pipeline, "pipeline", "", "a `FILE` to use in place of the shipped pipeline.json")
 	flags.StringVar(&a.files.Queues, "queues", "", "a `FILE` to use in place of the shipped queues.json")
 	flags.StringVar(&a.files.Attention, "attention", "", "a `FILE` to use in place of the shipped attention.json (default $"+environment.Attention+")")

@@ -55,6 +55,7 @@ Ctrl-C, turns in flight get 30 seconds to finish.`,
 		Example: `  tinyeventqueues run events.jsonl --storage memory:
   tinyeventqueues run --from slack --agent-id U0AGENT --exec ./agent --journal journal/ < slack.jsonl
   tinyeventqueues run --until signal --exec python3 --arg agent.py < /dev/null`,
+		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, paths []string) error { return r.run(cmd.Context(), paths) },
 	}
 	r.input.register(cmd)
@@ -83,19 +84,15 @@ func (r *runner) run(signalled context.Context, paths []string) error {
 
 // deliver runs the pipeline on the input, until the end that --until names or a signal.
 func (r *runner) deliver(ctx context.Context, host pipeline.Host, paths []string, bad *badLines) error {
-	reader, cfg, err := r.reader(&r.input)
+	reader, cfg, err := r.reader(&r.input, paths)
 	if err != nil {
 		return err
 	}
-	if paths, err = r.liveInput(paths); err != nil {
-		return err
-	}
-
-	*bad = badLines{console: r.console, endless: slices.Contains(paths, input.Stdin)}
+	*bad = badLines{console: r.console, endless: slices.Contains(reader.Paths, input.Stdin)}
 	options := pipeline.Options{Config: &cfg, Watch: open.Files(r.files), Host: host, Journal: r.journal, Logger: r.console.Logger(slog.LevelInfo)}
 	return r.withPipeline(ctx, open.MayCreate, options, func(p *pipeline.Pipeline) error {
 		reader.Config = p.Config
-		err := reader.Batches(ctx, paths, func(events []event.Event) error { return r.store(ctx, p, events) }, bad.add)
+		err := reader.Batches(ctx, func(events []event.Event) error { return r.store(ctx, p, events) }, bad.add)
 		if err == nil {
 			err = r.finish(ctx, p)
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
 	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
@@ -26,11 +25,7 @@ func (r *runner) finish(ctx context.Context, p *pipeline.Pipeline) error {
 		<-ctx.Done()
 		return ctx.Err()
 	}
-	url, err := open.URL(r.storageURL)
-	if err != nil {
-		return err
-	}
-	inMemory := location.InMemory(url)
+	inMemory := location.InMemory(r.storageURL())
 	// A store in memory ends with the process, so leaving would lose the turns that wait.
 	mayLeave := r.until == untilIdle && !inMemory
 

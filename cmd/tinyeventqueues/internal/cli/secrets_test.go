@@ -34,8 +34,8 @@ func TestAProgramIsNotGivenTheSecrets(t *testing.T) {
 
 func TestAClassifierIsNotGivenTheAgentsHeaders(t *testing.T) {
 	t.Setenv("AGENT_AUTH", "private")
-	a, flags := new(app), remoteFlags{deliverURL: "http://127.0.0.1/turns", headers: []string{"Authorization=AGENT_AUTH"}}
-	if _, err := flags.agent(a); err != nil {
+	a, flags := new(app), hostFlags{deliverURL: "http://127.0.0.1/turns", headers: []string{"Authorization=AGENT_AUTH"}}
+	if _, err := flags.remoteAgent(a); err != nil {
 		t.Fatal(err)
 	}
 	if slices.Contains(a.secrets.environment(), "AGENT_AUTH=private") {

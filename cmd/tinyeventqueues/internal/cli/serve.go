@@ -11,13 +11,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/hooks"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/metrics"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/server"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/webconsole"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
-	"golang.org/x/sync/errgroup"
 )
 
 // A service is the serve command.
@@ -46,7 +47,6 @@ requests in progress get 10 seconds to finish, and turns in flight 30.`,
 		Example: `  tinyeventqueues serve --hooks hooks.json --deliver-url http://127.0.0.1:8644/webhooks/events
   tinyeventqueues serve --hooks hooks.json --exec ./agent
   tinyeventqueues serve --hooks hooks.json --exec ./agent --listen :8443 --tls-cert cert.pem --tls-key key.pem`,
-		Args: needs(),
 		RunE: func(cmd *cobra.Command, _ []string) error { return s.withHost(cmd.Context(), &s.host, s.serve) },
 	}
 	s.host.register(cmd)

@@ -15,7 +15,6 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/access"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/hooks"
-	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/server"
 	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/storage/backends"
@@ -106,12 +105,12 @@ func (s *service) token() (serverToken, error) {
 // tokenFile is beside the store, so that a standby has the same token. For a store
 // that is not on this machine's disk, it is beside the default store.
 func (s *service) tokenFile() (string, error) {
-	url, err := open.URL(s.storageURL)
-	if err == nil && location.OnDisk(url) == "" {
-		url, err = backends.DefaultURL()
-	}
-	if err != nil {
-		return "", fmt.Errorf("there is no folder in which to keep a token; set %s", tokenVariable)
+	url := s.storageURL()
+	if location.OnDisk(url) == "" {
+		var err error
+		if url, err = backends.DefaultURL(); err != nil {
+			return "", fmt.Errorf("there is no folder in which to keep a token; set %s", tokenVariable)
+		}
 	}
 	if location.Scheme(url) == "file" {
 		return filepath.Join(location.OnDisk(url), "serve.token"), nil
@@ -126,7 +125,7 @@ func (s *service) announce(address net.Addr, token serverToken, byName map[strin
 	if !bound.IP.IsLoopback() && !s.listen.secure() {
 		s.console.Say("warning: other machines can connect without TLS, so tokens and text cross the network unencrypted")
 	}
-	if url, _ := open.URL(s.storageURL); location.InMemory(url) {
+	if location.InMemory(s.storageURL()) {
 		s.console.Say("warning: this store is in memory, so events that got 200 are lost when the server stops")
 	}
 	s.console.Say("Listening on %s", origin)

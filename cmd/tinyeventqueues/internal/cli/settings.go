@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -28,7 +29,6 @@ environment. Each comes from one of three places:
 Where the shipped value is another, it is shown too. With --json, print the three
 files in full.`,
 		Example: `  tinyeventqueues settings --pipeline my-pipeline.json`,
-		Args:    needs(),
 		RunE:    func(*cobra.Command, []string) error { return a.printSettings() },
 	}
 }
@@ -39,16 +39,10 @@ func (a *app) printSettings() error {
 		return err
 	}
 	paths, shipped := open.Files(a.files), config.Default()
-	pipelineRows, err := settingRows("pipeline.json", paths.Pipeline, cfg.Pipeline, shipped.Pipeline)
-	if err != nil {
-		return err
-	}
-	queueRows, err := settingRows("queues.json", paths.Queues, cfg.Queues, shipped.Queues)
-	if err != nil {
-		return err
-	}
-	attentionRows, err := settingRows("attention.json", paths.Attention, cfg.Attention, shipped.Attention)
-	if err != nil {
+	pipelineRows, pipelineErr := settingRows("pipeline.json", paths.Pipeline, cfg.Pipeline, shipped.Pipeline)
+	queueRows, queuesErr := settingRows("queues.json", paths.Queues, cfg.Queues, shipped.Queues)
+	attentionRows, attentionErr := settingRows("attention.json", paths.Attention, cfg.Attention, shipped.Attention)
+	if err := cmp.Or(pipelineErr, queuesErr, attentionErr); err != nil {
 		return err
 	}
 	files := struct {

@@ -33,8 +33,6 @@ func (a *app) silenceAddCommand() *cobra.Command {
 --conversation and --sender that is given. They go to the digest; none is lost.`,
 		Example: `  tinyeventqueues silence add --source 'monitor:*' --for 2h --comment 'disk swap'
   tinyeventqueues silence add --source channel:slack --sender U0BOB --until '2031-01-06 09:00'`,
-		Args:              needs(),
-		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if silence.Source+silence.Conversation+silence.Sender == "" {
 				return usagef("a silence needs --source, --conversation or --sender")
@@ -43,16 +41,16 @@ func (a *app) silenceAddCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if url, _ := open.URL(a.storageURL); location.InMemory(url) {
+			if location.InMemory(a.storageURL()) {
 				return usagef("a store in memory would lose the silence; give --storage the agent's store")
 			}
-			ctx := cmd.Context()
 			silence.UntilMS = uint64(end.UnixMilli())
-			added, err := ask(ctx, a, a.createIfNamed(), func(p *pipeline.Pipeline) (event.Silence, error) { return p.AddSilence(ctx, silence) })
-			if err != nil {
-				return err
+			add := func(p *pipeline.Pipeline, ctx context.Context) (event.Silence, error) {
+				return p.AddSilence(ctx, silence)
 			}
-			return a.print(added, func(p *show.Page) { p.Line("Added silence %s, until %s.", added.ID, show.Time(added.UntilMS)) })
+			return askAndPrint(cmd.Context(), a, a.createIfNamed(), add, func(p *show.Page, added event.Silence) {
+				p.Line("Added silence %s, until %s.", added.ID, show.Time(added.UntilMS))
+			})
 		},
 	}
 	flags := cmd.Flags()
@@ -66,28 +64,20 @@ func (a *app) silenceAddCommand() *cobra.Command {
 }
 
 func (a *app) silences(ctx context.Context) ([]event.Silence, error) {
-	return ask(ctx, a, open.ReadOnly, func(p *pipeline.Pipeline) ([]event.Silence, error) { return p.Silences(ctx) })
+	return ask(ctx, a, open.ReadOnly, (*pipeline.Pipeline).Silences)
 }
 
 func (a *app) silenceListCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:               "list",
-		Short:             "List the silences in force",
-		Example:           "  tinyeventqueues silence list --json",
-		Args:              needs(),
-		ValidArgsFunction: cobra.NoFileCompletions,
+		Use:     "list",
+		Short:   "List the silences in force",
+		Example: "  tinyeventqueues silence list --json",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			silences, err := a.silences(cmd.Context())
 			if err != nil {
 				return err
 			}
-			return a.print(map[string][]event.Silence{"silences": append([]event.Silence{}, silences...)}, func(p *show.Page) {
-				if len(silences) == 0 {
-					p.Line("No silences.")
-				} else {
-					p.Silences(silences)
-				}
-			})
+			return a.print(map[string][]event.Silence{"silences": append([]event.Silence{}, silences...)}, func(p *show.Page) { p.Silences(silences) })
 		},
 	}
 }
@@ -98,29 +88,19 @@ func (a *app) silenceRemoveCommand() *cobra.Command {
 		Short:             "End a silence",
 		Example:           "  tinyeventqueues silence remove s3",
 		Args:              needs("ID"),
-		ValidArgsFunction: a.completeSilence,
+		ValidArgsFunction: completeIDs(a.silences, func(s event.Silence) string { return s.ID }),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx, n := cmd.Context(), 0
-			found, err := ask(ctx, a, open.MustExist, func(p *pipeline.Pipeline) (bool, error) { return p.RemoveSilence(ctx, args[0]) })
+			found, err := ask(cmd.Context(), a, open.MustExist, func(p *pipeline.Pipeline, ctx context.Context) (bool, error) { return p.RemoveSilence(ctx, args[0]) })
 			if err != nil {
 				return err
 			}
+			n := 0
 			if found {
 				n = 1
 			}
 			return a.printDone("removed", "Removed", "silence", n, 1)
 		},
 	}
-}
-
-func (a *app) completeSilence(cmd *cobra.Command, _ []string, _ string) (ids []string, _ cobra.ShellCompDirective) {
-	ctx, cancel := context.WithTimeout(cmd.Context(), completionWait)
-	defer cancel()
-	silences, _ := a.silences(ctx) // a shell has no place for an error
-	for _, s := range silences {
-		ids = append(ids, s.ID)
-	}
-	return ids, cobra.ShellCompDirectiveNoFileComp
 }
 
 // silenceEnd returns the time that --for or --until names.

@@ -1,24 +1,23 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
-	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
+	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/show"
 	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
 	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
-// completionWait is how long a shell is kept waiting for ids.
-const completionWait = 2 * time.Second
+// storageURL returns the URL that the flag or the environment gives, or "" for the default store.
+func (a *app) storageURL() string { return open.URL(a.storageFlag) }
 
 // withPipeline calls use with a pipeline on the store that the flags name. It
 // fills in what options lack from the flags and the environment.
@@ -33,11 +32,8 @@ func (a *app) withPipeline(ctx context.Context, need open.Access, options pipeli
 	if options.Logger == nil {
 		options.Logger = a.console.Logger(slog.LevelWarn)
 	}
-	url, err := open.URL(a.storageURL)
-	if err != nil {
-		return err
-	}
-	switch need {
+	var err error
+	switch url := a.storageURL(); need {
 	case open.MayCreate:
 		return open.Store(ctx, url, need, func(store storage.Store) error { return open.Pipeline(ctx, store, options, use) })
 	case open.MustExist:
@@ -63,7 +59,7 @@ Or quiet a source with a rule in the file that ` + environment.Attention + ` nam
 // store that the user names may be one that the agent has yet to open. A default store
 // that does not exist is one that no agent uses.
 func (a *app) createIfNamed() open.Access {
-	url := cmp.Or(a.storageURL, os.Getenv(environment.Storage))
+	url := a.storageURL()
 	if url == "" {
 		return open.MustExist
 	}
@@ -75,14 +71,26 @@ func (a *app) createIfNamed() open.Access {
 	return open.MayCreate
 }
 
-// ask calls question on the store that the flags name, and returns its answer. The
-// pipeline that it opens has no host, and so delivers nothing.
-func ask[T any](ctx context.Context, a *app, need open.Access, question func(*pipeline.Pipeline) (T, error)) (answer T, err error) {
-	_, stop := a.console.Progress("Waiting for the store")
-	defer stop()
+// A question is a call of a pipeline. It has the form of a method expression, such as
+// (*pipeline.Pipeline).Stats.
+type question[T any] func(*pipeline.Pipeline, context.Context) (T, error)
+
+// ask puts a question to the store that the flags name. The pipeline that it opens has
+// no host, and so delivers nothing.
+func ask[T any](ctx context.Context, a *app, need open.Access, q question[T]) (answer T, err error) {
+	a.console.Progress("Waiting for the store")
 	err = a.withPipeline(ctx, need, pipeline.Options{}, func(p *pipeline.Pipeline) (err error) {
-		answer, err = question(p)
+		answer, err = q(p, ctx)
 		return err
 	})
 	return answer, err
+}
+
+// askAndPrint is [ask] for a command whose output is the answer.
+func askAndPrint[T any](ctx context.Context, a *app, need open.Access, q question[T], draw func(*show.Page, T)) error {
+	answer, err := ask(ctx, a, need, q)
+	if err != nil {
+		return err
+	}
+	return a.print(answer, func(p *show.Page) { draw(p, answer) })
 }

@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/exit"
+	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
 )
 
 func usagef(format string, args ...any) error { return exit.Usage(fmt.Errorf(format, args...)) }
@@ -24,15 +27,19 @@ func needs(names ...string) cobra.PositionalArgs {
 	}
 }
 
-// onStart arranges for started to be called when cmd or one of its subcommands begins
-// to run. It also makes an unknown subcommand an error, which cobra does only at the root.
-func onStart(cmd *cobra.Command, started func()) {
+// prepare arranges for started to be called when cmd or one of its subcommands begins
+// to run. It also makes an unknown subcommand an error, which cobra does only at the root,
+// and has a command that says nothing of its arguments take none.
+func prepare(cmd *cobra.Command, started func()) {
 	for _, sub := range cmd.Commands() {
-		onStart(sub, started)
+		prepare(sub, started)
 	}
 	if !cmd.Runnable() {
 		cmd.Args, cmd.SuggestionsMinimumDistance = knownSubcommand, 2
 		cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
+	if cmd.Args == nil {
+		cmd.Args, cmd.ValidArgsFunction = needs(), cobra.NoFileCompletions
 	}
 	if run := cmd.RunE; run != nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -59,6 +66,19 @@ func complete(cmd *cobra.Command, flag string, values ...string) {
 		directive |= cobra.ShellCompDirectiveNoSpace
 	}
 	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, directive)) // the flag exists
+}
+
+// completeIDs has the shell offer the id of each thing that list returns.
+func completeIDs[T any](list func(context.Context) ([]T, error), id func(T) string) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, _ []string, _ string) (ids []string, _ cobra.ShellCompDirective) {
+		ctx, cancel := context.WithTimeout(cmd.Context(), 2*time.Second)
+		defer cancel()
+		things, _ := list(ctx) // A shell has no place for an error.
+		for _, thing := range things {
+			ids = append(ids, printable.Line(id(thing)))
+		}
+		return ids, cobra.ShellCompDirectiveNoFileComp
+	}
 }
 
 func requireFlags(cmd *cobra.Command, flags ...string) {

@@ -12,17 +12,17 @@ const (
 	batchBytes  = 4 << 20
 )
 
-// Batches gives store the events of paths, each time all that have been read
+// Batches gives store the events, each time all that have been read
 // since the last. So a file shares a sync between many events, and an event from
 // a pipe waits for nothing. It tells bad of each [*BadLine].
-func (r *Reader) Batches(ctx context.Context, paths []string, store func([]event.Event) error, bad func(error)) error {
+func (r *Reader) Batches(ctx context.Context, store func([]event.Event) error, bad func(error)) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	read := make(chan event.Event, batchEvents)
 	var readErr error
 	go func() {
 		defer close(read)
-		for e, err := range r.Events(ctx, paths) {
+		for e, err := range r.Events(ctx) {
 			switch {
 			case err == nil:
 				read <- e

@@ -33,6 +33,8 @@ func (e *BadLine) Unwrap() error { return e.Err }
 
 // A Reader reads events.
 type Reader struct {
+	// Paths names the files and journals to read. The path [Stdin] reads the field of that name.
+	Paths []string
 	Stdin io.Reader
 	// Request is how to read each object as a payload. With no Format the
 	// objects are events, and with the format [Requests] they bring their own.
@@ -60,9 +62,9 @@ func Name(path string) string {
 
 // Events yields the events of each path in turn. Any error but a [*BadLine] is
 // the last. When ctx ends, what has been taken from a pipe is still yielded.
-func (r *Reader) Events(ctx context.Context, paths []string) iter.Seq2[event.Event, error] {
+func (r *Reader) Events(ctx context.Context) iter.Seq2[event.Event, error] {
 	return func(yield func(event.Event, error) bool) {
-		for _, path := range paths {
+		for _, path := range r.Paths {
 			if err := r.read(ctx, path, yield); err != nil {
 				if !errors.Is(err, errStopped) {
 					yield(event.Event{}, err)

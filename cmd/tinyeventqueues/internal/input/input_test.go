@@ -10,11 +10,12 @@ import (
 	"strings"
 	"testing"
 
+	"go.uber.org/goleak"
+
 	"github.com/tinyhumansai/tinyeventqueues/internal/textfile"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/normalize"
-	"go.uber.org/goleak"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -33,7 +34,8 @@ func list(t *testing.T, request normalize.Request, path, text string) string {
 			t.Fatal(err)
 		}
 	}
-	for e, err := range r.Events(t.Context(), []string{path}) {
+	r.Paths = []string{path}
+	for e, err := range r.Events(t.Context()) {
 		if err != nil {
 			got = append(got, strings.TrimPrefix(err.Error(), Name(path)))
 		} else {
@@ -85,7 +87,8 @@ func TestRecordedRequestsKeepTheirTimesAndRoles(t *testing.T) {
 		{"format":"json","body":{}}
 		{"format":"json","received_at_ms":1.5,"body":{}}`)
 	var got []string
-	for e, err := range r.Events(t.Context(), []string{Stdin}) {
+	r.Paths = []string{Stdin}
+	for e, err := range r.Events(t.Context()) {
 		got = append(got, fmt.Sprint(e.ReceivedAtMS, e.Addressed, err))
 	}
 	want := "1800000000000 false <nil>|1900000000000 true <nil>|7 false <nil>|" +
@@ -110,7 +113,7 @@ func TestBatchesKeepWhatWasTakenFromAPipe(t *testing.T) {
 		cancel()
 	}()
 	stored := 0
-	err := (&Reader{Stdin: in}).Batches(ctx, []string{Stdin}, func(events []event.Event) error {
+	err := (&Reader{Paths: []string{Stdin}, Stdin: in}).Batches(ctx, func(events []event.Event) error {
 		if len(events) > batchEvents || events[0].ID != fmt.Sprint(stored) {
 			t.Errorf("after %d events, a batch of %d from %s", stored, len(events), events[0].ID)
 		}
@@ -124,8 +127,8 @@ func TestBatchesKeepWhatWasTakenFromAPipe(t *testing.T) {
 
 func TestBatchesStopAtAFailure(t *testing.T) {
 	calls := 0
-	r := Reader{Stdin: strings.NewReader(strings.Repeat(line(1), 5*batchEvents))}
-	err := r.Batches(t.Context(), []string{Stdin}, func([]event.Event) error {
+	r := Reader{Paths: []string{Stdin}, Stdin: strings.NewReader(strings.Repeat(line(1), 5*batchEvents))}
+	err := r.Batches(t.Context(), func([]event.Event) error {
 		calls++
 		return io.ErrShortWrite
 	}, nil)

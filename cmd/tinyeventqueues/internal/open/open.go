@@ -1,4 +1,4 @@
-// Package open gives a command its configuration, store and pipeline. It takes
+// Package open gives a command its settings files, store and pipeline. It takes
 // from the environment what the flags leave out.
 package open
 
@@ -18,21 +18,22 @@ import (
 // closeWait is how long turns in flight get to finish when a command stops.
 const closeWait = 30 * time.Second
 
-// Config loads the configuration from files.
-func Config(files config.Files) (config.Config, error) { return config.Load(Files(files)) }
-
 // Files returns the settings files to use, given those that the flags name.
 func Files(flags config.Files) config.Files {
 	flags.Attention = cmp.Or(flags.Attention, os.Getenv(environment.Attention))
 	return flags
 }
 
-// URL returns the URL of the store to use, given the value of --storage.
-func URL(flag string) (string, error) {
-	if url := cmp.Or(flag, os.Getenv(environment.Storage)); url != "" {
-		return url, nil
+// URL returns the URL of the store that the user names, given the value of --storage.
+// If the user names none it is empty, which stands for the default store.
+func URL(flag string) string { return cmp.Or(flag, os.Getenv(environment.Storage)) }
+
+// Resolve returns url, or the default store's if that is empty.
+func Resolve(url string) (string, error) {
+	if url == "" {
+		return backends.DefaultURL()
 	}
-	return backends.DefaultURL()
+	return url, nil
 }
 
 // Pipeline calls use with a pipeline on store, and then closes the pipeline.

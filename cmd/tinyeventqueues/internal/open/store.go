@@ -32,6 +32,10 @@ func (e *MissingError) Error() string { return "there is no store at " + e.Path 
 // Store calls use with the store at url, and then closes it. Unless it may create
 // the store, it returns [storage.ErrNoStore] for a place that holds none yet.
 func Store(ctx context.Context, url string, need Access, use func(storage.Store) error) error {
+	url, err := Resolve(url)
+	if err != nil {
+		return err
+	}
 	if path := location.OnDisk(url); need != MayCreate && path != "" {
 		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 			return &MissingError{Path: path}
@@ -54,6 +58,15 @@ func Store(ctx context.Context, url string, need Access, use func(storage.Store)
 	}
 	defer suspendBetweenCommits(store)()
 	return errors.Join(use(store), store.Close())
+}
+
+// Ask is [Store] for a function that has a result.
+func Ask[T any](ctx context.Context, url string, need Access, question func(context.Context, storage.Store) (T, error)) (answer T, err error) {
+	err = Store(ctx, url, need, func(store storage.Store) (err error) {
+		answer, err = question(ctx, store)
+		return err
+	})
+	return answer, err
 }
 
 // Existing calls use with a pipeline on a namespace that has records. It returns

@@ -8,8 +8,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
 	"golang.org/x/term"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
 )
 
 // redraw is how often progress is drawn. Quicker work shows none.
@@ -21,8 +22,10 @@ type Console struct {
 	out      io.Writer
 	terminal bool
 
-	mu    sync.Mutex
-	drawn int // the width of the progress line on the screen
+	mu       sync.Mutex
+	progress *time.Timer // draws the progress line; nil while there is none
+	drawn    int         // the width of that line on the screen
+	events   atomic.Uint64
 }
 
 // NewConsole returns a console that writes to out.
@@ -47,40 +50,42 @@ func (c *Console) Write(p []byte) (int, error) {
 	return c.out.Write(p)
 }
 
-// Progress shows label until stop is called, with the time that has passed, and
-// with the count of events once that is above zero.
-func (c *Console) Progress(label string) (events *atomic.Uint64, stop func()) {
-	events = new(atomic.Uint64)
+// Progress shows label and the time that has passed, until the next call or [Console.StopProgress].
+func (c *Console) Progress(label string) {
+	c.StopProgress()
 	if !c.terminal {
-		return events, func() {}
+		return
 	}
-	stopped := make(chan struct{})
-	var drawing sync.WaitGroup
-	drawing.Go(func() {
-		start, tick := time.Now(), time.Tick(redraw)
-		for {
-			text := ""
-			select {
-			case <-stopped:
-			case <-tick:
-				text = label
-				if events.Load() > 0 {
-					text += ": " + Count(events.Load(), "event")
-				}
-				text += fmt.Sprintf(" (%v)", time.Since(start).Truncate(time.Second))
-			}
-			c.mu.Lock()
-			c.draw(text)
-			c.mu.Unlock()
-			if text == "" {
-				return
-			}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	start := time.Now()
+	var timer *time.Timer
+	timer = time.AfterFunc(redraw, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.progress != timer {
+			return
 		}
+		text := label
+		if events := c.events.Load(); events > 0 {
+			text += ": " + Count(events, "event")
+		}
+		c.draw(fmt.Sprintf("%s (%v)", text, time.Since(start).Truncate(time.Second)))
+		timer.Reset(redraw)
 	})
-	return events, sync.OnceFunc(func() {
-		close(stopped)
-		drawing.Wait()
-	})
+	c.progress = timer
+}
+
+// CountEvents adds n to the count of events in the progress line.
+func (c *Console) CountEvents(n int) { c.events.Add(uint64(n)) }
+
+// StopProgress erases the progress line, if there is one.
+func (c *Console) StopProgress() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.progress = nil
+	c.events.Store(0)
+	c.draw("")
 }
 
 // draw replaces the progress line with text. It erases with spaces and not with an

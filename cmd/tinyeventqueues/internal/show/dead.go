@@ -7,13 +7,21 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
-// DeadItems adds a list of dead letters.
-func (p *Page) DeadItems(items []event.DeadItem) {
+// DeadItems adds one page of the list of dead letters.
+func (p *Page) DeadItems(page event.DeadPage) {
+	if len(page.Dead) == 0 {
+		p.Line("No dead letters.")
+		return
+	}
 	rows := [][]string{{"ID", "DIED", "FROM", "ATTEMPTS", "EVENTS", "REASON"}}
-	for _, d := range items {
+	for _, d := range page.Dead {
 		rows = append(rows, []string{d.ID, Time(d.AtMS), d.Origin, Number(d.Attempt), Number(len(d.Events)), Excerpt(d.Reason)})
 	}
 	p.Table("lllrrl", rows)
+	if page.Next != "" {
+		p.Gap()
+		p.Line("There are more; continue with --after %s", page.Next)
+	}
 }
 
 // DeadLetter adds a dead letter with the text of its events.

@@ -9,15 +9,23 @@ import (
 )
 
 // Events adds a table of events. It has a column of text only if some event has any.
-func (p *Page) Events(events []event.ListedEvent) {
+func (p *Page) Events(page event.Page) {
+	if len(page.Events) == 0 {
+		p.Line("No recent or pending event matches.")
+		return
+	}
 	rows := [][]string{{"ARRIVED", "SOURCE", "ID", "CONVERSATION", "SENDER", "FATE", ""}}
-	for _, e := range events {
+	for _, e := range page.Events {
 		rows = append(rows, []string{Time(e.ArrivedAtMS), e.Event.Source, e.Event.ID, e.Conversation, e.Sender, fate(e.Explanation), Excerpt(e.Text)})
 		if e.Text != "" {
 			rows[0][6] = "TEXT"
 		}
 	}
 	p.Table("lllllll", rows)
+	if page.Next != "" {
+		p.Gap()
+		p.Line("There are older ones: add --before %s", page.Next)
+	}
 }
 
 // Event adds one event as a line, for a list whose widths are not known in advance.

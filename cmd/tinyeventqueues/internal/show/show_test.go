@@ -49,13 +49,14 @@ func TestProgress(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			var out strings.Builder
 			c := &Console{out: &out, terminal: terminal}
-			events, stop := c.Progress("Read")
-			events.Add(1)
+			c.Progress("Read")
+			c.CountEvents(1)
 			time.Sleep(redraw + time.Millisecond)
 			c.Say("note")
 			time.Sleep(redraw)
-			stop()
-			stop()
+			c.StopProgress()
+			c.StopProgress()
+			time.Sleep(2 * redraw)
 			if out.String() != want {
 				t.Errorf("on a terminal (%v): got %q, want %q", terminal, &out, want)
 			}
