@@ -23,6 +23,7 @@ const (
 	pageSQL   = `SELECT key, value FROM records WHERE namespace = ? AND key > ? AND key < ? ORDER BY key`
 	putSQL    = `INSERT INTO records VALUES (?, ?, ?) ON CONFLICT (namespace, key) DO UPDATE SET value = excluded.value`
 	swapSQL   = `UPDATE records SET value = ? WHERE namespace = ? AND key = ? AND value = ?`
+	emptySQL  = `UPDATE records SET value = x'' WHERE namespace = ? AND key = ?`
 	deleteSQL = `DELETE FROM records WHERE namespace = ? AND key = ?`
 )
 
@@ -82,13 +83,18 @@ func (t *table) write(batch storage.Batch) error {
 	if err != nil {
 		return err
 	}
-	// Deletes go first so that the puts reuse their pages, which are then
-	// written once instead of being zeroed now and filled later.
+	// Old values go first so that the puts reuse their pages, which are then written once
+	// instead of being zeroed now and filled later. SQLite itself would take new pages
+	// for a large value before it frees those of the value that it replaces.
 	for _, w := range batch.Writes {
-		if w.Value == nil {
-			if err := t.exec(deleteSQL, t.namespace, w.Key); err != nil {
-				return err
-			}
+		switch {
+		case w.Value == nil:
+			err = t.exec(deleteSQL, t.namespace, w.Key)
+		case len(w.Value) > pageBytes && w.Key != written:
+			err = t.exec(emptySQL, t.namespace, w.Key)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	for _, w := range batch.Writes {
