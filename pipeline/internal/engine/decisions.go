@@ -11,7 +11,7 @@ import (
 func (s *State) factsOf(it *work.Item, e *event.Event) *decide.Facts {
 	s.facts = decide.Facts{
 		Policy: s.Policy, Clock: s.Clock, Event: e, Key: it.Key, Names: s.Seed.Names(e),
-		Analysis: s.Bodies.Analysis(it.Body), History: &it.History,
+		Analysis: s.Analysis(it, e), History: &it.History,
 	}
 	return &s.facts
 }

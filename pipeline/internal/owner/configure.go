@@ -10,7 +10,7 @@ import (
 )
 
 // Config returns a copy of the configuration in force.
-func (inst *Instance) Config() config.Config { return inst.config.Load().Clone() }
+func (inst *Instance) Config() config.Config { return inst.policy.Load().Config() }
 
 // Configure changes this instance's configuration, unless the result is invalid.
 func (inst *Instance) Configure(ctx context.Context, change func(*config.Config)) error {
@@ -22,10 +22,7 @@ func (inst *Instance) Configure(ctx context.Context, change func(*config.Config)
 	if err != nil {
 		return withKind(ErrBadConfig, err)
 	}
-	return inst.mailbox.submit(&request{ctx: ctx, policy: compiled, applied: func() {
-		inst.config.Store(&cfg)
-		inst.policy.Store(compiled)
-	}})
+	return (&request{ctx: ctx, policy: compiled}).runOn(inst)
 }
 
 type configured struct {

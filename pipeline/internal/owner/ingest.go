@@ -71,10 +71,10 @@ func storeArrivals(in []engine.Arrival, out *[]event.IngestResult) *request {
 // that is left for the loop to ask for.
 func (inst *Instance) readAhead(arrivals []engine.Arrival) {
 	defer failOnPanic(new(error)) // The loop meets the same fault, and reports it.
-	p := inst.policy.Load()
+	words := inst.policy.Load().Lexicon
 	for _, a := range arrivals {
 		if !policy.IsPerson(a.Event) && !inst.standby.Load() {
-			a.Analysis.Content(p)
+			a.Analysis.Reading(words)
 		}
 	}
 }
@@ -88,7 +88,7 @@ func (inst *Instance) callIngest(ctx context.Context, argument []byte) (any, err
 }
 
 func (inst *Instance) callIngestRaw(ctx context.Context, argument []byte) (any, error) {
-	payload, err := normalize.ParseRequest(argument, normalize.Request{Mapping: inst.config.Load().Attention.Composio, Roles: &discordRoles})
+	payload, err := normalize.ParseRequest(argument, normalize.Request{Mapping: inst.policy.Load().Attention.Composio, Roles: &discordRoles})
 	if err != nil {
 		return nil, err
 	}

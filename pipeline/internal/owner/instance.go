@@ -49,8 +49,7 @@ type Instance struct {
 	journalDir string
 
 	interceptIngest func(context.Context, ...event.Event) ([]event.IngestResult, error)
-	config          atomic.Pointer[config.Config] // what it points to never changes
-	policy          atomic.Pointer[policy.Policy] // config, compiled
+	policy          atomic.Pointer[policy.Policy] // the configuration in force
 	watched         config.Files
 	configuring     sync.Mutex // held while the next configuration is made from the last
 
@@ -97,11 +96,6 @@ func Open(ctx context.Context, store storage.Store, options config.Options) (*In
 		RetryMinMS: timer.MinInterval.Milliseconds(), RetryMaxMS: timer.MaxInterval.Milliseconds(),
 	})
 	inst := &Instance{store: store, mailbox: newMailbox(), interceptIngest: options.InterceptIngest}
-	if options.Config == nil {
-		inst.config.Store(new(config.Default()))
-	} else {
-		inst.config.Store(new(options.Config.Clone()))
-	}
 	inst.policy.Store(compiled)
 	l := newLoop(inst, ownerLease, e, options)
 	l.expireJournal(compiled)

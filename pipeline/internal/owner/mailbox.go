@@ -22,7 +22,6 @@ type request struct {
 	task    engine.Task
 	ingests bool
 	policy  *policy.Policy
-	applied func() // called once the policy is in force
 	report  *event.DrainReport
 	done    chan error // takes one value without blocking
 }
@@ -48,14 +47,6 @@ type mailbox struct {
 
 func newMailbox() *mailbox { return &mailbox{signal: make(chan struct{}, 1)} }
 
-// submit gives the loop a request, and waits for its answer.
-func (m *mailbox) submit(r *request) error {
-	if err := m.post(r); err != nil {
-		return err
-	}
-	return r.await()
-}
-
 // post gives the loop a request.
 func (m *mailbox) post(r *request) error {
 	if err := r.ctx.Err(); err != nil {
@@ -71,16 +62,6 @@ func (m *mailbox) post(r *request) error {
 	m.mu.Unlock()
 	m.wakeLoop()
 	return nil
-}
-
-// await waits for the answer to a request that has been posted.
-func (r *request) await() error {
-	select {
-	case err := <-r.done:
-		return err
-	case <-r.ctx.Done():
-		return r.ctx.Err()
-	}
 }
 
 func (m *mailbox) reply(r hostReply) {

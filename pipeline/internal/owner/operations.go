@@ -77,7 +77,12 @@ func (r *request) runOn(inst *Instance) error {
 	if r.meanwhile != nil {
 		r.meanwhile(inst)
 	}
-	return r.await()
+	select {
+	case err := <-r.done:
+		return err
+	case <-r.ctx.Done():
+		return r.ctx.Err()
+	}
 }
 
 func (r *request) finishOn(ctx context.Context, inst *Instance) error {

@@ -29,7 +29,7 @@ func (l *loop) collect() {
 		case r.policy != nil:
 			l.engine.Configure(r.policy)
 			l.expireJournal(r.policy)
-			r.applied()
+			l.instance.policy.Store(r.policy)
 			r.done <- nil
 		case r.report != nil:
 			l.drains.add(r)

@@ -29,6 +29,7 @@ type Policy struct {
 	// shorter, how long its event is refused as a duplicate.
 	OutcomeMS, DedupeMS int64
 
+	config   config.Config
 	zone     *time.Location
 	lanes    [work.Slots]Lane
 	sources  []Source
@@ -81,7 +82,7 @@ func New(cfg config.Config) (*Policy, error) {
 		queues[q.Name] = q
 	}
 	p := &Policy{
-		Pipeline: c, Attention: cfg.Attention,
+		config: cfg, Pipeline: c, Attention: cfg.Attention,
 		Allowed: newSenders(c.Gate.AllowSenders), Denied: newSenders(c.Gate.DenySenders),
 		Contacts: newSenders(c.Salience.KnownContacts), Keywords: keywords.New(c.Salience.Keywords),
 		OutcomeMS: work.Wait(c.Ingress.TombstoneTTLMS),
@@ -105,6 +106,9 @@ func New(cfg config.Config) (*Policy, error) {
 	p.compileRules()
 	return p, nil
 }
+
+// Config returns a copy of the configuration that the policy was made from.
+func (p *Policy) Config() config.Config { return p.config.Clone() }
 
 func (p *Policy) newLane(lane work.Lane, l config.Lane, q config.Queue) Lane {
 	compiled := Lane{

@@ -7,6 +7,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/salience"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/alertgroup"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/analysis"
 )
 
 // membersOf returns the alerts of an event that is a group of them, or nil.
@@ -23,7 +24,8 @@ func membersOf(f *decide.Facts) []alertgroup.Member {
 func (a *Alerts) followGroup(f *decide.Facts, members []alertgroup.Member) news {
 	groupNews, shown := noAlert, 0
 	for i := range members {
-		member := decide.Facts{Policy: f.Policy, Clock: f.Clock, Names: f.Names, Event: &members[i].Event, History: new(work.History)}
+		e := &members[i].Event
+		member := decide.Facts{Policy: f.Policy, Clock: f.Clock, Names: f.Names, Event: e, Analysis: analysis.Of(e), History: new(work.History)}
 		salience.Weigh(&member)
 		importance.Weigh(&member)
 		n := a.follow(&member)

@@ -63,13 +63,9 @@ func (s *Backlog) Edited(it *work.Item) *event.Event {
 	return &result
 }
 
-// Analysis returns the analysis of an item's event as its edits leave it, or nil if that
-// cannot be read.
-func (s *Backlog) Analysis(it *work.Item) *analysis.Analysis {
-	e := s.Edited(it)
-	if e == nil {
-		return nil
-	}
+// Analysis returns the analysis of e, which is an item's event. It is a new one if edits
+// have changed the event that was stored.
+func (s *Backlog) Analysis(it *work.Item, e *event.Event) *analysis.Analysis {
 	if a := s.Bodies.Analysis(it.Body); a != nil && a.Event == e {
 		return a
 	}

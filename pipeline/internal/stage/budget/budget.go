@@ -106,7 +106,7 @@ func (s *Keeper) priorityOf(b *work.Batch, turn *event.Turn) priority {
 
 func (s *Keeper) hasCriticalAlert(b *work.Batch) bool {
 	for it := s.Set.First(b); it != nil; it = s.Set.Next(it) {
-		if a := s.Analysis(it); a != nil && a.Content(s.Policy).Reading.IsCriticalAlert() {
+		if e := s.Edited(it); e != nil && s.Analysis(it, e).Reading(s.Policy.Lexicon).IsCriticalAlert() {
 			return true
 		}
 	}

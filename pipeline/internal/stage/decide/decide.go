@@ -42,7 +42,7 @@ type Facts struct {
 	Event  *event.Event // with its edits applied; do not change it
 	Key    keyindex.Key // of the event's source and id
 	Names  work.Names
-	// Analysis is what has been worked out from the event's text already, or nil.
+	// Analysis is that of Event. It keeps what has been worked out from the text.
 	Analysis *analysis.Analysis
 	// History is the event's record so far. A decider that acts on the event without
 	// deciding about it notes its rule here.

@@ -3,23 +3,14 @@ package decide
 import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/analysis"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/reading"
 )
 
 // Reading returns what the event says.
-func (f *Facts) Reading() *reading.Reading { return &f.analysis().Content(f.Policy).Reading }
+func (f *Facts) Reading() *reading.Reading { return f.Analysis.Reading(f.Policy.Lexicon) }
 
 // Features returns the hashes that learning knows the event by. Do not change them.
-func (f *Facts) Features() []uint32 { return f.analysis().Features() }
-
-// analysis starts anew if the stored event's analysis is not that of the event as its edits leave it.
-func (f *Facts) analysis() *analysis.Analysis {
-	if f.Analysis == nil || f.Analysis.Event != f.Event {
-		f.Analysis = analysis.Of(f.Event)
-	}
-	return f.Analysis
-}
+func (f *Facts) Features() []uint32 { return f.Analysis.Features() }
 
 // IsPersonToAgent reports whether a person said the event to the agent. Such an
 // event comes first whatever it says, so the rules that judge content pass it by.
@@ -33,7 +24,7 @@ func (f *Facts) IsPersonToAgent() bool {
 // always does. A shipped one does not if it is negated, or in bulk mail or a routine report.
 func (f *Facts) HasKeyword() bool {
 	p, text := f.Policy, f.Event.Text
-	if !f.analysis().Content(p).Keyword {
+	if !p.Keywords.Match(text) {
 		return false
 	}
 	if p.OwnKeywords.Match(text) || f.Reading().Keyword {

@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/features"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/lexicon"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/reading"
 )
 
@@ -22,32 +22,29 @@ const MaxBytes = 192 + 4*features.Max
 type Analysis struct {
 	Event *event.Event // nobody may change it
 
-	content     atomic.Pointer[Content]
+	reading     atomic.Pointer[cachedReading]
 	features    []uint32
 	hasFeatures bool
 }
 
-// Content is what an event says, as read under one version of the settings.
-type Content struct {
-	Reading reading.Reading
-	// Keyword is set if the text has any of the keywords, whatever it means by it.
-	Keyword bool
-
-	policy *policy.Policy
+// A cachedReading holds for as long as the settings' words stay the same.
+type cachedReading struct {
+	reading.Reading
+	words *lexicon.Lexicon
 }
 
 // Of returns the analysis of an event, with nothing worked out yet.
 func Of(e *event.Event) *Analysis { return &Analysis{Event: e} }
 
-// Content returns what the event says, which the caller must not change. It is safe for
+// Reading returns what the event says, which the caller must not change. It is safe for
 // concurrent use. Two goroutines may both do the work, and get equal results.
-func (a *Analysis) Content(p *policy.Policy) *Content {
-	c := a.content.Load()
-	if c == nil || c.policy != p {
-		c = &Content{Reading: reading.Of(a.Event, p.Lexicon), Keyword: p.Keywords.Match(a.Event.Text), policy: p}
-		a.content.Store(c)
+func (a *Analysis) Reading(words *lexicon.Lexicon) *reading.Reading {
+	cached := a.reading.Load()
+	if cached == nil || cached.words != words {
+		cached = &cachedReading{reading.Of(a.Event, words), words}
+		a.reading.Store(cached)
 	}
-	return c
+	return &cached.Reading
 }
 
 // Features returns the hashes that learning works with, which the caller must not change.

@@ -29,31 +29,27 @@ func TestEachPartIsWorkedOutOnce(t *testing.T) {
 	p, e := compile(t, config.Default()), notification("the backup of db-1 failed")
 	wantReading, wantFeatures := reading.Of(e, p.Lexicon), features.Append(nil, e)
 	a := analysis.Of(e)
-	a.Content(p)
+	a.Reading(p.Lexicon)
 	a.Features()
 
 	e.Text = "all is well" // This would show in any part that was worked out again.
-	if got := a.Content(p).Reading; got != wantReading || got.Status != reading.Firing {
+	if got := *a.Reading(p.Lexicon); got != wantReading || got.Status != reading.Firing {
 		t.Errorf("Reading is %+v, want %+v", got, wantReading)
 	}
 	if got := a.Features(); !slices.Equal(got, wantFeatures) {
 		t.Errorf("Features are %v, want %v", got, wantFeatures)
-	}
-	if !a.Content(p).Keyword {
-		t.Error("the keyword was not found")
 	}
 }
 
 // The settings may be reloaded between an event's acceptance and its scoring.
 func TestNewSettingsReadTheEventAgain(t *testing.T) {
 	a, c := analysis.Of(notification("the pump is kaputt")), config.Default()
-	if got := a.Content(compile(t, c)); got.Keyword || got.Reading.Status == reading.Firing {
+	if got := a.Reading(compile(t, c).Lexicon); got.Status == reading.Firing {
 		t.Fatal("the shipped settings already know the word")
 	}
 
-	c.Pipeline.Salience.Keywords = []string{"pump"}
 	c.Attention.Importance.Words.Failure = []string{"kaputt"}
-	if got := a.Content(compile(t, c)); !got.Keyword || got.Reading.Status != reading.Firing {
+	if got := a.Reading(compile(t, c).Lexicon); got.Status != reading.Firing {
 		t.Errorf("the new settings were not used: %+v", got)
 	}
 }
