@@ -58,7 +58,7 @@ func (s *Entries) Tables() (ticks, budgets table.Table) { return s.ticks, s.budg
 func (s *Entries) Restore(b *work.Batch) {
 	s.byThread[b.Thread] = b
 	s.counts[b.Extra().Key]++
-	if b.Extra().Schedule == 0 && !b.Is(work.QuietHeld) {
+	if b.Extra().Schedule == 0 && !b.Is(work.QuietHeld|work.Gathering) {
 		s.joinLine(b)
 	} else {
 		s.byDue.Put(b)

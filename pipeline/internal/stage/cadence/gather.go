@@ -15,7 +15,10 @@ func (s *Entries) Gather(p *policy.Policy, c *policy.Cadence, b *work.Batch, unt
 	}
 	entry := s.byThread[b.Thread]
 	if entry == nil {
+		// It waits for more events, not for a token, so it must not hold up the budget's line.
 		s.enter(c, b, until)
+		b.Flags |= work.Gathering
+		s.putOff(b, until)
 		return
 	}
 	if entry.Is(work.QuietHeld) {

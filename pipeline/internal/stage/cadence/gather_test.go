@@ -22,3 +22,21 @@ func TestGatherHoldsUntilTheEarliestTimeOrTheNextTick(t *testing.T) {
 		st.Holds(t, set, b, 1, 2, 3)
 	}
 }
+
+func TestAGatheringEntryDoesNotHoldUpAnInstantBudget(t *testing.T) {
+	for _, restart := range []bool{false, true} {
+		s := newStage(t, paced("instant"))
+		until := st.At(noon + 4*st.Minute)
+		s.Gather(s.p, s.p.Lane(work.Background).Cadence, st.Batch(s.set, work.Background, 7, 70), until.Now, st.At(noon))
+		if restart {
+			s.restart()
+		}
+		if s.offer(noon, offer{body: 10, lane: work.Background}) == nil {
+			t.Errorf("restart %v: another thread's batch waits, though the budget has room", restart)
+		}
+		st.Equal(t, "Wake", s.Wake(), until.Now)
+		b, result := s.Serve(s.p, until)
+		st.Equal(t, "the result", result, cadence.Release)
+		st.Holds(t, s.set, b, 70)
+	}
+}

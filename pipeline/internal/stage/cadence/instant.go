@@ -49,7 +49,7 @@ func (s *Entries) waitForToken(c *policy.Cadence, b *work.Batch, now int64) {
 
 // serveInstant decides about an entry of an instant budget that is due.
 func (s *Entries) serveInstant(c *policy.Cadence, b *work.Batch, now int64) Result {
-	if !b.InLine() { // Quiet hours have held it until now.
+	if !b.InLine() { // It has been gathering, or held by quiet hours, until now.
 		s.byDue.Remove(b)
 		s.joinLine(b)
 	}
