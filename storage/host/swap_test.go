@@ -79,8 +79,8 @@ func TestEveryPatternOfSwaps(t *testing.T) { onBothHosts(t, everyPatternOfSwaps)
 func everyPatternOfSwaps(t *testing.T, options hoststore.Options) {
 	for name, op := range operations {
 		t.Run(name, func(t *testing.T) {
+			r, s := twoUsers(t, options)
 			for pattern := range 1 << 5 {
-				r, s := twoUsers(t, options)
 				mine := r.find(everything)
 				r.SwitchUser("other")
 				theirs := r.find(everything)
@@ -100,8 +100,12 @@ func everyPatternOfSwaps(t *testing.T, options hoststore.Options) {
 					t.Errorf("pattern %05b: the other database changed", pattern)
 				}
 				r.SwitchUser("")
-				if changed := !slices.Equal(r.find(everything), mine); changed != (err == nil && got == "done") {
+				changed := !slices.Equal(r.find(everything), mine)
+				if changed != (err == nil && got == "done") {
 					t.Errorf("pattern %05b: got %s, %v, and changed = %v", pattern, got, err, changed)
+				}
+				if changed {
+					r, s = twoUsers(t, options)
 				}
 			}
 		})
@@ -116,8 +120,8 @@ func everyOutage(t *testing.T, options hoststore.Options) {
 		if name == "commit" && options.NoAtomicBatch {
 			continue // It succeeds once it is logged: see TestACommitIsWholeOrAbsentAfterAnyCrash.
 		}
+		r, s := twoUsers(t, options) // Only the last run, which succeeds, can change a record.
 		for nth, reached := 1, true; reached; nth++ {
-			r, s := twoUsers(t, options)
 			fatal := r.Calls() + nth
 			r.Before(func(string) { r.SetAway(r.Calls() == fatal) })
 			got, err := op.run(r, s)
@@ -133,8 +137,10 @@ func everyOutage(t *testing.T, options hoststore.Options) {
 func TestBindingUnderSwaps(t *testing.T) { onBothHosts(t, bindingUnderSwaps) }
 
 func bindingUnderSwaps(t *testing.T, options hoststore.Options) {
+	r, s := twoUsers(t, options)
+	restore := r.Save()
 	for pattern := range 1 << 5 {
-		r, s := twoUsers(t, options)
+		restore()
 		bind := func() string {
 			id, err := s.Bind(t.Context())
 			r.is(err, nil)

@@ -58,9 +58,11 @@ func (r rig) crashAfter(n int, f func()) (crashed bool) {
 
 // The commit crashes between each two calls, and so does the recovery after it.
 func TestACommitIsWholeOrAbsentAfterAnyCrash(t *testing.T) {
+	r, s := readyForChange(t)
+	restore := r.Save()
 	for first, crashed := 0, true; crashed; first++ {
 		for second, again := 0, true; again; second++ {
-			r, s := readyForChange(t)
+			restore()
 			var err error
 			crashed = r.crashAfter(first, func() { err = s.Commit(t.Context(), change) })
 			next := r.open()
@@ -128,10 +130,12 @@ func TestALateCallChangesNothing(t *testing.T) {
 // a second one, by when it may hold a stray tombstone. It never gets a value.
 func TestACommitUnderSwapsLeaksAndLosesNothing(t *testing.T) {
 	const calls = 14
+	r, s := readyForChange(t)
+	restore := r.Save()
 	for _, length := range []int{1, 2, 100} {
 		for first := range calls {
 			for second := first; second < calls; second++ {
-				r, s := readyForChange(t)
+				restore()
 				n := 0
 				r.Before(func(string) {
 					r.SwitchUser("")

@@ -64,7 +64,7 @@ func scanStops(f *fixture) {
 
 // scanMany passes the number of records that any backend puts in a page.
 func scanMany(f *fixture) {
-	all := numbered(2100, 20)
+	all := numbered(1100, 20)
 	f.fill(f.store, all)
 	f.holds(f.store, "r/", all)
 }

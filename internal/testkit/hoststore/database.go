@@ -1,8 +1,9 @@
 package hoststore
 
 import (
+	"iter"
+	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/goccy/go-json"
@@ -41,14 +42,26 @@ func (db database) write(collection, id string, doc json.RawMessage) row {
 	return r
 }
 
-// find returns the documents that match, in order of id.
-func (db database) find(collection string, matches func(row) bool) []row {
-	var found []row
-	for _, r := range db[collection] {
-		if r.doc != nil && matches(r) {
-			found = append(found, r)
+// find visits the documents that match, in order of id.
+func (db database) find(collection string, f filter) iter.Seq[row] {
+	ids := slices.Clone(f.ids)
+	if ids == nil {
+		ids = slices.Collect(maps.Keys(db[collection]))
+	}
+	slices.Sort(ids)
+	return func(yield func(row) bool) {
+		for _, id := range slices.Compact(ids) {
+			if r := db[collection][id]; r.doc != nil && f.matches(r) && !yield(r) {
+				return
+			}
 		}
 	}
-	slices.SortFunc(found, func(a, b row) int { return strings.Compare(a.id, b.id) })
-	return found
+}
+
+func (db database) clone() database {
+	clone := database{}
+	for collection, rows := range db {
+		clone[collection] = maps.Clone(rows)
+	}
+	return clone
 }

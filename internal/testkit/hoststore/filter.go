@@ -9,8 +9,15 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// parseFilter returns a test for the rows that a filter matches.
-func parseFilter(data json.RawMessage) (func(row) bool, error) {
+// A filter selects rows.
+type filter struct {
+	matches func(row) bool
+	// ids is nil unless the filter names the only ids that can match. It spares a test with
+	// thousands of records a look at them all for each call.
+	ids []string
+}
+
+func parseFilter(data json.RawMessage) (filter, error) {
 	var op, field string
 	var value, gt, gte, lt, lte any
 	var values []any
@@ -21,44 +28,59 @@ func parseFilter(data json.RawMessage) (func(row) bool, error) {
 	}.decode(data, "op")
 	switch {
 	case err != nil:
-		return nil, err
+		return filter{}, err
 	case op == "all":
-		return func(row) bool { return true }, nil
+		return filter{matches: func(row) bool { return true }}, nil
 	case op == "and":
 		return parseAnd(filters)
 	case field == "" && (op == "eq" || op == "ne" || op == "in"):
-		return nil, errInvalid
-	case op == "eq" || op == "ne":
-		return func(r row) bool { return reflect.DeepEqual(r.field(field), value) == (op == "eq") }, nil
+		return filter{}, errInvalid
+	case op == "eq":
+		return oneOf(field, value), nil
 	case op == "in":
-		return func(r row) bool {
-			v := r.field(field)
-			return slices.ContainsFunc(values, func(value any) bool { return reflect.DeepEqual(v, value) })
-		}, nil
+		return oneOf(field, values...), nil
+	case op == "ne":
+		return filter{matches: func(r row) bool { return !reflect.DeepEqual(r.field(field), value) }}, nil
 	case op != "range":
-		return nil, errUnsupported
+		return filter{}, errUnsupported
 	}
 	if field == "" || (gt == nil && gte == nil && lt == nil && lte == nil) {
-		return nil, errInvalid
+		return filter{}, errInvalid
 	}
-	return func(r row) bool {
+	return filter{matches: func(r row) bool {
 		v := r.field(field)
 		return within(v, gt, 1, 1) && within(v, gte, 0, 1) && within(v, lt, -1, -1) && within(v, lte, -1, 0)
-	}, nil
+	}}, nil
 }
 
-func parseAnd(filters []json.RawMessage) (func(row) bool, error) {
-	tests := make([]func(row) bool, len(filters))
-	for i, filter := range filters {
-		var err error
-		tests[i], err = parseFilter(filter)
-		if err != nil {
-			return nil, err
+func oneOf(field string, values ...any) filter {
+	f := filter{matches: func(r row) bool {
+		v := r.field(field)
+		return slices.ContainsFunc(values, func(value any) bool { return reflect.DeepEqual(v, value) })
+	}}
+	for _, value := range values {
+		if id, ok := value.(string); ok && field == "_id" {
+			f.ids = append(f.ids, id)
 		}
 	}
-	return func(r row) bool {
-		return !slices.ContainsFunc(tests, func(matches func(row) bool) bool { return !matches(r) })
-	}, nil
+	return f
+}
+
+func parseAnd(data []json.RawMessage) (all filter, err error) {
+	parts := make([]filter, len(data))
+	for i := range data {
+		parts[i], err = parseFilter(data[i])
+		if err != nil {
+			return filter{}, err
+		}
+		if parts[i].ids != nil {
+			all.ids = parts[i].ids
+		}
+	}
+	all.matches = func(r row) bool {
+		return !slices.ContainsFunc(parts, func(part filter) bool { return !part.matches(r) })
+	}
+	return all, nil
 }
 
 // within reports whether there is no bound, or v compares with it as low to high.

@@ -71,6 +71,19 @@ func (s *Service) SwitchUser(user string) {
 	})
 }
 
+// Save returns a function that puts the current user's documents back as they are now, makes
+// that user current again, and empties every other user's database. So a test of many
+// cases needs to write its records only once.
+func (s *Service) Save() (restore func()) {
+	var user string
+	var saved database
+	s.locked(func() { user, saved = s.user, s.db.clone() })
+	return func() {
+		s.locked(func() { s.users = map[string]database{user: saved.clone()} })
+		s.SwitchUser(user)
+	}
+}
+
 // SetNoAtomicBatch takes transactions away or gives them back, as when the user
 // moves the same data between a MongoDB replica set and a standalone server.
 func (s *Service) SetNoAtomicBatch(none bool) { s.locked(func() { s.options.NoAtomicBatch = none }) }
@@ -136,13 +149,13 @@ func (s *Service) SeedUpstream() {
 // Find returns the current database's documents that match a filter in the
 // host's JSON form, such as {"op":"all"}, by collection and id.
 func (s *Service) Find(filter string) (found []Document, err error) {
-	matches, err := parseFilter(json.RawMessage(filter))
+	matching, err := parseFilter(json.RawMessage(filter))
 	if err != nil {
 		return nil, err
 	}
 	s.locked(func() {
 		for _, collection := range granted {
-			for _, r := range s.db.find(collection, matches) {
+			for r := range s.db.find(collection, matching) {
 				found = append(found, Document{collection, r.id, r.version, string(r.doc)})
 			}
 		}

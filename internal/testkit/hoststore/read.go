@@ -62,7 +62,10 @@ func (s *Service) query(request json.RawMessage) (any, error) {
 	}
 	limit := min(q.limit, maxItems, cmp.Or(s.options.PageItems, maxItems))
 	result, size, last := page{Items: []json.RawMessage{}}, 0, ""
-	for _, r := range s.db.find(q.collection, func(r row) bool { return r.id > q.after && q.matches(r) }) {
+	for r := range s.db.find(q.collection, q.filter) {
+		if r.id <= q.after {
+			continue
+		}
 		record := s.record(r)
 		size += len(record)
 		if size > maxBytes || len(result.Items) == limit {
@@ -79,7 +82,7 @@ func (s *Service) query(request json.RawMessage) (any, error) {
 
 type query struct {
 	collection string
-	matches    func(row) bool
+	filter     filter
 	limit      int
 	stamp      string // starts each cursor, and ties it to the collection and filter
 	after      string
@@ -113,6 +116,6 @@ func parseQuery(request json.RawMessage) (query, error) {
 		return q, errInvalid
 	}
 	q.after = after
-	q.matches, err = parseFilter(filter)
+	q.filter, err = parseFilter(filter)
 	return q, err
 }

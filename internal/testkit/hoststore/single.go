@@ -3,6 +3,7 @@ package hoststore
 import (
 	"bytes"
 	"cmp"
+	"slices"
 
 	"github.com/goccy/go-json"
 )
@@ -63,7 +64,7 @@ func (s *Service) claim(request json.RawMessage) (any, error) {
 	if err = cmp.Or(err, checkCollection(collection)); err != nil {
 		return nil, err
 	}
-	matches, err := parseFilter(filter)
+	matching, err := parseFilter(filter)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +72,7 @@ func (s *Service) claim(request json.RawMessage) (any, error) {
 	if json.Unmarshal([]byte(text), &patch) != nil || patch == nil {
 		return nil, errInvalid
 	}
-	found := s.db.find(collection, matches)
+	found := slices.Collect(s.db.find(collection, matching))
 	if len(found) == 0 {
 		return nil, nil
 	}
