@@ -1,5 +1,5 @@
-// Package storage is the interface, or port, through which a pipeline keeps its state:
-// read by key, scan by prefix, and commit a batch all or nothing.
+// Package storage is the interface through which a pipeline keeps its state: read by
+// key, scan by prefix, and commit a batch all or nothing. The docs call it the port.
 //
 // Each backend is a package below this one, so a program links only the one it
 // imports. Package backends opens any of them by URL, and package storagetest
@@ -119,4 +119,12 @@ type Snapshotter interface {
 	// A key may be visited again, and then the last value counts. A nil value says
 	// that the record has been deleted. Visit must not call the Store.
 	Snapshot(ctx context.Context, fence string, visit func(key string, value []byte) error) error
+}
+
+// A Scrubber is a [Store] whose files keep copies of deleted and replaced values for a
+// while, and that can overwrite those on demand.
+type Scrubber interface {
+	// Scrub returns once no value that was deleted or replaced before the call is left in
+	// the files. Its time may grow with the size of the store.
+	Scrub(ctx context.Context) error
 }

@@ -25,8 +25,7 @@ func Open(ctx context.Context, url string) (storage.Store, error) {
 	if err := CheckScheme(url); err != nil {
 		return nil, err
 	}
-	scheme := location.Scheme(url)
-	return byScheme[scheme].open(ctx, scheme+url[len(scheme):])
+	return byScheme[location.Scheme(url)].open(ctx, url)
 }
 
 // OpenReadOnly is [Open] for a caller that only reads. It creates nothing and
@@ -36,8 +35,7 @@ func OpenReadOnly(ctx context.Context, url string) (storage.Store, error) {
 	if err := CheckScheme(url); err != nil {
 		return nil, err
 	}
-	scheme := location.Scheme(url)
-	return byScheme[scheme].openReadOnly(ctx, scheme+url[len(scheme):])
+	return byScheme[location.Scheme(url)].openReadOnly(ctx, url)
 }
 
 // CheckScheme returns an error if no backend has the scheme of url. It opens nothing.

@@ -12,9 +12,10 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 
 	"github.com/tinyhumansai/tinyeventqueues/storage"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/localfile"
 )
 
-var errDamaged = errors.New(`the file is damaged or truncated (restore a backup, or run "tinyeventqueues check --repair")`)
+var errDamaged = localfile.ErrDamaged
 
 // An access is the kind of a transaction, as an error names it.
 type access string

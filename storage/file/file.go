@@ -15,8 +15,10 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"go.etcd.io/bbolt"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
@@ -26,18 +28,18 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/paging"
 )
 
-// A Store is the one handle on a namespace's file. It is a [storage.Store] and
-// a [storage.Locker].
+// A Store is the one handle on a namespace's file. It is a [storage.Store], a
+// [storage.Locker], a [storage.Snapshotter] and a [storage.Scrubber].
 type Store struct {
 	path     string
 	readOnly bool
 	locks    lockset.Set
 
-	// mutex guards the fields below. It is a channel so that a context can end the wait for it.
-	mutex    chan struct{}
-	db       *database // nil once closed
-	erase    eraseSchedule
-	recorder localfile.CommitRecorder
+	mutex      *semaphore.Weighted // guards the fields below; a context can end the wait for it
+	db         *database           // nil once closed
+	recorder   localfile.CommitRecorder
+	committed  bool        // this handle has made a commit
+	scrubTimer *time.Timer // set only while free pages may hold old values, so an idle store never wakes
 }
 
 // Open opens "file:DIR" or "file:DIR?namespace=NAME", and creates the folder and
@@ -50,23 +52,32 @@ func Open(ctx context.Context, url string) (*Store, error) { return open(ctx, ur
 func OpenReadOnly(ctx context.Context, url string) (*Store, error) { return open(ctx, url, true) }
 
 func open(ctx context.Context, url string, readOnly bool) (*Store, error) {
-	dir, namespace, err := location.Path(url, "file")
+	path, err := pathOf(url)
 	if err != nil {
-		return nil, fmt.Errorf("file: %w", err)
+		return nil, err
 	}
-	s := &Store{path: filepath.Join(dir, namespace+".bolt"), readOnly: readOnly, mutex: make(chan struct{}, 1)}
-	s.recorder.Markers = markersOf(s.path)
+	s := &Store{path: path, readOnly: readOnly, mutex: semaphore.NewWeighted(1)}
+	s.recorder.Markers = markersOf(path)
 	switch err = ctx.Err(); {
 	case err != nil:
 	case readOnly:
-		s.db, err = openForReading(s.path)
+		s.db, err = openForReading(path)
 	default:
-		s.db, err = openForWriting(s.path)
+		s.db, err = openForWriting(path)
 	}
 	if err != nil {
-		return nil, s.failed("open", err)
+		return nil, failed("open", path, err)
 	}
 	return s, nil
+}
+
+// pathOf returns the file of the namespace that a URL names.
+func pathOf(url string) (string, error) {
+	dir, namespace, err := location.Path(url, "file")
+	if err != nil {
+		return "", fmt.Errorf("file: %w", err)
+	}
+	return filepath.Join(dir, namespace+".bolt"), nil
 }
 
 // Get implements [storage.Store].
@@ -91,13 +102,23 @@ func (s *Store) Scan(ctx context.Context, prefix string, visit func(key string, 
 	})
 }
 
+// Snapshot implements [storage.Snapshotter]. The handle's other calls wait until it
+// returns, because bbolt cannot grow its file under a reader.
+func (s *Store) Snapshot(ctx context.Context, _ string, visit func(key string, value []byte) error) error {
+	return s.locked(ctx, func() error {
+		return paging.Scan(ctx, "", visit, func(page *paging.Page) error {
+			return s.transact(reading, func(records *bbolt.Bucket) error { return fill(records, page) })
+		})
+	})
+}
+
 // Commit implements [storage.Store].
 func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 	if err := check.Batch(batch, limits); err != nil {
 		return err
 	}
 	if s.readOnly {
-		return s.failed(string(writing), storage.ErrReadOnly)
+		return failed(string(writing), s.path, storage.ErrReadOnly)
 	}
 	return s.use(ctx, writing, func(records *bbolt.Bucket) error {
 		for _, c := range batch.Conditions {
@@ -129,62 +150,62 @@ func (s *Store) TryLock(name string) (unlock func(), err error) { return s.locks
 
 // Close implements [storage.Store].
 func (s *Store) Close() error {
-	s.mutex <- struct{}{}
-	defer func() { <-s.mutex }()
+	_ = s.mutex.Acquire(context.Background(), 1) // Only the end of its context makes it fail.
+	defer s.mutex.Release(1)
 	db := s.db
 	if db == nil {
 		return nil
 	}
 	s.db = nil
 	s.locks.Close()
-	if s.erase.timer != nil {
-		s.erase.timer.Stop()
-		_ = db.eraseFreePages() // If the disk fails, the next handle that commits does it.
+	if s.scrubTimer != nil {
+		s.scrubTimer.Stop()
+		_ = db.zeroFreePages() // If the disk fails, the next handle that commits does it.
 	}
 	s.recorder.Clear()
 	s.recorder.Close()
-	return s.failed("close", db.close())
+	return failed("close", s.path, db.close())
 }
 
-// use runs f in a transaction.
+// use runs f in a transaction, once the handle is free.
 func (s *Store) use(ctx context.Context, mode access, f func(records *bbolt.Bucket) error) error {
-	return s.locked(ctx, func() error {
-		var commit localfile.Commit
-		err := s.db.transact(mode, func(tx *bbolt.Tx) error {
-			commit.Number = uint64(tx.ID())
-			records := tx.Bucket(rootName)
-			if records == nil {
-				return errDamaged
-			}
-			return f(records)
-		})
-		if err == nil && mode == writing {
-			s.recorder.Record(commit)
-			s.scheduleErase()
+	return s.locked(ctx, func() error { return s.transact(mode, f) })
+}
+
+// transact runs f in a transaction. The caller holds the mutex.
+func (s *Store) transact(mode access, f func(records *bbolt.Bucket) error) error {
+	var commit localfile.Commit
+	err := s.db.transact(mode, func(tx *bbolt.Tx) error {
+		commit.Number = uint64(tx.ID())
+		records := tx.Bucket(rootName)
+		if records == nil {
+			return errDamaged
 		}
-		return s.failed(string(mode), err)
+		return f(records)
 	})
+	if err == nil && mode == writing {
+		s.recorder.Record(commit)
+		s.scheduleScrub()
+	}
+	return failed(string(mode), s.path, err)
 }
 
 // locked runs f with the mutex held, if the handle is still open.
 func (s *Store) locked(ctx context.Context, f func() error) error {
-	select {
-	case s.mutex <- struct{}{}:
-		defer func() { <-s.mutex }()
-	case <-ctx.Done():
-	}
-	if err := ctx.Err(); err != nil {
+	if err := s.mutex.Acquire(ctx, 1); err != nil {
 		return err
 	}
+	defer s.mutex.Release(1)
 	if s.db == nil {
 		return storage.ErrClosed
 	}
 	return f()
 }
 
-func (s *Store) failed(operation string, err error) error {
+// failed adds the operation and the file to err, which may be nil.
+func failed(operation, path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("file: %s %s: %w", operation, s.path, err)
+	return fmt.Errorf("file: %s %s: %w", operation, path, err)
 }

@@ -18,21 +18,8 @@ func markersOf(path string) localfile.Markers { return localfile.Markers{path + 
 // openForReading opens a store's file, and refuses one that is damaged or is not
 // ours. It returns [storage.ErrNoStore] if the file is missing or is not a store yet.
 func openForReading(path string) (*database, error) {
-	// The marker is read before the size, so that a store which another process is just
-	// creating does not look emptied.
-	used := markersOf(path).Exist()
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, storage.ErrNoStore
-	case err != nil:
+	if _, err := localfile.Size(path, markersOf(path)); err != nil {
 		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errors.New("the path is a folder or a device, not a file")
-	case info.Size() == 0 && used:
-		return nil, localfile.ErrEmptied
-	case info.Size() == 0:
-		return nil, storage.ErrNoStore
 	}
 	db, err := connect(path, reading)
 	if err != nil {
@@ -117,18 +104,18 @@ func (db *database) inspect(tx *bbolt.Tx) error {
 		return err
 	}
 	// When its newer meta page is damaged, bbolt silently goes back by one commit.
-	if markers := markersOf(db.bolt.Path()); markers.LastCommit().Number == uint64(tx.ID())+1 {
+	markers := markersOf(db.bolt.Path())
+	if markers.LastCommit().Number == uint64(tx.ID())+1 {
 		return markers.LostCommits(1, "the page that leads to the last commit is damaged")
 	}
 	switch name, _ := tx.Cursor().First(); {
-	case name == nil && markersOf(db.bolt.Path()).Exist():
+	case name == nil && markers.Exist():
 		return errDamaged
 	case name == nil:
 		return storage.ErrNoStore
+	case bytes.Equal(name, rootName) && tx.Bucket(rootName) == nil:
+		return errDamaged
 	case bytes.Equal(name, rootName):
-		if tx.Bucket(rootName) == nil {
-			return errDamaged
-		}
 		return nil
 	case bytes.HasPrefix(name, rootPrefix):
 		return errors.New("the file's layout is from a newer release")

@@ -46,6 +46,7 @@ func save(records *bbolt.Bucket, key, value []byte) error {
 	return record.Put(valueName, value)
 }
 
+// fill adds the records that a page asks for.
 func fill(records *bbolt.Bucket, page *paging.Page) error {
 	cursor := records.Cursor()
 	for key, _ := cursor.Seek([]byte(page.After + "\x00")); key != nil; key, _ = cursor.Next() {

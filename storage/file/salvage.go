@@ -4,12 +4,9 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
 
 	"go.etcd.io/bbolt"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/check"
 )
@@ -17,28 +14,27 @@ import (
 // Salvage visits what can be read of a namespace, even in a file that [Open] refuses
 // as damaged. It changes nothing, and fails if a handle has the file open.
 func Salvage(ctx context.Context, url string, visit func(key string, value []byte) error) error {
-	dir, namespace, err := location.Path(url, "file")
+	path, err := pathOf(url)
 	if err != nil {
-		return fmt.Errorf("file: %w", err)
+		return err
 	}
-	s := &Store{path: filepath.Join(dir, namespace+".bolt")}
-	db, err := openForReading(s.path)
+	db, err := openForReading(path)
 	if err != nil && !errors.Is(err, storage.ErrNoStore) && !errors.Is(err, storage.ErrEmptied) && !errors.Is(err, storage.ErrLostCommits) {
-		db, err = connect(s.path, reading) // This needs only one of the two meta pages.
+		db, err = connect(path, reading) // This needs only one of the two meta pages.
 	}
 	if err != nil {
-		return s.failed("salvage", err)
+		return failed("salvage", path, err)
 	}
 	defer db.close() // Nothing was written.
 
 	var w walk
 	var root uint64
 	err = db.transact(reading, func(tx *bbolt.Tx) error {
-		w.tree, root = newTree(db, tx), uint64(tx.Cursor().Bucket().Root())
+		w.pages, root = newPages(db, tx), uint64(tx.Cursor().Bucket().Root())
 		return nil
 	})
 	if err != nil {
-		return s.failed("salvage", err)
+		return failed("salvage", path, err)
 	}
 	w.page(root, func(_, records []byte) {
 		w.bucket(records, func(key, record []byte) {
@@ -54,46 +50,35 @@ func Salvage(ctx context.Context, url string, visit func(key string, value []byt
 
 // A walk reads the entries of buckets, and passes over whatever is damaged. It opens
 // each page at most once, so no wrong link can lead it round in a circle.
-type walk struct{ *tree }
+type walk struct{ *pages }
 
 // bucket visits the entries of the bucket whose header starts value.
 func (w walk) bucket(value []byte, visit func(key, value []byte)) {
-	if len(value) < headerBytes {
-		return
-	}
-	if root := native.Uint64(value); root != 0 {
+	if root, inline, valid := parseBucket(value); root != 0 {
 		w.page(root, visit)
-	} else if leaf := value[headerBytes:]; len(leaf) >= headerBytes {
-		w.entries(run{first: leaf, bytes: uint64(len(leaf))}, visit)
+	} else if valid {
+		w.entries(inline, visit)
 	}
 }
 
 func (w walk) page(id uint64, visit func(key, value []byte)) {
-	if !w.claim(id) {
-		return
-	}
-	// The header's count of overflow pages may be damaged, so the run is taken to be as
-	// long as any can be.
-	r := run{start: id * w.pageBytes, bytes: uint64(limits.BatchBytes)}
-	r.first = w.read(r, 0, w.pageBytes)
-	if r.first != nil {
+	if r := w.readPage(id); r.first != nil && w.claim(id) {
+		// The header's count of overflow pages may be damaged, so the run is taken to be as
+		// long as any can be.
+		r.bytes = uint64(limits.BatchBytes)
 		w.entries(r, visit)
 	}
 }
 
 func (w walk) entries(r run, visit func(key, value []byte)) {
-	r.readHeader()
-	for i := range r.count {
-		at := headerBytes * (1 + i)
-		element := w.read(r, at, headerBytes)
-		if element == nil {
+	for i := range r.count() {
+		switch e, valid := w.element(r, i); {
+		case !valid:
 			return
-		}
-		field := func(n int) uint64 { return uint64(native.Uint32(element[4*n:])) }
-		if r.kind == branchPage {
-			w.page(native.Uint64(element[8:]), visit)
-		} else if key := at + field(1); field(2) <= check.MaxKeyBytes {
-			visit(w.read(r, key, field(2)), w.read(r, key+field(2), field(3)))
+		case r.kind() == branchPage:
+			w.page(e.child, visit)
+		case e.keyBytes <= check.MaxKeyBytes:
+			visit(w.read(r, e.keyAt, e.keyBytes), w.read(r, e.valueAt(), e.valueBytes))
 		}
 	}
 }

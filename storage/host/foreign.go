@@ -45,11 +45,7 @@ func (s *Store) Delete(ctx context.Context, doc Document) error {
 		}
 		return err
 	}
-	request := struct {
-		Collection   string       `json:"collection"`
-		ID           string       `json:"document_id"`
-		Precondition precondition `json:"precondition"`
-	}{doc.Collection, doc.ID, atVersion(doc.Version)}
+	request := documentRequest{Collection: doc.Collection, ID: doc.ID, Precondition: new(atVersion(doc.Version))}
 	err := db.call(ctx, "Delete", request, new(bool))
 	if says(err, "conflict", "not_found") {
 		return storage.ErrConflict

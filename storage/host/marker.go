@@ -42,7 +42,7 @@ func identify(ctx context.Context, s *service) (*database, error) {
 		switch {
 		case err != nil:
 		case found != nil:
-			db, err = recognise(ctx, s, found)
+			db, err = fromMarker(ctx, s, found)
 		case s.transactions:
 			db, err = markInTransaction(ctx, s)
 		default:
@@ -55,8 +55,9 @@ func identify(ctx context.Context, s *service) (*database, error) {
 	return nil, failed("bind", fmt.Errorf("%w, or has lost its anchor document", errKeptChanging))
 }
 
-// recognise returns nil if the database was swapped after the marker was read.
-func recognise(ctx context.Context, s *service, found *record) (*database, error) {
+// fromMarker returns the database that a marker names, or nil if the host has swapped it
+// since the marker was read.
+func fromMarker(ctx context.Context, s *service, found *record) (*database, error) {
 	var m marker
 	err := json.Unmarshal(found.doc(), &m)
 	switch {

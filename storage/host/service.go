@@ -58,7 +58,7 @@ func says(err error, words ...string) bool {
 
 // get returns nil if there is no such document.
 func (s *service) get(ctx context.Context, collection, id string) (found *record, err error) {
-	err = s.call(ctx, "Get", getRequest{Collection: collection, ID: id}, &found)
+	err = s.call(ctx, "Get", documentRequest{Collection: collection, ID: id}, &found)
 	if err == nil && found != nil && found.id() != id {
 		err = failed("Get", errReply)
 	}
@@ -68,7 +68,7 @@ func (s *service) get(ctx context.Context, collection, id string) (found *record
 // list returns the first documents that match, in order of id. The page may be
 // short of limit though there are more, but is empty only if there are none.
 func (s *service) list(ctx context.Context, collection string, matching filter, limit int) (page, error) {
-	request := newQuery(collection, matching, limit)
+	request := queryRequest{collection, query{Filter: matching, Sort: byID, Limit: limit}}
 	for {
 		var reply page
 		if err := s.call(ctx, "Query", request, &reply); err != nil {
@@ -87,7 +87,7 @@ func (s *service) list(ctx context.Context, collection string, matching filter, 
 // put replaces the given version of a document, or creates the document if
 // version is 0. It returns the new version, or 0 if the precondition failed.
 func (s *service) put(ctx context.Context, collection, id string, doc []byte, version uint64) (next uint64, err error) {
-	err = s.call(ctx, "Put", putRequest{collection, id, string(doc), atVersion(version)}, &next)
+	err = s.call(ctx, "Put", documentRequest{collection, id, string(doc), new(atVersion(version))}, &next)
 	switch {
 	case says(err, "conflict", "already_exists", "not_found"):
 		return 0, nil

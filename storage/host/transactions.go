@@ -3,10 +3,9 @@ package host
 import (
 	"bytes"
 	"context"
-	"slices"
-	"sync"
 
 	"github.com/tinyhumansai/tinyeventqueues/storage"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/versions"
 )
 
 // transactions is the protocol for a host that commits a batch of documents
@@ -15,7 +14,7 @@ type transactions struct {
 	*database
 	dialect  dialect
 	anchored uint64 // the anchor's version, which never changes
-	versions versionCache
+	versions versions.Cache
 }
 
 // fence is a check that holds in this database alone.
@@ -74,7 +73,7 @@ func (db *transactions) commit(ctx context.Context, batch storage.Batch) error {
 	for i, w := range batch.Writes {
 		var doc []byte
 		if w.Value != nil {
-			doc = valueDoc(w.Value)
+			doc = encode(valueDocument{w.Value})
 		}
 		ops[i] = db.dialect.write(collectionOf(w.Key), db.documentID(w.Key), doc)
 	}
@@ -88,7 +87,7 @@ func (db *transactions) commit(ctx context.Context, batch storage.Batch) error {
 			return err
 		}
 		if results != nil {
-			db.versions.remember(batch, results)
+			db.versions.Remember(batch, func(i int) uint64 { return results[i].Version })
 			return nil
 		}
 		if err := db.present(ctx); err != nil {
@@ -98,59 +97,24 @@ func (db *transactions) commit(ctx context.Context, batch storage.Batch) error {
 	return failed("commit", errKeptChanging)
 }
 
-// checks returns the checks for a batch, or [storage.ErrConflict] if it reads a
-// value that breaks a condition. With useCache, it reads only the keys whose
-// cached value is not the wanted one.
-func (db *transactions) checks(ctx context.Context, conditions []storage.Condition, useCache bool) ([]versionCheck, error) {
+// checks returns the checks for a batch, or [storage.ErrConflict] if it reads a value that
+// breaks a condition. At the first attempt it reads as little as it can: it trusts the
+// cache, and takes it that a key which should be absent is so.
+func (db *transactions) checks(ctx context.Context, conditions []storage.Condition, firstAttempt bool) ([]versionCheck, error) {
 	checks := []versionCheck{db.fence()}
 	for _, c := range conditions {
-		var known revision
-		if c.Value != nil {
-			known = db.versions.last(c.Key)
-		}
-		if !useCache || !bytes.Equal(known.value, c.Value) {
-			var err error
-			if known, err = db.read(ctx, c.Key); err != nil {
+		version, cached := db.versions.Lookup(c)
+		if !firstAttempt || !cached && c.Value != nil {
+			found, err := db.read(ctx, c.Key)
+			if err != nil {
 				return nil, err
 			}
-			if !bytes.Equal(known.value, c.Value) {
+			if !bytes.Equal(found.value, c.Value) {
 				return nil, storage.ErrConflict
 			}
+			version = found.version
 		}
-		checks = append(checks, expect(collectionOf(c.Key), db.documentID(c.Key), known.version))
+		checks = append(checks, expect(collectionOf(c.Key), db.documentID(c.Key), version))
 	}
 	return checks, nil
-}
-
-// cachedKeys is far above the one head that a pipeline has.
-const cachedKeys = 64
-
-// A versionCache holds the last revision written to each key that has had a
-// condition. The host never gives a key the same version twice, so an entry that
-// is out of date costs calls and cannot let a false condition through.
-type versionCache struct {
-	mu    sync.Mutex
-	byKey map[string]revision
-}
-
-func (c *versionCache) last(key string) revision {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.byKey[key]
-}
-
-func (c *versionCache) remember(batch storage.Batch, results []opResult) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, condition := range batch.Conditions {
-		if c.byKey == nil || len(c.byKey) > cachedKeys {
-			c.byKey = map[string]revision{}
-		}
-		i := slices.IndexFunc(batch.Writes, func(w storage.Write) bool { return w.Key == condition.Key })
-		if results[i].Version == 0 {
-			delete(c.byKey, condition.Key)
-		} else {
-			c.byKey[condition.Key] = revision{batch.Writes[i].Value, results[i].Version}
-		}
-	}
 }

@@ -109,7 +109,7 @@ func (db *writeAheadLog) reserve(ctx context.Context, key string, d document) (v
 func (db *writeAheadLog) replace(ctx context.Context, w loggedWrite) error {
 	doc := encode(tombstone{State: stateAbsent})
 	if w.Value != nil {
-		doc = valueDoc(w.Value)
+		doc = encode(valueDocument{w.Value})
 	}
 	version := w.Version
 	for range attempts {

@@ -15,16 +15,12 @@ const (
 	older                  // document_id, and document_json as text
 )
 
-type getRequest struct {
-	Collection string `json:"collection"`
-	ID         string `json:"document_id"`
-}
-
-type putRequest struct {
-	Collection   string       `json:"collection"`
-	ID           string       `json:"document_id"`
-	Doc          string       `json:"document_json"`
-	Precondition precondition `json:"precondition"`
+// A documentRequest is the request of Get, Put or Delete.
+type documentRequest struct {
+	Collection   string        `json:"collection"`
+	ID           string        `json:"document_id"`
+	Doc          string        `json:"document_json,omitempty"` // for Put
+	Precondition *precondition `json:"precondition,omitempty"`  // for Put and Delete
 }
 
 type claimRequest struct {
@@ -58,7 +54,7 @@ func (r *record) doc() []byte {
 	return r.Doc
 }
 
-// value returns what valueDoc wrapped. A document that is not of that form is
+// value returns what a [valueDocument] holds. A document that is not of that form is
 // returned whole, so that the reader's checksum refuses that one record and a
 // scan still gives the others.
 func (r *record) value() []byte {
@@ -74,8 +70,6 @@ type valueDocument struct {
 	Value []byte `json:"teq_value"`
 }
 
-func valueDoc(value []byte) []byte { return encode(valueDocument{value}) }
-
 // encode returns a document's JSON.
 func encode[T valueDocument | marker | anchorDocument | tombstone](doc T) []byte {
 	data, _ := json.Marshal(doc) // These types hold only strings, bytes and numbers.
@@ -90,13 +84,18 @@ type idRange struct {
 
 type queryRequest struct {
 	Collection string `json:"collection"`
-	Query      struct {
-		Filter filter  `json:"filter"`
-		Sort   []order `json:"sort"`
-		Limit  int     `json:"limit"`
-		Cursor string  `json:"cursor,omitempty"`
-	} `json:"query"`
+	Query      query  `json:"query"`
 }
+
+type query struct {
+	Filter filter          `json:"filter"`
+	Sort   json.RawMessage `json:"sort"`
+	Limit  int             `json:"limit"`
+	Cursor string          `json:"cursor,omitempty"`
+}
+
+// byID is the only order that a query asks for.
+var byID = json.RawMessage(`[{"field":"_id","direction":"asc"}]`)
 
 // A filter selects documents. Its Op decides which other fields it has.
 type filter struct {
@@ -108,7 +107,7 @@ type filter struct {
 	idRange
 }
 
-// idField is the name that a filter or a sort uses for a document's id.
+// idField is the name that a filter uses for a document's id.
 const idField = "_id"
 
 func (r idRange) filter() filter { return filter{Op: "range", Field: idField, idRange: r} }
@@ -116,19 +115,6 @@ func (r idRange) filter() filter { return filter{Op: "range", Field: idField, id
 func equals(field, value string) filter { return filter{Op: "eq", Field: field, Value: value} }
 
 func allOf(filters ...filter) filter { return filter{Op: "and", Filters: filters} }
-
-type order struct {
-	Field     string `json:"field"`
-	Direction string `json:"direction"`
-}
-
-func newQuery(collection string, matching filter, limit int) queryRequest {
-	request := queryRequest{Collection: collection}
-	request.Query.Filter = matching
-	request.Query.Sort = []order{{Field: idField, Direction: "asc"}}
-	request.Query.Limit = limit
-	return request
-}
 
 type page struct {
 	Items []record `json:"items"`

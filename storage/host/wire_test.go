@@ -19,7 +19,7 @@ func FuzzRecord(f *testing.F) {
 		}
 		for _, d := range []dialect{current, older} {
 			var stored record
-			encoded, err := json.Marshal(d.write(mainCollection, "a", valueDoc(data)))
+			encoded, err := json.Marshal(d.write(mainCollection, "a", encode(valueDocument{data})))
 			if err != nil || json.Unmarshal(encoded, &stored) != nil || (len(data) > 0 && !bytes.Equal(stored.value(), data)) {
 				t.Errorf("%q came back as %q", data, stored.value())
 			}

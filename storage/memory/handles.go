@@ -2,35 +2,41 @@ package memory
 
 import (
 	"context"
-	"sync"
 
 	"github.com/tinyhumansai/tinyeventqueues/storage"
-	"github.com/tinyhumansai/tinyeventqueues/storage/internal/check"
 )
+
+// Reopen returns another handle on the same records, as a restarted process or
+// a second one would have. It works whether or not s is closed.
+func (s *Store) Reopen() *Store { return s.newHandle() }
+
+func (d *shared) newHandle() *Store {
+	s := &Store{shared: d, notices: make(chan struct{}, 1)}
+	s.locks.Acquire = d.acquire
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.open[s] = true
+	return s
+}
+
+// Close implements [storage.Store]. The records stay for other handles.
+func (s *Store) Close() error {
+	s.locks.Close()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.open, s)
+	return nil
+}
 
 // TryLock implements [storage.Locker]. Closing the handle stands for the end of
 // its process.
-func (s *Store) TryLock(name string) (unlock func(), err error) {
-	if err := check.LockName(name); err != nil {
-		return nil, err
+func (s *Store) TryLock(name string) (unlock func(), err error) { return s.locks.TryLock(name) }
+
+func (d *shared) acquire(name string) (release func(), err error) {
+	if _, held := d.heldLocks.LoadOrStore(name, true); held {
+		return nil, storage.ErrLocked
 	}
-	err = s.locked(context.Background(), func() error {
-		if s.locks[name] != nil {
-			return storage.ErrLocked
-		}
-		s.locks[name] = s
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return sync.OnceFunc(func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.locks[name] == s {
-			delete(s.locks, name)
-		}
-	}), nil
+	return func() { d.heldLocks.Delete(name) }, nil
 }
 
 // Notify implements [storage.Notifier].

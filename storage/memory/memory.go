@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -16,30 +17,29 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/check"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/lockset"
 )
 
 // A Store is one handle on records in memory. It is a [storage.Store], a
-// [storage.Locker] and a [storage.Notifier].
+// [storage.Locker], a [storage.Notifier] and a [storage.Snapshotter].
 type Store struct {
 	*shared
+	locks   lockset.Set
 	notices chan struct{}
 }
 
 // shared is what the handles on one set of records have in common.
 type shared struct {
+	heldLocks sync.Map // by name
+
 	mu      sync.Mutex
 	records map[string][]byte
-	locks   map[string]*Store
 	open    map[*Store]bool
 }
 
 // New returns a handle on a new, empty set of records.
 func New() *Store {
-	return (&shared{
-		records: map[string][]byte{},
-		locks:   map[string]*Store{},
-		open:    map[*Store]bool{},
-	}).handle()
+	return (&shared{records: map[string][]byte{}, open: map[*Store]bool{}}).newHandle()
 }
 
 // Open is [New] for the URL "memory:". Every call makes a separate store, so a
@@ -63,18 +63,6 @@ func Open(ctx context.Context, url string) (*Store, error) {
 func OpenReadOnly(ctx context.Context, url string) (*Store, error) {
 	_, err := Open(ctx, url)
 	return nil, cmp.Or(err, storage.ErrNoStore)
-}
-
-// Reopen returns another handle on the same records, as a restarted process or
-// a second one would have. It works whether or not s is closed.
-func (s *Store) Reopen() *Store { return s.handle() }
-
-func (d *shared) handle() *Store {
-	s := &Store{shared: d, notices: make(chan struct{}, 1)}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.open[s] = true
-	return s
 }
 
 // locked runs f with the records to itself, if the handle is still open.
@@ -110,11 +98,11 @@ func (s *Store) Scan(ctx context.Context, prefix string, visit func(key string, 
 	if err := check.Prefix(prefix); err != nil {
 		return err
 	}
-	var keys []string
+	records := map[string][]byte{}
 	err := s.locked(ctx, func() error {
-		for key := range s.records {
+		for key, value := range s.records {
 			if strings.HasPrefix(key, prefix) {
-				keys = append(keys, key)
+				records[key] = value
 			}
 		}
 		return nil
@@ -122,20 +110,20 @@ func (s *Store) Scan(ctx context.Context, prefix string, visit func(key string, 
 	if err != nil {
 		return err
 	}
-	slices.Sort(keys)
-	for _, key := range keys {
-		value, err := s.Get(ctx, key)
-		if errors.Is(err, storage.ErrNotFound) {
-			continue
-		}
-		if err != nil {
+	for _, key := range slices.Sorted(maps.Keys(records)) {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := visit(key, value); err != nil {
+		if err := visit(key, records[key]); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// Snapshot implements [storage.Snapshotter]. In memory, every scan is one.
+func (s *Store) Snapshot(ctx context.Context, _ string, visit func(key string, value []byte) error) error {
+	return s.Scan(ctx, "", visit)
 }
 
 // Commit implements [storage.Store].
@@ -164,17 +152,4 @@ func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 // so what works in memory works on every backend.
 func (s *Store) Limits() storage.Limits {
 	return storage.Limits{Writes: 900, ValueBytes: 768 << 10, BatchBytes: 4 << 20}
-}
-
-// Close implements [storage.Store]. The records stay for other handles.
-func (s *Store) Close() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.open, s)
-	for name, holder := range s.locks {
-		if holder == s {
-			delete(s.locks, name)
-		}
-	}
-	return nil
 }

@@ -27,7 +27,7 @@ type plan struct {
 	writes  []mongo.WriteModel
 	inserts int // how many conditions need a key to be absent
 	updates int // how many updates must find or create their record
-	erases  int // 1 if the batch is one delete under a condition, which must find its record
+	deletes int // 1 if the batch is one delete under a condition, which must find its record
 }
 
 func (n namespace) plan(batch storage.Batch) plan {
@@ -36,8 +36,8 @@ func (n namespace) plan(batch storage.Batch) plan {
 		expected[c.Key] = c.Value
 	}
 	if w := batch.Writes[0]; len(batch.Writes) == 1 && w.Value == nil && expected[w.Key] != nil {
-		erase := mongo.NewDeleteOneModel().SetFilter(document{n.id(w.Key), expected[w.Key]})
-		return plan{writes: []mongo.WriteModel{erase}, erases: 1}
+		only := mongo.NewDeleteOneModel().SetFilter(document{n.id(w.Key), expected[w.Key]})
+		return plan{writes: []mongo.WriteModel{only}, deletes: 1}
 	}
 	var inserts, updates, deletes []mongo.WriteModel
 	for _, w := range batch.Writes {
@@ -115,7 +115,7 @@ func (c *Client) apply(ctx context.Context, p plan) error {
 		return storage.ErrConflict
 	case err != nil:
 		return err
-	case result.MatchedCount+result.UpsertedCount < int64(p.updates), result.DeletedCount < int64(p.erases):
+	case result.MatchedCount+result.UpsertedCount < int64(p.updates), result.DeletedCount < int64(p.deletes):
 		return storage.ErrConflict
 	}
 	return nil

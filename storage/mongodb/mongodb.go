@@ -23,9 +23,11 @@ import (
 // limits keep a batch within one 16 MiB oplog entry, and a transaction short.
 var limits = storage.Limits{Writes: 1000, ValueBytes: 1 << 20, BatchBytes: 8 << 20}
 
-// A Store is one namespace. It is a [storage.Store] and a [storage.Notifier].
+// A Store is one namespace. It is a [storage.Store], a [storage.Notifier] and a
+// [storage.Snapshotter].
 type Store struct{ *handle }
 
+// handle is an unexported name for the embedded field.
 type handle = remote.Handle
 
 // Open connects to the namespace that the URL names. The Store has a

@@ -20,11 +20,14 @@ const (
 	// collection stays small and clients seldom contend for the same one.
 	slots = 16
 
-	// outboxSize bounds a bundle. Beyond it notices are lost, as the port allows.
+	// outboxSize bounds a bundle. Beyond it notices are lost, as storage.Notifier allows.
 	outboxSize = 4096
 
 	// noticeGap is the least time between two bundles.
 	noticeGap = 2 * time.Millisecond
+
+	// rewatchDelay is the pause before a change stream that has failed is opened again.
+	rewatchDelay = 250 * time.Millisecond
 )
 
 type notice struct {
@@ -89,7 +92,7 @@ func (c *Client) listen(ctx context.Context, stream *mongo.ChangeStream) {
 			_ = stream.Close(closing) // The server also expires a cursor by itself.
 			cancel()
 		}
-		if !remote.Sleep(ctx, evictionInterval) {
+		if !remote.Sleep(ctx, rewatchDelay) {
 			return
 		}
 		opening, cancel := context.WithTimeout(ctx, remote.Scale(remote.CallTimeout, c.timeout))

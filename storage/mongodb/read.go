@@ -80,14 +80,14 @@ func (n namespace) Scan(prefix string) remote.Pager {
 // pages returns the records under prefix, which find reads a range at a time.
 func (n namespace) pages(prefix string, find func(ctx context.Context, ids bson.M) ([]document, error)) remote.Pager {
 	after, end := n.id(prefix), n.id(check.PrefixEnd(prefix))
-	return func(ctx context.Context) ([]remote.Record, bool, error) {
+	return func(ctx context.Context) ([]storage.Write, bool, error) {
 		documents, err := find(ctx, bson.M{"$gt": after, "$lt": end})
 		if err != nil {
 			return nil, false, err
 		}
-		records, size := make([]remote.Record, len(documents)), 0
+		records, size := make([]storage.Write, len(documents)), 0
 		for i, d := range documents {
-			records[i] = remote.Record{Key: d.ID[len(n.id("")):], Value: d.Value}
+			records[i] = storage.Write{Key: d.ID[len(n.id("")):], Value: d.Value}
 			after, size = d.ID, size+len(d.Value)
 		}
 		return records, len(records) == pageRecords || size >= pageBytes, nil

@@ -70,14 +70,19 @@ func connect(ctx context.Context, s settings) (*Client, error) {
 	c.expirer.conn = conn
 	c.link.renew()
 	conn.SetDisconnectErrHandler(func(*nats.Conn, error) { c.link.renew() })
-	err = c.prepare(ctx, s)
-	if refused := conn.LastError(); errors.Is(refused, nats.ErrPermissionViolation) {
-		err = refused // The server reports this to the connection, while the request only times out.
-	}
-	if err != nil {
+	if err := c.orPermissionError(c.prepare(ctx, s)); err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
 	return c, nil
+}
+
+// orPermissionError returns err, unless the server has denied a permission. It reports that
+// to the connection, while a request only times out and a subscription seems to succeed.
+func (c *Client) orPermissionError(err error) error {
+	if denied := c.conn.LastError(); errors.Is(denied, nats.ErrPermissionViolation) {
+		return denied
+	}
+	return err
 }
 
 // dial gives nats.Connect, which takes no context, a way to be abandoned.

@@ -39,7 +39,8 @@ type commit struct {
 }
 
 func (n *namespace) Commit(ctx context.Context, batch storage.Batch) error {
-	c := commit{namespace: n, Batch: batch, id: rand.Text(), expected: n.sequenceCache.lookup(batch.Conditions)}
+	c := commit{namespace: n, Batch: batch, id: rand.Text()}
+	c.expected = c.cachedSequences()
 	var (
 		backoff   remote.Backoff
 		uncertain bool // an attempt went unanswered, and may have been applied
@@ -69,6 +70,19 @@ func (n *namespace) Commit(ctx context.Context, batch storage.Batch) error {
 			return err
 		}
 	}
+}
+
+// cachedSequences returns the sequence numbers to expect, or nil if they have to be read.
+func (c *commit) cachedSequences() map[string]uint64 {
+	expected := make(map[string]uint64, len(c.Conditions))
+	for _, condition := range c.Conditions {
+		sequence, known := c.sequences.Lookup(condition)
+		if !known {
+			return nil
+		}
+		expected[condition.Key] = sequence
+	}
+	return expected
 }
 
 // read returns the message of each condition's key.
@@ -134,7 +148,7 @@ func (c *commit) publish(ctx context.Context) error {
 	messages, size := c.messages()
 	c.expirer.forget(messages)
 	for _, m := range messages[:last] {
-		if err := errors.Join(ctx.Err(), explain(c.conn.PublishMsg(m))); err != nil {
+		if err := errors.Join(ctx.Err(), explainOffline(c.conn.PublishMsg(m))); err != nil {
 			return err
 		}
 	}
@@ -143,11 +157,18 @@ func (c *commit) publish(ctx context.Context) error {
 	sent := c.inFlight.add(c.answerTimeout(ctx, size), func() { cancel(context.DeadlineExceeded) })
 	r, err := c.request(ctx, messages[last])
 	c.inFlight.remove(sent, ctx.Err() == nil && !unanswered(err))
-	if err == nil {
-		c.sequenceCache.remember(c.Batch, r.Sequence)
-		c.expirer.add(c.tombstones(r.Sequence)...)
+	if err != nil {
+		return err
 	}
-	return err
+	// The messages of a batch have consecutive numbers, and the answer gives the last.
+	sequenceAt := func(position int) uint64 { return r.Sequence - uint64(last-position) }
+	c.sequences.Remember(c.Batch, sequenceAt)
+	for i, w := range c.Writes {
+		if w.Value == nil {
+			c.expirer.add(messages[i].Subject, sequenceAt(i))
+		}
+	}
+	return nil
 }
 
 // answerTimeout is how long an attempt waits for its answer. A fenced commit is safe to

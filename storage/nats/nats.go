@@ -30,18 +30,22 @@ package nats
 import (
 	"context"
 	"strings"
+	"sync/atomic"
 
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remote"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/versions"
 )
 
 // limits fit the servers' defaults: 1,000 messages in an atomic batch, and
 // 1 MiB in a message.
 var limits = storage.Limits{Writes: 1000, ValueBytes: 768 << 10, BatchBytes: 4 << 20}
 
-// A Store is one namespace. It is a [storage.Store] and a [storage.Notifier].
+// A Store is one namespace. It is a [storage.Store], a [storage.Notifier] and a
+// [storage.Snapshotter].
 type Store struct{ *handle }
 
+// handle is an unexported name for the embedded field.
 type handle = remote.Handle
 
 // Open connects to the namespace that the URL names. The Store has a
@@ -74,8 +78,8 @@ type namespace struct {
 	name string
 	root string // starts the subject of each record
 
-	sequenceCache sequenceCache
-	scanStarts    scanStarts
+	sequences versions.Cache // a record's version is its message's sequence number
+	scanStart atomic.Pointer[scanStart]
 }
 
 func recordRoot(stream string) string { return stream + ".v2." }
@@ -94,5 +98,5 @@ func (n *namespace) Notify(_ context.Context, sender string) error {
 		// inbox. That is a write, which a stream of the first release cannot take.
 		return errNotUpgraded
 	}
-	return explain(n.conn.Publish(noticeRoot(n.stream)+n.name, []byte(sender)))
+	return explainOffline(n.conn.Publish(noticeRoot(n.stream)+n.name, []byte(sender)))
 }

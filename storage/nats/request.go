@@ -81,7 +81,7 @@ func (c *Client) request(ctx context.Context, m *nats.Msg) (reply, error) {
 		err = context.Cause(ctx)
 	}
 	if err != nil {
-		return reply{}, explain(err)
+		return reply{}, explainOffline(err)
 	}
 	var r reply
 	if err := json.Unmarshal(answer.Data, &r); err != nil {
@@ -93,8 +93,8 @@ func (c *Client) request(ctx context.Context, m *nats.Msg) (reply, error) {
 	return r, nil
 }
 
-// explain renames the client's error for a message that had no connection.
-func explain(err error) error {
+// explainOffline renames the client's error for a message that had no connection.
+func explainOffline(err error) error {
 	if errors.Is(err, nats.ErrReconnectBufExceeded) {
 		return errOffline
 	}
@@ -103,7 +103,7 @@ func explain(err error) error {
 
 // refusedForNow reports whether a request did nothing, and may succeed later.
 func refusedForNow(err error) bool {
-	return errors.Is(explain(err), errOffline) || errors.Is(err, nats.ErrNoResponders) ||
+	return errors.Is(explainOffline(err), errOffline) || errors.Is(err, nats.ErrNoResponders) ||
 		hasCode(err, codeNoLeader, codeNotLeader, codeWrongSequence, codeStreamOffline,
 			codeSubjectBusy, codeTooManyRequests, codeBatchIncomplete, codeTooManyBatches)
 }

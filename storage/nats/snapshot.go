@@ -9,6 +9,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remote"
 )
 
@@ -98,10 +99,8 @@ func (s *snapshot) start(ctx context.Context) error {
 	if err == nil {
 		s.messages, err = consumer.Messages(jetstream.PullMaxBytes(bufferBytes))
 	}
-	if refused := s.conn.LastError(); err != nil && errors.Is(refused, nats.ErrPermissionViolation) {
-		return refused // The server reports this to the connection, while the request only times out.
-	} else if err != nil {
-		return err
+	if err != nil {
+		return s.orPermissionError(err)
 	}
 	return s.beginRound(ctx)
 }
@@ -118,7 +117,7 @@ func (s *snapshot) lastSequence(ctx context.Context) (uint64, error) {
 }
 
 // page returns the next message's record, and at the end the deletions that were missed.
-func (s *snapshot) page(ctx context.Context) (records []remote.Record, more bool, err error) {
+func (s *snapshot) page(ctx context.Context) (records []storage.Write, more bool, err error) {
 	if s.messages == nil {
 		return nil, true, s.start(ctx)
 	}
@@ -133,7 +132,7 @@ func (s *snapshot) page(ctx context.Context) (records []remote.Record, more bool
 	}
 	for subject, sequence := range s.copied {
 		if sequence <= s.list.LastSeq && s.list.Subjects[subject] == 0 {
-			records = append(records, remote.Record{Key: s.key(subject)})
+			records = append(records, storage.Write{Key: s.key(subject)})
 		}
 	}
 	return records, false, nil
@@ -150,7 +149,7 @@ func (s *snapshot) listSubjects(ctx context.Context) error {
 }
 
 // receive waits for one message, or until it is certain that there is none.
-func (s *snapshot) receive(ctx context.Context) (records []remote.Record, caughtUp bool, err error) {
+func (s *snapshot) receive(ctx context.Context) (records []storage.Write, caughtUp bool, err error) {
 	m, err := s.messages.Next(jetstream.NextMaxWait(quietTime))
 	for errors.Is(err, nats.ErrTimeout) {
 		if last, err := s.lastSequence(ctx); err != nil || last <= s.position.last {
@@ -168,10 +167,10 @@ func (s *snapshot) receive(ctx context.Context) (records []remote.Record, caught
 	s.position.advance(metadata.Sequence.Stream, m.Subject() == s.fence, m.Headers())
 	if _, had := s.copied[m.Subject()]; len(m.Data()) > 0 {
 		s.copied[m.Subject()] = s.position.last
-		records = []remote.Record{{Key: s.key(m.Subject()), Value: m.Data()}}
+		records = []storage.Write{{Key: s.key(m.Subject()), Value: m.Data()}}
 	} else if had {
 		delete(s.copied, m.Subject())
-		records = []remote.Record{{Key: s.key(m.Subject())}}
+		records = []storage.Write{{Key: s.key(m.Subject())}}
 	}
 	return records, s.position.consistent() && s.position.last >= s.target, nil
 }

@@ -36,7 +36,7 @@ func (c *Client) openStream(ctx context.Context, s settings) error {
 		return err
 	}
 	if !s.syncUnchecked {
-		if err := syncing.cover(info); err != nil {
+		if err := syncing.checkMajority(info); err != nil {
 			return err
 		}
 	}

@@ -91,9 +91,9 @@ func (c *Client) askMonitors(ctx context.Context, s settings) (syncingServers, e
 	return found, nil
 }
 
-// cover requires that most of a stream's servers sync. Any write has then been synced
+// checkMajority requires that most of a stream's servers sync. Any write has then been synced
 // by one that acknowledged it, and the store still opens while a server is down.
-func (s syncingServers) cover(stream *jetstream.StreamInfo) error {
+func (s syncingServers) checkMajority(stream *jetstream.StreamInfo) error {
 	confirmed := 0
 	if stream.Cluster != nil {
 		if s.names[stream.Cluster.Leader] {

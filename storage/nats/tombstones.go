@@ -30,16 +30,6 @@ func replacement(subject string, value []byte) *nats.Msg {
 	return &nats.Msg{Subject: subject, Data: value, Header: nats.Header{jetstream.MsgRollup: {jetstream.MsgRollupSubject}}}
 }
 
-// tombstones returns the commit's deletions, given its last sequence number.
-func (c *commit) tombstones(last uint64) (tombstones []message) {
-	for i, w := range c.Writes {
-		if w.Value == nil {
-			tombstones = append(tombstones, message{Subject: c.subject(w.Key), Sequence: last - uint64(len(c.Writes)-1-i)})
-		}
-	}
-	return tombstones
-}
-
 // expiryDelay is how long tombstones are gathered before they are replaced. A batch costs
 // the server several syncs, so one after every commit would nearly double its work.
 const expiryDelay = 250 * time.Millisecond
@@ -54,19 +44,15 @@ type expirer struct {
 	timer   *time.Timer       // nil if nothing is pending
 }
 
-func (e *expirer) add(tombstones ...message) {
-	if len(tombstones) == 0 {
-		return
-	}
+// add notes the tombstone that a subject has at a sequence number.
+func (e *expirer) add(subject string, sequence uint64) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.timer == nil {
 		e.pending = map[string]uint64{}
 		e.timer = time.AfterFunc(expiryDelay, e.flush)
 	}
-	for _, t := range tombstones {
-		e.pending[t.Subject] = max(e.pending[t.Subject], t.Sequence)
-	}
+	e.pending[subject] = max(e.pending[subject], sequence)
 }
 
 // forget drops the tombstones that these messages are about to replace. The server would

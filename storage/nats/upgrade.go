@@ -50,6 +50,7 @@ func upgraded(config jetstream.StreamConfig) jetstream.StreamConfig {
 	return config
 }
 
+// An upgrade brings one stream to the present layout.
 type upgrade struct {
 	*Client
 	js      jetstream.JetStream
@@ -57,6 +58,8 @@ type upgrade struct {
 	timeout time.Duration // for each request, since the whole takes as long as the stream is large
 }
 
+// run also refuses a stream that has been purged. A read-only client changes nothing, and
+// reads a stream of the first release where it is.
 func (u *upgrade) run(ctx context.Context) error {
 	info := u.stream.CachedInfo()
 	layout, err := u.read(ctx, query{Last: layoutSubject(info.Config.Name)})
@@ -67,7 +70,7 @@ func (u *upgrade) run(ctx context.Context) error {
 		return fmt.Errorf("%w: stream %s has lost all its messages; restore a backup, or delete the stream to start a new store",
 			storage.ErrEmptied, info.Config.Name)
 	case !u.handles.ReadOnly:
-		if err := u.finish(ctx, info); err != nil {
+		if err := u.finish(ctx, info.Config); err != nil {
 			return fmt.Errorf("prepare stream %s: %w", info.Config.Name, err)
 		}
 	case hasOldSubjects(info.Config):
@@ -78,26 +81,25 @@ func (u *upgrade) run(ctx context.Context) error {
 	return nil
 }
 
-func (u *upgrade) finish(ctx context.Context, info *jetstream.StreamInfo) error {
-	name := info.Config.Name
-	if hasOldSubjects(info.Config) {
+func (u *upgrade) finish(ctx context.Context, config jetstream.StreamConfig) error {
+	if hasOldSubjects(config) {
 		err := u.call(ctx, func(ctx context.Context) error {
-			_, err := u.js.UpdateStream(ctx, upgraded(info.Config))
+			_, err := u.js.UpdateStream(ctx, upgraded(config))
 			return err
 		})
 		if err != nil {
 			return err
 		}
 	}
-	last, err := u.read(ctx, query{Last: oldRecordRoot(name) + ">"})
+	last, err := u.read(ctx, query{Last: oldRecordRoot(config.Name) + ">"})
 	if err == nil && last.Sequence != 0 {
-		err = u.moveRecords(ctx, name)
+		err = u.moveRecords(ctx, config.Name)
 	}
 	if err != nil {
 		return err
 	}
 	return u.call(ctx, func(ctx context.Context) error {
-		_, err := u.request(ctx, replacement(layoutSubject(name), []byte("2")))
+		_, err := u.request(ctx, replacement(layoutSubject(config.Name), []byte("2")))
 		return err
 	})
 }

@@ -6,11 +6,13 @@ import (
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/localfile"
 )
 
 var (
 	errForeign  = errors.New("the file is another program's SQLite database; choose another path")
-	errDamaged  = errors.New(`the file is damaged or truncated (restore a backup, or run "tinyeventqueues check --repair")`)
+	errDamaged  = localfile.ErrDamaged
 	errReadOnly = errors.New("the file or its folder is read-only")
 )
 

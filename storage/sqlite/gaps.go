@@ -13,20 +13,12 @@ import (
 // On a file of 128 MiB it also took 260 MiB of memory and 128 MiB of log. So the gaps are
 // overwritten in place, through the virtual table sqlite_dbpage, a few pages in each
 // transaction. That takes a quarter of the CPU, and memory that does not grow with the file.
-//
-// The layout is that of https://sqlite.org/fileformat.html, "B-tree Pages".
 const (
-	tableLeafPage   = 0x0d // a page's first byte
-	leafHeaderBytes = 8
-	cellCountAt     = 3
-	contentStartAt  = 5
-
 	// Pages that are not in a b-tree start with a page number. In a file of this many
-	// pages (832 GiB) its first byte could be taken for tableLeafPage.
-	maxGapsPages = tableLeafPage << 24
+	// pages (832 GiB) its first byte could be taken for tableLeaf.
+	maxGapsPages = tableLeaf << 24
 
-	firstTablePage = 2 // Page 1 holds the schema.
-	pagesPerStep   = 1024
+	pagesPerStep = 1024
 )
 
 // clearGaps overwrites the gaps of some pages, starting at from. It returns the
@@ -61,7 +53,7 @@ func (t *table) clearGaps(from int64) (next int64, err error) {
 // gapOf returns the part of a page that is its gap. That is nil unless the page
 // holds a table's rows, and its header agrees with its cell pointers.
 func gapOf(page []byte) []byte {
-	if len(page) != pageBytes || page[0] != tableLeafPage {
+	if len(page) != pageBytes || page[0] != tableLeaf {
 		return nil
 	}
 	number := func(at int) int { return int(binary.BigEndian.Uint16(page[at:])) }

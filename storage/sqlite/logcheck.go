@@ -2,10 +2,11 @@ package sqlite
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/binary"
 	"fmt"
 	"io"
+	"iter"
+	"math"
 	"os"
 	"path/filepath"
 )
@@ -46,34 +47,62 @@ func findLogDamage(path string) logDamage {
 		return logDamage{}
 	}
 	defer file.Close()
-	log := bufio.NewReaderSize(file, 16*frameBytes)
-	header, frame := make([]byte, logHeaderBytes), make([]byte, frameBytes)
-	if _, err := io.ReadFull(log, header); err != nil {
-		return logDamage{}
-	}
-	var (
-		salt        = header[16:24]
-		previous    = storedChecksum(header[24:])
-		bad         = checksum{}.add(header[:24]) != previous
-		badAt       int64
-		afterCommit bool
-	)
-	for at := int64(logHeaderBytes); ; at += frameBytes {
-		if _, err := io.ReadFull(log, frame); err != nil {
-			return logDamage{}
-		}
-		if bad && at == logHeaderBytes {
-			salt = bytes.Clone(frame[8:16]) // The header's own may be what is damaged.
-		}
-		stored := storedChecksum(frame[16:])
-		valid := bytes.Equal(frame[8:16], salt) && previous.add(frame[:8]).add(frame[frameHeaderBytes:]) == stored
+	var damage logDamage
+	var found, afterCommit bool
+	for f := range readFrames(file) {
+		valid := f.saltMatches && f.checksumMatches
 		switch {
-		case bad && valid && afterCommit:
-			return logDamage{string(salt), badAt}
-		case !bad && !valid:
-			bad, badAt = true, at
+		case found && valid && afterCommit:
+			return damage
+		case !found && f.headerDamaged:
+			found, damage = true, logDamage{f.salt, 0}
+		case !found && !valid:
+			found, damage = true, logDamage{f.salt, f.offset}
 		}
-		previous, afterCommit = stored, binary.BigEndian.Uint32(frame[4:]) != 0
+		afterCommit = f.endsCommit()
+	}
+	return logDamage{}
+}
+
+// A frame describes one page in a log.
+type frame struct {
+	offset    int64
+	page      uint32
+	filePages uint32 // the file's size after the commit, in a commit's last frame
+
+	saltMatches     bool // it is not left over from before the log started again
+	checksumMatches bool // given the checksum that the frame before it has stored
+
+	salt          string // of the log
+	headerDamaged bool   // of the log
+}
+
+func (f frame) endsCommit() bool { return f.filePages != 0 }
+
+// readFrames visits every whole frame of a log, however damaged.
+func readFrames(file io.ReaderAt) iter.Seq[frame] {
+	return func(yield func(frame) bool) {
+		log := bufio.NewReaderSize(io.NewSectionReader(file, 0, math.MaxInt64), 16*frameBytes)
+		header, data := make([]byte, logHeaderBytes), make([]byte, frameBytes)
+		_, _ = io.ReadFull(log, header) // A log that is shorter has no frames.
+		previous := storedChecksum(header[24:])
+		f := frame{salt: string(header[16:24]), headerDamaged: checksum{}.add(header[:24]) != previous}
+		for f.offset = logHeaderBytes; ; f.offset += frameBytes {
+			if _, err := io.ReadFull(log, data); err != nil {
+				return
+			}
+			if f.headerDamaged && f.offset == logHeaderBytes {
+				f.salt = string(data[8:16]) // The header's own may be what is damaged.
+			}
+			stored := storedChecksum(data[16:])
+			f.page, f.filePages = binary.BigEndian.Uint32(data), binary.BigEndian.Uint32(data[4:])
+			f.saltMatches = string(data[8:16]) == f.salt
+			f.checksumMatches = previous.add(data[:8]).add(data[frameHeaderBytes:]) == stored
+			previous = stored
+			if !yield(f) {
+				return
+			}
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"iter"
+	"maps"
 	"os"
 	"slices"
 
@@ -22,9 +23,16 @@ import (
 //
 // The layout is that of https://sqlite.org/fileformat.html, "B-tree Pages".
 const (
+	firstTablePage = 2 // Page 1 holds the schema.
+
+	// A page's header starts with its kind.
 	indexBranch = 0x02
 	indexLeaf   = 0x0a
 	tableLeaf   = 0x0d
+
+	cellCountAt     = 3
+	contentStartAt  = 5
+	leafHeaderBytes = 8
 
 	maxInPage  = pageBytes - 35             // of a row's bytes; the rest goes to overflow pages
 	minInPage  = (pageBytes-12)*32/255 - 23 // what a long row keeps in its own page at least
@@ -67,32 +75,19 @@ func (p *pages) close() {
 // frame if a later commit is intact, and leaves the records' own checksums to find the damage.
 // With lastIsComplete, it does not take a wrong checksum in the last commit for a torn write.
 func (p *pages) readLog(lastIsComplete bool) {
-	header, frame := make([]byte, logHeaderBytes), make([]byte, frameBytes)
-	_, _ = p.log.ReadAt(header, 0) // A log that is shorter has no frames.
-	salt, previous := header[16:24], storedChecksum(header[24:])
-	headerIntact := checksum{}.add(header[:24]) == previous
-	waiting, torn := map[uint32]int64{}, false // since the last commit; torn covers only the last
-	for at := int64(logHeaderBytes); ; at += frameBytes {
-		if _, err := p.log.ReadAt(frame, at); err != nil {
-			return
-		}
-		if !headerIntact && at == logHeaderBytes {
-			salt = bytes.Clone(frame[8:16])
-		}
-		stored := storedChecksum(frame[16:])
-		intact := lastIsComplete || previous.add(frame[:8]).add(frame[frameHeaderBytes:]) == stored
-		torn = torn || !intact || !bytes.Equal(frame[8:16], salt)
-		previous = stored
-		waiting[binary.BigEndian.Uint32(frame)] = at + frameHeaderBytes
-		size := binary.BigEndian.Uint32(frame[4:])
-		if size != 0 && !torn {
-			for number, offset := range waiting {
-				p.logged[number] = offset
+	waiting := map[uint32]int64{} // the pages since the last commit that was taken
+	torn := false                 // a frame of the present commit is bad
+	for f := range readFrames(p.log) {
+		torn = torn || !f.saltMatches || !f.checksumMatches && !lastIsComplete
+		waiting[f.page] = f.offset + frameHeaderBytes
+		if f.endsCommit() {
+			if !torn {
+				maps.Copy(p.logged, waiting)
+				clear(waiting)
+				p.count = f.filePages
 			}
-			clear(waiting)
-			p.count = size
+			torn = false
 		}
-		torn = torn && size == 0
 	}
 }
 
@@ -107,20 +102,20 @@ func (p *pages) read(number uint32) []byte {
 	return page
 }
 
-// cells visits the cells that can be read on all pages of the given kinds. The first
-// page holds only the schema.
+// cells visits the cells that can be read on all pages of the given kinds.
 func (p *pages) cells(ctx context.Context, kinds ...byte) iter.Seq[cell] {
 	return func(yield func(cell) bool) {
-		for number := uint32(2); number <= p.count && ctx.Err() == nil; number++ {
+		for number := uint32(firstTablePage); number <= p.count && ctx.Err() == nil; number++ {
 			page := p.read(number)
 			if !slices.Contains(kinds, page[0]) {
 				continue
 			}
-			pointers, skip := page[8:], 0
+			skip := 0
 			if page[0] == indexBranch {
-				pointers, skip = page[12:], 4 // Its header and its cells each have a child's number.
+				skip = 4 // Its header and its cells each have a child's number.
 			}
-			for i := range min(int(binary.BigEndian.Uint16(page[3:])), len(pointers)/2) {
+			pointers := page[leafHeaderBytes+skip:]
+			for i := range min(int(binary.BigEndian.Uint16(page[cellCountAt:])), len(pointers)/2) {
 				at := int(binary.BigEndian.Uint16(pointers[2*i:])) + skip
 				if c, ok := p.cell(page[min(at, pageBytes):], page[0] == tableLeaf); ok && !yield(c) {
 					return
@@ -134,7 +129,7 @@ func (p *pages) cells(ctx context.Context, kinds ...byte) iter.Seq[cell] {
 func (p *pages) search(ctx context.Context, namespace string, wanted map[uint64]rowName) iter.Seq[cell] {
 	const maxBeforeName = 24 // a row's size and id, and the types of its columns
 	return func(yield func(cell) bool) {
-		for number := uint32(2); number <= p.count && len(wanted) > 0 && ctx.Err() == nil; number++ {
+		for number := uint32(firstTablePage); number <= p.count && len(wanted) > 0 && ctx.Err() == nil; number++ {
 			page := p.read(number)
 			for at := range page {
 				start := page[at:min(at+maxBeforeName+check.MaxKeyBytes+len(namespace), pageBytes)]

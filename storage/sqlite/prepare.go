@@ -81,21 +81,12 @@ func (t *table) close() error {
 // and new. It comes before the real connection, which would replay or delete the
 // file's journals.
 func inspect(path string) error {
-	// These are read before the size, so that a store which another process is just creating
-	// does not look emptied.
-	logged, used := hasLog(path), markersOf(path).Exist()
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return err
-	case !info.Mode().IsRegular():
-		return errors.New("the path is a folder or a device, not a file")
-	case info.Size() == 0 && logged:
+	logged := hasLog(path) // before the size, since another process may be creating the store
+	size, err := localfile.Size(path, markersOf(path))
+	if logged && (errors.Is(err, storage.ErrNoStore) || errors.Is(err, storage.ErrEmptied)) {
 		return fmt.Errorf("%w: it is empty, yet %s-wal holds commits; restore the file or remove both", errDamaged, filepath.Base(path))
-	case info.Size() == 0 && used:
-		return localfile.ErrEmptied
-	case info.Size() == 0:
-		return storage.ErrNoStore
+	} else if err != nil {
+		return err
 	}
 	// While a checkpoint is unfinished the header counts pages that are only in
 	// the log. With writable_schema, SQLite reads such a header all the same.
@@ -108,11 +99,11 @@ func inspect(path string) error {
 	switch {
 	case err != nil:
 		return err
-	case info.Size() < minPageBytes:
+	case size < minPageBytes:
 		return errors.New("the file is not a SQLite database, or it is truncated")
 	case id != applicationID:
 		return errForeign
-	case info.Size()%pageBytes != 0 && !logged:
+	case size%pageBytes != 0 && !logged:
 		return errDamaged
 	}
 	return checkLog(path)

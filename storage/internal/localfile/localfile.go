@@ -74,5 +74,27 @@ func (m Markers) Clear() {
 	}
 }
 
-// ErrEmptied is the error for a file that has no bytes, and whose [Markers] exist.
-var ErrEmptied = fmt.Errorf("%w: the file was truncated to no bytes; restore a backup, or remove the file to start a new store", storage.ErrEmptied)
+// ErrDamaged is the error for a store's file that cannot be used as it is.
+var ErrDamaged = errors.New(`the file is damaged or truncated (restore a backup, or run "tinyeventqueues check --repair")`)
+
+// Size returns the size of a store's file. It fails with [storage.ErrNoStore] if the file
+// is missing or has never been a store, and with [storage.ErrEmptied] if it was one.
+func Size(path string, markers Markers) (int64, error) {
+	// The markers are read before the size, so that a store which another process is just
+	// creating does not look emptied.
+	used := markers.Exist()
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return 0, storage.ErrNoStore
+	case err != nil:
+		return 0, err
+	case !info.Mode().IsRegular():
+		return 0, errors.New("the path is a folder or a device, not a file")
+	case info.Size() == 0 && used:
+		return 0, fmt.Errorf("%w: the file was truncated to no bytes; restore a backup, or remove the file to start a new store", storage.ErrEmptied)
+	case info.Size() == 0:
+		return 0, storage.ErrNoStore
+	}
+	return info.Size(), nil
+}

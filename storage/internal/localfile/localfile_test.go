@@ -1,11 +1,13 @@
 package localfile_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
 	"testing"
 
+	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/localfile"
 )
 
@@ -42,5 +44,27 @@ func TestMarkers(t *testing.T) {
 			t.Error("there is no marker after Set")
 		}
 		both.Clear()
+	}
+}
+
+func TestSize(t *testing.T) {
+	dir := t.TempDir()
+	empty, full, markers := filepath.Join(dir, "empty"), filepath.Join(dir, "full"), localfile.Markers{filepath.Join(dir, "used")}
+	if err := errors.Join(os.WriteFile(empty, nil, 0o600), os.WriteFile(full, []byte("abc"), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	for _, whenEmpty := range []error{storage.ErrNoStore, storage.ErrEmptied} {
+		for path, want := range map[string]error{empty: whenEmpty, filepath.Join(dir, "missing"): storage.ErrNoStore} {
+			if _, err := localfile.Size(path, markers); !errors.Is(err, want) {
+				t.Errorf("Size(%s) = %v, want %v", path, err, want)
+			}
+		}
+		markers.Set()
+	}
+	if size, err := localfile.Size(full, markers); size != 3 || err != nil {
+		t.Errorf("Size = %d, %v", size, err)
+	}
+	if _, err := localfile.Size(dir, markers); err == nil || errors.Is(err, storage.ErrNoStore) {
+		t.Errorf("Size of a folder = %v", err)
 	}
 }

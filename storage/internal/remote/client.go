@@ -1,6 +1,6 @@
-// Package remote is the part of a backend on a server that does not depend on
-// the server: many handles on one connection, the port's checks, a time limit on
-// each call, and the fan-out of notices.
+// Package remote has what the MongoDB and NATS backends share: many handles on one
+// connection, the checks of a call's arguments, a time limit on each call, and passing
+// each notice on to the handles of its namespace.
 package remote
 
 import (

@@ -25,14 +25,9 @@ type Driver interface {
 	Notify(ctx context.Context, sender string) error
 }
 
-// A Pager returns the next records of a scan, and whether to call it again.
-type Pager func(ctx context.Context) (records []Record, more bool, err error)
-
-// A Record is a key with its value.
-type Record struct {
-	Key   string
-	Value []byte
-}
+// A Pager returns the next records of a scan, and whether to call it again. In a
+// snapshot, a record with no value has been deleted.
+type Pager func(ctx context.Context) (records []storage.Write, more bool, err error)
 
 // A Handle is a [storage.Store], a [storage.Notifier] and a [storage.Snapshotter] on
 // top of a [Driver].
@@ -82,7 +77,7 @@ func (h *Handle) Snapshot(ctx context.Context, fence string, visit func(key stri
 
 func (h *Handle) visitPages(ctx context.Context, next Pager, visit func(key string, value []byte) error) error {
 	for more := true; more; {
-		var records []Record
+		var records []storage.Write
 		if err := h.call(ctx, "scan", func(ctx context.Context) (err error) {
 			records, more, err = next(ctx)
 			return err

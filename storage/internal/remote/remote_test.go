@@ -26,9 +26,9 @@ func (l local) Notify(_ context.Context, sender string) error {
 }
 
 func (l local) Scan(prefix string) Pager {
-	return func(ctx context.Context) (records []Record, more bool, err error) {
+	return func(ctx context.Context) (records []storage.Write, more bool, err error) {
 		err = l.Store.Scan(ctx, prefix, func(key string, value []byte) error {
-			records = append(records, Record{key, value})
+			records = append(records, storage.Write{Key: key, Value: value})
 			return nil
 		})
 		return records, false, err
@@ -36,9 +36,9 @@ func (l local) Scan(prefix string) Pager {
 }
 
 func (l local) Snapshot(fence string) (Pager, func()) {
-	return func(ctx context.Context) (records []Record, more bool, err error) {
+	return func(ctx context.Context) (records []storage.Write, more bool, err error) {
 		err = l.Store.(storage.Snapshotter).Snapshot(ctx, fence, func(key string, value []byte) error {
-			records = append(records, Record{key, value})
+			records = append(records, storage.Write{Key: key, Value: value})
 			return nil
 		})
 		return records, false, err

@@ -13,59 +13,47 @@ import (
 
 // bbolt never changes a page in place, so each commit leaves old values in pages
 // that are now free. This file overwrites those pages with zeros at three times: after a
-// handle's first commit, in case a crash has left any; eraseDelay after a later commit;
+// handle's first commit, in case a crash has left any; scrubDelay after a later commit;
 // and on Close.
 //
 // bbolt.Compact would drop them too, but it copies every record to a second file, which
 // needs as much space again while commits wait. On 128 MiB with little free space, it
 // took ten times the CPU.
-const eraseDelay = 10 * time.Minute
+const scrubDelay = 10 * time.Minute
 
-// An eraseSchedule has a timer only while free pages may hold old values, so an idle
-// store never wakes.
-type eraseSchedule struct {
-	timer   *time.Timer
-	started bool // the handle has made its first commit
-}
-
-// scheduleErase notes a commit. The caller holds the mutex.
-func (s *Store) scheduleErase() {
-	if !s.erase.started {
-		s.erase.started = true
-		s.eraseNow()
+// scheduleScrub notes a commit. The caller holds the mutex.
+func (s *Store) scheduleScrub() {
+	if !s.committed {
+		s.committed = true
+		_ = s.db.zeroFreePages() // If it fails, the timer tries again.
 	}
-	if s.erase.timer == nil {
-		s.eraseLater()
+	if s.scrubTimer == nil {
+		s.scrubTimer = time.AfterFunc(scrubDelay, s.scrubOnTimer)
 	}
 }
 
-func (s *Store) eraseLater() {
-	s.erase.timer = time.AfterFunc(eraseDelay, func() {
-		_ = s.locked(context.Background(), func() error { // It fails only after Close.
-			s.eraseNow()
-			return nil
-		})
+// scrubOnTimer has nobody to report to, so after a failure it tries again later.
+func (s *Store) scrubOnTimer() {
+	_ = s.locked(context.Background(), func() error {
+		s.scrubTimer = nil
+		err := s.db.zeroFreePages()
+		if err != nil {
+			s.scheduleScrub()
+		}
+		return err
 	})
-}
-
-// eraseNow has nobody to report to, so after a failure it tries again later.
-func (s *Store) eraseNow() {
-	s.erase.timer = nil
-	if s.db.eraseFreePages() != nil {
-		s.eraseLater()
-	}
 }
 
 // Scrub implements [storage.Scrubber].
 func (s *Store) Scrub(ctx context.Context) error {
 	if s.readOnly {
-		return s.failed("scrub", storage.ErrReadOnly)
+		return failed("scrub", s.path, storage.ErrReadOnly)
 	}
-	return s.locked(ctx, func() error { return s.failed("scrub", s.db.eraseFreePages()) })
+	return s.locked(ctx, func() error { return failed("scrub", s.path, s.db.zeroFreePages()) })
 }
 
-// eraseFreePages takes time in proportion to the file's free space.
-func (db *database) eraseFreePages() error {
+// zeroFreePages takes time in proportion to the file's free space.
+func (db *database) zeroFreePages() error {
 	// bbolt falls back on the previous commit if the latest meta page is damaged, so that
 	// commit's pages must not be zeroed. After an empty commit, the previous one shares all
 	// its pages with the latest but for its list of free pages, which is spared below.
@@ -75,22 +63,21 @@ func (db *database) eraseFreePages() error {
 		if err != nil {
 			return err
 		}
-		t := newTree(db, tx)
-		free, valid := t.freePages(tx.ID())
+		p := newPages(db, tx)
+		free, valid := p.freePages(tx.ID())
 		if !valid {
 			return errDamaged
 		}
 		// A commit that failed or crashed may have written past the last page in use.
-		for id := uint64(len(t.used)); (id+1)*t.pageBytes <= uint64(info.Size()); id++ {
+		for id := uint64(len(p.used)); (id+1)*p.pageBytes <= uint64(info.Size()); id++ {
 			free = append(free, id)
 		}
 		if previousIsCurrent {
-			previous := newTree(db, tx)
-			if list, valid := previous.openFreelist(tx.ID() - 1); valid {
-				free = slices.DeleteFunc(free, func(id uint64) bool { return list.holds(id * t.pageBytes) })
+			if list, valid := newPages(db, tx).openFreelist(tx.ID() - 1); valid {
+				free = slices.DeleteFunc(free, func(id uint64) bool { return list.holds(id * p.pageBytes) })
 			}
 		}
-		return db.zero(free, int64(t.pageBytes))
+		return db.zero(free, int64(p.pageBytes))
 	})
 }
 
