@@ -18,36 +18,36 @@ func openSignalFile(path string) (*signalFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &signalFile{file: file}
-	t.changed()
-	return t, nil
+	f := &signalFile{file: file}
+	f.changed()
+	return f, nil
 }
 
 // existingSignalFile is openSignalFile for a read-only handle. It need not create a missing
 // file, since any handle that listens would have done so.
 func existingSignalFile(path string) *signalFile {
 	file, _ := os.OpenFile(path, os.O_RDWR, 0)
-	t := &signalFile{file: file}
-	t.changed()
-	return t
+	f := &signalFile{file: file}
+	f.changed()
+	return f
 }
 
-func (t *signalFile) close() error {
-	if t.file == nil {
+func (f *signalFile) close() error {
+	if f.file == nil {
 		return nil
 	}
-	return t.file.Close()
+	return f.file.Close()
 }
 
-func (t *signalFile) change() error {
-	_, err := t.file.WriteAt(binary.BigEndian.AppendUint64(nil, rand.Uint64()), 0)
+func (f *signalFile) change() error {
+	_, err := f.file.WriteAt(binary.BigEndian.AppendUint64(nil, rand.Uint64()), 0)
 	return err
 }
 
 // changed reports a change since it was last called, whoever made it. A file that
 // is still empty or cannot be read has not changed.
-func (t *signalFile) changed() bool {
-	before := t.seen
-	_, _ = t.file.ReadAt(t.seen[:], 0)
-	return t.seen != before
+func (f *signalFile) changed() bool {
+	before := f.seen
+	_, _ = f.file.ReadAt(f.seen[:], 0)
+	return f.seen != before
 }

@@ -26,52 +26,52 @@ func New(prefix string) *Pool {
 }
 
 // Key returns the storage key of a slot.
-func (s *Pool) Key(slot Slot) string {
-	return s.prefix + strconv.FormatUint(uint64(slot), 10)
+func (p *Pool) Key(slot Slot) string {
+	return p.prefix + strconv.FormatUint(uint64(slot), 10)
 }
 
 // Slot is the inverse of Key.
-func (s *Pool) Slot(key string) (Slot, bool) {
-	n, err := strconv.ParseUint(strings.TrimPrefix(key, s.prefix), 10, 32)
-	return Slot(n), err == nil && s.Key(Slot(n)) == key
+func (p *Pool) Slot(key string) (Slot, bool) {
+	n, err := strconv.ParseUint(strings.TrimPrefix(key, p.prefix), 10, 32)
+	return Slot(n), err == nil && p.Key(Slot(n)) == key
 }
 
 // Found notes, during a load, that slot holds a record.
-func (s *Pool) Found(slot Slot) { s.found[slot] = true }
+func (p *Pool) Found(slot Slot) { p.found[slot] = true }
 
 // Take returns a slot to write to. It prefers a stale one, since overwriting
 // that saves deleting it.
-func (s *Pool) Take() Slot {
-	if slot, ok := pop(&s.stale); ok {
+func (p *Pool) Take() Slot {
+	if slot, ok := pop(&p.stale); ok {
 		return slot
 	}
-	if slot, ok := pop(&s.free); ok {
+	if slot, ok := pop(&p.free); ok {
 		return slot
 	}
-	for s.found[s.next] {
-		delete(s.found, s.next)
-		s.next++
+	for p.found[p.next] {
+		delete(p.found, p.next)
+		p.next++
 	}
-	s.next++
-	return s.next - 1
+	p.next++
+	return p.next - 1
 }
 
 // Retire notes that the record in slot is no longer needed.
-func (s *Pool) Retire(slot Slot) { s.stale = append(s.stale, slot) }
+func (p *Pool) Retire(slot Slot) { p.stale = append(p.stale, slot) }
 
 // Stale counts the retired records that are still stored.
-func (s *Pool) Stale() int { return len(s.stale) }
+func (p *Pool) Stale() int { return len(p.stale) }
 
 // Sweep frees up to limit retired slots, and calls erase for each. It must be
 // the last use of the pool in a commit, which may write a key only once.
-func (s *Pool) Sweep(limit int, erase func(Slot)) {
+func (p *Pool) Sweep(limit int, erase func(Slot)) {
 	for ; limit > 0; limit-- {
-		slot, ok := pop(&s.stale)
+		slot, ok := pop(&p.stale)
 		if !ok {
 			return
 		}
 		erase(slot)
-		s.free = append(s.free, slot)
+		p.free = append(p.free, slot)
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 
 const (
 	keysPrefix     = "keys/"
-	outcomesPrefix = "fates/"
+	outcomesPrefix = "fates/" // as format 1 named them
 	entryBytes     = 23
 )
 

@@ -38,6 +38,7 @@ var endings = [...]ending{
 	{event.Dropped, event.ReasonDuplicate}, // imported, with nothing known of how it ended
 }
 
+// lost is the position of the first ending.
 const lost = 0
 
 // An Outcome is all that is remembered of an event, but for its identity.
@@ -65,6 +66,23 @@ func (o *Outcome) setEnding(position uint8) {
 	if e.disposition == event.Digest {
 		o.Reason = event.ReasonTurn
 	}
+}
+
+// Storable returns the nearest thing that a ledger can hold to an outcome from
+// another queue. If there is nothing near, all that is kept is that the event has
+// been seen before.
+func (o Outcome) Storable() Outcome {
+	switch o.Disposition {
+	case event.Delivered, event.Digest:
+		o.Reason = event.ReasonTurn
+	case event.Context:
+		o.Reason = event.ReasonUnaddressed
+	default:
+		if slices.Index(endings[:], ending{o.Disposition, o.Reason}) <= lost {
+			o.Disposition, o.Reason = event.Dropped, event.ReasonDuplicate
+		}
+	}
+	return o
 }
 
 // Fields implements [record.Value]. The ending is in the entry.

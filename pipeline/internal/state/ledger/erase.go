@@ -38,7 +38,7 @@ func (l *Ledger) EraseTurnIDs(start uint64, unwanted func(turnID string) bool) (
 	if changed && b.stored {
 		l.rewritten[number], l.lastRead = outcomes, outcomesRecord{}
 		for i := range outcomes {
-			l.pending += 80 + len(outcomes[i].TurnID)
+			l.pending += outcomeBytes + len(outcomes[i].TurnID)
 		}
 	}
 	return next, false, err

@@ -21,8 +21,7 @@ import (
 const (
 	blockEntries = 256
 	sweepLimit   = 64 // blocks deleted in one commit
-	// ExpireLimit is the most outcomes that one call of Expire forgets.
-	ExpireLimit = sweepLimit * blockEntries
+	outcomeBytes = 80 // about what an outcome takes to store, without its turn's id
 	// maxRemembered keeps the numbers apart in their low 32 bits, which are all
 	// that the index holds.
 	maxRemembered = 1 << 31
@@ -87,6 +86,7 @@ func (l *Ledger) Tables() (open, sources table.Table) { return l.open, l.sources
 // widen returns the number of a remembered outcome, given the low 32 bits that the index holds.
 func (l *Ledger) widen(low uint32) uint64 { return l.marks.Keys + uint64(low-uint32(l.marks.Keys)) }
 
+// block returns the block of a remembered outcome, given that outcome's number.
 func (l *Ledger) block(number uint64) *block {
 	return l.blocks[number/blockEntries-l.marks.Keys/blockEntries]
 }
@@ -105,7 +105,7 @@ func (l *Ledger) Add(key keyindex.Key, source uint16, outcome Outcome, now int64
 	l.marks.Next++
 	l.index.Put(key, uint32(number))
 	l.count(source, e.ending, 1)
-	l.pending += 80
+	l.pending += outcomeBytes
 	if len(b.outcomes) == 1 || b.outcomes[len(b.outcomes)-2].TurnID != outcome.TurnID {
 		l.pending += len(outcome.TurnID)
 	}
@@ -154,51 +154,6 @@ func (l *Ledger) Outcome(key keyindex.Key) (*Outcome, error) {
 	outcome := outcomes[number%blockEntries]
 	outcome.setEnding(l.entry(number).ending)
 	return &outcome, nil
-}
-
-// Retention says how long outcomes and keys are kept, and how many at most.
-type Retention struct {
-	OutcomeMS, KeyMS int64
-	Limit            uint64
-}
-
-// Expire forgets what is too old or too many, as far as one commit allows. It
-// counts the outcomes that went, and reports whether anything did.
-func (l *Ledger) Expire(r Retention, now int64) (outcomes uint64, changed bool) {
-	m, before := l.marks, *l.marks
-	excess := func(number uint64) bool { return m.Next-number > min(r.Limit, maxRemembered) }
-	for ; m.Outcomes < m.Next && m.Outcomes-before.Outcomes < ExpireLimit; m.Outcomes++ {
-		e := l.entry(m.Outcomes)
-		young := now-e.at < r.OutcomeMS
-		if young && e.ending != lost && !excess(m.Outcomes) {
-			break
-		}
-		if young || e.ending == lost {
-			m.Forgotten++
-		}
-		l.count(e.source, e.ending, -1)
-	}
-	for m.Keys < m.Outcomes && m.Keys-before.Keys < ExpireLimit {
-		e := l.entry(m.Keys)
-		if now-e.at < r.KeyMS && e.ending != lost && !excess(m.Keys) {
-			break
-		}
-		l.index.Delete(e.key, uint32(m.Keys))
-		m.Keys++
-		if m.Keys%blockEntries == 0 {
-			if l.blocks[0].stored {
-				l.pool.Retire(l.blocks[0].slot)
-			}
-			l.blocks[0], l.blocks = nil, l.blocks[1:]
-		}
-	}
-	return m.Outcomes - before.Outcomes, *m != before
-}
-
-// Expired counts the outcomes that went at the end of their time, and those that were
-// forgotten early or lost to damage.
-func (l *Ledger) Expired() (expired, forgotten uint64) {
-	return l.marks.Outcomes - l.marks.Forgotten, l.marks.Forgotten + l.lost
 }
 
 // Pending estimates the bytes that Seal would write.

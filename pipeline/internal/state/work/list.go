@@ -1,11 +1,6 @@
 package work
 
-import (
-	"iter"
-	"math"
-
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-)
+import "iter"
 
 // The items of a batch form a list in which each stores only its successor, so
 // joining or cutting batches changes a few rows however long they are.
@@ -49,6 +44,7 @@ func (s *Set) lastEdit(it *Item) *Item {
 	}
 }
 
+// enter makes b an item's batch. The caller links it into the list.
 func (s *Set) enter(b *Batch, it *Item) {
 	it.batch = b.id
 	if !it.Rules.Has(Absorbed) {
@@ -180,42 +176,4 @@ func (s *Set) Cut(b *Batch, n int) *Batch {
 	s.link(front, last, nil)
 	b.events -= front.events
 	return front
-}
-
-// Defer notes on every item of a batch a reason for which it was put off.
-func (s *Set) Defer(b *Batch, reason event.Reason) {
-	s.update(b, func(h *History) { h.Defer(reason) })
-}
-
-// Mark notes a rule on every item of a batch.
-func (s *Set) Mark(b *Batch, rule Rules) {
-	s.update(b, func(h *History) { h.Rules |= rule })
-}
-
-// Classify notes the host's class on every scored item of a batch.
-func (s *Set) Classify(b *Batch, class event.Class) {
-	s.update(b, func(h *History) {
-		if h.Score() >= 0 {
-			h.SetClass(class)
-		}
-	})
-}
-
-func (s *Set) update(b *Batch, change func(*History)) { s.Update(b, math.MaxInt, change) }
-
-// Update applies change to the items of a batch until it has changed limit of
-// them, and reports whether it got to the end.
-func (s *Set) Update(b *Batch, limit int, change func(*History)) (done bool) {
-	for it := range s.Items(b) {
-		if limit == 0 {
-			return false
-		}
-		before := it.History
-		change(&it.History)
-		if it.History != before {
-			s.TouchItem(it)
-			limit--
-		}
-	}
-	return true
 }

@@ -1,13 +1,9 @@
 package work
 
 import (
-	"cmp"
-	"fmt"
 	"iter"
-	"slices"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/keyindex"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
 )
 
@@ -34,47 +30,6 @@ func (s *Set) keyOf(id uint32) keyindex.Key { return s.items.Get(table.ID(id)).K
 // Tables returns the tables of items and of batches.
 func (s *Set) Tables() (items, batches table.Table) { return s.items, s.batches }
 
-// Restore links the loaded rows, and returns the batches by Order. Of two with
-// the same Order, which are the parts of a cut turn, the attempted one is first.
-func (s *Set) Restore() ([]*Batch, error) {
-	s.byKey = keyindex.New(s.items.Len(), s.keyOf)
-	batches := make([]*Batch, 0, s.batches.Len())
-	linked := 0
-	for id, b := range s.batches.All() {
-		b.id = id
-		for next := b.first; next != 0; linked++ {
-			it := s.items.Get(next)
-			if it == nil || it.batch != 0 {
-				return nil, fmt.Errorf("%w: batch %d has a broken list of events", record.ErrDamaged, id)
-			}
-			it.id, b.last, next = next, next, it.next
-			s.enter(b, it)
-			s.countAbsorbed(it, 1)
-			s.index(it)
-		}
-		if b.Empty() || !s.paired(b) {
-			return nil, fmt.Errorf("%w: batch %d has lost its events or its context", record.ErrDamaged, id)
-		}
-		batches = append(batches, b)
-	}
-	if linked != s.items.Len() {
-		return nil, fmt.Errorf("%w: %d events are in no batch", record.ErrDamaged, s.items.Len()-linked)
-	}
-	slices.SortFunc(batches, func(a, b *Batch) int {
-		return cmp.Or(cmp.Compare(a.Order, b.Order), cmp.Compare(b.Flags&Attempted, a.Flags&Attempted))
-	})
-	return batches, nil
-}
-
-// paired reports whether a turn and its context refer to each other.
-func (s *Set) paired(b *Batch) bool {
-	if b.Peek().Context == 0 {
-		return b.Place != Context
-	}
-	other := s.batches.Get(b.extra.Context)
-	return other != nil && other.Peek().Context == b.id && (b.Place == Context) != (other.Place == Context)
-}
-
 // Backlog counts the items that are not settled, and their bytes.
 func (s *Set) Backlog() (events, bytes uint64) { return s.backlog, s.backlogBytes }
 
@@ -93,6 +48,7 @@ func (s *Set) Add(it *Item) {
 	s.index(it)
 }
 
+// index lets an item be found by its key, and counts it in the backlog.
 func (s *Set) index(it *Item) {
 	if !it.Is(Copy) {
 		s.byKey.Put(it.Key, uint32(it.id))
