@@ -2,8 +2,6 @@ package owner
 
 import (
 	"context"
-	"runtime"
-	"slices"
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
@@ -21,9 +19,6 @@ const (
 	// a step that accepted many events, whose callers are likely to call again.
 	busyCalls  = 16
 	gatherTime = 4 * time.Millisecond
-	// With noYieldCalls deliveries in flight, yielding would queue the loop behind
-	// all of their goroutines.
-	noYieldCalls = 64
 )
 
 // A loop is the one goroutine that uses the engine. It never waits for the host.
@@ -41,6 +36,7 @@ type loop struct {
 	lingerUntil time.Time // zero unless there are changes to commit
 	busyUntil   time.Time
 	awaitsCall  bool // the busy step answered a caller, who is likely to call again
+	expected    int  // the requests that the next step waits for, briefly
 	closing     bool
 	abandoned   context.Context // ends when Close waits for the host no longer
 	sweeps      chan struct{}   // asks for a sweep of the inbox
@@ -73,6 +69,7 @@ func (l *loop) run(ctx context.Context) (err error) {
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for {
+		l.awaitCallers(timer)
 		l.collect()
 		wait := l.step(ctx)
 		if l.closing && l.finished(wait) {
@@ -87,14 +84,6 @@ func (l *loop) run(ctx context.Context) (err error) {
 		case <-notices:
 			l.handleNotice()
 		}
-	}
-}
-
-// yield lets the goroutines that the last step woke add their inputs to the
-// next. The scheduler would run the loop as soon as the first of them had woken it.
-func (l *loop) yield() {
-	if l.calls.deliveries < noYieldCalls {
-		runtime.Gosched()
 	}
 }
 
@@ -136,15 +125,7 @@ func (l *loop) step(ctx context.Context) time.Duration {
 
 	l.observer.record(effects, now)
 	l.observer.recordAgent(l.engine.Agent())
-	l.pending = slices.DeleteFunc(l.pending, func(r *request) bool {
-		if r.task.Done {
-			if !r.ingests { // A later step of an erasure may have reached a turn that an earlier one prefetched.
-				l.calls.slots.recall()
-			}
-			r.done <- r.task.Err
-		}
-		return r.task.Done
-	})
+	l.answerDone()
 	l.calls.start(effects) // last, so that callers can be sending more meanwhile
 	if again := l.drains.advance(effects); again || effects.More {
 		return 0

@@ -80,6 +80,13 @@ func (m *mailbox) close() {
 
 func (m *mailbox) wakeLoop() { signal(m.signal) }
 
+// waiting counts the requests that the loop has yet to take.
+func (m *mailbox) waiting() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return len(m.requests)
+}
+
 func (m *mailbox) take() (requests []*request, replies []hostReply, closed bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()

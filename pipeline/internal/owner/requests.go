@@ -45,6 +45,26 @@ func (l *loop) collect() {
 	l.dropAbandoned()
 }
 
+// answerDone answers the requests that a step has finished.
+func (l *loop) answerDone() {
+	waiting, ingests := l.instance.mailbox.waiting(), 0
+	l.pending = slices.DeleteFunc(l.pending, func(r *request) bool {
+		if !r.task.Done {
+			return false
+		}
+		if r.ingests {
+			ingests++
+		} else {
+			l.calls.slots.recall() // A later step of an erasure may have reached a turn that an earlier one prefetched.
+		}
+		r.done <- r.task.Err
+		return true
+	})
+	if ingests >= groupCallers {
+		l.expected = waiting + ingests
+	}
+}
+
 // dropAbandoned answers the requests whose callers have given up, so that they never run.
 func (l *loop) dropAbandoned() {
 	l.pending = slices.DeleteFunc(l.pending, func(r *request) bool {
