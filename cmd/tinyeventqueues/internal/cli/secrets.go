@@ -2,9 +2,12 @@ package cli
 
 import (
 	"os"
-	"slices"
+	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
+	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 )
 
 // The variables that hold secrets. A flag would show them in the list of processes.
@@ -13,6 +16,10 @@ const (
 	deliverSecretVariable = "TINYEVENTQUEUES_DELIVER_SECRET"
 	classifyKeyVariable   = "TINYEVENTQUEUES_CLASSIFY_KEY"
 )
+
+// credentialInURL finds a user's password or token in a server's URL, or an option that
+// holds one, such as MongoDB's tlsCertificateKeyFilePassword.
+var credentialInURL = regexp.MustCompile(`(?i)@|\?.*(password|secret|token)`)
 
 // secrets keeps the command's own secrets from the programs that it starts. An agent
 // reads what strangers write, and could be talked into printing its environment.
@@ -28,9 +35,18 @@ func (s *secrets) getenv(name string) string {
 
 // environment returns the environment for a program, without the secrets.
 func (s *secrets) environment() []string {
-	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
+	entries := []string{} // To os/exec, nil would mean the whole environment.
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
 		_, secret := s.variables.Load(name)
-		return secret || name == tokenVariable || name == deliverSecretVariable || name == classifyKeyVariable
-	})
+		switch {
+		case secret, name == tokenVariable, name == deliverSecretVariable, name == classifyKeyVariable:
+			continue
+		case name == environment.Storage && location.OnDisk(value) == "" && credentialInURL.MatchString(value):
+			// With no URL at all, a program that runs this command would silently use the default store.
+			entry = name + "=" + location.Describe(value)
+		}
+		entries = append(entries, entry)
+	}
+	return entries
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -29,6 +30,22 @@ func TestAProgramIsNotGivenTheSecrets(t *testing.T) {
 	got := teq(t, line("1", event.KindMention, "/status"), "run --exec env").want(0, "AGENT_SETTING=public")
 	if strings.Contains(got.stdout+got.stderr, tokenVariable+"=") {
 		t.Error("the token is passed on")
+	}
+}
+
+func TestAProgramIsGivenTheStoresURLWithoutItsCredentials(t *testing.T) {
+	for url, want := range map[string]string{
+		"mongodb://ada:private@db/queue?namespace=a":          "mongodb://db/queue?namespace=a",
+		"mongodb://db/?tlsCertificateKeyFilePassword=private": "mongodb://db/",
+		"nats://private@a:4222,private@b:4222?sync=unchecked": "nats://b:4222",
+		"nats://a:4222?monitor=http://ada:private@a:8222":     "nats://",
+		"nats://a:4222?sync=unchecked":                        "nats://a:4222?sync=unchecked",
+		"sqlite:ada@home.db":                                  "sqlite:ada@home.db",
+	} {
+		t.Setenv(environment.Storage, url)
+		if !slices.Contains(new(secrets).environment(), environment.Storage+"="+want) {
+			t.Errorf("%s is not passed on as %s", url, want)
+		}
 	}
 }
 
