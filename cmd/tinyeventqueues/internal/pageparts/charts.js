@@ -23,6 +23,16 @@ export function countByDisposition(fates) {
   return counts;
 }
 
+// asButton returns the attributes that make part of a chart work as a button, by mouse and by keyboard.
+function asButton(click) {
+  const keydown = (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault(); // The space bar would scroll the page.
+    click();
+  };
+  return { role: "button", tabindex: 0, click, keydown };
+}
+
 // drawFlow draws events on their way from sources to fates. Each source is {name, events, ends},
 // where ends counts by disposition. Selecting a node calls select with a filter for its events.
 export function drawFlow(chart, width, flow, select) {
@@ -31,8 +41,9 @@ export function drawFlow(chart, width, flow, select) {
   const columns = graph.columns.slice(0, narrow ? 2 : 3);
   const links = graph.links.filter(({ to }) => columns.flat().includes(to));
   const columnX = (narrow ? [0.46, 0.63] : [0.21, 0.495, 0.78]).map((share) => share * width);
-  const labelLength = Math.min(24, Math.floor((columnX[0] - 40) / 7.5));
   const total = flow.fates.reduce((sum, fate) => sum + fate.events, 0);
+  // A source's name and its count must fit to the left of the first column, at about 7.5 pixels a character.
+  const labelLength = Math.min(24, Math.floor((columnX[0] - 15) / 7.5) - number(total).length);
   const bar = 10, gap = 10, labelHeight = 14, scale = 220 / total;
   const slot = (node) => Math.max(node.events * scale, labelHeight) + gap;
   const heights = columns.map((nodes) => nodes.reduce((sum, node) => sum + slot(node), 0));
@@ -56,8 +67,7 @@ export function drawFlow(chart, width, flow, select) {
   });
   const nodes = columns.flatMap((column, c) => column.map((node) => {
     const h = Math.max(node.events * scale, 2);
-    const click = () => select(node.filter);
-    const button = node.filter && { role: "button", tabindex: 0, click, keydown: (e) => e.key === "Enter" && click() };
+    const button = node.filter && asButton(() => select(node.filter));
     return svg("g", { class: `node ${node.tone}`, ...button },
       svg("title", {}, `${node.label}: ${percent(node.events, total)} of all events`),
       svg("rect", { x: node.x, y: node.middle - h / 2, width: bar, height: h, rx: 2 }),
@@ -82,7 +92,7 @@ export function drawTimeline(chart, width, { step, label_step: labelStep, bars: 
   // panel draws a titled scale for one count, and returns the height of one unit.
   const panel = (count, base, height, lines) => {
     const top = roundUp(Math.max(...buckets.map((b) => b[count])));
-    marks.push(svg("text", { class: "axis", x: left, y: base - height - 7 }, `${count} in each ${duration(step)}`));
+    marks.push(svg("text", { class: "axis", x: left, y: base - height - 7 }, `${count} per ${duration(step)}`));
     for (const share of lines) {
       const y = base - share * height;
       marks.push(svg("line", { x1: left, x2: width, y1: y, y2: y }),
@@ -94,6 +104,8 @@ export function drawTimeline(chart, width, { step, label_step: labelStep, bars: 
   const turnBase = 260, turnUnit = panel("turns", turnBase, 56, [0, 1]);
 
   const long = step * buckets.length > 864e5;
+  // A narrow chart leaves out some labels, so that each has this many pixels.
+  const labelWidth = 85, labelEvery = labelStep * Math.ceil(labelWidth / ((labelStep / step) * pitch));
   buckets.forEach((bucket, i) => {
     const x = left + (i + 0.5) * pitch;
     const bar = (tone, y, height) => svg("rect", { class: tone, x: x - barWidth / 2, y, width: barWidth, height });
@@ -105,7 +117,7 @@ export function drawTimeline(chart, width, { step, label_step: labelStep, bars: 
     const when = stamp(bucket.at);
     marks.push(svg("g", {}, svg("title", {}, `${when}: ${plural(bucket.events, "event")}, ${plural(bucket.turns, "turn")}`),
       ...stack, bar("turns", turnBase - bucket.turns * turnUnit, bucket.turns * turnUnit)));
-    if (bucket.at % labelStep === 0 && x < width - 40) {
+    if (bucket.at % labelEvery === 0 && x < width - 40) {
       const label = labelStep >= 864e5 ? when.slice(0, 10) : when.slice(long ? 5 : 11, labelStep < 6e4 ? 19 : 16);
       marks.push(svg("text", { class: "axis", x, y: turnBase + 18, "text-anchor": "middle" }, label));
     }

@@ -14,7 +14,7 @@ export function percent(part, whole) {
 
 export function duration(ms) {
   const [size, unit] = [[864e5, "d"], [36e5, "h"], [6e4, "min"], [1e3, "s"]].find(([size]) => ms >= size) ?? [1, "ms"];
-  return `${number(Math.round((10 * ms) / size) / 10)} ${unit}`;
+  return `${number(Math.round((10 * ms) / size) / 10)}\u00a0${unit}`;
 }
 
 // stamp writes a time as "2027-01-15 08:00:00".
@@ -25,9 +25,9 @@ export function stamp(ms) {
 
 // meanings explains each disposition, in the order in which they are shown.
 export const meanings = {
-  delivered: "reached the agent",
+  delivered: "given to the agent in full",
   digest: "summed up in a digest",
-  context: "kept as background",
+  context: "not said to the agent",
   dropped: "refused or withdrawn",
   duplicate: "sent before",
   dead: "given up on",

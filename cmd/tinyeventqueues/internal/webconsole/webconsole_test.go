@@ -103,7 +103,7 @@ func (r *rig) sendTheFirstEvent() {
 	}
 	r.call("Ingest", []byte(strings.Split(curl, "'")[1]))
 	r.awaitTurn("Hello, agent")
-	r.See("1 turn today", "The agent is taking its turns", "100% reached the agent")
+	r.See("1 turn today", "The agent is taking its turns", "100% given to the agent in full")
 	r.Await(`document.querySelector("#spend").innerText.includes("channel:terminal")`)
 	r.Await(`document.getElementById("timeline").textContent.includes(": 1 event")`)
 	r.Press("channel:terminal") // in the chart of the flow

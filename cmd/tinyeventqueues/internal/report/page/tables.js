@@ -1,6 +1,5 @@
 
 const pageSize = 50;
-const chartWidth = 1090;
 
 function drawTiles() {
   byId("period").textContent = `${stamp(data.timeline.first)} to ${stamp(data.timeline.last)} UTC · ${plural(data.sources.count, "source")}`;
@@ -10,9 +9,10 @@ function drawTiles() {
 }
 
 function drawCharts() {
-  drawFlow(byId("flow"), chartWidth, { sources: data.sources, fates: data.summary.fates }, listEvents);
-  drawTimeline(byId("timeline"), chartWidth, data.timeline, dispositions);
-  byId("legend").append(...legend(dispositions));
+  const width = byId("flow").parentNode.clientWidth;
+  drawFlow(byId("flow"), width, { sources: data.sources, fates: data.summary.fates }, listEvents);
+  drawTimeline(byId("timeline"), width, data.timeline, dispositions);
+  byId("legend").replaceChildren(...legend(dispositions));
 }
 
 function drawSources() {
@@ -80,9 +80,9 @@ function eventRow(e) {
   return html("details", {},
     html("summary", {},
       html("span", { class: "note" }, stamp(e.arrived).replace(/^\d+-/, "")),
-      html("span", {}, e.source),
-      html("span", {}, e.sender),
-      html("span", { dir: "auto" }, e.text || `(${e.kind})`),
+      html("span", { class: "origin" }, e.source),
+      html("span", { class: "origin" }, e.sender),
+      html("span", { class: "text", dir: "auto" }, e.text || `(${e.kind})`),
       html("span", { class: `key ${e.disposition}` }, `${e.disposition} `,
         differs ? html("b", {}, e.recorded ? `really ${e.recorded}` : "not recorded") : html("span", { class: "note" }, words(e.cause)))),
     factList(facts));
@@ -90,9 +90,11 @@ function eventRow(e) {
 
 function drawChips(filter) {
   const apply = (change) => () => setFilter({ ...filter, ...change, page: undefined });
-  byId("chips").replaceChildren(
+  const chips = byId("chips"), focused = [...chips.children].indexOf(document.activeElement);
+  chips.replaceChildren(
     ...dispositions.map((d) => chip(d, d, filter.disposition === d, apply({ disposition: filter.disposition === d ? undefined : d, cause: undefined }))),
     ...["cause", "source", "recorded"].filter((name) => name in filter).map((name) => chip("source", `${cut(filter[name], 30)} ×`, true, apply({ [name]: undefined }))));
+  chips.children[focused]?.focus({ preventScroll: true }); // The keyboard keeps its place.
 }
 
 function drawList() {
@@ -117,5 +119,6 @@ if (total === 0) {
 } else {
   [drawRecord, drawTiles, drawCharts, drawSources, drawLanes, drawLeftOut, drawList].forEach((draw) => draw());
   addEventListener("hashchange", drawList);
+  addEventListener("resize", drawCharts);
   byId("search").addEventListener("input", (e) => setFilter({ ...currentFilter(), q: e.target.value || undefined, page: undefined }));
 }

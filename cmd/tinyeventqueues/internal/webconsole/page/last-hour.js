@@ -48,7 +48,7 @@ function barsOf(events) {
 
 export function drawLastHour({ events, isCut }) {
   const chart = byId("timeline"), width = chart.parentNode.clientWidth;
-  const timeline = { step: minuteMS, label_step: (width < 700 ? 20 : 10) * minuteMS, bars: barsOf(events) };
+  const timeline = { step: minuteMS, label_step: 10 * minuteMS, bars: barsOf(events) };
   const present = tones.filter((tone) => timeline.bars.some((bar) => bar.ends[tone]));
   show(byId("timeline-note"), isCut
     ? `Only the latest ${number(mostEvents)} events are drawn, with the turns that they became.`

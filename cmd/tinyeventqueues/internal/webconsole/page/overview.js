@@ -57,7 +57,7 @@ function drawLanes({ queues }) {
 function agentNote(stats) {
   const dead = countDead(stats), hasTakenTurns = stats.outcomes.delivered + stats.outcomes.digest > 0;
   if (dead) {
-    return html("span", { class: "key dead" }, "The agent is not busy or down, but ", html("a", { href: "#dead" }, plural(dead, "turn")), " had to be given up on.");
+    return html("span", { class: "key dead" }, "The agent is up, but ", html("a", { href: "#dead" }, plural(dead, "turn")), " could not be delivered.");
   }
   return hasTakenTurns
     ? html("span", { class: "key delivered" }, "The agent is taking its turns.")
