@@ -2,13 +2,12 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
 	"os"
 	"time"
-
-	"cmp"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/textfile"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
