@@ -20,8 +20,7 @@ type Reply struct {
 var accepted = Reply{Status: http.StatusOK}
 
 func replyWith(contentType, body string) Reply {
-	header := http.Header{"Content-Type": {contentType}, "X-Content-Type-Options": {"nosniff"}}
-	return Reply{Status: http.StatusOK, Header: header, Body: []byte(body)}
+	return Reply{Status: http.StatusOK, Header: http.Header{"Content-Type": {contentType}}, Body: []byte(body)}
 }
 
 // replyTo returns what the sender of an authentic body expects, and whether that

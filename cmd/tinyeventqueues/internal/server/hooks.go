@@ -31,9 +31,7 @@ func (s *Server) serveHook(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(reply.Status)
 		_, _ = w.Write(reply.Body) // The events are stored, whether or not the sender hears it.
 	}
-	if s.options.OnHook != nil {
-		s.options.OnHook(hook.Name, reply.Status)
-	}
+	s.options.OnHook(hook.Name, reply.Status)
 }
 
 // receive verifies a request and stores its events, and then returns the reply to it.
@@ -81,15 +79,15 @@ func (s *Server) store(ctx context.Context, events []event.Event) error {
 func (s *Server) refuseHook(w http.ResponseWriter, hook string, err error) int {
 	// The store's own error names files and hosts, which are for the log and not for a sender.
 	answer := refusal{http.StatusServiceUnavailable, "the event cannot be stored now"}
-	switch {
+	switch refused, isRefusal := errors.AsType[refusal](err); {
+	case isRefusal:
+		answer = refused
 	case errors.Is(err, hooks.ErrNotAuthentic):
 		answer = refusal{http.StatusUnauthorized, err.Error()}
 	case errors.Is(err, hooks.ErrMethod):
 		answer = refusal{http.StatusMethodNotAllowed, err.Error()}
 	case errors.Is(err, pipeline.ErrInvalid):
 		answer = refusal{http.StatusUnprocessableEntity, err.Error()}
-	case errors.As(err, new(refusal)):
-		answer = refusalFor(err)
 	}
 	s.warnings.warn(warningKind{hook, answer.status}, "refused a webhook", err.Error())
 	refuse(w, answer)

@@ -22,13 +22,15 @@ func (s *Server) serveMethod(w http.ResponseWriter, r *http.Request) {
 		reply, err = s.options.Pipeline.Call(r.Context(), r.PathValue("method"), argument)
 		return err
 	})
-	switch {
+	switch refused, isRefusal := errors.AsType[refusal](err); {
+	case isRefusal:
+		refuse(w, refused)
 	case errors.Is(err, pipeline.ErrUnknownMethod), errors.Is(err, pipeline.ErrUnknownID):
 		refuse(w, refusal{http.StatusNotFound, err.Error()})
 	case errors.Is(err, pipeline.ErrInvalid), errors.Is(err, pipeline.ErrBadConfig):
 		refuse(w, refusal{http.StatusBadRequest, err.Error()})
 	case err != nil:
-		refuse(w, refusalFor(err))
+		refuse(w, refusal{http.StatusServiceUnavailable, err.Error()})
 	default:
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = w.Write(append(reply, '\n')) // A client that has left needs no answer.

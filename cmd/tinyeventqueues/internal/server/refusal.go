@@ -2,7 +2,6 @@ package server
 
 import (
 	"encoding/json"
-	"errors"
 	"net/http"
 )
 
@@ -16,14 +15,6 @@ type refusal struct {
 }
 
 func (r refusal) Error() string { return r.why }
-
-// refusalFor returns the refusal in err. Any other error is taken to be temporary, and gets 503.
-func refusalFor(err error) refusal {
-	if r, ok := errors.AsType[refusal](err); ok {
-		return r
-	}
-	return refusal{http.StatusServiceUnavailable, err.Error()}
-}
 
 func refuse(w http.ResponseWriter, r refusal) {
 	// To keep the connection, net/http would read the rest of the body before it answered.

@@ -103,7 +103,7 @@ func withRig(t *testing.T, test func(*rig)) {
 		page := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "mounted") })
 		s := New(Options{
 			Pipeline: r.pipeline, Guard: access.NewGuard(token), Logger: slog.New(slog.NewTextHandler(&r.log, nil)),
-			Metrics: page, ConsolePages: page,
+			Metrics: page, ConsolePages: page, OnHook: func(string, int) {},
 		})
 		s.SetHooks(byName)
 		ctx, cancel := context.WithCancel(t.Context())

@@ -12,7 +12,7 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 )
 
-// Options are the parts of a [Server]. A handler that is nil is left out.
+// Options are the parts of a [Server]. All are required.
 type Options struct {
 	Pipeline *pipeline.Pipeline
 	Guard    *access.Guard
@@ -54,7 +54,7 @@ func New(options Options) *Server {
 
 	s.handlePrivate("/v1/{method...}", http.HandlerFunc(s.serveMethod))
 	s.handlePrivate("GET /metrics", options.Metrics)
-	s.mux.Handle("/", onlyGET(options.Guard.Pages(orNotFound(options.ConsolePages))))
+	s.mux.Handle("/", onlyGET(options.Guard.Pages(options.ConsolePages)))
 	return s
 }
 
@@ -78,7 +78,6 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // handlePrivate adds a route that needs the token or a session key.
 func (s *Server) handlePrivate(pattern string, handler http.Handler) {
-	handler = orNotFound(handler)
 	sameOrigin := http.NewCrossOriginProtection()
 	s.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		switch {
@@ -102,11 +101,4 @@ func onlyGET(next http.Handler) http.Handler {
 		}
 		next.ServeHTTP(w, r)
 	})
-}
-
-func orNotFound(handler http.Handler) http.Handler {
-	if handler == nil {
-		return http.NotFoundHandler()
-	}
-	return handler
 }
