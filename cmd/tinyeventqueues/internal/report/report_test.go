@@ -122,7 +122,7 @@ func TestAHundredThousandEvents(t *testing.T) {
 	browser.Find(t)
 	page := write(t, "big", 100_000, func(i int) string { return fmt.Sprintf("disk-%05d is Nearly full", i) })
 	dom := render(t, page, "q=DISK-1 nearly rate_limited&disposition=digest&page=2")
-	wantAll(t, dom, "100,000 events became 25,000 turns", "13 other sources", "51–100 of 2,500 events", "disk-10201 is Nearly full", "1.5&nbsp;s",
+	wantAll(t, dom, "100,000 events became 25,000 turns", "13 other sources", "51–100 of 2,500 events", "disk-10201 is Nearly full", "1.5\u00a0s",
 		"This list has 20,000 of the 100,000 events", "leaves out 20,000 delivered (interactive), 20,000 digest (rate limited)")
 	if rows := strings.Count(dom, "<details"); rows != 50 || len(dom) > 200<<10 {
 		t.Errorf("the page drew %d rows, in %d bytes", rows, len(dom))
