@@ -72,6 +72,19 @@ func TestAHostWithOneSlotGetsEveryTurnAtItsFirstAttempt(t *testing.T) {
 	p.want("the agent at the end", p.state.Stats().Agent, "<nil>")
 }
 
+func TestAnAgentThatComesBackBusyIsTreatedAsBusy(t *testing.T) {
+	p, reply := newPlayer(t), failed
+	p.host = func(event.Turn) (Reply, int64) { return reply, 0 }
+	p.alerts("t", 5, 5)
+	p.play(hour)
+	reply = busyFor(1000)
+	p.play(minute)
+	p.want("the agent", p.state.Stats().Agent.State, event.AgentBusy)
+	reply = accepted
+	p.play(1000)
+	p.want("outcomes within the wait that it asked for", p.state.Stats().Outcomes, event.OutcomeCounts{Delivered: 5})
+}
+
 func TestAParallelHostKeepsItsConcurrencyBesideATurnThatWaits(t *testing.T) {
 	p := newPlayer(t)
 	p.host = func(turn event.Turn) (Reply, int64) {

@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -60,6 +61,38 @@ func TestAnAgentThatIsUpForSecondsAtATimeKillsNothing(t *testing.T) {
 	}
 }
 
+// The agent's last success and its first failure are calls that started together.
+func TestAnAgentThatGoesDownBetweenTwoAnswersKillsNothing(t *testing.T) {
+	unreachable := failed
+	unreachable.Unreachable = true
+	for name, c := range map[string]struct {
+		reply Reply
+		later []event.Event
+	}{
+		"its port is closed":         {unreachable, nil},
+		"the thread has another":     {failed, []event.Event{alert("later", "t1", "")}},
+		"another thread's fails too": {failed, []event.Event{alert("later", "elsewhere", "")}},
+	} {
+		for _, acceptsInMS := range []int64{50, 150} {
+			t.Run(fmt.Sprint(name, acceptsInMS), func(t *testing.T) {
+				p := newPlayer(t)
+				back := p.wall + hour
+				p.host = func(turn event.Turn) (Reply, int64) {
+					if turn.Events[0].ID == "t0000" || p.wall >= back {
+						return accepted, acceptsInMS
+					}
+					return c.reply, 100
+				}
+				p.alerts("t", 2, 2)
+				p.play(12_000)
+				p.ingest(everything, c.later...)
+				p.play(hour + minute)
+				p.want("outcomes", p.state.Stats().Outcomes, event.OutcomeCounts{Delivered: uint64(2 + len(c.later))})
+			})
+		}
+	}
+}
+
 func TestAnAgentThatIsBackForOneCallKillsNothing(t *testing.T) {
 	p, accepts := newPlayer(t), 0
 	p.host = func(event.Turn) (Reply, int64) {
@@ -114,6 +147,36 @@ func TestDeliveryResumesWithinAMinuteThoughTheProbeIsPoison(t *testing.T) {
 				p.want("the last turn", p.ended["t0019"].Disposition, event.Delivered)
 				p.want("the first", p.ended["t0000"].Disposition, event.Delivered)
 			})
+		}
+	}
+}
+
+// Nothing marks the oldest turn as poison here: it only ever fails with the outage's own error.
+func TestAPoisonProbeCostsOneProbeAtMost(t *testing.T) {
+	for _, first := range []event.Event{alert("first", "first", ""), direct("first", "first", "hi")} {
+		for _, poison := range []string{"first", "t0000", "none"} {
+			for outageMS := int64(minute); outageMS < 25*minute; outageMS += 100_000 {
+				p := newPlayer(t)
+				back := p.wall + outageMS
+				p.host = func(turn event.Turn) (Reply, int64) {
+					if p.wall < back || turn.Events[0].ID == poison {
+						return failed, 0
+					}
+					return accepted, 0
+				}
+				p.ingest(stagesOnly, first)
+				p.alerts("t", 6, 6)
+				p.play(outageMS + minute)
+				if poison != "none" {
+					p.play(minute)
+				}
+				what := fmt.Sprintf("with %s as poison, after %d ms", poison, outageMS)
+				p.want("the last turn "+what, p.ended["t0005"].Disposition, event.Delivered)
+				if _, order := p.accepted(); poison == "none" {
+					slices.Sort(order[:2]) // These two would be open at once anyway.
+					p.want("in order "+what, slices.IsSorted(order), true)
+				}
+			}
 		}
 	}
 }

@@ -141,7 +141,11 @@ func (s *State) digestNext() bool {
 
 // enqueue makes a turn of a batch, with its thread's context.
 func (s *State) enqueue(b *work.Batch) {
+	warnings := s.raiseWarnings(b)
 	turn := s.lanes.Enqueue(b)
+	for _, warning := range warnings {
+		s.dispatcher.SendAfter(turn, warning)
+	}
 	if turn.Thread != turn.Conversation {
 		s.addThreadStart(turn)
 	}

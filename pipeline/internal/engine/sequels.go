@@ -20,9 +20,9 @@ func (s *State) bringWarningsForward(b *work.Batch, mayShare bool) (shared *work
 		return nil
 	}
 	for it := s.Set.First(b); it != nil; it = s.Set.Next(it) {
-		warning, entry := s.waitingWarning(it, b.Lane)
+		warning, entry := s.warningBefore(it)
 		switch {
-		case warning == nil || entry.Thread == b.Thread: // A thread keeps its own order.
+		case warning == nil || entry.Place != work.Cadence || entry.Lane <= b.Lane:
 		case mayShare && storm.Gathered(&warning.History):
 			if shared == nil {
 				shared = s.Set.New(b.Place, b.Conversation, b.Thread)
@@ -43,9 +43,27 @@ func (s *State) bringWarningsForward(b *work.Batch, mayShare bool) (shared *work
 	return shared
 }
 
-// waitingWarning returns the earlier news of an item's alert and the entry that holds it,
-// if that waits for its cadence on a less urgent lane than the one given.
-func (s *State) waitingWarning(it *work.Item, lane work.Lane) (warning *work.Item, entry *work.Batch) {
+// raiseWarnings finds the warnings that are on the lanes already and have later news in b,
+// which is about to become a turn. It moves them up to b's lane, and returns them.
+func (s *State) raiseWarnings(b *work.Batch) (warnings []*work.Item) {
+	if s.sequels.Empty() {
+		return nil
+	}
+	for it := s.Set.First(b); it != nil; it = s.Set.Next(it) {
+		if !storm.IsSequel(&it.History) {
+			continue
+		}
+		if warning, turn := s.warningBefore(it); warning != nil && turn.Place == work.Turn && turn.Slot < work.DigestLane {
+			s.lanes.Raise(turn, b.Lane)
+			warnings = append(warnings, warning)
+		}
+	}
+	return warnings
+}
+
+// warningBefore returns the earlier news of an item's alert and the batch that holds it,
+// if that is still pending. A thread keeps its own order, so it looks only in other threads.
+func (s *State) warningBefore(it *work.Item) (warning *work.Item, holder *work.Batch) {
 	e := s.Edited(it)
 	if e == nil {
 		return nil, nil
@@ -55,9 +73,9 @@ func (s *State) waitingWarning(it *work.Item, lane work.Lane) (warning *work.Ite
 	if !found || warning == nil || warning.Rules.Has(work.Absorbed) {
 		return nil, nil
 	}
-	entry = s.Set.BatchOf(warning)
-	if entry == nil || entry.Place != work.Cadence || entry.Lane <= lane {
+	holder = s.Set.BatchOf(warning)
+	if holder == nil || holder.Thread == s.Set.BatchOf(it).Thread {
 		return nil, nil
 	}
-	return warning, entry
+	return warning, holder
 }

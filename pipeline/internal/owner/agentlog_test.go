@@ -3,6 +3,8 @@ package owner_test
 import (
 	"context"
 	"errors"
+	"fmt"
+	"net"
 	"strings"
 	"testing"
 	"time"
@@ -38,5 +40,22 @@ func TestTheLogTellsOfAnOutageAndADeathWithoutTheTurnsText(t *testing.T) {
 				r.Errorf("%q is in the log %d times:\n%s", text, got, log)
 			}
 		}
+	})
+}
+
+func TestATurnDoesNotDieOfConnectionsThatAreRefused(t *testing.T) {
+	simulate(t, func(r *rig) {
+		r.answerWith(func(_ context.Context, turn event.Turn) (event.Answer, error) {
+			if turn.Events[0].ID == "last" {
+				return accept, nil
+			}
+			return event.Answer{}, fmt.Errorf("no answer: %w", &net.OpError{Op: "dial", Net: "tcp", Err: errors.New("connection refused")})
+		})
+		r.start()
+		r.ingest(apart("last"), apart("unlucky"))
+		wait(time.Minute)
+		stats := r.stats()
+		r.equal(stats.Outcomes, event.OutcomeCounts{Delivered: 1})
+		r.equal(stats.Agent.State, event.AgentDown)
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"math"
+	"net"
 	"time"
 
 	"github.com/sourcegraph/conc/pool"
@@ -111,7 +112,10 @@ func (c *hostCalls) deliver(ctx context.Context, turn event.Turn) engine.Reply {
 	case errors.Is(err, ErrNoHost):
 		return engine.Reply{NoHost: true, CutShort: errors.Is(err, context.Canceled)}
 	case err != nil:
-		return turnedDown(event.Answer{}, "the call failed", err.Error(), &turn)
+		reply := turnedDown(event.Answer{}, "the call failed", err.Error(), &turn)
+		cause, isNetwork := errors.AsType[*net.OpError](err)
+		reply.Unreachable = isNetwork && cause.Op == "dial"
+		return reply
 	case answer.Status == event.StatusAccepted:
 		return engine.Reply{Answer: answer}
 	case answer.Status == event.StatusRetry || answer.Status == event.StatusRejected:

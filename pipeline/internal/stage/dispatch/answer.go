@@ -23,6 +23,8 @@ type Reply struct {
 	NoHost   bool // no host answered
 	CutShort bool // with NoHost: the connection broke, so a host may have seen the turn
 	Recalled bool // it was prefetched, and then not made
+	// Unreachable says that the call failed because a network connection could not be opened.
+	Unreachable bool
 	// Error says why the call was not accepted, and may quote the turn. Summary says
 	// the same without anything that users wrote, for the log and for Stats.
 	Error, Summary string
@@ -135,7 +137,8 @@ func (s *Dispatcher) failed(d *delivery) {
 	if b == s.provider.probe {
 		s.endProviderOutage() // The probe may be poison, and must not keep the others waiting.
 	}
-	switch s.health.Failed(s.Policy, b, d.health, d.reply.Summary, s.Clock.Now) {
+	failure := health.Failure{Summary: d.reply.Summary, Unreachable: d.reply.Unreachable}
+	switch s.health.Failed(s.Policy, b, d.health, failure, s.Clock.Now) {
 	case health.Poison:
 		s.lanes.Remove(b)
 		s.dead.Add(b, event.ReasonMaxAttempts, "max attempts exceeded")

@@ -58,6 +58,7 @@ type Dispatcher struct {
 	suspect       *work.Batch   // the turn in flight during whose earlier calls the process died, if any
 	lastFailed    *work.Batch   // the turn whose call failed last, until the next Start
 	backingOff    []backoff     // the waits that the next accepted call ends
+	sequels       []sequel      // the turns that should not overtake a warning
 	absence       health.Absence
 	heldCall      heldCall
 	prefetchDepth [work.Slots]int // how many calls each lane may prefetch

@@ -36,11 +36,13 @@ func (s *Dispatcher) Start(mode Mode) {
 	s.absence.Tick(now)
 	s.giveUp()
 	s.lanes.Promote(now)
+	s.releaseSequels()
 	slots := slotsByUrgency
 	if mode.UrgentOnly {
 		slots = slots[:2]
 	}
 	s.crossCheck()
+	s.alternateProbe(slots)
 	for _, slot := range slots {
 		s.tryArrivals(slot)
 		if s.lanes.Next(slot) == nil {
@@ -110,7 +112,7 @@ func (s *Dispatcher) Wake() int64 {
 
 // start sends a turn to the host. One that cannot go is delayed or made a dead letter.
 func (s *Dispatcher) start(b *work.Batch) {
-	if s.delayBehindProbe(b) {
+	if s.delayBehindProbe(b) || s.delayBehindWarning(b) {
 		return
 	}
 	if s.erasedWhole(b) {
@@ -153,7 +155,7 @@ func (s *Dispatcher) start(b *work.Batch) {
 	}
 
 	d := &delivery{database: s.options.Database, turn: b, slot: b.Slot, turnID: turn.ID, refs: refs, first: first, startedAt: s.Clock.Now}
-	d.health = s.health.Start(s.Policy, b, s.Clock.Now)
+	d.health = s.health.Start(s.Policy, b, s.lanes.Behind(b), s.Clock.Now)
 	b.Flags |= work.Attempted
 	concurrency := s.slotsToWaitFor(d.slot)
 	d.health.Prefetched = concurrency > 0

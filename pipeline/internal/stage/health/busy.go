@@ -57,6 +57,9 @@ type Refusal struct {
 // Refused notes that the host asked for a turn to wait. That spends no attempt.
 func (m *Monitor) Refused(p *policy.Policy, b *work.Batch, call Call, r Refusal, now int64) {
 	m.setback(b, call, r.Summary, now)
+	if m.down && call.probe {
+		m.backButBusy(now)
+	}
 	w, s := &m.window, &m.streak
 	s.busyUntil = max(s.busyUntil, now+r.WaitMS)
 	if r.Everything {
@@ -89,6 +92,15 @@ func (m *Monitor) Refused(p *policy.Policy, b *work.Batch, call Call, r Refusal,
 	}
 	w.until = max(w.until, until+shortWaitMS)
 	s.checks.planOther(s.began, now)
+}
+
+// backButBusy ends an outage because the host has asked a probe to wait. It has still
+// accepted nothing, so the streak goes on, and further failures soon make it down again.
+func (m *Monitor) backButBusy(now int64) {
+	m.down, m.since = false, now
+	m.acceptedAt = 0 // What it accepted before the outage is no evidence against a turn.
+	m.streak.pausedUntil, m.streak.personPausedUntil = 0, 0
+	m.streak.checks.behind = false
 }
 
 // acceptedDuring counts the calls that the host accepted while it had another. It had room

@@ -15,6 +15,10 @@ const (
 	// the failed call and ended at most togetherMS before it. That evidence lasts for evidenceMS.
 	togetherMS = 1000
 	evidenceMS = 10 * 60_000
+	// One such success may have been the host's last before an outage. So a turn needs
+	// strikesInDoubt strikes if there is a sign of an outage. So does one whose only evidence
+	// is a call that started together with it, if the turn behind it can settle the matter.
+	strikesInDoubt = 2
 )
 
 // A Blame says whose fault a failed call is taken to be.
@@ -34,10 +38,15 @@ func (m *Monitor) suspect(b *work.Batch, now int64) bool {
 		m.acceptedAt >= x.FailedAt-togetherMS && now-m.acceptedAt <= evidenceMS
 }
 
-// hasEnoughStrikes reports whether a suspect has failed too often for the host's flakiness
-// to explain it. On a steady host, every suspect has.
-func (m *Monitor) hasEnoughStrikes(b *work.Batch) bool {
-	return b.Peek().Strikes >= m.Flakiness.strikesNeeded()
+// hasEnoughStrikes reports whether a suspect has failed too often for the host's flakiness,
+// or the start of an outage, to explain it. On a steady host with nothing else to
+// judge by, every suspect has.
+func (m *Monitor) hasEnoughStrikes(b *work.Batch, call Call) bool {
+	needed := m.Flakiness.strikesNeeded()
+	if m.streak.outageLikely || call.hasFollower && m.acceptedRound == b.Peek().FailedRound {
+		needed = max(needed, strikesInDoubt)
+	}
+	return b.Peek().Strikes >= needed
 }
 
 // attempt returns the number with which to send a turn. OpenHuman announces a failure
@@ -51,11 +60,16 @@ func attempt(p *policy.Policy, b *work.Batch, mayDie bool) uint32 {
 	return max(1, min(b.Peek().Attempts+1, highest))
 }
 
-// Failed notes a call that ended in an error, a timeout or a retry without a wait,
-// and spends an attempt of its turn unless the host is to blame.
-func (m *Monitor) Failed(p *policy.Policy, b *work.Batch, call Call, summary string, now int64) Blame {
+// A Failure is an error, a timeout or a retry without a wait.
+type Failure struct {
+	Summary     string
+	Unreachable bool // the call failed to open a network connection
+}
+
+// Failed notes a call that failed, and spends an attempt of its turn unless the host is to blame.
+func (m *Monitor) Failed(p *policy.Policy, b *work.Batch, call Call, f Failure, now int64) Blame {
 	acceptedSinceLastTry := m.Untried(b)
-	m.setback(b, call, summary, now)
+	m.setback(b, call, f.Summary, now)
 	m.Flakiness.failed(m.down, now)
 	x, maxAttempts := b.Extra(), p.Lane(b.Lane).MaxAttempts
 	if x.FailedRound == 0 {
@@ -70,14 +84,17 @@ func (m *Monitor) Failed(p *policy.Policy, b *work.Batch, call Call, summary str
 	if strike {
 		x.Strikes++
 	}
-	if call.suspect && call.Attempt >= maxAttempts && m.hasEnoughStrikes(b) {
+	if f.Unreachable || !suspect {
+		m.streak.outageLikely = true
+	}
+	if call.suspect && call.Attempt >= maxAttempts && m.hasEnoughStrikes(b, call) {
 		x.Attempts = call.Attempt
 		return Poison
 	}
 
 	// A turn that fails on its own spends attempts, until the next would be its last.
 	m.streak.failed.add(b)
-	toBlame := strike || suspect && m.hasEnoughStrikes(b)
+	toBlame := strike || suspect && m.hasEnoughStrikes(b, call)
 	outOfAttempts := !toBlame && call.Attempt+1 >= maxAttempts
 	if !m.down && (outOfAttempts || len(m.streak.failed) >= downAfterTurns) {
 		m.down, m.since = true, m.streak.began

@@ -52,8 +52,10 @@ type streak struct {
 	// No call starts before pausedUntil. Turns that a person waits for have their own
 	// pause, so that other turns' waits do not hold them back.
 	pausedUntil, personPausedUntil int64
-	busyUntil                      int64 // the end of the longest wait that the host asked for
-	personTried                    bool  // a person's new turn has gone ahead of the next probe
+	busyUntil                      int64  // the end of the longest wait that the host asked for
+	personTried                    bool   // a person's new turn has gone ahead of the next probe
+	lastProbe                      uint64 // the Order of the turn of the latest scheduled probe
+	outageLikely                   bool   // a call could not connect, or a turn has failed that is no suspect
 	checks                         checks
 }
 
@@ -93,6 +95,7 @@ type Call struct {
 	acceptances int  // the monitor's count when the call started
 	suspect     bool // the host had accepted another turn since this one first failed
 	hadFailed   bool // an earlier call with this turn had failed
+	hasFollower bool // a turn that has never failed waits behind this one
 	probe       bool // the host was down
 	scheduled   bool // it is the probe that ends a pause, not a call out of turn
 }

@@ -21,13 +21,15 @@ type host struct {
 
 func newHost(t *testing.T) *host { return &host{p: st.Policy(t), now: st.Hour} }
 
+var broken = health.Failure{Summary: "broken"}
+
 func at(now int64) work.Clock { return work.Clock{Now: now, Wall: now} }
 
 func turn(order uint64) *work.Batch {
 	return &work.Batch{Order: order, Lane: work.Actionable, Slot: work.Actionable}
 }
 
-func (h *host) start(b *work.Batch) health.Call { return h.Start(h.p, b, h.now) }
+func (h *host) start(b *work.Batch) health.Call { return h.Start(h.p, b, nil, h.now) }
 func (h *host) accept()                         { h.Accepted(h.start(turn(99)), h.now) }
 func (h *host) wait(slot work.Lane, open int) int64 {
 	return h.NextStart(slot, open, h.now) - h.now
@@ -36,7 +38,7 @@ func (h *host) wait(slot work.Lane, open int) int64 {
 // fail returns the attempt number that was sent, and the blame.
 func (h *host) fail(b *work.Batch) [2]int {
 	call := h.start(b)
-	return [2]int{int(call.Attempt), int(h.Failed(h.p, b, call, "broken", h.now))}
+	return [2]int{int(call.Attempt), int(h.Failed(h.p, b, call, broken, h.now))}
 }
 
 func (h *host) refuse(b *work.Batch, r health.Refusal) { h.Refused(h.p, b, h.start(b), r, h.now) }
@@ -69,6 +71,63 @@ func TestALastAttemptThatMeetsAnOutageIsRepeatedAndKillsNothing(t *testing.T) {
 	st.Equal(t, "failures after the wait", [][2]int{h.fail(b), h.fail(b)}, [][2]int{{5, hostsFault}, {5, hostsFault}})
 }
 
+func TestOneSuccessIsNotEnoughWhileAnOutageMayExplainTheFailures(t *testing.T) {
+	for name, c := range map[string]struct {
+		behind      *work.Batch
+		failure     health.Failure
+		anotherFail bool
+		want        health.Blame
+	}{
+		"nothing else to judge by":  {failure: broken, want: health.Poison},
+		"a turn waits behind it":    {behind: turn(3), failure: broken, want: health.Host},
+		"a later turn fails too":    {failure: broken, anotherFail: true, want: health.Host},
+		"no connection can be made": {failure: health.Failure{Unreachable: true}, want: health.Host},
+	} {
+		h, b := newHost(t), turn(1)
+		other, call := h.start(turn(2)), h.start(b)
+		h.Accepted(other, h.now)
+		blame := h.Failed(h.p, b, call, c.failure, h.now)
+		if c.anotherFail {
+			h.fail(turn(4))
+		}
+		for range 4 {
+			blame = h.Failed(h.p, b, h.Start(h.p, b, c.behind, h.now), c.failure, h.now)
+		}
+		st.Equal(t, name, blame, c.want)
+	}
+}
+
+func TestAHostThatWasDownAndAsksToWaitIsBusy(t *testing.T) {
+	h, suspect := newHost(t), turn(1)
+	h.fail(suspect)
+	h.accept()
+	early := h.start(turn(2))
+	for order := range uint64(3) {
+		h.fail(turn(3 + order))
+	}
+	h.Refused(h.p, turn(2), early, health.Refusal{WaitMS: 1000}, h.now)
+	st.Equal(t, "after a late answer to a call from before the outage", h.State(h.now), event.AgentDown)
+
+	h.now += st.Minute
+	h.refuse(turn(2), health.Refusal{WaitMS: 1000, Summary: "429"})
+	st.Equal(t, "after a probe", *h.Status(at(h.now)), event.AgentStatus{State: event.AgentBusy, SinceMS: uint64(h.now), LastError: "429"})
+	st.Equal(t, "the next failure, of a turn that was suspect", h.fail(suspect), [2]int{2, hostsFault})
+	st.Equal(t, "the state after that", h.State(h.now), event.AgentDown)
+}
+
+func TestOnlyALongOutageAlternatesItsProbes(t *testing.T) {
+	h, b := newHost(t), turn(1)
+	var repeats []bool
+	for range 2 {
+		for range 5 {
+			h.now += h.wait(work.Actionable, 0)
+			h.fail(b)
+		}
+		repeats = append(repeats, h.RepeatsProbe(b, h.now+st.Minute), h.RepeatsProbe(turn(2), h.now+st.Minute))
+	}
+	st.Equal(t, "early and late, for the probe and for another turn", repeats, []bool{false, false, true, false})
+}
+
 func TestAnEarlierOrStaleSuccessIsNoEvidence(t *testing.T) {
 	for name, failOnce := range map[string]func(*host, *work.Batch){
 		"before the failure": func(h *host, b *work.Batch) { h.accept(); h.fail(b) },
@@ -77,7 +136,7 @@ func TestAnEarlierOrStaleSuccessIsNoEvidence(t *testing.T) {
 			first, prefetched := h.start(turn(2)), h.start(b)
 			prefetched.Prefetched = true
 			h.Accepted(first, h.now)
-			h.Failed(h.p, b, prefetched, "broken", h.now)
+			h.Failed(h.p, b, prefetched, broken, h.now)
 		},
 		"of an older call": func(h *host, b *work.Batch) {
 			older := h.start(turn(2))

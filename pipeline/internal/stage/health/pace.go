@@ -32,8 +32,8 @@ func (m *Monitor) NextStart(slot work.Lane, open int, now int64) int64 {
 	return max(at, now)
 }
 
-// Start notes that a turn goes to the host.
-func (m *Monitor) Start(p *policy.Policy, b *work.Batch, now int64) Call {
+// Start notes that a turn goes to the host. behind is the next turn of its thread, or nil.
+func (m *Monitor) Start(p *policy.Policy, b, behind *work.Batch, now int64) Call {
 	if m.roundAt != now {
 		m.round++
 		m.roundAt = now
@@ -41,12 +41,14 @@ func (m *Monitor) Start(p *policy.Policy, b *work.Batch, now int64) Call {
 	call := Call{
 		round: m.round, startedAt: now, acceptances: m.acceptances,
 		suspect: m.suspect(b, now), hadFailed: b.Peek().FailedRound != 0, probe: m.down,
+		hasFollower: behind != nil && behind.Peek().FailedRound == 0,
 	}
-	call.Attempt = attempt(p, b, call.suspect && m.hasEnoughStrikes(b))
+	call.Attempt = attempt(p, b, call.suspect && m.hasEnoughStrikes(b, call))
 	b.Extra().OnLastAttempt = call.Attempt == p.Lane(b.Lane).MaxAttempts
 	m.window.started(now)
 	if m.down && now >= m.streak.personPausedUntil {
 		call.scheduled = true
+		m.streak.lastProbe = b.Order
 		m.pauseForProbe(p, now)
 	}
 	return call

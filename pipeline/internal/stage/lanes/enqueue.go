@@ -25,12 +25,29 @@ func (l *Lanes) Enqueue(b *work.Batch) *work.Batch {
 		lane, earlier = earlier[0].Slot, nil
 	}
 
-	var turn *work.Batch
+	for _, old := range earlier {
+		l.Remove(old)
+	}
+	return l.lineUp(append(earlier, b), lane)
+}
+
+// Raise moves a turn, with the others of its thread, to a lane if that is more urgent.
+func (l *Lanes) Raise(b *work.Batch, lane work.Lane) {
+	turns, all := l.overtaken(lane, b)
+	if !all {
+		return
+	}
+	for _, old := range turns {
+		l.Remove(old)
+	}
+	l.lineUp(turns, lane)
+}
+
+// lineUp puts batches of one thread on a lane. It joins those that were never attempted,
+// and returns their turn, or nil if there are none.
+func (l *Lanes) lineUp(batches []*work.Batch, lane work.Lane) (turn *work.Batch) {
 	var contexts []*work.Batch
-	for _, old := range append(earlier, b) {
-		if old != b {
-			l.Remove(old)
-		}
+	for _, old := range batches {
 		if old.Is(work.Attempted) {
 			old.Slot, old.Due = lane, 0
 			l.set.Renumber(old)
@@ -45,6 +62,9 @@ func (l *Lanes) Enqueue(b *work.Batch) *work.Batch {
 		} else {
 			l.set.Join(turn, old)
 		}
+	}
+	if turn == nil {
+		return nil
 	}
 	l.set.Move(turn, work.Turn)
 	for _, context := range contexts {

@@ -199,3 +199,16 @@ func TestEachThreadIsDeliveredWholeAndInOrder(t *testing.T) {
 		}
 	}
 }
+
+func TestRaisingATurnMovesItsWholeThreadInOrder(t *testing.T) {
+	s := newStage(t)
+	tried := s.enqueue(work.Background, 110)
+	s.EndCall(s.flies(work.Background, 110), work.Background)
+	s.Delay(tried, st.Hour)
+	s.Raise(tried, work.Background) // This lane is no more urgent, so the turn goes on waiting.
+	s.flies(work.Background)
+
+	s.Raise(s.enqueue(work.Background, 111), work.Actionable)
+	s.accepted(s.flies(work.Actionable, 110), work.Actionable)
+	st.Equal(t, "the lanes that the turns name", []work.Lane{tried.Lane, s.flies(work.Actionable, 111).Lane}, []work.Lane{work.Background, work.Actionable})
+}

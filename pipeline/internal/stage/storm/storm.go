@@ -103,7 +103,7 @@ func (s *Storms) Gather(f *decide.Facts) decide.Decision {
 	thread, now := Thread(f.Names.Source, f.Batch.Lane), f.Clock.Now
 	wait, storming := s.extendRun(f)
 	// Later news of an alert must not overtake its firing, which may still be waiting.
-	if !storming && !flooding && (!isSequel(f.History) || !s.isWaiting(thread)) {
+	if !storming && !flooding && (!IsSequel(f.History) || !s.isWaiting(thread)) {
 		return decide.Pass
 	}
 	f.Batch.SharedThread = thread
@@ -115,7 +115,7 @@ func (s *Storms) Gather(f *decide.Facts) decide.Decision {
 // and if so how long the run has lasted.
 func (s *Storms) extendRun(f *decide.Facts) (lasted int64, storming bool) {
 	limit := f.Policy.Attention.Alerts.StormTurns
-	if limit == 0 || !isFiring(f) && !isSequel(f.History) {
+	if limit == 0 || !isFiring(f) && !IsSequel(f.History) {
 		return 0, false
 	}
 	r, now := f.Reading(), f.Clock.Now
@@ -143,8 +143,8 @@ func isFiring(f *decide.Facts) bool {
 	return terms.Importance+terms.Keyword > 0 && f.Reading().Status == reading.Firing
 }
 
-// isSequel reports whether an event is news about an alert that has fired before.
-func isSequel(h *work.History) bool {
+// IsSequel reports whether an event is news about an alert that has fired before.
+func IsSequel(h *work.History) bool {
 	for _, rule := range [...]event.Rule{event.RuleRecovered, event.RuleReturned, event.RuleEscalated, event.RuleJump, event.RuleFlapping} {
 		if _, noted := h.Figure(rule); noted {
 			return true
