@@ -55,6 +55,14 @@ func markdownMentions(markdown, handle string) bool {
 	return false
 }
 
+// noteMention makes e a mention if some Markdown names the handle. If the Markdown has been
+// edited, before is what it was, since an edit addresses the agent only by adding a mention.
+func noteMention(e *event.Event, handle, markdown, before string) {
+	if markdownMentions(markdown, handle) && !markdownMentions(before, handle) {
+		e.Kind, e.Addressed = event.KindMention, true
+	}
+}
+
 // inHandle is false beyond ASCII, because some scripts put no space around a
 // mention.
 func inHandle(r rune) bool {

@@ -24,11 +24,7 @@ const alertCopyWindow = 10 * time.Minute
 
 // readAlertGroup takes a notification of Alertmanager or of Grafana, whose
 // payload extends Alertmanager's. It gives one event for each alert.
-func readAlertGroup(r *Request) ([]event.Event, error) {
-	body, err := parse(r.Body)
-	if err != nil {
-		return nil, err
-	}
+func readAlertGroup(r *Request, body gjson.Result) ([]event.Event, error) {
 	alerts := body.Get("alerts")
 	if !alerts.IsArray() {
 		return nil, errors.New("has no alerts")
@@ -74,10 +70,9 @@ func newAlertGroup(r *Request, body gjson.Result) alertGroup {
 
 func (g alertGroup) alert(alert gjson.Result) ([]event.Event, error) {
 	labels := map[string]string{}
-	alert.Get("labels").ForEach(func(name, value gjson.Result) bool {
+	for name, value := range alert.Get("labels").ForEach {
 		labels[name.Str] = value.String()
-		return true
-	})
+	}
 	fingerprint := scalar(alert, "fingerprint")
 	if fingerprint == "" && len(labels) == 0 {
 		return nil, errors.New("has no fingerprint or labels")

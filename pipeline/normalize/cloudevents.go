@@ -14,21 +14,39 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
-// readCloudEvents takes the structured, batched and binary modes of the HTTP
-// binding.
-func readCloudEvents(r *Request) ([]event.Event, error) {
-	payload := r.Body
-	structured := strings.HasPrefix(strings.ToLower(r.header("Content-Type")), "application/cloudevents")
-	if !structured && r.header("ce-specversion") != "" {
-		var err error
-		if payload, err = structuredCloudEvent(r); err != nil {
-			return nil, err
+// cloudEventsBody takes the structured, batched and binary modes of the HTTP binding. It
+// rewrites a binary request in the structured form, so that its attributes are kept in raw.
+func cloudEventsBody(r *Request) (gjson.Result, error) {
+	mime := r.header("Content-Type")
+	if strings.HasPrefix(strings.ToLower(mime), "application/cloudevents") || r.header("ce-specversion") == "" {
+		return parse(r.Body)
+	}
+	ce := map[string]any{}
+	for header, value := range r.Headers {
+		if name, ok := strings.CutPrefix(strings.ToLower(header), "ce-"); ok {
+			// If a name comes in two cases, map order must not decide.
+			other, _ := ce[name].(string)
+			ce[name] = max(other, decodeAttribute(value))
 		}
 	}
-	body, err := parse(payload)
-	if err != nil {
-		return nil, err
+	if mime != "" {
+		ce["datacontenttype"] = mime
 	}
+	data, err := parse(r.Body)
+	switch {
+	case len(r.Body) == 0:
+	case err == nil && strings.Contains(strings.ToLower(cmp.Or(mime, "json")), "json"):
+		ce["data"] = json.RawMessage(data.Raw)
+	case utf8.Valid(r.Body):
+		ce["data"] = string(r.Body)
+	default:
+		ce["data_base64"] = r.Body
+	}
+	structured, err := json.Marshal(ce)
+	return gjson.ParseBytes(structured), err
+}
+
+func readCloudEvents(_ *Request, body gjson.Result) ([]event.Event, error) {
 	return each(body, cloudEvent)
 }
 
@@ -87,42 +105,14 @@ func decodeData(encoded, mime string) gjson.Result {
 	return gjson.Result{}
 }
 
-// structuredCloudEvent rewrites a binary-mode request in the JSON format, so
-// that its attributes are kept in raw.
-func structuredCloudEvent(r *Request) ([]byte, error) {
-	attributes := map[string]string{}
-	for name, value := range r.Headers {
-		if name, ok := strings.CutPrefix(strings.ToLower(name), "ce-"); ok {
-			attributes[name] = max(attributes[name], decodeAttribute(value))
-		}
-	}
-	mime := r.header("Content-Type")
-	if mime != "" {
-		attributes["datacontenttype"] = mime
-	}
-	ce := map[string]any{}
-	for name, value := range attributes {
-		ce[name] = value
-	}
-	data, err := parse(r.Body)
-	switch {
-	case len(r.Body) == 0:
-	case err == nil && strings.Contains(strings.ToLower(cmp.Or(mime, "json")), "json"):
-		ce["data"] = json.RawMessage(data.Raw)
-	case utf8.Valid(r.Body):
-		ce["data"] = string(r.Body)
-	default:
-		ce["data_base64"] = r.Body
-	}
-	return json.Marshal(ce)
-}
+var headerQuoting = strings.NewReplacer(`\"`, `"`, `\\`, `\`)
 
 // decodeAttribute undoes a header's quoting and percent-encoding. A value that
 // is not validly encoded is taken as it is.
 func decodeAttribute(value string) string {
 	value = strings.TrimSpace(value)
 	if len(value) >= 2 && value[0] == '"' && value[len(value)-1] == '"' {
-		value = strings.NewReplacer(`\"`, `"`, `\\`, `\`).Replace(value[1 : len(value)-1])
+		value = headerQuoting.Replace(value[1 : len(value)-1])
 	}
 	if decoded, err := url.PathUnescape(value); err == nil && utf8.ValidString(decoded) {
 		return decoded

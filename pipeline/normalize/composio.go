@@ -12,15 +12,8 @@ import (
 )
 
 // readComposio takes any of the three versions of Composio's webhook.
-func readComposio(r *Request) ([]event.Event, error) {
-	body, err := parse(r.Body)
-	if err != nil {
-		return nil, err
-	}
-	slug, data := scalar(body, "metadata.trigger_slug", "trigger_name", "type"), body.Get("data")
-	if !data.Exists() {
-		data = body.Get("payload")
-	}
+func readComposio(r *Request, body gjson.Result) ([]event.Event, error) {
+	slug, data := scalar(body, "metadata.trigger_slug", "trigger_name", "type"), firstOf(body, "data", "payload")
 	if slug == "" || !data.Exists() && !strings.HasPrefix(slug, "composio.") {
 		return nil, errors.New("has no trigger and data")
 	}

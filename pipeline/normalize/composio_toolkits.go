@@ -48,9 +48,8 @@ func gmailTrigger(agent Agent, e event.Event, name string, data gjson.Result) ev
 	return e
 }
 
-// mailSender reads a From header, such as "Al <al@x.example>". It does not use net/mail,
-// which would link the network stack, and with it cgo, into every pipeline. Gmail also
-// passes on names that need quotes without them: "Lee, Al <al@x.example>".
+// mailSender reads a From header, such as "Al <al@x.example>". net/mail is too strict,
+// since Gmail passes on names that need quotes without them: "Lee, Al <al@x.example>".
 func mailSender(header string) event.Sender {
 	if open := strings.LastIndex(header, "<"); open >= 0 {
 		return event.Sender{ID: strings.ToLower(strings.Trim(header[open:], "<> ")), Display: mailName(header[:open])}

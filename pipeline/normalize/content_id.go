@@ -36,12 +36,13 @@ func isDated(payload gjson.Result) bool {
 }
 
 // hasOwnTime reports whether an object says when it was sent, to the second.
-func hasOwnTime(object gjson.Result) (found bool) {
-	object.ForEach(func(name, value gjson.Result) bool {
-		found = timeName.MatchString(name.Str) && timeValue.MatchString(scalarOf(value))
-		return !found
-	})
-	return found
+func hasOwnTime(object gjson.Result) bool {
+	for name, value := range object.ForEach {
+		if timeName.MatchString(name.Str) && timeValue.MatchString(scalarOf(value)) {
+			return true
+		}
+	}
+	return false
 }
 
 // mayRecur is for an event whose id, so far, would be the same if it happened

@@ -27,11 +27,7 @@ type discord struct {
 
 // readDiscord takes a gateway message, the bare message object that a client
 // library hands to its caller, or the body of a request to an interactions endpoint.
-func readDiscord(r *Request) ([]event.Event, error) {
-	body, err := parse(r.Body)
-	if err != nil {
-		return nil, err
-	}
+func readDiscord(r *Request, body gjson.Result) ([]event.Event, error) {
 	name, data := body.Get("t").Str, body.Get("d")
 	switch op := scalar(body, "op"); {
 	case op != "" && op != "0", name == "READY", name == "RESUMED", name == "VOICE_SERVER_UPDATE", name == "VOICE_STATE_UPDATE":
@@ -66,11 +62,7 @@ func (d discord) events(name string, data, body gjson.Result) ([]event.Event, er
 		}
 		return []event.Event{editOf(d.message(data), strings.ReplaceAll(when, ":", ""))}, lacks(data, "id", "channel_id")
 	case "MESSAGE_DELETE", "MESSAGE_DELETE_BULK":
-		ids := data.Get("ids")
-		if !ids.Exists() {
-			ids = data.Get("id")
-		}
-		deletes, err := deletesOf(discordChannel(data), ids, d.messageID)
+		deletes, err := deletesOf(discordChannel(data), firstOf(data, "ids", "id"), d.messageID)
 		return deletes, cmp.Or(err, lacks(data, "channel_id"))
 	case "MESSAGE_REACTION_ADD", "MESSAGE_REACTION_REMOVE":
 		return []event.Event{d.reaction(data, scalar(body, "s"), name == "MESSAGE_REACTION_ADD")}, lacks(data, "message_id", "channel_id")

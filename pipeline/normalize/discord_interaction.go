@@ -37,14 +37,10 @@ func (d discord) interaction(data gjson.Result) ([]event.Event, error) {
 	if kind := scalar(data, "type"); kind == discordPing || kind == discordAutocomplete {
 		return nil, nil
 	}
-	user := data.Get("member.user")
-	if !user.Exists() {
-		user = data.Get("user")
-	}
 	e := discordChannel(data)
 	e.ID = d.messageID(scalar(data, "id"))
 	e.Target = d.messageID(scalar(data, "message.id"))
-	e.Sender = d.sender(user, data.Get("member"))
+	e.Sender = d.sender(firstOf(data, "member.user", "user"), data.Get("member"))
 
 	input := data.Get("data")
 	resolved := newDiscordResolved(input.Get("resolved"))
@@ -63,10 +59,9 @@ func (d discord) interaction(data gjson.Result) ([]event.Event, error) {
 		parts = append(parts, cmp.Or(resolved[target], target))
 	}
 	e.Text = join("\n", join(" ", parts...), about)
-	input.Get("resolved.attachments").ForEach(func(_, file gjson.Result) bool {
+	for _, file := range input.Get("resolved.attachments").ForEach {
 		e.Media = append(e.Media, discordFiles(file)...)
-		return true
-	})
+	}
 	classify(&e, false, true)
 	return []event.Event{e}, lacks(data, "id")
 }
@@ -78,12 +73,11 @@ type discordResolved map[string]string
 func newDiscordResolved(resolved gjson.Result) discordResolved {
 	names := discordResolved{}
 	for _, kind := range []string{"users", "roles", "channels", "attachments"} {
-		resolved.Get(kind).ForEach(func(id, object gjson.Result) bool {
+		for id, object := range resolved.Get(kind).ForEach {
 			if name := scalar(object, "global_name", "username", "name", "filename"); name != "" {
 				names[id.Str] = clip(name, maxLabel) + " " + bracketed(id.Str)
 			}
-			return true
-		})
+		}
 	}
 	return names
 }

@@ -18,11 +18,7 @@ type github struct {
 }
 
 // readGitHub takes a webhook of either content type, JSON or form.
-func readGitHub(r *Request) ([]event.Event, error) {
-	body, err := parseJSONOrForm(r.Body)
-	if err != nil {
-		return nil, err
-	}
+func readGitHub(r *Request, body gjson.Result) ([]event.Event, error) {
 	g := github{agent: r.Agent, body: body, name: r.header("X-GitHub-Event"), action: scalar(body, "action")}
 	switch {
 	case !body.IsObject():
@@ -48,11 +44,10 @@ func (g github) event(delivery string) event.Event {
 	}
 	switch g.action {
 	case "opened", "created", "submitted":
-		g.noteMention(&e, g.prose())
+		noteMention(&e, g.handle(), g.prose(), "")
 	case "edited":
-		// An edit addresses the agent only by adding a mention.
-		if old := g.body.Get("changes.body.from"); old.Exists() && !g.mentioned(old.Str) {
-			g.noteMention(&e, g.prose())
+		if before := g.body.Get("changes.body.from"); before.Exists() {
+			noteMention(&e, g.handle(), g.prose(), before.Str)
 		}
 	case "assigned":
 		e.Addressed = g.isAgent(g.body.Get("assignee"))
@@ -65,19 +60,17 @@ func (g github) event(delivery string) event.Event {
 // comment names a comment by its own id and not by the delivery's, which its
 // edits and its delete could not know.
 func (g github) comment(e event.Event, comment gjson.Result) event.Event {
-	id := func(number string) string { return key(g.name, number) }
-	delivery := e.ID
-	e.ID = id(scalar(comment, "id"))
+	delivery, text := e.ID, scalar(comment, "body")
+	e.ID = key(g.name, scalar(comment, "id"))
 	if parent := scalar(comment, "in_reply_to_id", "parent_id"); parent != "" {
-		e.Target = id(parent)
+		e.Target = key(g.name, parent)
 	}
 	switch g.action {
 	case "created", "":
-		g.noteMention(&e, scalar(comment, "body"))
+		noteMention(&e, g.handle(), text, "")
 	case "edited":
-		g.noteMention(&e, scalar(comment, "body"))
-		// The text is cut short, so the hash of the whole tells edits apart.
-		return editOf(e, hash(scalar(comment, "updated_at") + scalar(comment, "body"))[:8])
+		noteMention(&e, g.handle(), text, "")
+		return editOfComment(e, scalar(comment, "updated_at"), text)
 	case "deleted":
 		return deleteOf(e)
 	default:
@@ -113,11 +106,3 @@ func (g github) isAgent(user gjson.Result) bool {
 	return g.agent.is(scalar(user, "id"), "") || g.agent.is(login, "") ||
 		login != "" && strings.EqualFold(strings.TrimSuffix(login, "[bot]"), g.handle())
 }
-
-func (g github) noteMention(e *event.Event, markdown string) {
-	if g.mentioned(markdown) {
-		e.Kind, e.Addressed = event.KindMention, true
-	}
-}
-
-func (g github) mentioned(markdown string) bool { return markdownMentions(markdown, g.handle()) }

@@ -43,13 +43,12 @@ var githubEnvelope = []string{"sender", "repository", "organization", "installat
 func inferGitHubEvent(body gjson.Result) string {
 	var keys []string
 	var subject string
-	body.ForEach(func(key, value gjson.Result) bool {
+	for key, value := range body.ForEach {
 		keys = append(keys, key.Str)
 		if subject == "" && value.IsObject() && !slices.Contains(githubEnvelope, key.Str) {
 			subject = key.Str
 		}
-		return true
-	})
+	}
 	for _, shape := range githubShapes {
 		if !slices.ContainsFunc(shape.keys, func(key string) bool { return !slices.Contains(keys, key) }) {
 			return shape.name
@@ -89,10 +88,10 @@ func (g github) describe() string {
 	case "create", "delete":
 		return join(" ", who, g.name+"d", get("ref_type"), get("ref"))
 	case "status":
-		return join(": ", join(" ", "status", quoted(get("context")), githubVerdict(get("state"))), get("description"))
+		return join(": ", join(" ", "status", quoted(get("context")), runVerdict(get("state"))), get("description"))
 	case "check_run", "check_suite", "workflow_run", "workflow_job", "deployment_status":
 		return join(" ", words(g.name), quoted(cmp.Or(scalar(subject, "name", "app.name", "environment"), get("workflow.name"))),
-			githubVerdict(cmp.Or(scalar(subject, "conclusion", "state", "status"), g.action)),
+			runVerdict(cmp.Or(scalar(subject, "conclusion", "state", "status"), g.action)),
 			labelled("on", scalar(subject, "head_branch", "check_suite.head_branch")))
 	case "ping":
 		return "ping, the webhook is set up"
@@ -104,8 +103,7 @@ func (g github) describe() string {
 }
 
 func (g github) describePush() string {
-	ref := scalar(g.body, "ref")
-	ref = strings.TrimPrefix(strings.TrimPrefix(ref, "refs/heads/"), "refs/tags/")
+	ref := shortRef(scalar(g.body, "ref"))
 	if g.body.Get("deleted").Bool() {
 		return "deleted " + ref
 	}
@@ -128,8 +126,13 @@ var githubVerbs = map[string]string{
 	"synchronize": "pushed to", "review_requested": "requested a review of", "ready_for_review": "marked as ready",
 }
 
-// githubVerdict uses the words that people choose as keywords.
-func githubVerdict(state string) string {
+// shortRef returns the name of a branch or a tag.
+func shortRef(ref string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(ref, "refs/heads/"), "refs/tags/")
+}
+
+// runVerdict says how a check or a pipeline went, in the words that people choose as keywords.
+func runVerdict(state string) string {
 	switch state {
 	case "success":
 		return "succeeded"

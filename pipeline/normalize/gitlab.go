@@ -20,11 +20,7 @@ type gitlab struct {
 	kind, action string
 }
 
-func readGitLab(r *Request) ([]event.Event, error) {
-	body, err := parse(r.Body)
-	if err != nil {
-		return nil, err
-	}
+func readGitLab(r *Request, body gjson.Result) ([]event.Event, error) {
 	g := gitlab{
 		agent: r.Agent, body: body, object: body.Get("object_attributes"),
 		kind: scalar(body, "object_kind", "event_name"), action: scalar(body, "object_attributes.action", "action"),
@@ -33,7 +29,7 @@ func readGitLab(r *Request) ([]event.Event, error) {
 		return nil, errors.New("has no object_kind")
 	}
 	// X-Gitlab-Event-UUID will not do, because chained hooks share it.
-	e := event.Event{ID: r.firstHeader("webhook-id", "Idempotency-Key"), Kind: event.KindNotification, Conversation: g.conversation()}
+	e := event.Event{ID: r.header("webhook-id", "Idempotency-Key"), Kind: event.KindNotification, Conversation: g.conversation()}
 	e.Sender = event.Sender{ID: scalar(body, "user.username", "user_username"), Display: scalar(body, "user.name", "user_name")}
 	// The user of a pipeline or a job only started it, and wants to hear how it went.
 	e.Sender.Self = g.status() == "" && g.isAgent(scalar(body, "user.id", "user_id"), e.Sender.ID)
@@ -50,9 +46,7 @@ func (g gitlab) isAgent(id, username string) bool {
 	return g.agent.is(id, "") || g.agent.is(username, username)
 }
 
-func (g gitlab) mentioned(markdown string) bool {
-	return markdownMentions(markdown, cmp.Or(g.agent.Name, g.agent.ID))
-}
+func (g gitlab) handle() string { return cmp.Or(g.agent.Name, g.agent.ID) }
 
 // conversation is an issue or a merge request, which GitLab numbers apart, or
 // else the project.
@@ -73,21 +67,19 @@ func (g gitlab) note(e event.Event) event.Event {
 	text := scalar(g.object, "note")
 	e.ID = key("note", scalar(g.object, "id"))
 	// GitLab's own notes, such as "assigned to @al", only look like mentions.
-	if !g.object.Get("system").Bool() && g.mentioned(text) {
-		e.Kind, e.Addressed = event.KindMention, true
+	if !g.object.Get("system").Bool() {
+		noteMention(&e, g.handle(), text, "")
 	}
 	if g.action == "update" {
-		// The text is cut short, so the hash of the whole tells edits apart.
-		return editOf(e, hash(scalar(g.object, "updated_at") + text)[:8])
+		return editOfComment(e, scalar(g.object, "updated_at"), text)
 	}
 	return e
 }
 
 // address marks an event that newly mentions, assigns or asks the agent.
 func (g gitlab) address(e *event.Event) {
-	before := g.body.Get("changes.description.previous")
-	if (g.action == "open" || before.Exists() && !g.mentioned(before.Str)) && g.mentioned(scalar(g.object, "description")) {
-		e.Kind, e.Addressed = event.KindMention, true
+	if before := g.body.Get("changes.description.previous"); g.action == "open" || before.Exists() {
+		noteMention(e, g.handle(), scalar(g.object, "description"), before.Str)
 	}
 	lists := func(path string) bool {
 		return slices.ContainsFunc(g.body.Get(path).Array(), func(user gjson.Result) bool {
@@ -106,7 +98,7 @@ func (g gitlab) status() string {
 	if !slices.Contains([]string{"pipeline", "build", "deployment"}, g.kind) {
 		return ""
 	}
-	return githubVerdict(scalar(g.body, "object_attributes.status", "build_status", "status"))
+	return runVerdict(scalar(g.body, "object_attributes.status", "build_status", "status"))
 }
 
 var gitlabVerbs = map[string]string{
@@ -117,7 +109,7 @@ var gitlabVerbs = map[string]string{
 // describe says in a line what happened.
 func (g gitlab) describe(who string) string {
 	get := func(paths ...string) string { return scalar(g.body, paths...) }
-	ref := strings.TrimPrefix(strings.TrimPrefix(get("object_attributes.ref", "ref"), "refs/heads/"), "refs/tags/")
+	ref := shortRef(get("object_attributes.ref", "ref"))
 	switch {
 	case g.kind == "note":
 		verb := "commented"

@@ -1,11 +1,11 @@
 package normalize
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -21,11 +21,10 @@ var escapeKey = strings.NewReplacer("%", "%25", ":", "%3A")
 
 // key joins the parts that are not empty with colons.
 func key(parts ...string) string {
-	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
 	for i, part := range parts {
 		parts[i] = escapeKey.Replace(part)
 	}
-	return strings.Join(parts, ":")
+	return join(":", parts...)
 }
 
 // hash returns 128 bits of SHA-256, so that no sender can choose a collision.
@@ -50,6 +49,12 @@ func editOf(message event.Event, when string) event.Event {
 	return message
 }
 
+// editOfComment is editOf for a comment on an issue. Its event has only the start of its
+// text, so the id covers the whole of that.
+func editOfComment(comment event.Event, when, text string) event.Event {
+	return editOf(comment, hash(when + text)[:8])
+}
+
 // content returns what an edit can change.
 func content(e event.Event) string {
 	parts := []string{e.Text}
@@ -62,9 +67,7 @@ func content(e event.Event) string {
 
 // deleteOf returns the delete of a message, of which it repeats no content.
 func deleteOf(message event.Event) event.Event {
-	if message.Sender.ID == "" {
-		message.Sender.ID = event.UnknownSender
-	}
+	message.Sender.ID = cmp.Or(message.Sender.ID, event.UnknownSender)
 	return event.Event{
 		ID: message.ID + ":delete", Kind: event.KindDelete, Target: message.ID, Text: "[deleted]",
 		Conversation: message.Conversation, Thread: message.Thread, Sender: message.Sender, Direct: message.Direct,

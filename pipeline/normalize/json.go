@@ -23,11 +23,7 @@ var (
 )
 
 // readJSON takes a message from a web chat, or else any webhook.
-func readJSON(r *Request) ([]event.Event, error) {
-	body, err := parse(r.Body)
-	if err != nil {
-		return nil, err
-	}
+func readJSON(r *Request, body gjson.Result) ([]event.Event, error) {
 	if body.Type != gjson.JSON {
 		return nil, errors.New("is a single value")
 	}
@@ -43,7 +39,7 @@ func (r *Request) webhook(e event.Event, body gjson.Result) event.Event {
 	r.identifyWebhook(&e, body)
 	e.Conversation = cmp.Or(e.Conversation, r.Source+":"+e.ID)
 	e.Kind = event.KindTrigger
-	label, data := join(" ", cmp.Or(scalar(body, "type", "event", "event_type"), r.firstHeader(typeHeaders...)), scalar(body, "action")), body
+	label, data := join(" ", cmp.Or(scalar(body, "type", "event", "event_type"), r.header(typeHeaders...)), scalar(body, "action")), body
 	// Standard Webhooks put the details in data.
 	if inner := body.Get("data"); label != "" && inner.IsObject() && scalar(body, proseKeys...) == "" {
 		data = inner
@@ -58,7 +54,7 @@ func (r *Request) webhook(e event.Event, body gjson.Result) event.Event {
 
 // identifyWebhook gives e the best id that its sender offers.
 func (r *Request) identifyWebhook(e *event.Event, body gjson.Result) {
-	if delivery := r.firstHeader(deliveryHeaders...); delivery != "" {
+	if delivery := r.header(deliveryHeaders...); delivery != "" {
 		e.ID = delivery
 		return
 	}
@@ -68,7 +64,7 @@ func (r *Request) identifyWebhook(e *event.Event, body gjson.Result) {
 	}
 	// A bare id may be that of an order or a job, which has many events. Likewise
 	// X-Webhook-Id names a delivery for some senders, and the webhook for others.
-	e.ID = key(r.firstHeader(typeHeaders...), r.header("X-Webhook-Id"), scalar(body, "id"), hash(body.Raw))
+	e.ID = key(r.header(typeHeaders...), r.header("X-Webhook-Id"), scalar(body, "id"), hash(body.Raw))
 	if scalar(body, "id") == "" && !isDated(body) {
 		r.mayRecur(e, webhookCopyWindow)
 	}

@@ -59,7 +59,7 @@ func (r *Request) chatMessage(e event.Event, body gjson.Result) event.Event {
 		return id
 	}
 	// Later messages point at this one by its own id, not by its delivery's.
-	e.ID = cmp.Or(unique(scalar(body, "event_id", "message_id", "id")), r.firstHeader(deliveryHeaders...))
+	e.ID = cmp.Or(unique(scalar(body, "event_id", "message_id", "id")), r.header(deliveryHeaders...))
 	if e.ID == "" {
 		r.identifyByContent(&e, body, chatCopyWindow)
 	}

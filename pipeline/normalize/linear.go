@@ -11,11 +11,7 @@ import (
 var linearVerbs = map[string]string{"create": "created", "update": "updated", "remove": "removed"}
 
 // readLinear takes a webhook about a change of an issue, a comment or any other entity.
-func readLinear(r *Request) ([]event.Event, error) {
-	body, err := parseHaving(r.Body, "type", "action")
-	if err != nil {
-		return nil, err
-	}
+func readLinear(r *Request, body gjson.Result) ([]event.Event, error) {
 	kind, action, data, actor := scalar(body, "type"), scalar(body, "action"), body.Get("data"), body.Get("actor")
 	e := event.Event{
 		// The hash leaves out webhookTimestamp, which is the time of the attempt.
@@ -47,14 +43,11 @@ func linearComment(agent Agent, e event.Event, action string, comment gjson.Resu
 	e.ID = key("comment", scalar(comment, "id"))
 	e.Text = oneLine(join(": ", scalar(comment, "issue.identifier"),
 		join(" ", e.Sender.Display, "commented", labelled("on", quoted(scalar(comment, "issue.title")))), text))
-	if markdownMentions(text, agent.Name) {
-		e.Kind, e.Addressed = event.KindMention, true
-	}
+	noteMention(&e, agent.Name, text, "")
 	switch action {
 	case "update":
-		// The text is cut short, so the hash of the whole tells edits apart. A
-		// reaction is an update too, but leaves the time of the last edit unchanged.
-		return editOf(e, hash(scalar(comment, "editedAt", "updatedAt") + text)[:8])
+		// A reaction is an update too, but leaves the time of the last edit unchanged.
+		return editOfComment(e, scalar(comment, "editedAt", "updatedAt"), text)
 	case "remove":
 		return deleteOf(e)
 	}
@@ -66,9 +59,7 @@ func linearIssue(agent Agent, e event.Event, action string, body gjson.Result) e
 	var description string
 	if before := body.Get("updatedFrom.description"); created || before.Exists() {
 		description = scalar(issue, "description")
-		if markdownMentions(description, agent.Name) && !markdownMentions(before.Str, agent.Name) {
-			e.Kind, e.Addressed = event.KindMention, true
-		}
+		noteMention(&e, agent.Name, description, before.Str)
 	}
 	if (created || body.Get("updatedFrom.assigneeId").Exists()) && agent.is(scalar(issue, "assigneeId", "assignee.id"), "") {
 		e.Addressed = true

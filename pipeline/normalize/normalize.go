@@ -14,6 +14,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
@@ -49,10 +51,13 @@ type Agent struct {
 	Groups []string `json:"groups,omitempty"`
 }
 
-// A format reads one platform's payloads. An event that read returns needs no
-// source or time, may exceed any limit, and has all of its payload in Raw.
+// A format reads one platform's payloads.
 type format struct {
-	read func(*Request) ([]event.Event, error)
+	// decode returns the JSON that a request carries.
+	decode func(*Request) (gjson.Result, error)
+	// read returns the events in that JSON. They need no source or time, and may exceed any
+	// limit. Each has in Raw all the JSON that it came from, which [from] puts there.
+	read func(*Request, gjson.Result) ([]event.Event, error)
 	// secret says which members of a payload must not be stored.
 	secret func(redact.Member) bool
 	// expects completes "expected …" in an error.
@@ -60,21 +65,21 @@ type format struct {
 }
 
 var formats = map[string]format{
-	"alertmanager": {readAlertGroup, anyCredential, "an Alertmanager notification, an object with a list of alerts"},
-	"cloudevents":  {readCloudEvents, freeFormCredential, "a CloudEvent with specversion, id, source and type, in the body or in ce-* headers"},
-	"composio":     {readComposio, freeFormCredential, "a Composio webhook, an object with type and data, or trigger_name and payload"},
-	"discord":      {readDiscord, discordCredential, "a Discord gateway message, an object with op, t and d, or an interaction"},
-	"github":       {readGitHub, anyCredential, "a GitHub webhook, an object with sender or repository, or an X-GitHub-Event header"},
-	"gitlab":       {readGitLab, anyCredential, "a GitLab webhook, an object with object_kind"},
-	"grafana":      {readAlertGroup, anyCredential, "a Grafana notification, an object with a list of alerts"},
-	"json":         {readJSON, freeFormCredential, "a JSON object or list"},
-	"linear":       {readLinear, anyCredential, "a Linear webhook, an object with type and action"},
-	"pagerduty":    {readPagerDuty, anyCredential, "a PagerDuty webhook of version 3, an object with event.id and event.event_type"},
-	"sentry":       {readSentry, sentryCredential, "a Sentry integration's webhook, an object with action and data"},
-	"shopify":      {readShopify, anyCredential, "a Shopify webhook, a JSON object"},
-	"slack":        {readSlack, slackCredential, "a Slack Events API request, an object with type and event, or a command or an interaction"},
-	"stripe":       {readStripe, anyCredential, "a Stripe event, an object with id and type"},
-	"telegram":     {readTelegram, anyCredential, "a Telegram update, an object with update_id"},
+	"alertmanager": {jsonBody, readAlertGroup, anyCredential, "an Alertmanager notification, an object with a list of alerts"},
+	"cloudevents":  {cloudEventsBody, readCloudEvents, freeFormCredential, "a CloudEvent with specversion, id, source and type, in the body or in ce-* headers"},
+	"composio":     {jsonBody, readComposio, freeFormCredential, "a Composio webhook, an object with type and data, or trigger_name and payload"},
+	"discord":      {jsonBody, readDiscord, discordCredential, "a Discord gateway message, an object with op, t and d, or an interaction"},
+	"github":       {jsonOrFormBody, readGitHub, anyCredential, "a GitHub webhook, an object with sender or repository, or an X-GitHub-Event header"},
+	"gitlab":       {jsonBody, readGitLab, anyCredential, "a GitLab webhook, an object with object_kind"},
+	"grafana":      {jsonBody, readAlertGroup, anyCredential, "a Grafana notification, an object with a list of alerts"},
+	"json":         {jsonBody, readJSON, freeFormCredential, "a JSON object or list"},
+	"linear":       {jsonBodyWith("type", "action"), readLinear, anyCredential, "a Linear webhook, an object with type and action"},
+	"pagerduty":    {jsonBodyWith("event.id", "event.event_type"), readPagerDuty, anyCredential, "a PagerDuty webhook of version 3, an object with event.id and event.event_type"},
+	"sentry":       {jsonBody, readSentry, sentryCredential, "a Sentry integration's webhook, an object with action and data"},
+	"shopify":      {jsonBody, readShopify, anyCredential, "a Shopify webhook, a JSON object"},
+	"slack":        {jsonOrFormBody, readSlack, slackCredential, "a Slack Events API request, an object with type and event, or a command or an interaction"},
+	"stripe":       {jsonBodyWith("id", "type"), readStripe, anyCredential, "a Stripe event, an object with id and type"},
+	"telegram":     {jsonBody, readTelegram, anyCredential, "a Telegram update, an object with update_id"},
 }
 
 // Formats returns the names of the formats, sorted.
@@ -109,7 +114,11 @@ func (r *Request) read(f format) ([]event.Event, error) {
 		r.NowMS = time.Now().UnixMilli()
 	}
 	r.Agent.Name = strings.TrimPrefix(r.Agent.Name, "@")
-	events, err := f.read(r)
+	body, err := f.decode(r)
+	var events []event.Event
+	if err == nil {
+		events, err = f.read(r, body)
+	}
 	if errors.Is(err, errTooMany) {
 		return nil, fmt.Errorf("body: %w", err)
 	}
@@ -124,22 +133,14 @@ func (r *Request) read(f format) ([]event.Event, error) {
 
 var errTooMany = fmt.Errorf("holds more than the limit of %d events", eventjson.MaxEvents)
 
-// firstHeader returns the value of the first of names that the request has.
-func (r *Request) firstHeader(names ...string) string {
-	for _, name := range names {
-		if value := r.header(name); value != "" {
-			return value
-		}
-	}
-	return ""
-}
-
-// header returns the value of a header, or "".
-func (r *Request) header(name string) (value string) {
-	for key, v := range r.Headers {
-		if strings.EqualFold(key, name) {
-			// If a name comes in two cases, map order must not decide.
-			value = max(value, strings.TrimSpace(v))
+// header returns the value of the first of names that the request has, or "".
+func (r *Request) header(names ...string) (value string) {
+	for i := 0; i < len(names) && value == ""; i++ {
+		for name, v := range r.Headers {
+			if strings.EqualFold(name, names[i]) {
+				// If a name comes in two cases, map order must not decide.
+				value = max(value, strings.TrimSpace(v))
+			}
 		}
 	}
 	return value

@@ -31,6 +31,7 @@ func Unwrap(e event.Event, mapping []config.Mapping) event.Event {
 	return unwrapTrigger(e, family, mapping)
 }
 
+// unwrapTrigger stands apart from Unwrap, so that only a wrapped event escapes to the heap.
 func unwrapTrigger(e event.Event, family string, mapping []config.Mapping) event.Event {
 	// An invalid event is left for the pipeline to refuse, as its sender wrote it.
 	if !gjson.GetBytes(e.Raw, "payload").Exists() || check(&e) != nil {

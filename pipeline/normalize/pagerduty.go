@@ -9,11 +9,7 @@ import (
 )
 
 // readPagerDuty takes a webhook of version 3.
-func readPagerDuty(r *Request) ([]event.Event, error) {
-	body, err := parseHaving(r.Body, "event.id", "event.event_type")
-	if err != nil {
-		return nil, err
-	}
+func readPagerDuty(r *Request, body gjson.Result) ([]event.Event, error) {
 	kind, data, actor := scalar(body, "event.event_type"), body.Get("event.data"), body.Get("event.agent")
 	if kind == "pagey.ping" {
 		return nil, nil

@@ -2,6 +2,7 @@ package normalize
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -33,13 +34,16 @@ func parse(body []byte) (gjson.Result, error) {
 	return gjson.Result{}, fmt.Errorf("is not valid JSON at byte %d of %d", offset, len(body))
 }
 
-// parseHaving also requires a string or a number at each of paths.
-func parseHaving(body []byte, paths ...string) (gjson.Result, error) {
-	object, err := parse(body)
-	if err == nil {
-		err = lacks(object, paths...)
+func jsonBody(r *Request) (gjson.Result, error) { return parse(r.Body) }
+
+func jsonOrFormBody(r *Request) (gjson.Result, error) { return parseJSONOrForm(r.Body) }
+
+// jsonBodyWith is like jsonBody, but also requires a string or a number at each of paths.
+func jsonBodyWith(paths ...string) func(*Request) (gjson.Result, error) {
+	return func(r *Request) (gjson.Result, error) {
+		body, err := parse(r.Body)
+		return body, cmp.Or(err, lacks(body, paths...))
 	}
-	return object, err
 }
 
 var formStart = regexp.MustCompile(`^\w[\w%.\[\]-]*=`)
@@ -66,20 +70,22 @@ func parseJSONOrForm(body []byte) (gjson.Result, error) {
 }
 
 // each reads a payload, or each one in a list of them.
-func each(body gjson.Result, read func(gjson.Result) ([]event.Event, error)) (all []event.Event, err error) {
+func each(body gjson.Result, read func(gjson.Result) ([]event.Event, error)) ([]event.Event, error) {
 	if !body.IsArray() {
 		return read(body)
 	}
-	body.ForEach(func(index, payload gjson.Result) bool {
-		var events []event.Event
-		if events, err = read(payload); err != nil {
-			err = fmt.Errorf("item %d %w", index.Int(), err)
-		} else if all = append(all, events...); len(all) > eventjson.MaxEvents {
-			err = errTooMany
+	var all []event.Event
+	for index, payload := range body.ForEach {
+		events, err := read(payload)
+		if err != nil {
+			return nil, fmt.Errorf("item %d %w", index.Int(), err)
 		}
-		return err == nil
-	})
-	return all, err
+		all = append(all, events...)
+		if len(all) > eventjson.MaxEvents {
+			return nil, errTooMany
+		}
+	}
+	return all, nil
 }
 
 // from gives events the payload that they came from.
@@ -99,6 +105,14 @@ func lacks(object gjson.Result, paths ...string) error {
 		}
 	}
 	return nil
+}
+
+// firstOf returns the value at the first of paths that an object has.
+func firstOf(object gjson.Result, paths ...string) (value gjson.Result) {
+	for i := 0; i < len(paths) && !value.Exists(); i++ {
+		value = object.Get(paths[i])
+	}
+	return value
 }
 
 // scalar returns the first string or number, other than "", at one of paths. A

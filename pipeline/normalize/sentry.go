@@ -28,11 +28,7 @@ func sentryCredential(m redact.Member) bool {
 
 // readSentry takes a webhook of Sentry's integration platform. What it is about
 // is read from the body, because the header that names it is not signed.
-func readSentry(r *Request) ([]event.Event, error) {
-	body, err := parse(r.Body)
-	if err != nil {
-		return nil, err
-	}
+func readSentry(r *Request, body gjson.Result) ([]event.Event, error) {
 	action, data := scalar(body, "action"), body.Get("data")
 	if action == "" || !data.IsObject() {
 		return nil, errors.New("has no action and data")

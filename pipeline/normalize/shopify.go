@@ -5,6 +5,8 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -16,11 +18,7 @@ var shopifyFields = []string{
 
 // readShopify takes a webhook. Its body is the bare resource, and only its
 // headers say what happened to it, so different events often have equal bodies.
-func readShopify(r *Request) ([]event.Event, error) {
-	body, err := parse(r.Body)
-	if err != nil {
-		return nil, err
-	}
+func readShopify(r *Request, body gjson.Result) ([]event.Event, error) {
 	topic, shop := r.header("X-Shopify-Topic"), r.header("X-Shopify-Shop-Domain")
 	if !body.IsObject() {
 		return nil, errors.New("is not an object")
@@ -28,7 +26,7 @@ func readShopify(r *Request) ([]event.Event, error) {
 	// X-Shopify-Event-Id alone will not do, because subscriptions share it.
 	e := event.Event{ID: r.header("X-Shopify-Webhook-Id"), Kind: event.KindTrigger, Sender: event.Sender{ID: shop}}
 	if e.ID == "" {
-		occasion := r.firstHeader("X-Shopify-Event-Id", "X-Shopify-Triggered-At")
+		occasion := r.header("X-Shopify-Event-Id", "X-Shopify-Triggered-At")
 		e.ID = key(shop, topic, occasion, hash(body.Raw))
 		if occasion == "" && !isDated(body) {
 			r.mayRecur(&e, webhookCopyWindow)

@@ -25,11 +25,7 @@ type slack struct {
 
 // readSlack takes an Events API request, a command or an interaction, bare or
 // in a Socket Mode envelope.
-func readSlack(r *Request) ([]event.Event, error) {
-	body, err := parseJSONOrForm(r.Body)
-	if err != nil {
-		return nil, err
-	}
+func readSlack(r *Request, body gjson.Result) ([]event.Event, error) {
 	request := body
 	if slices.Contains([]string{"events_api", "slash_commands", "interactive"}, scalar(body, "type")) {
 		request = body.Get("payload")
@@ -75,7 +71,7 @@ func (s slack) events(request gjson.Result) ([]event.Event, error) {
 		if err != nil {
 			return nil, fmt.Errorf("has a %s that %w", kind, err)
 		}
-		s.joinWorkspaces(events)
+		s.dedupeAcrossWorkspaces(events)
 		return events, nil
 	case (kind == "reaction_added" || kind == "reaction_removed") && lacks(inner, "item.channel", "item.ts") == nil:
 		return []event.Event{s.reaction(inner, kind == "reaction_added")}, nil
@@ -89,9 +85,9 @@ func (s slack) events(request gjson.Result) ([]event.Event, error) {
 	}
 }
 
-// joinWorkspaces makes one event of the copies of a message that workspaces send
+// dedupeAcrossWorkspaces makes one event of the copies of a message that workspaces send
 // for a shared channel, even if their requests do not say that it is shared.
-func (s slack) joinWorkspaces(events []event.Event) {
+func (s slack) dedupeAcrossWorkspaces(events []event.Event) {
 	const window = 10 * time.Minute // It outlasts Slack's retries.
 	for i, e := range events {
 		events[i].Dedupe = event.Dedupe{Key: strings.TrimPrefix(e.ID, key(s.team)+":"), WindowMS: window.Milliseconds()}
@@ -162,7 +158,7 @@ func (s slack) message(inner, m gjson.Result) event.Event {
 	classify(&e, !announces && s.mentioned(markup), e.Target != "" && s.isAgent(scalar(m, "parent_user_id")))
 	// The mentions in a forward address nobody.
 	forwards, forwardedFiles := slackForwards(m)
-	e.Text = slackEscapes.Replace(join("\n", markup, forwards))
+	e.Text = unescapeSlack.Replace(join("\n", markup, forwards))
 	e.Media = append(slackFiles(m), forwardedFiles...)
 	describeMedia(&e)
 	return e

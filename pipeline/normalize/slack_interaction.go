@@ -34,7 +34,7 @@ func (s slack) interaction(request gjson.Result) event.Event {
 			e.Thread = thread(parent)
 		}
 	}
-	e.Text = cmp.Or(slackEscapes.Replace(s.input(request)), placeholder(words(scalar(request, "type"))))
+	e.Text = cmp.Or(unescapeSlack.Replace(s.input(request)), placeholder(words(scalar(request, "type"))))
 	classify(&e, false, true)
 	return e
 }
@@ -48,13 +48,11 @@ func (s slack) input(request gjson.Result) string {
 	switch scalar(request, "type") {
 	case "view_submission":
 		parts = append(parts, scalar(request, "view.callback_id", "view.title.text"))
-		request.Get("view.state.values").ForEach(func(_, block gjson.Result) bool {
-			block.ForEach(func(name, field gjson.Result) bool {
+		for _, block := range request.Get("view.state.values").ForEach {
+			for name, field := range block.ForEach {
 				parts = append(parts, join("=", name.Str, slackValue(field)))
-				return true
-			})
-			return true
-		})
+			}
+		}
 	case "shortcut":
 		return scalar(request, "callback_id")
 	case "message_action":

@@ -16,8 +16,8 @@ const maxBlockDepth = 16
 // Slack escapes what people type, so that nobody can type a mention's markup.
 // The functions here return text that is still escaped.
 var (
-	slackEscapes = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">")
-	escapeSlack  = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+	unescapeSlack = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">")
+	escapeSlack   = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 )
 
 // mentioned reports whether markup names the agent or one of its user groups.

@@ -1,6 +1,8 @@
 package normalize
 
 import (
+	"github.com/tidwall/gjson"
+
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -13,15 +15,8 @@ var stripeFields = []string{
 
 // readStripe takes an event with a snapshot of its object, or a thin one that
 // only names it.
-func readStripe(r *Request) ([]event.Event, error) {
-	body, err := parseHaving(r.Body, "id", "type")
-	if err != nil {
-		return nil, err
-	}
-	object := body.Get("data.object")
-	if !object.Exists() {
-		object = body.Get("related_object")
-	}
+func readStripe(r *Request, body gjson.Result) ([]event.Event, error) {
+	object := firstOf(body, "data.object", "related_object")
 	label := scalar(body, "type")
 	if live := body.Get("livemode"); live.Exists() && !live.Bool() {
 		label += " (test mode)"

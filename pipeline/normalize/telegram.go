@@ -13,11 +13,7 @@ import (
 type telegram struct{ agent Agent }
 
 // readTelegram takes a webhook's update, or the reply of getUpdates.
-func readTelegram(r *Request) ([]event.Event, error) {
-	body, err := parse(r.Body)
-	if err != nil {
-		return nil, err
-	}
+func readTelegram(r *Request, body gjson.Result) ([]event.Event, error) {
 	if result := body.Get("result"); body.Get("ok").Bool() && result.IsArray() {
 		body = result
 	}
@@ -31,12 +27,12 @@ func (t telegram) update(update gjson.Result) ([]event.Event, error) {
 	// Beside its id an update has one object, whose name is the update's type.
 	var name string
 	var object gjson.Result
-	update.ForEach(func(key, value gjson.Result) bool {
+	for key, value := range update.ForEach {
 		if value.IsObject() {
 			name, object = key.Str, value
+			break
 		}
-		return name == ""
-	})
+	}
 	// Update ids start afresh after an idle week, so they are not enough alone.
 	id := key(t.agent.ID, "update", scalar(update, "update_id"), hash(object.Raw)[:8])
 	events, err := t.events(id, name, object)

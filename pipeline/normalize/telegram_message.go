@@ -150,13 +150,10 @@ var telegramEnvelope = []string{
 // telegramOther describes a poll, a place, a new member or any other message
 // that has neither text nor a file.
 func telegramOther(m gjson.Result) string {
-	text := placeholder("message")
-	m.ForEach(func(name, value gjson.Result) bool {
-		if slices.Contains(telegramEnvelope, name.Str) || strings.HasPrefix(name.Str, "forward_") {
-			return true
+	for name, value := range m.ForEach {
+		if !slices.Contains(telegramEnvelope, name.Str) && !strings.HasPrefix(name.Str, "forward_") {
+			return placeholder(summarize(words(name.Str), value))
 		}
-		text = placeholder(summarize(words(name.Str), value))
-		return false
-	})
-	return text
+	}
+	return placeholder("message")
 }

@@ -18,31 +18,36 @@ import (
 // Raw is the body if that is JSON or a form. Otherwise it is {"body": "…"}, or
 // {"body_base64": "…"} for a body that is not text.
 func Plain(r Request) (event.Event, error) {
-	events, err := r.read(format{read: readPlain, secret: freeFormCredential})
+	events, err := r.read(format{decode: anyBody, read: readPlain, secret: freeFormCredential})
 	if err != nil {
 		return event.Event{}, err
 	}
 	return events[0], nil
 }
 
-func readPlain(r *Request) ([]event.Event, error) {
+// anyBody returns a body as JSON, whatever it holds.
+func anyBody(r *Request) (gjson.Result, error) {
 	body, err := parse(r.Body)
 	if err != nil { // Only JSON loses its credentials later, so any other body must lose them now.
 		body, err = parseJSONOrForm([]byte(redact.Body(string(r.Body), freeFormCredential)))
 	}
-	if err != nil || body.Type != gjson.JSON {
-		var wrapped struct {
-			Text   string `json:"body,omitempty"`
-			Binary []byte `json:"body_base64,omitempty"`
-		}
-		if masked := redact.Body(string(r.Body), anyCredential); utf8.ValidString(masked) {
-			wrapped.Text = masked
-		} else {
-			wrapped.Binary = []byte(masked)
-		}
-		object, _ := json.Marshal(wrapped) // These types cannot fail.
-		body = gjson.ParseBytes(object)
+	if err == nil && body.Type == gjson.JSON {
+		return body, nil
 	}
+	var wrapped struct {
+		Text   string `json:"body,omitempty"`
+		Binary []byte `json:"body_base64,omitempty"`
+	}
+	if masked := redact.Body(string(r.Body), anyCredential); utf8.ValidString(masked) {
+		wrapped.Text = masked
+	} else {
+		wrapped.Binary = []byte(masked)
+	}
+	object, err := json.Marshal(wrapped)
+	return gjson.ParseBytes(object), err
+}
+
+func readPlain(r *Request, body gjson.Result) ([]event.Event, error) {
 	e := r.webhook(event.Event{}, body)
 	e.Text = cmp.Or(e.Text, placeholder("empty request"))
 	return from(body, e), nil
