@@ -99,7 +99,7 @@ func TestFormat(t *testing.T) {
 	f := st.Facts(window(t, 1, 100), alert("disk full"), 0)
 	f.Names.Source, f.Clock = 9, work.Clock{Now: 5}
 	s.LowerRepeats(f)
-	kind, _ := kinds.Of("disk full")
+	kind := kinds.Of("disk full")
 	st.Format(t, st.Rows(t, st.Tables(s.Table())...), fmt.Sprintf("1b 0009c3 69 91 cf%016x cf%016x 01 91 05 01", kind.Print, kind.Key))
 }
 

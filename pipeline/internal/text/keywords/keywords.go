@@ -14,7 +14,6 @@ import (
 type Set struct {
 	phrases [256][]phrase // by the first byte of their first word
 	signs   [][]byte      // keywords without a word, such as "!!!"
-	empty   bool
 }
 
 // A phrase is a keyword of one or more words.
@@ -26,7 +25,10 @@ type phrase struct {
 
 // New returns the set of keywords. Blank ones match nothing.
 func New(keywords []string) *Set {
-	s := &Set{empty: len(keywords) == 0}
+	if len(keywords) == 0 {
+		return nil
+	}
+	s := &Set{}
 	for _, keyword := range keywords {
 		text := bytes.TrimSpace(words.AppendFolded(nil, keyword))
 		start, end := words.Next(text, 0)
@@ -69,7 +71,7 @@ func forms(word string) []string {
 
 // Match reports whether text holds any of the keywords.
 func (s *Set) Match(text string) bool {
-	if s == nil || s.empty {
+	if s == nil {
 		return false
 	}
 	var buffer [1024]byte
@@ -104,6 +106,7 @@ func (p *phrase) startsAt(text []byte, start, end int) bool {
 	return bytes.HasSuffix(before, p.before) && bytes.HasPrefix(text[end:], p.after)
 }
 
+// oneOf is slices.Contains, without the copy that making a string of word would take.
 func oneOf(forms []string, word []byte) bool {
 	for _, form := range forms {
 		if form == string(word) {

@@ -66,7 +66,7 @@ func (r *reader) code(token []byte) {
 	hash := words.Hash(token)
 	r.addWord(hash)
 	r.addVerdict(hash)
-	r.telling = r.telling || r.inStatus
+	r.sawContent = r.sawContent || r.inStatus
 	r.neighbours = neighbours{}
 }
 

@@ -1,8 +1,9 @@
 // Package kinds tells whether two alerts say the same thing.
 //
-// A text is read as words, in order, with a blank in place of each number, id,
-// address, path and time. Texts that read the same are one kind. A SimHash
-// measures how far apart the others are.
+// A text is read as words, in order, with a blank in place of each particular: a number,
+// id, address, path or time. Texts that read the same are one kind. A SimHash measures how
+// far apart the others are. A verdict is a word that says how something went, such as
+// "failed", and texts with different verdicts are never alike.
 package kinds
 
 import (
@@ -20,11 +21,11 @@ type Kind struct {
 
 // The parts of a Key.
 const (
-	readingBits = 22
-	readingMask = 1<<readingBits - 1           // everything read, in order
-	shorterMask = readingMask << readingBits   // the same; less the last token, if the text is cut off
-	bagMask     = 0xff << (2 * readingBits)    // the words in any order
-	verdictMask = 0xfff << (2*readingBits + 8) // verdicts and codes, in order
+	sequenceBits = 22
+	sequenceMask = 1<<sequenceBits - 1           // everything read, in order
+	shorterMask  = sequenceMask << sequenceBits  // the same; less the last token, if the text is cut off
+	bagMask      = 0xff << (2 * sequenceBits)    // the words in any order
+	verdictMask  = 0xfff << (2*sequenceBits + 8) // verdicts and codes, in order
 )
 
 const (
@@ -37,12 +38,15 @@ const (
 	cutDistance = 16
 )
 
-// Of returns the kind of text. It reports false for a text with no letter, digit
-// or symbol. Its time is linear, and up to 1 KiB of plain ASCII costs no allocation.
-func Of(text string) (k Kind, ok bool) {
+// Of returns the kind of text, which is zero if it has no letter, digit or symbol. Its time
+// is linear, and up to 1 KiB of plain ASCII costs no allocation.
+func Of(text string) Kind {
 	var buffer [1024]byte
-	folded := words.AppendFolded(buffer[:0], text)
+	return OfFolded(text, words.AppendFolded(buffer[:0], text))
+}
 
+// OfFolded is like [Of], for a caller that has folded the text already.
+func OfFolded(text string, folded []byte) Kind {
 	var r reader
 	cut := words.IsPayload(text) && isCutOff(text)
 	if cut {
@@ -50,20 +54,17 @@ func Of(text string) (k Kind, ok bool) {
 	} else {
 		r.read(folded)
 	}
-	if r.words > 0 && (!cut || r.telling) {
-		return r.kind(cut), true
+	if r.words > 0 && (!cut || r.sawContent) {
+		return r.kind(cut)
 	}
 
 	// The particulars are all there is, as in a bare link or a payload cut off
 	// before its message. They decide, so that such texts are not all alike.
-	var literal digest
+	var literal hasher
 	for start, end := words.Next(folded, 0); start < end; start, end = words.Next(folded, end) {
 		literal.addWord(words.Hash(folded[start:end]))
 	}
-	if literal.words == 0 {
-		return Kind{}, false
-	}
-	return literal.kind(false), true
+	return literal.kind(false)
 }
 
 // Like reports whether k repeats other. Texts that read the same always do. Those
@@ -75,7 +76,7 @@ func (k Kind) Like(other Kind, maxDistance int) bool {
 	switch {
 	case differs&verdictMask != 0:
 		return false
-	case differs&readingMask == 0 && distance == 0:
+	case differs&sequenceMask == 0 && distance == 0:
 		return true
 	case distance <= cutDistance && (k.extends(other) || other.extends(k)):
 		return true
@@ -86,6 +87,6 @@ func (k Kind) Like(other Kind, maxDistance int) bool {
 // extends reports whether k is other, cut off one word later. A longer number
 // early in a payload is enough to move the cut.
 func (k Kind) extends(other Kind) bool {
-	shorter := k.Key & shorterMask >> readingBits
-	return shorter != k.Key&readingMask && shorter == other.Key&readingMask
+	shorter := k.Key & shorterMask >> sequenceBits
+	return shorter != k.Key&sequenceMask && shorter == other.Key&sequenceMask
 }

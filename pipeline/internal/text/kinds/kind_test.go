@@ -11,8 +11,8 @@ const defaultDistance = 3
 
 func of(t *testing.T, text string) Kind {
 	t.Helper()
-	k, ok := Of(text)
-	if !ok {
+	k := Of(text)
+	if k == (Kind{}) {
 		t.Fatalf("%q has no kind", text)
 	}
 	return k
@@ -173,7 +173,7 @@ func TestACutOffAlertRepeatsWhereverItIsCut(t *testing.T) {
 
 func TestNothingToHash(t *testing.T) {
 	for _, text := range []string{"", " \n", "?!", "::", "\xff", `{"":`} {
-		if k, ok := Of(text); ok {
+		if k := Of(text); k != (Kind{}) {
 			t.Errorf("Of(%q) = %v", text, k)
 		}
 	}
@@ -216,8 +216,8 @@ func FuzzOf(f *testing.F) {
 	f.Add(usual)
 	f.Add(`x {"id":"a","t":"\ud83d\udd25\uZZZZ 退出码 1 C:\\a:b...c \u12`)
 	f.Fuzz(func(t *testing.T, text string) {
-		k, ok := Of(text)
-		if again, _ := Of(text); ok && !k.Like(again, 0) {
+		k := Of(text)
+		if again := Of(text); !k.Like(again, 0) {
 			t.Errorf("%q does not repeat itself", text)
 		}
 	})

@@ -1,9 +1,14 @@
 package kinds
 
-import "bytes"
+import (
+	"bytes"
 
-// These are the forms of the particulars that do not make an alert new. In
-// doubt a token is taken for words: one alert too many costs less than one missed.
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/words"
+)
+
+// A particular is a part of a text that differs between the repeats of one alert, such as a
+// number, an id, a path or a time. This file knows their forms. In doubt a token is taken
+// for words, since one alert too many costs less than one that is missed.
 
 // isPath tells "/tmp", "src/main.go" and "a/b/c" from "input/output".
 func isPath(token []byte, s shape) bool {
@@ -38,7 +43,7 @@ func isDottedName(token []byte) bool {
 
 // isOutcome reports whether word is a verdict or, like "deleted", reads as one.
 func isOutcome(word []byte) bool {
-	return roleOf(word).is(verdict|boolean) || len(word) > 5 && bytes.HasSuffix(word, []byte("ed")) && !isHex(word) && shapeOf(word) == hasLetter
+	return roleOf(word).is(verdict|boolean) || len(word) > 5 && bytes.HasSuffix(word, []byte("ed")) && !words.IsHex(word) && shapeOf(word) == hasLetter
 }
 
 // stem returns the part of an id that names a sort of thing: the device in
@@ -58,16 +63,6 @@ func stem(id []byte, last role) []byte {
 		return letters
 	}
 	return nil
-}
-
-// isHex reports whether token is only hexadecimal digits and their separators.
-func isHex(token []byte) bool {
-	for _, b := range token {
-		if (b < 'a' || b > 'f') && (b < '0' || b > '9') && b != ':' && b != '-' {
-			return false
-		}
-	}
-	return true
 }
 
 // valueOffset returns where the value starts in what follows a key, as in `=v`

@@ -11,13 +11,13 @@ import (
 //
 // Its methods take rest, the text after the token, to look ahead.
 type reader struct {
-	digest
+	hasher
 	neighbours
 	nameAt int  // where a value starts that its key declares a name
 	inKey  bool // the token is a JSON key
 	// These say what the last JSON key announces.
 	inMessage, inStatus bool
-	telling             bool // a payload has shown a message, or a status with a verdict
+	sawContent          bool // a payload has shown a message, or a status with a verdict
 }
 
 // neighbours is what the items before a token say about it.
@@ -30,7 +30,7 @@ type neighbours struct {
 
 func (r *reader) read(text []byte) {
 	for start, end, s := nextToken(text, 0); start < end; start, end, s = nextToken(text, end) {
-		token, rest, before := text[start:end], text[end:], r.reading
+		token, rest, before := text[start:end], text[end:], r.sequence
 		r.inKey = len(rest) > 1 && rest[0] == '"' && rest[1] == ':'
 		if r.inKey {
 			r.inMessage, r.inStatus = endsInAny(token, messageKeys), endsInAny(token, statusKeys)
@@ -54,7 +54,7 @@ func (r *reader) read(text []byte) {
 		default:
 			r.compound(token, s, rest)
 		}
-		if r.reading != before {
+		if r.sequence != before {
 			r.shorter = before
 		}
 		if at := valueOffset(text[end:]); at > 0 && isNamingKey(trim(token)) {
@@ -66,7 +66,7 @@ func (r *reader) read(text []byte) {
 // colons reads a token with colons, which separate its parts unless it is an
 // address or a path.
 func (r *reader) colons(token, rest []byte) {
-	if bytes.Count(token, []byte(":")) > 1 && isHex(token) && len(trim(token)) > 0 {
+	if bytes.Count(token, []byte(":")) > 1 && words.IsHex(token) && len(trim(token)) > 0 {
 		r.particular()
 		return
 	}
@@ -175,7 +175,7 @@ func (r *reader) word(word, rest []byte) {
 		r.addLabel(hash)
 	} else {
 		r.addWord(hash)
-		r.telling = r.telling || r.inMessage || r.inStatus && role.is(verdict)
+		r.sawContent = r.sawContent || r.inMessage || r.inStatus && role.is(verdict)
 		if role.is(verdict | boolean) {
 			r.addVerdict(hash)
 		}
@@ -193,5 +193,5 @@ func (r *reader) isParticular(word []byte, role role, rest []byte) bool {
 		// "for user ada" and "user ada from", but not "user logs in".
 		return r.beforeLast.is(beforeUser) || bytes.HasPrefix(rest, []byte(" from "))
 	}
-	return role.is(calendar) || role.is(unit) && r.blank || len(word) >= 8 && isHex(word)
+	return role.is(calendar) || role.is(unit) && r.blank || len(word) >= 8 && words.IsHex(word)
 }

@@ -77,7 +77,7 @@ var vocabulary = map[role]string{
 }
 
 // roles is a hash table with open addressing. It is consulted for every word,
-// whose hash is known already.
+// whose hash is known already, and a map would make [Of] about a fifth slower.
 var roles = func() (table roleTable) {
 	for role, list := range vocabulary {
 		for word := range strings.FieldsSeq(list) {

@@ -97,8 +97,10 @@ func Extend(phrase, word uint64) uint64 {
 	return words.Chain(phrase, word)
 }
 
-// Lookup returns the roles of the word or phrase with a hash, and reports whether
-// some longer entry starts with it.
+// Roles returns the roles of the word or phrase with a hash.
+func (l *Lexicon) Roles(hash uint64) Roles { return l.roles[hash] &^ opensPhrase }
+
+// Lookup is like Roles, and also reports whether some longer entry starts with the phrase.
 func (l *Lexicon) Lookup(hash uint64) (roles Roles, continues bool) {
 	roles = l.roles[hash]
 	return roles &^ opensPhrase, roles.Has(opensPhrase)

@@ -1,6 +1,9 @@
 package reading
 
 import (
+	"bytes"
+	"cmp"
+
 	"github.com/tidwall/gjson"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/lexicon"
@@ -39,21 +42,18 @@ func fieldOf(key string, lex *lexicon.Lexicon) (f field) {
 		}
 	}
 	word := f.letters[last:f.length]
-	f.roles, _ = lex.Lookup(words.Hash(f.letters[:f.length]))
+	f.roles = lex.Roles(words.Hash(f.letters[:f.length]))
 	f.use = useOf(f.letters[:f.length])
 	f.isID = string(word) == "id" || string(word) == "uuid"
 	switch identifier := isIdentifier(string(word)); {
 	case last == 0:
 		f.identifies = identifier
 	case identifier:
-		roles, _ := lex.Lookup(words.Hash(f.letters[beforeLast:last]))
-		f.roles |= roles & (lexicon.Subject | lexicon.Customer | lexicon.Job | lexicon.LevelKey)
+		f.roles |= lex.Roles(words.Hash(f.letters[beforeLast:last])) & (lexicon.Subject | lexicon.Customer | lexicon.Job | lexicon.LevelKey)
 	case string(word) == "value": // "NewStateValue"
-		roles, _ := lex.Lookup(words.Hash(f.letters[beforeLast:last]))
-		f.roles |= roles & (lexicon.LevelKey | lexicon.StatusKey)
+		f.roles |= lex.Roles(words.Hash(f.letters[beforeLast:last])) & (lexicon.LevelKey | lexicon.StatusKey)
 	default:
-		roles, _ := lex.Lookup(words.Hash(word))
-		f.roles |= roles & (lexicon.Subject | lexicon.Customer | lexicon.LevelKey | lexicon.StatusKey)
+		f.roles |= lex.Roles(words.Hash(word)) & (lexicon.Subject | lexicon.Customer | lexicon.LevelKey | lexicon.StatusKey)
 	}
 	return f
 }
@@ -74,26 +74,21 @@ func rolesIn(value string, lex *lexicon.Lexicon) lexicon.Roles {
 	if len(value) > len(buffer) {
 		return 0
 	}
-	text := words.AppendFolded(buffer[:0], value)
 	var phrase uint64
 	var all lexicon.Roles
+	text := words.AppendFolded(buffer[:0], value)
 	for start, end := words.Next(text, 0); start < end; start, end = words.Next(text, end) {
 		hash := words.Hash(text[start:end])
-		roles, _ := lex.Lookup(hash)
-		phrase, all = lexicon.Extend(phrase, hash), all|roles
+		phrase, all = lexicon.Extend(phrase, hash), all|lex.Roles(hash)
 	}
-	if roles, _ := lex.Lookup(phrase); roles != 0 {
-		return roles
-	}
-	return all
+	return cmp.Or(lex.Roles(phrase), all)
 }
 
 // levelIn reads the value of a level key. A key that only ends in "level" may be that
 // of a battery, so only the words of log levels count there.
 func levelIn(f *field, value gjson.Result, lex *lexicon.Lexicon) Severity {
 	roles := rolesIn(value.Str, lex)
-	if f.length >= len("level") && string(f.letters[f.length-len("level"):f.length]) == "level" &&
-		!f.is("severitylevel", "prioritylevel", "alertlevel") {
+	if bytes.HasSuffix(f.letters[:f.length], []byte("level")) && !f.is("severitylevel", "prioritylevel", "alertlevel") {
 		if !roles.Has(lexicon.LogLevel) && (!f.is("level") || roles.Has(lexicon.LevelInfo)) {
 			return Unknown
 		}
@@ -107,7 +102,7 @@ func levelIn(f *field, value gjson.Result, lex *lexicon.Lexicon) Severity {
 func statusIn(f *field, value gjson.Result, lex *lexicon.Lexicon) lexicon.Roles {
 	switch {
 	case value.Type == gjson.Number && f.roles.Has(lexicon.ExitCode):
-		return exitMeaning(value.Num)
+		return successIf(value.Num == 0)
 	case value.Type == gjson.Number && !f.identifies:
 		return httpMeaning(value.Num)
 	case !f.roles.Has(lexicon.StatusKey):

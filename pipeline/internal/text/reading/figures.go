@@ -62,7 +62,7 @@ func (t *text) figures(amount Figure) (figures Figures) {
 	count := 0
 	for _, plain := range [...]bool{false, true} {
 		for i := 0; i < len(t.tokens) && count < len(figures); i++ {
-			if t.tokens[i].Class != tokens.Number || t.tokens[i].Has(tokens.Percent|tokens.Money) == plain {
+			if t.at(i).Class != tokens.Number || t.at(i).Has(tokens.Percent|tokens.Money) == plain {
 				continue
 			}
 			figures[count] = t.figure(i)
@@ -79,7 +79,7 @@ func (t *text) figures(amount Figure) (figures Figures) {
 }
 
 func (t *text) figure(i int) Figure {
-	token := t.tokens[i]
+	token := t.at(i)
 	value := t.number(token)
 	switch {
 	case token.Has(tokens.Percent):
@@ -105,7 +105,7 @@ func newFigure(value float64, unit Unit) Figure {
 
 // unit returns the letters attached to the number at i, or else the word after it.
 func (t *text) unit(i int) []byte {
-	token := t.tokens[i]
+	token := t.at(i)
 	if unit := bytes.TrimLeft(t.spelling(token), "0123456789.,"); len(unit) > 0 || token.Has(tokens.EndsClause) {
 		return unit
 	}
@@ -114,7 +114,7 @@ func (t *text) unit(i int) []byte {
 
 // isMeasured reports whether the token at i is a number with a unit.
 func (t *text) isMeasured(i int) bool {
-	if token := t.tokens[i]; token.Class != tokens.Number || token.Has(tokens.Percent|tokens.Money) {
+	if token := t.at(i); token.Class != tokens.Number || token.Has(tokens.Percent|tokens.Money) {
 		return token.Class == tokens.Number
 	}
 	_, known := scales[string(t.unit(i))]
@@ -123,7 +123,7 @@ func (t *text) isMeasured(i int) bool {
 
 // number returns the value of a number. A comma before three digits separates
 // thousands, and any other is a decimal comma.
-func (t *text) number(token tokens.Token) (value float64) {
+func (t *text) number(token *tokens.Token) (value float64) {
 	digits := bytes.TrimRightFunc(t.spelling(token), func(r rune) bool { return r > '9' })
 	place := 0.0 // that of the next digit, once past the decimal point
 	for i, b := range digits {

@@ -14,7 +14,7 @@ import (
 
 // camelCaseTrouble returns the roles of trouble among the words of an alert's name,
 // such as "InstanceDown" and "HighErrorRate".
-func (t *text) camelCaseTrouble(token tokens.Token) (trouble lexicon.Roles) {
+func (t *text) camelCaseTrouble(token *tokens.Token) (trouble lexicon.Roles) {
 	if len(t.source) != len(t.folded) {
 		return 0
 	}
@@ -23,7 +23,7 @@ func (t *text) camelCaseTrouble(token tokens.Token) (trouble lexicon.Roles) {
 		if i < token.End && (!isCapital(t.source[i]) || isCapital(t.source[i-1])) || i == token.End && start == token.Start {
 			continue
 		}
-		roles, _ := t.lexicon.Lookup(words.Hash(t.folded[start:i]))
+		roles := t.lexicon.Roles(words.Hash(t.folded[start:i]))
 		if roles.Has(lexicon.Negation) { // "NoError"
 			return 0
 		}
@@ -37,7 +37,7 @@ func isCapital(b byte) bool { return b >= 'A' && b <= 'Z' }
 // namesTest reports whether the token at i is the name of one test, as test frameworks
 // have it written: "TestLogin", "testLogin", "LoginTest" or "test_login".
 func (t *text) namesTest(i int) bool {
-	token := t.tokens[i]
+	token := t.at(i)
 	at := bytes.Index(t.spelling(token), []byte("test"))
 	if at < 0 || len(t.source) != len(t.folded) {
 		return false

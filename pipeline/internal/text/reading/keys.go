@@ -1,5 +1,7 @@
 package reading
 
+import "bytes"
+
 // A keyUse is what a well-known key of a payload holds. Keys that an owner may add to,
 // such as those of a level or a status, are in the lexicon instead.
 type keyUse uint8
@@ -45,7 +47,7 @@ func useOf(key []byte) keyUse {
 	case "changes", "before", "changelog", "history":
 		return pastKey
 	}
-	if start := key[:min(len(key), 4)]; string(start) == "prev" || string(start) == "last" || string(start[:min(len(start), 3)]) == "old" {
+	if bytes.HasPrefix(key, []byte("prev")) || bytes.HasPrefix(key, []byte("last")) || bytes.HasPrefix(key, []byte("old")) {
 		return pastKey
 	}
 	return otherKey

@@ -34,7 +34,7 @@ func (t *text) level() Severity {
 // levelAfter returns the level that the key at i announces. "Level" is a key only
 // before "=", because "battery level: low" states no severity.
 func (t *text) levelAfter(i int) Severity {
-	key := t.tokens[i]
+	key := t.at(i)
 	value, _ := t.value(i)
 	ambiguous := string(t.spelling(key)) == "level"
 	switch {
@@ -48,11 +48,11 @@ func (t *text) levelAfter(i int) Severity {
 
 // standsAsLevel reports whether the level word at i is used as a level.
 func (t *text) standsAsLevel(i int) bool {
-	token, next := t.tokens[i], t.at(i+1)
+	token, next := t.at(i), t.at(i+1)
 	switch {
-	case t.at(i - 1).Roles.Has(lexicon.Negation):
+	case t.at(i - 1).Is(lexicon.Negation):
 		return false
-	case t.at(i-1).Marks&tokens.Assigns != 0 && t.at(i-1).Roles.Has(lexicon.Reference): // "id=p4"
+	case t.at(i-1).Has(tokens.Assigns) && t.at(i-1).Is(lexicon.Reference): // "id=p4"
 		return false
 	case bytes.ContainsAny(t.spelling(token), "012345"):
 		return true
@@ -72,18 +72,18 @@ func (t *text) standsAsLevel(i int) bool {
 // isCount reports whether the word at i is counted as none, as in "critical: 0" and "0 critical".
 func (t *text) isCount(i int) bool {
 	next := t.at(i + 1)
-	return t.isZero(i-1) || t.tokens[i].Has(tokens.Labels) && t.isZero(i+1) && next.Has(tokens.Comma|tokens.Stop)
+	return t.isZero(i-1) || t.at(i).Has(tokens.Labels) && t.isZero(i+1) && next.Has(tokens.Comma|tokens.Stop)
 }
 
 // isTag reports whether the token at i is a clause by itself, as in "[OK] disk",
 // "Resolved: disk" and "disk - resolved".
 func (t *text) isTag(i int) bool {
-	return t.at(i-1).Marks&tokens.EndsClause != 0 && (t.tokens[i].Has(tokens.Labels) || i == len(t.tokens)-1)
+	return t.at(i-1).Has(tokens.EndsClause) && (t.at(i).Has(tokens.Labels) || i == len(t.tokens)-1)
 }
 
 // isCapitalised reports whether a token was written in capitals. Folding may have
 // moved it, so it is looked for in all that comes before its end, and a little more.
-func (t *text) isCapitalised(token tokens.Token) bool {
+func (t *text) isCapitalised(token *tokens.Token) bool {
 	var buffer [16]byte
 	capitals := buffer[:0]
 	for _, b := range t.spelling(token) {

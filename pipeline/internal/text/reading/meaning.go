@@ -9,7 +9,7 @@ import (
 // what its value makes of it, a code is a failure or a success, and some words
 // report a status only as a tag or a value.
 func (t *text) meaning(i int) lexicon.Roles {
-	token := t.tokens[i]
+	token := t.at(i)
 	switch {
 	case token.Has(tokens.Key):
 		return t.keyMeaning(i)
@@ -32,7 +32,7 @@ func (t *text) meaning(i int) lexicon.Roles {
 // keyMeaning reads keys such as "errors": 3 and "ok": false. Other keys mean
 // nothing, because a payload has them whatever happened.
 func (t *text) keyMeaning(i int) lexicon.Roles {
-	key := t.tokens[i]
+	key := t.at(i)
 	value, found := t.value(i)
 	switch {
 	case !found:
@@ -40,13 +40,13 @@ func (t *text) keyMeaning(i int) lexicon.Roles {
 		return key.Roles & (lexicon.Failure | lexicon.Keyword)
 	case useOf(t.spelling(key)) == healthKey:
 		if word := string(t.spelling(value)); word == "true" || word == "false" {
-			return healthMeaning(word == "true")
+			return successIf(word == "true")
 		}
 	}
 	return 0
 }
 
-func healthMeaning(well bool) lexicon.Roles {
+func successIf(well bool) lexicon.Roles {
 	if well {
 		return lexicon.Success
 	}
@@ -60,21 +60,14 @@ func (t *text) codeMeaning(i int) lexicon.Roles {
 		return 0
 	}
 	if before.Is(lexicon.ExitCode) {
-		return exitMeaning(t.number(t.tokens[i]))
+		return successIf(t.number(t.at(i)) == 0)
 	}
 	// "Returned 500 rows" counts something.
 	if next := t.at(i + 1); next.Class == tokens.Word && next.Roles == 0 && !before.Is(lexicon.StatusKey) &&
-		!t.tokens[i].Has(tokens.EndsClause) && string(t.spelling(before)) != "http" {
+		!t.at(i).Has(tokens.EndsClause) && string(t.spelling(before)) != "http" {
 		return 0
 	}
-	return httpMeaning(t.number(t.tokens[i]))
-}
-
-func exitMeaning(code float64) lexicon.Roles {
-	if code == 0 {
-		return lexicon.Success
-	}
-	return lexicon.Failure
+	return httpMeaning(t.number(t.at(i)))
 }
 
 func httpMeaning(status float64) lexicon.Roles {
@@ -114,7 +107,7 @@ func (t *text) isZero(i int) bool {
 // "errors: 0", "error": null and "error-free". In "failed: 0 bytes written" the
 // zero belongs to the bytes.
 func (t *text) isDenied(i int) bool {
-	token := t.tokens[i]
+	token := t.at(i)
 	if token.Has(tokens.Key) {
 		value, _ := t.value(i)
 		return token.Is(lexicon.Counted) && (value.Is(lexicon.Nothing) || value.Class == tokens.Number && t.number(value) == 0)

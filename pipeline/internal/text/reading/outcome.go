@@ -62,11 +62,11 @@ func (t *text) outcome() outcome {
 		}
 		y.pastTitle = y.pastTitle || token.Has(tokens.Stop) || i >= leadTokens
 	}
-	return y.conclude(t.at(0).Roles.Has(lexicon.Proposal))
+	return y.conclude(t.at(0).Is(lexicon.Proposal))
 }
 
 func (y *tally) add(t *text, i int) {
-	token := t.tokens[i]
+	token := t.at(i)
 	roles := t.meaning(i)
 	negated := y.reach > 0 || roles.Has(lexicon.Trouble|lexicon.Keyword) && t.isDenied(i)
 	switch {
@@ -100,7 +100,7 @@ func (y *tally) add(t *text, i int) {
 }
 
 func (y *tally) addSuccess(t *text, i int, roles lexicon.Roles, negated bool) {
-	counted := t.at(i-1).Class == tokens.Number && !t.at(i-2).Roles.Has(lexicon.Subject) || t.at(i+1).Class == tokens.Number
+	counted := t.at(i-1).Class == tokens.Number && !t.at(i-2).Is(lexicon.Subject) || t.at(i+1).Class == tokens.Number
 	switch {
 	case y.hedged || y.personal && !roles.Has(lexicon.Recovery):
 	case negated:

@@ -56,6 +56,8 @@ type workIDs struct {
 // that one names, as in "Fix the crash at start", is what it mends.
 func (p *payload) isCodeChange() bool { return p.hasChange && !p.hasComment }
 
+func (p *payload) hasProse() bool { return p.title != "" || p.body != "" }
+
 func (p *payload) prose() string {
 	prose := strings.TrimPrefix(p.title+" - "+p.body, " - ")
 	return prose[:min(len(prose), maxProse)]

@@ -37,7 +37,7 @@ func (p *payload) add(parent *object, f *field, value gjson.Result, lex *lexicon
 	case f.roles.Has(lexicon.Job):
 		p.others += words.Hash(value.Raw)
 	case value.IsBool() && f.use == healthKey:
-		p.addStatus(parent, healthMeaning(value.Bool()))
+		p.addStatus(parent, successIf(value.Bool()))
 	case value.IsBool() && parent.main && f.use == alarmKey:
 		p.addStatus(parent, alarmMeaning(value.Bool()))
 	case f.use == typeKey:
@@ -83,15 +83,16 @@ func isFailedWork(status lexicon.Roles) bool {
 // is as severe as the worst that is firing, and one more of those makes it news.
 func (p *payload) addAlerts(list gjson.Result, lex *lexicon.Lexicon) {
 	p.hasAlerts = true
-	severity, count := fieldOf("severity", lex), 0
-	list.ForEach(func(_, alert gjson.Result) bool {
+	severity := fieldOf("severity", lex)
+	for index, alert := range list.ForEach {
+		if index.Int() == maxAlerts {
+			break
+		}
 		if labels := alert.Get("labels"); alert.Get("status").Str == "firing" {
 			p.level = max(p.level, levelIn(&severity, labels.Get("severity"), lex))
 			p.others += words.Hash(labels.Raw)
 		}
-		count++
-		return count < maxAlerts
-	})
+	}
 }
 
 // addStatus notes the meaning of a status field. Of those at the least depth, one

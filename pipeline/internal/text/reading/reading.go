@@ -92,23 +92,28 @@ func Of(e *event.Event, lex *lexicon.Lexicon) Reading {
 	var r Reading
 	fields := readPayload(e.Raw, lex)
 	source := e.Text
-	if source == "" && fields.title+fields.body == "" && (e.Kind == event.KindTrigger || e.Kind == event.KindNotification) {
+	if source == "" && !fields.hasProse() && (e.Kind == event.KindTrigger || e.Kind == event.KindNotification) {
 		source = string(e.Raw[:min(len(e.Raw), maxText)]) // The payload is all that it says.
 	}
-	r.Kind, _ = kinds.Of(cmp.Or(source, fields.title, fields.body))
+	template := cmp.Or(source, fields.title, fields.body)
 	if Unread(source) != "" {
 		source = source[:maxText] + "\n" + source[len(source)-footerBytes:]
 	}
 	// A host may pass the start of the payload's JSON as the text, which can end
 	// before the message does.
-	if fields.title+fields.body != "" && (source == "" || words.IsPayload(source)) {
+	if fields.hasProse() && (source == "" || words.IsPayload(source)) {
 		source = fields.prose() + "\n" + source
 	}
 
 	var folded [1024]byte
 	var list [96]tokens.Token
 	t := text{lexicon: lex, source: source, folded: words.AppendFolded(folded[:0], source)}
-	t.tokens = tokens.Append(list[:0], t.folded, lex)
+	t.tokens = tokens.Split(t.folded, lex, list[:])
+	if template == source {
+		r.Kind = kinds.OfFolded(source, t.folded)
+	} else {
+		r.Kind = kinds.Of(template)
+	}
 
 	var signs outcome
 	if !fields.isCodeChange() {
@@ -133,23 +138,26 @@ type text struct {
 	lexicon *lexicon.Lexicon
 }
 
-// at returns the token at i, or an empty one that ends a sentence if there is none.
-func (t *text) at(i int) tokens.Token {
+// outside stands for what lies before and after a text. It ends a sentence.
+var outside = tokens.Token{Class: tokens.Opaque, Marks: tokens.Stop}
+
+// at returns the token at i, or outside if there is none.
+func (t *text) at(i int) *tokens.Token {
 	if i < 0 || i >= len(t.tokens) {
-		return tokens.Token{Class: tokens.Opaque, Marks: tokens.Stop}
+		return &outside
 	}
-	return t.tokens[i]
+	return &t.tokens[i]
 }
 
-func (t *text) spelling(token tokens.Token) []byte { return t.folded[token.Start:token.End] }
+func (t *text) spelling(token *tokens.Token) []byte { return t.folded[token.Start:token.End] }
 
 // value returns the token that the one at i announces, as "status" does in
 // "status: down" and "status is down", and reports whether there is one.
-func (t *text) value(i int) (tokens.Token, bool) {
-	for end := i + 3; i < end && i+1 < len(t.tokens) && !t.tokens[i].Has(tokens.Comma|tokens.Stop); i++ {
-		if next := t.tokens[i+1]; !next.Has(tokens.Key) && !next.Is(lexicon.Filler) {
+func (t *text) value(i int) (*tokens.Token, bool) {
+	for end := i + 3; i < end && i+1 < len(t.tokens) && !t.at(i).Has(tokens.Comma|tokens.Stop); i++ {
+		if next := t.at(i + 1); !next.Has(tokens.Key) && !next.Is(lexicon.Filler) {
 			return next, true
 		}
 	}
-	return t.at(-1), false
+	return &outside, false
 }

@@ -21,7 +21,7 @@ func (t *text) asks() bool {
 		case token.Is(lexicon.Request), token.Is(lexicon.Urgent) && !before.Is(lexicon.Negation):
 			asked = true
 		case token.Is(lexicon.Imperative) && before.Has(tokens.EndsClause) && !token.Has(tokens.EndsClause):
-			asked = asked || t.at(i+1).Roles.Has(lexicon.Object)
+			asked = asked || t.at(i+1).Is(lexicon.Object)
 		}
 		// A question mark after a number or a name is seldom a question.
 		asked = asked || token.Has(tokens.Question) && !token.Has(tokens.Labels) && (token.Class == tokens.Word && length > 1 || length > 3)
@@ -73,8 +73,8 @@ func (t *text) bulk() bulkness {
 // isMentioned reports whether the sign of bulk mail at i is something that the writer
 // asks about or complains of, as in "I can't unsubscribe".
 func (t *text) isMentioned(i int) bool {
-	for j := i - 1; j >= 0 && j >= i-6 && !t.tokens[j].Has(tokens.Stop); j-- {
-		if token := t.tokens[j]; token.Is(lexicon.Inability) || string(t.spelling(token)) == "i" {
+	for j := i - 1; j >= 0 && j >= i-6 && !t.at(j).Has(tokens.Stop); j-- {
+		if token := t.at(j); token.Is(lexicon.Inability) || string(t.spelling(token)) == "i" {
 			return true
 		}
 	}

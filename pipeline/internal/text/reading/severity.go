@@ -66,10 +66,10 @@ func (t *text) reportsProgress() bool {
 	}
 	job := false
 	for i := range t.tokens {
-		if job && t.tokens[i].Is(lexicon.Progress) {
+		if job && t.at(i).Is(lexicon.Progress) {
 			return true
 		}
-		job = job || t.tokens[i].Is(lexicon.Job)
+		job = job || t.at(i).Is(lexicon.Job)
 	}
 	return false
 }

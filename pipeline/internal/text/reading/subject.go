@@ -47,7 +47,7 @@ func (t *text) names() (n names) {
 
 // name returns the hash of the token at i if it names something, or else zero.
 func (t *text) name(i int) (hash uint64, isCustomer bool) {
-	token := t.tokens[i]
+	token := t.at(i)
 	if token.Has(tokens.Key) || token.Is(verdict|lexicon.Level) {
 		return 0, false
 	}
@@ -66,13 +66,13 @@ func (t *text) name(i int) (hash uint64, isCustomer bool) {
 }
 
 func (t *text) isNumbered(i int) bool {
-	return t.tokens[i].Has(tokens.Numbered) && t.tokens[i].Class == tokens.Number
+	return t.at(i).Has(tokens.Numbered) && t.at(i).Class == tokens.Number
 }
 
 // job returns the hash of the token at i if it says which job is meant, or else zero.
 // A job is no part of the subject, so that the next one's success is still a recovery.
 func (t *text) job(i int) uint64 {
-	token := t.tokens[i]
+	token := t.at(i)
 	if token.Class == tokens.Word || token.Has(tokens.Key) {
 		return 0
 	}
@@ -87,7 +87,7 @@ func (t *text) job(i int) uint64 {
 // and so is the one in "found 120 errors".
 func (t *text) numbersFailure(i int) bool {
 	const shortestID = len("100")
-	noun, number, next := t.at(i-1), t.tokens[i], t.at(i+1)
+	noun, number, next := t.at(i-1), t.at(i), t.at(i+1)
 	if next.Is(lexicon.Filler) {
 		next = t.at(i + 2)
 	}
@@ -124,7 +124,7 @@ func (r *Reading) identify(e *event.Event, fields *payload, t *text) {
 	r.Subject, r.Names = n.subject+fields.subject, n.all+fields.subject+fields.customer+fields.others
 	// An id that is all there is to say what the event is about is its subject. Beside a host
 	// or a message, it tells failed jobs apart, but may only number the repeats of a lasting alert.
-	saysMore := fields.described || fields.subject+fields.customer != 0 || fields.title != "" || fields.body != ""
+	saysMore := fields.described || fields.subject+fields.customer != 0 || fields.hasProse()
 	switch work := fields.work; {
 	case work.hash == 0:
 	case !saysMore && strings.Contains(t.source, work.first):
@@ -138,9 +138,8 @@ func (r *Reading) identify(e *event.Event, fields *payload, t *text) {
 		r.Customer += n.numbered
 	}
 	// Two alerts may have one text, and say what is wrong only in their payloads.
-	if r.Status == Firing && fields.title+fields.body != "" {
-		kind, _ := kinds.Of(fields.prose())
-		r.Names += kind.Key
+	if r.Status == Firing && fields.hasProse() {
+		r.Names += kinds.Of(fields.prose()).Key
 	}
 	if id := e.Sender.ID; id != e.Source && id != "" && (strings.Contains(id, "@") || r.Request || r.Status == Firing) {
 		r.Customer += words.Hash(id)

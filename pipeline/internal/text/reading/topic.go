@@ -31,7 +31,7 @@ func (t *text) topic() (topic Topic) {
 	for i, token := range t.tokens {
 		switch {
 		case token.Has(tokens.Key):
-		case t.at(i-1).Marks&tokens.Assigns != 0 && t.at(i-1).Roles.Has(verdict): // "healthy": false
+		case t.at(i-1).Has(tokens.Assigns) && t.at(i-1).Is(verdict): // "healthy": false
 		case token.Is(verdict):
 			if begun && !t.isTag(i) {
 				return topic

@@ -23,7 +23,7 @@ func nextChunk(text []byte, from int) int {
 // chunkEnd returns where the chunk at start ends. A character of a script without
 // spaces is a chunk by itself.
 func chunkEnd(text []byte, start int) int {
-	end := start // just after the last letter or digit
+	end := start + 1 // just after the last letter or digit, or else after a leading slash
 	for at := start; at < len(text); {
 		if b := text[at]; isLetter(b) || isDigit(b) {
 			at++
@@ -36,17 +36,17 @@ func chunkEnd(text []byte, start int) int {
 			_, end = words.Next(text, start)
 			return end
 		case class == words.Single:
-			return max(end, start+1)
+			return end
 		case class != words.Separator:
 			end = at + size
 		case bytes.HasPrefix(text[at:], []byte("://")):
 			return at + linkLength(text[at:])
 		case !joins(text[start:at], text[at:]):
-			return max(end, start+1)
+			return end
 		}
 		at += size
 	}
-	return max(end, start+1)
+	return end
 }
 
 // joins reports whether the punctuation that starts rest continues a chunk.
@@ -63,7 +63,7 @@ func joins(chunk, rest []byte) bool {
 		return isDigit(chunk[len(chunk)-1]) && isDigit(chunk[0]) && isDigit(rest[1])
 	case ':': // a time, a port or an IPv6 address
 		last := chunk[len(chunk)-1]
-		return isDigit(last) && isDigit(rest[1]) || len(chunk) < 40 && isHex(chunk) && isHex(rest[1:2])
+		return isDigit(last) && isDigit(rest[1]) || len(chunk) < 40 && words.IsHex(chunk) && words.IsHex(rest[1:2])
 	}
 	return false
 }
@@ -131,13 +131,3 @@ func marksBetween(text []byte, from, to int) (marks Marks) {
 func isLetter(b byte) bool { return b >= 'a' && b <= 'z' }
 
 func isDigit(b byte) bool { return b >= '0' && b <= '9' }
-
-// isHex reports whether text is only hexadecimal digits and their separators.
-func isHex(text []byte) bool {
-	for _, b := range text {
-		if !isDigit(b) && (b < 'a' || b > 'f') && b != ':' && b != '-' {
-			return false
-		}
-	}
-	return true
-}

@@ -35,16 +35,16 @@ func appendChunk(list []Token, text []byte, start int, lex *lexicon.Lexicon) []T
 	case isDigit(chunk[0]) && dots == 3 && slashes == 0: // an IP address, whose port does not count
 		host, _, _ := bytes.Cut(chunk, []byte(":"))
 		t.Class, t.Hash = Name, words.Hash(host)
-	case (colons > 2 || bytes.Contains(chunk, []byte("::"))) && isHex(chunk) && bytes.IndexByte(chunk, '-') < 0:
+	case (colons > 2 || bytes.Contains(chunk, []byte("::"))) && words.IsHex(chunk) && bytes.IndexByte(chunk, '-') < 0:
 		t.Class, t.Hash = Name, words.Hash(chunk)
 	case isDigit(chunk[0]):
 		t.Class, t.Hash = Opaque, words.Hash(chunk)
-		if roles, _ := lex.Lookup(t.Hash); roles != 0 { // "5xx"
+		if lex.Roles(t.Hash) != 0 { // "5xx"
 			t.Class = Word
 		} else if isNumber(chunk) {
 			t.Class = Number
 		}
-	case len(chunk) >= 16 && isHex(chunk):
+	case len(chunk) >= 16 && words.IsHex(chunk):
 		t.Class, t.Hash = Opaque, words.Hash(chunk)
 	case slashes > 0:
 		t.Class, t.Hash = Name, hashPath(chunk)
@@ -77,7 +77,7 @@ func appendName(list []Token, text []byte, from int, lex *lexicon.Lexicon) []Tok
 		part := text[start:end]
 		hash := words.Hash(part)
 		whole = lexicon.Extend(whole, hash)
-		if roles, _ := lex.Lookup(hash); roles.Has(lexicon.Outcome|lexicon.Firing|lexicon.Resolved) || IsException(part) {
+		if lex.Roles(hash).Has(lexicon.Outcome|lexicon.Firing|lexicon.Resolved) || IsException(part) {
 			list = append(list, Token{Hash: hash, Start: int32(start), End: int32(end)})
 		} else if !looksRandom(part) {
 			stable, stableBytes = lexicon.Extend(stable, hash), stableBytes+len(part)
@@ -85,7 +85,7 @@ func appendName(list []Token, text []byte, from int, lex *lexicon.Lexicon) []Tok
 	}
 	name := &list[at]
 	name.Hash = stable
-	if roles, _ := lex.Lookup(whole); roles != 0 {
+	if lex.Roles(whole) != 0 {
 		name.Class, name.Hash = Word, whole
 		return list[:at+1]
 	}
@@ -129,7 +129,7 @@ func looksRandom(part []byte) bool {
 			changes++
 		}
 	}
-	return changes >= 4 || len(part) >= 8 && isHex(part)
+	return changes >= 4 || len(part) >= 8 && words.IsHex(part)
 }
 
 // isNumber reports whether a chunk is digits, with their separators and a short unit.

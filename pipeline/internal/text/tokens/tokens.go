@@ -31,7 +31,7 @@ const (
 // Marks is a set of facts about the punctuation around a token.
 type Marks uint16
 
-// The marks. All but the last three describe what follows the token.
+// The marks. Those up to Percent describe what follows the token.
 const (
 	Assigns  Marks = 1 << iota // "=", or the colon after a JSON key
 	Labels                     // a colon, a closing bracket or a dash
@@ -55,26 +55,27 @@ func (t *Token) Is(roles lexicon.Roles) bool { return t.Roles&roles != 0 }
 // Has reports whether the token has any of marks.
 func (t *Token) Has(marks Marks) bool { return t.Marks&marks != 0 }
 
-// Append appends the tokens of a folded text to list. Its time is linear.
-func Append(list []Token, text []byte, lex *lexicon.Lexicon) []Token {
-	first := len(list)
+// Split returns the tokens of a folded text. It uses the room in buffer, and so allocates
+// nothing if they fit there. Its time is linear.
+func Split(text []byte, lex *lexicon.Lexicon, buffer []Token) []Token {
+	list := buffer[:0]
 	for at := 0; at < len(text); {
 		start := nextChunk(text, at)
 		before := marksBetween(text, at, start)
-		if len(list) > first {
-			markLast(list[first:], before)
+		count := len(list)
+		if count > 0 {
+			markLast(list, before)
 		}
 		if start == len(text) {
 			break
 		}
 		at = chunkEnd(text, start)
-		count := len(list)
 		list = appendChunk(list, text[:at], start, lex)
 		if len(list) > count {
 			list[count].Marks |= before &^ following
 		}
 	}
-	return list[:first+joinPhrases(list[first:], lex)]
+	return joinPhrases(list, lex)
 }
 
 // markLast gives the last token the marks that follow it. If they make it a key,
@@ -97,8 +98,9 @@ func markLast(list []Token, marks Marks) {
 const joined Marks = 1 << 15
 
 // joinPhrases looks up the roles of each word, and makes one token of each longest
-// phrase. It moves the tokens to the front of list, and returns their number.
-func joinPhrases(list []Token, lex *lexicon.Lexicon) (count int) {
+// phrase. It overwrites list.
+func joinPhrases(list []Token, lex *lexicon.Lexicon) []Token {
+	phrases := list[:0]
 	for i := 0; i < len(list); i++ {
 		t := list[i]
 		if t.Class == Word {
@@ -108,10 +110,9 @@ func joinPhrases(list []Token, lex *lexicon.Lexicon) (count int) {
 				i += extend(&t, list[i+1:], lex)
 			}
 		}
-		list[count] = t
-		count++
+		phrases = append(phrases, t)
 	}
-	return count
+	return phrases
 }
 
 // extend makes t the longest phrase that it starts, and returns how many tokens of
@@ -125,8 +126,7 @@ func extend(t *Token, rest []Token, lex *lexicon.Lexicon) (taken int) {
 		if roles == 0 && !continues {
 			break
 		}
-		own, _ := lex.Lookup(rest[i].Hash)
-		keyword |= own & lexicon.Keyword
+		keyword |= lex.Roles(rest[i].Hash) & lexicon.Keyword
 		if roles == 0 {
 			continue
 		}

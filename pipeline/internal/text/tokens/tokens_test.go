@@ -15,7 +15,7 @@ var lex = lexicon.Shipped.With(lexicon.Extension{Role: lexicon.Keyword, Entries:
 func describe(text string) string {
 	folded := words.AppendFolded(nil, text)
 	var out []string
-	for _, token := range tokens.Append(nil, folded, lex) {
+	for _, token := range tokens.Split(folded, lex, nil) {
 		s := string(folded[token.Start:token.End]) + []string{"", "<number>", "<name>", "<address>", "<opaque>"}[token.Class]
 		for i, sign := range "=:,.?%k#$" {
 			if token.Has(1 << i) {

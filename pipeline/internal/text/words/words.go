@@ -36,7 +36,7 @@ func AppendFolded(dst []byte, text string) []byte {
 			dst = append(dst, ' ')
 		case r == 'ı': // Turkish pairs I with ı, and İ with i
 			dst = append(dst, 'i')
-		case r == '\u0307' && previous == 'i':
+		case r == '\u0307' && previous == 'i': // the dot that folding leaves of İ
 		case unicode.In(r, unicode.Cf, unicode.Variation_Selector):
 		default:
 			dst = utf8.AppendRune(dst, r)
@@ -107,7 +107,8 @@ func classify(r rune) Class {
 }
 
 // Next returns the bounds of the first word of text at or after from. They are
-// equal if there is none.
+// equal if there is none. It is no iterator, because that would move the caller's text
+// from its stack to the heap.
 func Next(text []byte, from int) (start, end int) {
 	var first Class
 	for start = from; ; start = end {
@@ -139,6 +140,17 @@ func Next(text []byte, from int) (start, end int) {
 		end += size
 	}
 	return start, end
+}
+
+// IsHex reports whether folded text is only hexadecimal digits, colons and hyphens, as a
+// hash, a UUID or an IPv6 address is.
+func IsHex(text []byte) bool {
+	for _, b := range text {
+		if (b < 'a' || b > 'f') && (b < '0' || b > '9') && b != ':' && b != '-' {
+			return false
+		}
+	}
+	return true
 }
 
 // Hash returns a well-mixed hash of word. Its values are stored, so it never
