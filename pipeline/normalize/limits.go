@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	maxKey   = 512 // bytes in an id, a conversation or a thread
-	maxLabel = 256 // bytes in a display name or a media type
-	headSize = 2048
+	maxKey   = 512  // bytes in an id, a conversation or a thread
+	maxLabel = 256  // bytes in a display name or a media type
+	headSize = 2048 // bytes that are kept of a payload that is too large
 	// sharedRaw bounds the copies of one payload, as in a bulk delete, so that a
 	// small request cannot become gigabytes of events.
 	sharedRaw = 8 << 20

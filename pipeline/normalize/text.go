@@ -6,92 +6,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tidwall/gjson"
-
-	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
-const (
-	// maxSummary bounds, in bytes, a text that stands for a payload. What a
-	// person wrote in a chat is kept whole.
-	maxSummary = 1000
-	// maxDepth is how far into a payload a summary looks.
-	maxDepth = 5
-)
-
-var (
-	// proseKeys hold what a payload says, most telling first.
-	proseKeys = []string{"title", "subject", "summary", "text", "message", "message_text", "content", "body", "description"}
-	// verdictKeys hold how it went, which tells a new alert from a repeat.
-	verdictKeys = []string{"status", "state", "level", "severity", "result", "conclusion", "code", "status_code", "exit_code", "error"}
-	// subjectKeys hold what it is about, which its prose may leave out.
-	subjectKeys = []string{"host", "hostname", "service", "pod", "involvedObject.name", "start_time", "start.dateTime"}
-)
-
-// summarize returns a short text for data of unknown shape: its prose, verdict and
-// subject if it has prose, and otherwise its first values.
-func summarize(label string, data gjson.Result) string {
-	var parts []string
-	for _, name := range proseKeys {
-		parts = append(parts, data.Get(name).Str)
-	}
-	prose := join(" - ", parts...)
-	if prose == "" {
-		var values strings.Builder
-		flatten(&values, "", data, maxDepth)
-		return oneLine(join(": ", label, values.String()))
-	}
-	var verdict string
-	for _, name := range verdictKeys {
-		if value := scalar(data, name); value != "" {
-			verdict += " " + name + "=" + oneLine(value)
-		}
-	}
-	for _, path := range subjectKeys {
-		if value := scalar(data, path); !strings.Contains(prose, value) {
-			verdict += " " + oneLine(pick(data, []string{path}))
-		}
-	}
-	// The prose gives way, so that its length cannot hide the verdict.
-	verdict = clip(verdict, maxSummary/4)
-	return clip(oneLine(join(": ", label, prose)), maxSummary-len(verdict)) + verdict
-}
-
-// flatten writes the values in data as name=value, until a summary is full. It
-// leaves out credentials.
-func flatten(out *strings.Builder, name string, data gjson.Result, depth int) {
-	if data.Type == gjson.JSON {
-		data.ForEach(func(key, value gjson.Result) bool {
-			if data.IsObject() {
-				name = key.Str
-			}
-			if depth > 0 && (!redact.IsCredential(name) || isPlainWord(name, value.Str)) {
-				flatten(out, name, value, depth-1)
-			}
-			return out.Len() <= maxSummary
-		})
-		return
-	}
-	value := scalarOf(data)
-	if data.IsBool() {
-		value = data.Raw
-	}
-	if value != "" {
-		out.WriteString(join("=", name, value) + " ")
-	}
-}
-
-// pick returns the values at paths as name=value, each under its path's last name.
-func pick(data gjson.Result, paths []string) string {
-	var pairs []string
-	for _, path := range paths {
-		if value := scalar(data, path); value != "" {
-			pairs = append(pairs, path[strings.LastIndex(path, ".")+1:]+"="+value)
-		}
-	}
-	return join(" ", slices.Compact(pairs)...)
-}
+// maxSummary bounds, in bytes, a text that stands for a payload. What a person wrote in a
+// chat is kept whole.
+const maxSummary = 1000
 
 // oneLine returns the start of text, with single spaces for its white space.
 func oneLine(text string) string {

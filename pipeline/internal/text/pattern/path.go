@@ -109,6 +109,16 @@ func senderIDs(values []Value, e *event.Event) []Value {
 	return appendText(values, e.Sender.ID)
 }
 
+// Address returns the mail address in "Ada <ada@x.example>", or else all of text.
+// The last brackets count, since a sender chooses what stands before them.
+func Address(text string) string {
+	open := strings.LastIndexByte(text, '<')
+	if address, closed := strings.CutSuffix(text[open+1:], ">"); open >= 0 && closed && strings.Index(address, "@") > 0 {
+		return address
+	}
+	return text
+}
+
 // NewPath returns a path, or an error if no event can have it.
 func NewPath(name string) (Path, error) {
 	if f := fields[name]; f != nil {

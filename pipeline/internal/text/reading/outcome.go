@@ -23,137 +23,137 @@ type outcome struct {
 	keyword   bool
 }
 
-// A tally gathers the signs in a text, clause by clause.
-type tally struct {
+// signs gathers the words of failure and success in a text, clause by clause.
+type signs struct {
 	clause
 	title, lead, body Severity // the worst trouble in each part, the lead including the title
 	bodyFailures      int
-	intensified       bool
+	intensified       bool // the title has a word such as "production"
 	succeeded         bool
 	recovered         bool
 	calledOff         bool // a tag or a status says that all of it is resolved
 	keyword           bool
 	titleKeyword      bool
-	mild, minor       bool
-	chatty            bool // someone speaks of themselves or of the reader
+	mild, minor       bool // the title has a word such as "transient", or such as "typo"
+	fromPerson        bool // someone speaks of themselves or of the reader
 	pastTitle         bool
 }
 
 // A clause is what is known about the clause being read.
 type clause struct {
 	trouble  Severity
-	reach    int // ordinary words that the last negation still reaches over, plus one
-	hedged   bool
-	personal bool
-	well     bool
+	reach    int  // ordinary words that the last negation still reaches over, plus one
+	hedged   bool // it has had a word such as "until", after which no success is being reported
+	personal bool // it has had a word such as "I"
+	well     bool // it has reported a recovery
 	alarming bool // it has a keyword
 }
 
 // outcome reads the words of failure and success in the text.
 func (t *text) outcome() outcome {
-	var y tally
+	var s signs
 	for i, token := range t.tokens {
 		if token.Is(lexicon.Contrast) {
-			y.endClause(i)
+			s.endClause(i)
 		}
-		y.add(t, i)
+		s.add(t, i)
 		if token.Has(tokens.EndsClause) || i == len(t.tokens)-1 {
-			y.endClause(i)
+			s.endClause(i)
 		}
-		y.pastTitle = y.pastTitle || token.Has(tokens.Stop) || i >= leadTokens
+		s.pastTitle = s.pastTitle || token.Has(tokens.Stop) || i >= leadTokens
 	}
-	return y.conclude(t.at(0).Is(lexicon.Proposal))
+	return s.conclude(t.at(0).Is(lexicon.Proposal))
 }
 
-func (y *tally) add(t *text, i int) {
+func (s *signs) add(t *text, i int) {
 	token := t.at(i)
 	roles := t.meaning(i)
-	negated := y.reach > 0 || roles.Has(lexicon.Trouble|lexicon.Keyword) && t.isDenied(i)
+	negated := s.reach > 0 || roles.Has(lexicon.Trouble|lexicon.Keyword) && t.isDenied(i)
 	switch {
 	case roles.Has(lexicon.Inability):
-		y.reach = negationReach + 1
-		if action, _ := t.value(i); !y.personal || action.Is(lexicon.Operation) {
-			y.trouble = max(y.trouble, Error)
+		s.reach = negationReach + 1
+		if action, _ := t.value(i); !s.personal || action.Is(lexicon.Operation) {
+			s.trouble = max(s.trouble, Error)
 		}
 	case roles.Has(lexicon.Trouble) && negated:
-		y.succeeded = true
+		s.succeeded = true
 	case roles.Has(lexicon.Trouble):
-		if !y.well || !y.hedged { // In "recovered from a crash", the crash is over.
-			y.trouble = max(y.trouble, troubleOf(roles))
+		if !s.well || !s.hedged { // In "recovered from a crash", the crash is over.
+			s.trouble = max(s.trouble, troubleOf(roles))
 		}
 	case roles.Has(lexicon.Success | lexicon.Recovery):
-		y.addSuccess(t, i, roles, negated)
+		s.addSuccess(t, i, roles, negated)
 	case roles.Has(lexicon.Negation) || t.isZero(i):
-		y.reach = negationReach + 1
+		s.reach = negationReach + 1
 	case !roles.Has(lexicon.Filler | lexicon.Intensifier):
-		y.reach = max(0, y.reach-1)
+		s.reach = max(0, s.reach-1)
 	}
-	y.alarming = y.alarming || roles.Has(lexicon.Keyword) && !negated
-	y.hedged = y.hedged || token.Is(lexicon.Hedge)
-	y.personal = y.personal || token.Is(lexicon.Person)
-	y.chatty = y.chatty || y.personal
-	if !y.pastTitle {
-		y.mild = y.mild || token.Is(lexicon.Mild) || t.namesTest(i)
-		y.intensified = y.intensified || token.Is(lexicon.Intensifier) && !negated
-		y.minor = y.minor || token.Is(lexicon.Minor)
+	s.alarming = s.alarming || roles.Has(lexicon.Keyword) && !negated
+	s.hedged = s.hedged || token.Is(lexicon.Hedge)
+	s.personal = s.personal || token.Is(lexicon.Person)
+	s.fromPerson = s.fromPerson || s.personal
+	if !s.pastTitle {
+		s.mild = s.mild || token.Is(lexicon.Mild) || t.namesTest(i)
+		s.intensified = s.intensified || token.Is(lexicon.Intensifier) && !negated
+		s.minor = s.minor || token.Is(lexicon.Minor)
 	}
 }
 
-func (y *tally) addSuccess(t *text, i int, roles lexicon.Roles, negated bool) {
+func (s *signs) addSuccess(t *text, i int, roles lexicon.Roles, negated bool) {
 	counted := t.at(i-1).Class == tokens.Number && !t.at(i-2).Is(lexicon.Subject) || t.at(i+1).Class == tokens.Number
 	switch {
-	case y.hedged || y.personal && !roles.Has(lexicon.Recovery):
+	case s.hedged || s.personal && !roles.Has(lexicon.Recovery):
 	case negated:
-		if !y.personal && !t.isZero(i-1) {
-			y.trouble = max(y.trouble, Error)
+		if !s.personal && !t.isZero(i-1) {
+			s.trouble = max(s.trouble, Error)
 		}
 	case !roles.Has(lexicon.Recovery) || counted && !t.isTag(i):
-		y.succeeded = true
+		s.succeeded = true
 	default:
-		y.trouble, y.alarming, y.well, y.recovered = Unknown, false, true, true
-		y.calledOff = y.calledOff || t.isStatus(i) || t.isTag(i) && !y.pastTitle && !t.isTally(i)
+		s.trouble, s.alarming, s.well, s.recovered = Unknown, false, true, true
+		s.calledOff = s.calledOff || t.isStatus(i) || t.isTag(i) && !s.pastTitle && !t.isTally(i)
 	}
 }
 
-// endClause adds the clause that ends at token i to the tally.
-func (y *tally) endClause(i int) {
+// endClause adds the clause that ends at token i to what is known of the text.
+func (s *signs) endClause(i int) {
 	switch {
-	case !y.pastTitle:
-		y.title, y.lead = max(y.title, y.trouble), max(y.lead, y.trouble)
-		y.titleKeyword = y.titleKeyword || y.alarming
+	case !s.pastTitle:
+		s.title, s.lead = max(s.title, s.trouble), max(s.lead, s.trouble)
+		s.titleKeyword = s.titleKeyword || s.alarming
 	case i < leadTokens:
-		y.lead = max(y.lead, y.trouble)
+		s.lead = max(s.lead, s.trouble)
 	default:
-		y.body = max(y.body, y.trouble)
-		if y.trouble >= Error {
-			y.bodyFailures++
+		s.body = max(s.body, s.trouble)
+		if s.trouble >= Error {
+			s.bodyFailures++
 		}
 	}
-	y.keyword = y.keyword || y.alarming
-	y.clause = clause{}
+	s.keyword = s.keyword || s.alarming
+	s.clause = clause{}
 }
 
-func (y *tally) conclude(proposes bool) outcome {
-	severity := y.lead
+func (s *signs) conclude(proposes bool) outcome {
+	severity := s.lead
 	switch {
-	case y.title == Error && y.intensified:
+	case s.title == Error && s.intensified:
 		severity = Critical
-	case y.body == Critical || y.bodyFailures > 1:
+	case s.body == Critical || s.bodyFailures > 1:
 		severity = max(severity, Error)
 	}
-	o := outcome{keyword: y.keyword}
-	if y.mild && severity == Error {
-		severity, o.keyword = Warning, y.titleKeyword
+	o := outcome{keyword: s.keyword}
+	if s.mild && severity == Error {
+		severity, o.keyword = Warning, s.titleKeyword
 	}
 	switch {
-	case y.calledOff:
+	case s.calledOff:
 		o.severity, o.status, o.recovered = Info, Resolved, true
-	case severity < Critical && (y.minor || proposes && y.title == Unknown && (severity > Unknown || y.keyword)):
+	case severity < Critical && (s.minor || proposes && s.title == Unknown && (severity > Unknown || s.keyword)):
 		o.severity = Info
 	case severity > Unknown:
-		o.severity, o.status, o.leads = severity, Firing, y.title >= Error
-	case y.body == Unknown && !y.keyword && (y.succeeded && !y.chatty || y.recovered):
-		o.severity, o.status, o.recovered = Info, Resolved, y.recovered
+		o.severity, o.status, o.leads = severity, Firing, s.title >= Error
+	case s.body == Unknown && !s.keyword && (s.succeeded && !s.fromPerson || s.recovered):
+		o.severity, o.status, o.recovered = Info, Resolved, s.recovered
 	}
 	return o
 }

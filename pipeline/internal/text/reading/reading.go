@@ -115,12 +115,12 @@ func Of(e *event.Event, lex *lexicon.Lexicon) Reading {
 		r.Kind = kinds.Of(template)
 	}
 
-	var signs outcome
+	var said outcome
 	if !fields.isCodeChange() {
-		signs = t.outcome()
+		said = t.outcome()
 	}
 	bulk := max(t.bulk(), fields.bulk)
-	r.judge(e, &fields, signs, t.level(), bulk)
+	r.judge(e, &fields, said, t.level(), bulk)
 	r.Request = !r.Bulk && t.asks()
 	r.AlertGroup = fields.hasAlerts
 	r.Topic = t.topic()

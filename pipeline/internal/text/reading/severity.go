@@ -9,14 +9,14 @@ import (
 
 // judge sets the severity and status. The event's own fields outrank its payload,
 // the payload outranks the text, and a stated level outranks what words suggest.
-func (r *Reading) judge(e *event.Event, fields *payload, signs outcome, level Severity, bulk bulkness) {
+func (r *Reading) judge(e *event.Event, fields *payload, said outcome, level Severity, bulk bulkness) {
 	// A real notice, such as that of a failed payment, may have the footer of bulk
 	// mail. It gives itself away by naming its failure at the start.
-	r.Bulk = bulk == surelyBulk || bulk == hasFooter && !signs.leads
+	r.Bulk = bulk == surelyBulk || bulk == hasFooter && !said.leads
 	if r.Bulk {
-		signs = outcome{}
+		said = outcome{}
 	}
-	r.Severity, r.Status = signs.severity, signs.status
+	r.Severity, r.Status = said.severity, said.status
 
 	status := cmp.Or(statusOf(e.Alert), fields.status)
 	if status != NoStatus {
@@ -31,7 +31,7 @@ func (r *Reading) judge(e *event.Event, fields *payload, signs outcome, level Se
 		r.Severity, r.Stated = stated, true
 		if stated == Info && status == NoStatus && r.Status == Firing {
 			r.Status = NoStatus
-		} else if stated > Info && status == NoStatus && !signs.recovered {
+		} else if stated > Info && status == NoStatus && !said.recovered {
 			r.Status = Firing
 		}
 	}
@@ -40,7 +40,7 @@ func (r *Reading) judge(e *event.Event, fields *payload, signs outcome, level Se
 	}
 	r.Bulk = r.Bulk && r.Status != Firing
 	r.Advert = r.Bulk && bulk == surelyBulk
-	r.Keyword = signs.keyword && r.Severity != Info
+	r.Keyword = said.keyword && r.Severity != Info
 }
 
 var severities = map[event.Severity]Severity{

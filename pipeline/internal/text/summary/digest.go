@@ -35,8 +35,8 @@ func ByKind(turn *event.Turn, judgements []Judgement) (text string, shown int) {
 	return byKind(turn, judgements, linesBytes)
 }
 
-// byKind lets the first event's line take up to firstBytes, if a person wrote more than
-// a digest holds. No other kind then joins it.
+// byKind writes one line for each kind. If the first event is a person's message that is
+// longer than a digest, its line may take up to firstBytes, and no other kind joins it.
 func byKind(turn *event.Turn, judgements []Judgement, firstBytes int) (text string, shown int) {
 	d := digest{span: spanOf(&turn.Events[0], turn.Lane)}
 	for i := range turn.Events {
@@ -57,8 +57,8 @@ func byKind(turn *event.Turn, judgements []Judgement, firstBytes int) (text stri
 	return heading + d.lines(firstBytes) + notShown(len(turn.Events)-d.events), d.events
 }
 
-// add adds the group of one event, unless some kind would then be left without the
-// room that it is sure of. The first event is always added.
+// add adds the group of one event, and reports whether it did. It refuses if the shortest
+// forms of all the lines would no longer fit, but it always adds the first event.
 func (d *digest) add(next *group) bool {
 	grown := digest{groups: d.groups, events: d.events + 1, span: d.span.join(next.span)}
 	grown.mixed = d.mixed || d.events > 0 && next.source != d.groups[0].source
@@ -101,7 +101,7 @@ func (d *digest) lines(firstBytes int) string {
 		room = max(room, min(d.leastBytes(first), firstBytes))
 	}
 	for i, g := range d.groups {
-		g.compare()
+		g.findTemplate()
 		lines[i] = g.line(d.head(g), min(d.leastBytes(g), room))
 		room -= size(lines[i])
 	}

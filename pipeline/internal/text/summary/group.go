@@ -27,7 +27,7 @@ type group struct {
 	// leastBytes is the room for the rest of its line, after the head, at its shortest.
 	leastBytes int
 
-	// These are set by compare.
+	// These are set by findTemplate.
 	template  string
 	variables []variable
 	senders   []string
@@ -48,7 +48,7 @@ type member struct{ text, sender, alertKey string }
 // groupOf returns the group of one event.
 func groupOf(e *event.Event, judgement Judgement, lane event.Lane) *group {
 	text := textOf(e)
-	m := member{text: oneLine(ends(text)), sender: senderOf(e)}
+	m := member{text: oneLine(withoutMiddle(text)), sender: senderOf(e)}
 	if e.Alert != nil {
 		m.alertKey = e.Alert.Key
 	}
@@ -82,9 +82,9 @@ func groupOf(e *event.Event, judgement Judgement, lane event.Lane) *group {
 // oneLine returns text with single spaces for its white space.
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-// ends keeps only the two ends of a text that no machine's line could hold, which
+// withoutMiddle keeps only the two ends of a text that no machine's line could hold, which
 // bounds the work of comparing it.
-func ends(text string) string {
+func withoutMiddle(text string) string {
 	if len(text) <= 2*MaxDigestBytes {
 		return text
 	}

@@ -1,14 +1,11 @@
 package summary
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
-	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
 const (
@@ -16,36 +13,6 @@ const (
 	maxNameBytes = 80
 	ellipsis     = "…"
 )
-
-// textOf returns what an event says, without credentials. An event with no text is
-// shown by its payload.
-func textOf(e *event.Event) string {
-	clean := *e
-	if len(e.Raw) > 0 {
-		clean.Text, clean.Raw = redact.Message(clean.Text, clean.Raw)
-	}
-	if clean.Text == "" && !isChat(e) {
-		clean.Text = string(clean.Raw)
-	}
-	// What a person tells the agent is theirs to tell, even if it reads like a password.
-	if isChat(e) && isFromPerson(e) && (e.Addressed || e.Direct) {
-		return clean.Text
-	}
-	return redact.Text(clean.Text)
-}
-
-// senderOf returns the name of an event's sender, or "" if that is just its source.
-func senderOf(e *event.Event) string {
-	name := cmp.Or(e.Sender.Display, e.Sender.ID)
-	if name == e.Source || name == event.UnknownSender {
-		return ""
-	}
-	// Anyone can write from any name, so a mail is known by its address too.
-	if strings.Contains(e.Sender.ID, "@") && !strings.Contains(name, e.Sender.ID) {
-		return name + " <" + e.Sender.ID + ">"
-	}
-	return name
-}
 
 // escape makes text fit to stand between quotation marks. Those marks are « and »,
 // because senders' text is full of the usual ones, and each escape would cost a token.

@@ -8,12 +8,7 @@
 // and not on the clock or the settings, so every attempt has the same one.
 package summary
 
-import (
-	"slices"
-	"strings"
-
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-)
+import "github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 
 // The limits of a summary, in bytes as a JSON string.
 const (
@@ -59,57 +54,4 @@ func isConversation(turn *event.Turn) bool {
 		spoken = spoken || isChat(e) || isFromPerson(e)
 	}
 	return spoken || len(turn.Events) == 1
-}
-
-func isChat(e *event.Event) bool {
-	return e.Kind != event.KindTrigger && e.Kind != event.KindNotification
-}
-
-// isFromPerson reports whether an event is a person's chat message or mail.
-func isFromPerson(e *event.Event) bool {
-	return !e.Sender.Bot && (isChat(e) || strings.Contains(e.Sender.ID, "@"))
-}
-
-// news lists the rules that say something which an event's own text does not.
-var news = []event.Rule{
-	event.RuleEscalated, event.RuleJump, event.RuleReturned, event.RuleRecovered, event.RuleReminder,
-	event.RuleFlapping, event.RuleStillFlapping, event.RuleStillFiring, event.RuleSilenced, event.RuleInhibited,
-}
-
-// tagsOf returns what is known of an event besides its text, such as
-// " [critical, returned]", or "".
-func tagsOf(e *event.Event, rules []event.Rule) string {
-	var tags []string
-	if e.Alert != nil && e.Alert.Status == event.AlertResolved {
-		tags = append(tags, string(event.AlertResolved))
-	} else if e.Severity != "" {
-		tags = append(tags, label(string(e.Severity)))
-	}
-	switch e.Kind {
-	case event.KindEdit, event.KindDelete, event.KindReaction:
-		tags = append(tags, string(e.Kind))
-	default:
-	}
-	for _, rule := range news {
-		if slices.Contains(rules, rule) {
-			tags = append(tags, strings.ReplaceAll(string(rule), "_", " "))
-		}
-	}
-	if len(e.Media) > 0 {
-		tags = append(tags, attachments(e.Media))
-	}
-	if tags == nil {
-		return ""
-	}
-	return " [" + strings.Join(tags, ", ") + "]"
-}
-
-// attachments says what is attached. It leaves out the addresses, which are long and
-// may grant access.
-func attachments(media []event.Media) string {
-	kind := media[0].Kind
-	if kind == "" || slices.ContainsFunc(media, func(m event.Media) bool { return m.Kind != kind }) {
-		kind = "file"
-	}
-	return count(len(media), label(kind)) + " attached"
 }

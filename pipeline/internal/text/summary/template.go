@@ -16,8 +16,8 @@ type variable struct {
 	distinct []string // in order of arrival
 }
 
-// compare finds what the events of a group share, and what varies.
-func (g *group) compare() {
+// findTemplate finds what the events of a group share, and what varies.
+func (g *group) findTemplate() {
 	var texts, senders, keys []string
 	for _, m := range g.members {
 		texts, senders, keys = append(texts, m.text), append(senders, m.sender), append(keys, m.alertKey)

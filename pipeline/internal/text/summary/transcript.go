@@ -29,7 +29,7 @@ func transcript(turn *event.Turn, judgements []Judgement) (text string, shown in
 	room := MaxBytes - frameBytes
 	lines := make([]string, 0, 4)
 	for i := range turn.Events {
-		line := spoken(&turn.Events[i], judgements[i].Rules)
+		line := lineOf(&turn.Events[i], judgements[i].Rules)
 		cost := size(line) + maxStampBytes
 		if cost > room && i > 0 {
 			break
@@ -63,7 +63,7 @@ func appendHeading(out []byte, first *event.Event) []byte {
 // contextLines returns the lines of the latest context that fits in room.
 func contextLines(context []event.Event, room int) (lines []string) {
 	for i := range slices.Backward(context) {
-		line := spoken(&context[i], nil)
+		line := lineOf(&context[i], nil)
 		room -= size(line) + maxStampBytes
 		if room < 0 {
 			break
@@ -91,8 +91,8 @@ func appendLines(out []byte, events []event.Event, lines []string, last moment) 
 	return out, last
 }
 
-// spoken returns one event's line, without its time.
-func spoken(e *event.Event, rules []event.Rule) string {
+// lineOf returns one event's line, without its time.
+func lineOf(e *event.Event, rules []event.Rule) string {
 	var who string
 	switch name := senderOf(e); {
 	case e.Sender.Self:
