@@ -67,6 +67,7 @@ func TestNKey(t *testing.T) {
 	}).URL("a")
 	works(t, url+"&nkey="+secretFile(t, value(user.Seed())))
 	open.Refuses(t, url+"&nkey="+secretFile(t, []byte("s3cr3t")), "seed")
+	open.Refuses(t, url+"&nkey=SUs3cr3t", "nkey must name a file")
 }
 
 func TestCredentialsFile(t *testing.T) {

@@ -101,8 +101,8 @@ func (s *settings) set(name, value string) (err error) {
 	case "nkey":
 		s.security = append(s.security, func(o *nats.Options) error {
 			option, err := nats.NkeyOptionFromSeed(value)
-			if err != nil {
-				return err
+			if err != nil { // It quotes the path, which may be a seed that was pasted in its place.
+				return errors.New("the option nkey must name a file that can be read, with a user's seed in it")
 			}
 			return option(o)
 		})
