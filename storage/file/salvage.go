@@ -9,6 +9,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/check"
+	"github.com/tinyhumansai/tinyeventqueues/storage/internal/localfile"
 )
 
 // Salvage visits what can be read of a namespace, even in a file that [Open] refuses
@@ -19,7 +20,7 @@ func Salvage(ctx context.Context, url string, visit func(key string, value []byt
 		return err
 	}
 	db, err := openForReading(path)
-	if err != nil && !errors.Is(err, storage.ErrNoStore) && !errors.Is(err, storage.ErrEmptied) && !errors.Is(err, storage.ErrLostCommits) {
+	if err != nil && !localfile.NothingToSalvage(err) && !errors.Is(err, storage.ErrLostCommits) {
 		db, err = connect(path, reading) // This needs only one of the two meta pages.
 	}
 	if err != nil {

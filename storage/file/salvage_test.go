@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/tinyhumansai/tinyeventqueues/storage"
@@ -54,5 +55,13 @@ func TestSalvageReadsAroundAnyLostPage(t *testing.T) {
 	}
 	if refused < 5 || rootsLost > 2 {
 		t.Errorf("%d copies were refused, and %d gave nothing; want several, and only the two without a root", refused, rootsLost)
+	}
+}
+
+func TestSalvageRefusesWhatIsNotAFile(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.Mkdir(filepath.Join(dir, "default.bolt"), 0o700))
+	if err := file.Salvage(t.Context(), "file:"+dir, nil); err == nil || !strings.Contains(err.Error(), "not a file") {
+		t.Errorf("Salvage = %v", err)
 	}
 }

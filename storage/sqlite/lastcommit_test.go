@@ -29,6 +29,13 @@ func spoilLastChecksum(log string) string {
 	return string(spoilt)
 }
 
+// spoilLastSize has the last commit claim a file of two thousand million pages.
+func spoilLastSize(log string) string {
+	spoilt := []byte(log)
+	spoilt[len(log)-frameBytes+4] ^= 0x80
+	return string(spoilt)
+}
+
 func TestLostCommitsAreRefused(t *testing.T) {
 	for name, test := range map[string]struct {
 		damage      func(log string) string
@@ -36,6 +43,7 @@ func TestLostCommitsAreRefused(t *testing.T) {
 		salvageable bool
 	}{
 		"a damaged last frame": {spoilLastChecksum, "(1 in all): the end of store.db-wal is damaged", true},
+		"a damaged size":       {spoilLastSize, "(1 in all): the end of store.db-wal is damaged", true},
 		"a cut last frame":     {func(log string) string { return log[:len(log)-1] }, "(1 in all): the end of store.db-wal is damaged or cut off", false},
 		"no log":               {func(string) string { return "" }, "(3 in all): store.db-wal has been removed", false},
 	} {

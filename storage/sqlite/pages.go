@@ -44,7 +44,8 @@ const (
 type pages struct {
 	file, log *os.File
 	logged    map[uint32]int64 // where the log has a page's last version
-	count     uint32
+	inFile    uint32           // how many pages the file has
+	count     uint32           // how many the last commit says that there are
 }
 
 func openPages(path string) (*pages, error) {
@@ -52,7 +53,8 @@ func openPages(path string) (*pages, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &pages{logged: map[uint32]int64{}, count: uint32((info.Size() + pageBytes - 1) / pageBytes)}
+	inFile := uint32((info.Size() + pageBytes - 1) / pageBytes)
+	p := &pages{logged: map[uint32]int64{}, inFile: inFile, count: inFile}
 	p.file, err = os.Open(path)
 	if err == nil && hasLog(path) {
 		p.log, err = os.Open(path + "-wal")
@@ -102,11 +104,27 @@ func (p *pages) read(number uint32) []byte {
 	return page
 }
 
+// all visits the pages that the file or the log has, apart from the schema's. It does not
+// just count up to the last commit's size, since a damaged one can be in the billions.
+func (p *pages) all(ctx context.Context) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		numbers := slices.Collect(maps.Keys(p.logged))
+		for i := range p.inFile {
+			numbers = append(numbers, i+1)
+		}
+		slices.Sort(numbers)
+		for _, number := range slices.Compact(numbers) {
+			if number > p.count || ctx.Err() != nil || number >= firstTablePage && !yield(p.read(number)) {
+				return
+			}
+		}
+	}
+}
+
 // cells visits the cells that can be read on all pages of the given kinds.
 func (p *pages) cells(ctx context.Context, kinds ...byte) iter.Seq[cell] {
 	return func(yield func(cell) bool) {
-		for number := uint32(firstTablePage); number <= p.count && ctx.Err() == nil; number++ {
-			page := p.read(number)
+		for page := range p.all(ctx) {
 			if !slices.Contains(kinds, page[0]) {
 				continue
 			}
@@ -129,8 +147,10 @@ func (p *pages) cells(ctx context.Context, kinds ...byte) iter.Seq[cell] {
 func (p *pages) search(ctx context.Context, namespace string, wanted map[uint64]rowName) iter.Seq[cell] {
 	const maxBeforeName = 24 // a row's size and id, and the types of its columns
 	return func(yield func(cell) bool) {
-		for number := uint32(firstTablePage); number <= p.count && len(wanted) > 0 && ctx.Err() == nil; number++ {
-			page := p.read(number)
+		for page := range p.all(ctx) {
+			if len(wanted) == 0 {
+				return
+			}
 			for at := range page {
 				start := page[at:min(at+maxBeforeName+check.MaxKeyBytes+len(namespace), pageBytes)]
 				_, rest := varint(start)

@@ -10,14 +10,13 @@ import (
 	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/location"
-	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/check"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/localfile"
 )
 
 // Salvage visits what can be read of a namespace, even in a file that [Open] refuses
 // as damaged. It changes nothing. No other handle may have the file open. It fails
-// with [storage.ErrLostCommits] if the latest commits are gone without a trace.
+// with storage.ErrLostCommits if the latest commits are gone without a trace.
 func Salvage(ctx context.Context, url string, visit func(key string, value []byte) error) error {
 	path, namespace, err := location.Path(url, "sqlite")
 	if err != nil {
@@ -29,7 +28,7 @@ func Salvage(ctx context.Context, url string, visit func(key string, value []byt
 			return errors.Join(s.Scan(ctx, "", visit), s.Close())
 		}
 		_ = s.Close() // The file is known to be damaged.
-	} else if errors.Is(err, storage.ErrNoStore) || errors.Is(err, storage.ErrEmptied) {
+	} else if localfile.NothingToSalvage(err) {
 		return err
 	}
 	file, err := openForSalvage(ctx, path)

@@ -94,4 +94,5 @@ func TestSalvageSurvivesAnyByteOfAPageHeader(t *testing.T) {
 		}
 	}
 	wantIs(t, "a missing file", Salvage(t.Context(), "sqlite:"+scratch(t), nil), storage.ErrNoStore)
+	wantError(t, Salvage(t.Context(), "sqlite:"+t.TempDir(), nil), "not a file")
 }

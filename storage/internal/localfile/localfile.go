@@ -77,6 +77,13 @@ func (m Markers) Clear() {
 // ErrDamaged is the error for a store's file that cannot be used as it is.
 var ErrDamaged = errors.New(`the file is damaged or truncated (restore a backup, or run "tinyeventqueues check --repair")`)
 
+var errNotAFile = errors.New("the path is a folder or a device, not a file")
+
+// NothingToSalvage reports whether an error from [Size] says that the path has no bytes of a store.
+func NothingToSalvage(err error) bool {
+	return errors.Is(err, storage.ErrNoStore) || errors.Is(err, storage.ErrEmptied) || errors.Is(err, errNotAFile)
+}
+
 // Size returns the size of a store's file. It fails with [storage.ErrNoStore] if the file
 // is missing or has never been a store, and with [storage.ErrEmptied] if it was one.
 func Size(path string, markers Markers) (int64, error) {
@@ -90,7 +97,7 @@ func Size(path string, markers Markers) (int64, error) {
 	case err != nil:
 		return 0, err
 	case !info.Mode().IsRegular():
-		return 0, errors.New("the path is a folder or a device, not a file")
+		return 0, errNotAFile
 	case info.Size() == 0 && used:
 		return 0, fmt.Errorf("%w: the file was truncated to no bytes; restore a backup, or remove the file to start a new store", storage.ErrEmptied)
 	case info.Size() == 0:

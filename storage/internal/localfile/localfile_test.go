@@ -55,7 +55,7 @@ func TestSize(t *testing.T) {
 	}
 	for _, whenEmpty := range []error{storage.ErrNoStore, storage.ErrEmptied} {
 		for path, want := range map[string]error{empty: whenEmpty, filepath.Join(dir, "missing"): storage.ErrNoStore} {
-			if _, err := localfile.Size(path, markers); !errors.Is(err, want) {
+			if _, err := localfile.Size(path, markers); !errors.Is(err, want) || !localfile.NothingToSalvage(err) {
 				t.Errorf("Size(%s) = %v, want %v", path, err, want)
 			}
 		}
@@ -64,7 +64,7 @@ func TestSize(t *testing.T) {
 	if size, err := localfile.Size(full, markers); size != 3 || err != nil {
 		t.Errorf("Size = %d, %v", size, err)
 	}
-	if _, err := localfile.Size(dir, markers); err == nil || errors.Is(err, storage.ErrNoStore) {
+	if _, err := localfile.Size(dir, markers); !localfile.NothingToSalvage(err) || errors.Is(err, storage.ErrNoStore) {
 		t.Errorf("Size of a folder = %v", err)
 	}
 }
