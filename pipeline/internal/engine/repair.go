@@ -61,7 +61,10 @@ func (s *State) repair() error {
 	for number := range s.Set.Bodies {
 		delete(infos, number)
 	}
-	s.deadLetterOrphans(infos)
+	// If every lost row was the ledger's, no item is missing. The bodies that are left are then
+	// those of events that have ended, even though the ledger has forgotten some of them.
+	lostRows, known := s.Log.LostRows()
+	s.deadLetterOrphans(infos, known && lostRows == s.Ledger.LostRows() && len(deleted) == 0)
 	if s.Err != nil {
 		return s.Err
 	}
@@ -154,7 +157,7 @@ func belongs(it *work.Item, info bodyInfo, b *work.Batch) bool {
 
 // deadLetterOrphans makes dead letters of the bodies that no item refers to, in the order
 // of their arrival, and releases those of events that are known to have ended.
-func (s *State) deadLetterOrphans(infos map[uint64]bodyInfo) {
+func (s *State) deadLetterOrphans(infos map[uint64]bodyInfo, allEnded bool) {
 	var b *work.Batch
 	bytes := 0
 	closeLetter := func() {
@@ -163,7 +166,7 @@ func (s *State) deadLetterOrphans(infos map[uint64]bodyInfo) {
 	}
 	for _, number := range slices.Sorted(maps.Keys(infos)) {
 		info := infos[number]
-		if s.Known(info.key) {
+		if allEnded || s.Known(info.key) {
 			s.Bodies.Release(number, s.Clock.Now)
 			continue
 		}

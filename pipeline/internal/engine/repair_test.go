@@ -191,6 +191,34 @@ func TestALostRecordOfTheLogBlocksNothingElse(t *testing.T) {
 	r.want("redriven", ids(r.answer(event.StatusAccepted)[0].Events), "[victim]")
 }
 
+// The event's text is still stored, because it shares a pack with one that is pending.
+func TestDamageToOneRowRevivesNoEventThatHasEnded(t *testing.T) {
+	for at, reached := 0, true; reached; at += 5 { // Every row has more than five bytes.
+		r := newRig(t, nil)
+		echo := direct("ended", "a", "")
+		echo.Sender.Self = true
+		r.ingest(Input{}, echo, direct("pending", "b", ""))
+		_ = r.run(stagesOnly, nil)
+		r.want("before the damage", r.ended["ended"].Disposition, event.Dropped)
+		last := fmt.Sprint("state/", r.state.root.log.Next-1)
+		r.spoil("state/", func(key string, value []byte) []byte {
+			if key != last {
+				return value
+			}
+			_, rows, _ := record.Next(value)
+			reached = at < len(rows)
+			if reached {
+				value[len(value)-len(rows)+at] ^= 1
+			}
+			return value
+		})
+		r.restart()
+		known := r.state.Set.Find(r.state.Seed.Key(echo.Ref())) != nil
+		r.want(fmt.Sprint("byte ", at, ": revived, and accepted"), []any{known, r.state.Stats().Accepted}, "[false 2]")
+		r.want("the other event is kept", r.state.Known(r.state.Seed.Key(event.Ref{Source: echo.Source, ID: "pending"})), true)
+	}
+}
+
 func TestARepairOfAnySizeFitsItsCommits(t *testing.T) {
 	r := newRig(t, nil)
 	events := make([]event.Event, 10_000)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
@@ -88,7 +89,7 @@ func (l *Ledger) storeBlock(writes []storage.Write, b *block, number uint64) []s
 }
 
 func (l *Ledger) readOutcomes(b *block, number uint64) ([]Outcome, error) {
-	if outcomes, ok := l.rewritten[number]; ok {
+	if outcomes := l.rewritten[number]; outcomes != nil {
 		return outcomes, nil
 	}
 	value, err := l.store.Get(outcomesKey(b.slot))
@@ -115,10 +116,12 @@ func (l *Ledger) Load() error {
 		}
 		l.pool.Found(slot)
 		var r keysRecord
-		// A damaged record is left as it is, and its slot is not used again.
-		if _, err := l.coder.Next(value, &r); err == nil && r.block >= first && r.block < full {
+		switch _, err := l.coder.Next(value, &r); {
+		case err != nil:
+			l.damaged = append(l.damaged, slot)
+		case r.block >= first && r.block < full:
 			l.blocks[r.block-first] = &block{entries: unpack(r.packed), slot: slot, stored: true}
-		} else if err == nil {
+		default:
 			l.pool.Retire(slot)
 		}
 		return nil
@@ -149,12 +152,19 @@ func (l *Ledger) fromRows(number uint64) *block {
 	size := min(blockEntries, l.marks.Next-number*blockEntries)
 	b := &block{entries: make([]entry, size), outcomes: make([]Outcome, size)}
 	for i := range size {
-		if row := l.open.Get(i, 0); row != nil && row.number == number*blockEntries+i {
+		outcome := number*blockEntries + i
+		if row := l.open.Get(i, 0); row != nil && row.number == outcome {
 			b.entries[i], b.outcomes[i] = row.entry, row.outcome
+		} else if size < blockEntries && outcome >= l.marks.Keys {
+			l.lostRows++
+			l.open.Put(i, openRow{number: outcome}, table.Never) // so that no later load counts it again
 		}
 	}
 	return b
 }
+
+// LostRows counts the ledger's rows that Load should have found in the log, and did not.
+func (l *Ledger) LostRows() int { return l.lostRows }
 
 // Verify reads every record of outcomes, and lists what is damaged.
 func (l *Ledger) Verify() (problems []string, err error) {

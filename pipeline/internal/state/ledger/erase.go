@@ -13,11 +13,15 @@ import (
 
 // EraseTurnIDs replaces the turn ids for which unwanted is true, in the block of the outcome
 // numbered start. To reach them all, begin at zero and pass next as start, until done.
-// An error is the store's.
+// A damaged record may hold such an id too, so it is deleted. An error is the store's.
 func (l *Ledger) EraseTurnIDs(start uint64, unwanted func(turnID string) bool) (next uint64, done bool, err error) {
 	start = max(start, l.marks.Keys)
 	if start >= l.marks.Next {
 		l.eraseOpenRows(unwanted)
+		for _, slot := range l.damaged {
+			l.pool.Retire(slot)
+		}
+		l.damaged = nil
 		return start, true, nil
 	}
 	b, number := l.block(start), start/blockEntries
@@ -27,7 +31,9 @@ func (l *Ledger) EraseTurnIDs(start uint64, unwanted func(turnID string) bool) (
 		outcomes, err = l.readOutcomes(b, number)
 	}
 	if errors.Is(err, record.ErrDamaged) {
-		return next, false, nil // Nothing in it can be read, or written again.
+		l.rewritten[number] = nil
+		l.pending += outcomeBytes // counted even for a deletion, so that it is committed
+		return next, false, nil
 	}
 	changed := false
 	for i := range outcomes {
@@ -60,10 +66,14 @@ func (l *Ledger) sealRewritten(writes []storage.Write) []storage.Write {
 		return writes
 	}
 	for _, number := range slices.Sorted(maps.Keys(l.rewritten)) {
-		if number >= l.marks.Keys/blockEntries {
-			value := l.coder.Append(nil, &outcomesRecord{number, l.rewritten[number]})
-			writes = append(writes, storage.Write{Key: outcomesKey(l.block(number * blockEntries).slot), Value: value})
+		if number < l.marks.Keys/blockEntries {
+			continue
 		}
+		write := storage.Write{Key: outcomesKey(l.block(number * blockEntries).slot)}
+		if outcomes := l.rewritten[number]; outcomes != nil {
+			write.Value = l.coder.Append(nil, &outcomesRecord{number, outcomes})
+		}
+		writes = append(writes, write)
 	}
 	clear(l.rewritten)
 	return writes

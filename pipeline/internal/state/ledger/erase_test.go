@@ -36,3 +36,24 @@ func TestEraseTurnIDs(t *testing.T) {
 		st.Equal(t, key+" has the id", bytes.Contains(s.disk.Records[key], []byte("turn/166")), false)
 	}
 }
+
+// A damaged record cannot be searched for the subject, and may still spell it out.
+func TestAnErasureDeletesWhatItCannotRead(t *testing.T) {
+	for _, damaged := range []string{"keys/0", "fates/0"} {
+		s := newStored(t)
+		s.add(600, 0)
+		s.commit()
+		s.disk.Damage(damaged)
+		s.restart()
+		for next, done := uint64(0), false; !done; {
+			var err error
+			next, done, err = s.EraseTurnIDs(next, func(string) bool { return false })
+			st.Must(t, err)
+		}
+		s.commit()
+		st.Equal(t, damaged+": the records of outcomes", s.disk.Keys(outcomesPrefix), []string{"fates/1"})
+		s.restart()
+		s.check(256, true, true)
+		st.Equal(t, damaged+": its events are still duplicates", s.Has(st.Key(0)), damaged == "fates/0")
+	}
+}

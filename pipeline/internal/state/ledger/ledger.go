@@ -65,7 +65,9 @@ type Ledger struct {
 	spare   []Outcome // room that a stored block has given up
 	// lastRead is the stored block that was read last, since a listing asks for neighbours.
 	lastRead  outcomesRecord
-	rewritten map[uint64][]Outcome // stored blocks that have changed since the last commit
+	rewritten map[uint64][]Outcome // stored blocks that have changed since the last commit; nil deletes one
+	damaged   []keypool.Slot       // of the records of keys that could not be loaded, which stay until an erasure
+	lostRows  int
 	pool      *keypool.Pool
 	coder     record.Coder
 }

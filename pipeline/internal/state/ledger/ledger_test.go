@@ -243,3 +243,18 @@ func TestOutcomesOfALostSourceAreNotCountedForAnother(t *testing.T) {
 	st.Equal(t, "counts once it has expired", s.stats().BySource, map[string]event.OutcomeCounts{"new": {Delivered: 1}})
 	st.Equal(t, "sources", s.sources.Len(), 1)
 }
+
+func TestALostRowIsCountedOnlyByTheLoadThatFindsIt(t *testing.T) {
+	s := newStored(t)
+	s.add(blockEntries+3, 0)
+	s.commit()
+	s.open.Delete(1)
+	s.disk.Damage("keys/0") // A full block has no rows to lose.
+	for _, want := range []int{1, 0} {
+		s.commit()
+		s.restart()
+		st.Equal(t, "lost rows", s.LostRows(), want)
+		s.check(blockEntries+1, false, false)
+		s.check(blockEntries+2, true, true)
+	}
+}

@@ -73,6 +73,7 @@ func (l *Log) apply(s segment, value []byte) error {
 		applied++
 	}
 	if applied != s.entries {
+		l.lostRows += s.entries - applied
 		l.damage = append(l.damage, fmt.Sprintf("%d of the %d rows in %s are readable", applied, s.entries, l.pool.Key(s.slot)))
 	}
 	l.entries += s.entries
@@ -82,6 +83,11 @@ func (l *Log) apply(s segment, value []byte) error {
 // Damage says what Load passed over. If there is any, no table can be trusted:
 // a row may be missing, be out of date, or have outlived its deletion.
 func (l *Log) Damage() []string { return l.damage }
+
+// LostRows counts the rows that Load passed over. That is not known if a whole segment is lost.
+func (l *Log) LostRows() (rows int, known bool) {
+	return l.lostRows, uint64(len(l.segments)) == l.span.Next-l.span.First
+}
 
 // Rewrite starts a checkpoint in place of saving the changes so far, however many
 // those are. Until it has finished, the next Load meets the same damage.

@@ -40,6 +40,7 @@ type Log struct {
 	scratch  []byte
 	pruneAt  int64
 	damage   []string
+	lostRows int
 
 	checkpoint   *checkpoint    // nil unless one is under way
 	purging      bool           // see [Log.StartPurge]
