@@ -24,7 +24,8 @@ import (
 )
 
 // A Store is a handle on one namespace of a file. It is a [storage.Store], a
-// [storage.Locker], a [storage.Notifier], a [storage.Verifier] and a [storage.Snapshotter].
+// [storage.Locker], a [storage.Notifier], a [storage.Verifier], a [storage.Snapshotter]
+// and a [storage.Scrubber].
 type Store struct {
 	path        string
 	readOnly    bool
