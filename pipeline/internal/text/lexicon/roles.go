@@ -17,6 +17,7 @@ const (
 	Counted
 	Firing
 	Resolved
+	Ordinary
 	Condition
 	Progress
 	Mild
@@ -85,7 +86,7 @@ var sections = map[string]Roles{
 	"critical": Critical, "failure": Failure, "warning": Warning, "success": Success, "recovery": Recovery,
 	"inability": Inability, "operation": Operation, "intensifier": Intensifier, "counted": Counted,
 	"firing": Firing, "resolved": Resolved, "mild": Mild, "minor": Minor, "proposal": Proposal,
-	"condition": Condition, "progress": Progress,
+	"ordinary": Ordinary, "condition": Condition, "progress": Progress,
 
 	"negation": Negation, "nothing": Nothing, "hedge": Hedge, "contrast": Contrast, "neutral": Neutral,
 	"filler": Filler, "person": Person,

@@ -75,12 +75,6 @@ func (t *text) isCount(i int) bool {
 	return t.isZero(i-1) || t.at(i).Has(tokens.Labels) && t.isZero(i+1) && next.Has(tokens.Comma|tokens.Stop)
 }
 
-// isTag reports whether the token at i is a clause by itself, as in "[OK] disk",
-// "Resolved: disk" and "disk - resolved".
-func (t *text) isTag(i int) bool {
-	return t.at(i-1).Has(tokens.EndsClause) && (t.at(i).Has(tokens.Labels) || i == len(t.tokens)-1)
-}
-
 // isCapitalised reports whether a token was written in capitals. Folding may have
 // moved it, so it is looked for in all that comes before its end, and a little more.
 func (t *text) isCapitalised(token *tokens.Token) bool {

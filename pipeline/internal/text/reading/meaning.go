@@ -80,21 +80,6 @@ func httpMeaning(status float64) lexicon.Roles {
 	return 0
 }
 
-// isStatus reports whether the token at i is the value of a status key.
-func (t *text) isStatus(i int) bool {
-	key := t.at(i - 1)
-	return key.Is(lexicon.StatusKey) && key.Has(tokens.Assigns|tokens.Labels) && !key.Has(tokens.Comma|tokens.Stop)
-}
-
-// endsShortText reports whether the token at i ends a text as terse as "db-1 up".
-func (t *text) endsShortText(i int) bool { return i == len(t.tokens)-1 && i < 5 }
-
-// isTally reports whether the token at i labels a count, as in "ok: 5, failed: 2".
-func (t *text) isTally(i int) bool {
-	next := t.at(i + 1)
-	return next.Class == tokens.Number && next.Has(tokens.Comma)
-}
-
 // isZero reports whether the token at i counts none of something. In "disk 0 failed"
 // and "exit code 0" the zero counts nothing.
 func (t *text) isZero(i int) bool {

@@ -32,6 +32,8 @@ type signs struct {
 	succeeded         bool
 	recovered         bool
 	calledOff         bool // a tag or a status says that all of it is resolved
+	partWell          bool // a tag or a status says that something is well, as in "cache: ok"
+	partFailed        bool // another says that something has failed, as in "db: down"
 	keyword           bool
 	titleKeyword      bool
 	mild, minor       bool // the title has a word such as "transient", or such as "typo"
@@ -49,9 +51,10 @@ type clause struct {
 	alarming bool // it has a keyword
 }
 
-// outcome reads the words of failure and success in the text.
-func (t *text) outcome() outcome {
-	var s signs
+// outcome reads the words of failure and success in the text. If onlyPartWell, the payload
+// has shown that a status such as "up" is only that of a part.
+func (t *text) outcome(onlyPartWell bool) outcome {
+	s := signs{partFailed: onlyPartWell}
 	for i, token := range t.tokens {
 		if token.Is(lexicon.Contrast) {
 			s.endClause(i)
@@ -80,6 +83,7 @@ func (s *signs) add(t *text, i int) {
 	case roles.Has(lexicon.Trouble):
 		if !s.well || !s.hedged { // In "recovered from a crash", the crash is over.
 			s.trouble = max(s.trouble, troubleOf(roles))
+			s.partFailed = s.partFailed || t.isFailedPart(i)
 		}
 	case roles.Has(lexicon.Success | lexicon.Recovery):
 		s.addSuccess(t, i, roles, negated)
@@ -102,16 +106,21 @@ func (s *signs) add(t *text, i int) {
 func (s *signs) addSuccess(t *text, i int, roles lexicon.Roles, negated bool) {
 	counted := t.at(i-1).Class == tokens.Number && !t.at(i-2).Is(lexicon.Subject) || t.at(i+1).Class == tokens.Number
 	switch {
-	case s.hedged || s.personal && !roles.Has(lexicon.Recovery):
+	case s.hedged || s.personal && !roles.Has(lexicon.Recovery) || t.isBeforeArrow(i):
 	case negated:
 		if !s.personal && !t.isZero(i-1) {
 			s.trouble = max(s.trouble, Error)
 		}
-	case !roles.Has(lexicon.Recovery) || counted && !t.isTag(i):
+	case !roles.Has(lexicon.Recovery) || counted && !t.isTag(i) || t.isOrdinaryTag(i):
+		s.succeeded = true
+	case s.partFailed && roles.Has(lexicon.Resolved) && t.isStatus(i): // "db status=down cache status=ok"
 		s.succeeded = true
 	default:
 		s.trouble, s.alarming, s.well, s.recovered = Unknown, false, true, true
-		s.calledOff = s.calledOff || t.isStatus(i) || t.isTag(i) && !s.pastTitle && !t.isTally(i)
+		if t.isStatus(i) || t.isTag(i) && !s.pastTitle && !t.isTally(i) {
+			weak := roles.Has(lexicon.Resolved)
+			s.partWell, s.calledOff = s.partWell || weak, s.calledOff || !weak
+		}
 	}
 }
 
@@ -146,7 +155,7 @@ func (s *signs) conclude(proposes bool) outcome {
 		severity, o.keyword = Warning, s.titleKeyword
 	}
 	switch {
-	case s.calledOff:
+	case s.calledOff || s.partWell && !s.partFailed:
 		o.severity, o.status, o.recovered = Info, Resolved, true
 	case severity < Critical && (s.minor || proposes && s.title == Unknown && (severity > Unknown || s.keyword)):
 		o.severity = Info

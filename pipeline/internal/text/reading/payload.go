@@ -26,6 +26,7 @@ type payload struct {
 	status            Status
 	statusDepth       int
 	succeeded         bool // a status such as "completed", which says less than "resolved"
+	partWell          bool // a host, a device or a user that it names is said to be up or online
 	title, body       string
 	bulk              bulkness
 	subject, customer uint64

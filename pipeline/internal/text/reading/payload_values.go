@@ -111,6 +111,9 @@ func (p *payload) addStatus(parent *object, roles lexicon.Roles) {
 		}
 	case roles.Has(lexicon.Warning):
 		p.status, p.statusDepth, p.level = Firing, depth, max(p.level, Warning)
+	case roles.Has(lexicon.Resolved) && (parent.key.roles.Has(lexicon.Subject) || parent.key.use == userKey):
+		// A host that is up can still have a failed disk, so the event's words decide.
+		p.succeeded, p.partWell = true, true
 	case roles.Has(lexicon.Recovery | lexicon.Resolved):
 		p.status, p.statusDepth = Resolved, depth
 	case roles.Has(lexicon.Success):

@@ -117,7 +117,7 @@ func Of(e *event.Event, lex *lexicon.Lexicon) Reading {
 
 	var said outcome
 	if !fields.isCodeChange() {
-		said = t.outcome()
+		said = t.outcome(fields.partWell)
 	}
 	bulk := max(t.bulk(), fields.bulk)
 	r.judge(e, &fields, said, t.level(), bulk)
