@@ -64,6 +64,7 @@ const (
 	Courtesy
 	Bulk
 	Advert
+	Boilerplate
 	Automatic
 
 	// Keyword marks those of the shipped keywords that are in use. It has no section.
@@ -98,5 +99,5 @@ var sections = map[string]Roles{
 	"subject": Subject, "customer": Customer, "job": Job, "item": Item, "reference": Reference,
 
 	"request": Request, "urgent": Urgent, "imperative": Imperative, "object": Object, "courtesy": Courtesy,
-	"bulk": Bulk, "advert": Advert, "automatic": Automatic,
+	"bulk": Bulk, "advert": Advert, "boilerplate": Boilerplate, "automatic": Automatic,
 }

@@ -9,14 +9,16 @@ import (
 type bulkness uint8
 
 const (
-	notBulk    bulkness = iota
-	hasFooter           // one sure sign, such as a link to unsubscribe
-	surelyBulk          // a sure sign at the start, or several signs
+	notBulk        bulkness = iota
+	hasFooter               // one sure sign, such as a link to unsubscribe
+	hasBoilerplate          // several signs, all of which a company puts under any mail
+	surelyBulk              // a sure sign at the start, or several with a real offer among them
 )
 
 // bulk weighs the signs of bulk mail in the text.
 func (t *text) bulk() bulkness {
 	var footers, adverts int
+	offers := false
 	inTitle := true
 	for i, token := range t.tokens {
 		switch {
@@ -28,12 +30,15 @@ func (t *text) bulk() bulkness {
 			}
 		case token.Is(lexicon.Advert), token.Has(tokens.Percent) && string(t.spelling(t.at(i+1))) == "off":
 			adverts++
+			offers = offers || !token.Is(lexicon.Boilerplate)
 		}
 		inTitle = inTitle && !token.Has(tokens.Stop)
 	}
-	switch {
-	case footers > 0 && adverts > 0, adverts > 2:
+	switch several := footers > 0 && adverts > 0 || adverts > 2; {
+	case several && offers:
 		return surelyBulk
+	case several:
+		return hasBoilerplate
 	case footers > 0, adverts > 1:
 		return hasFooter
 	}

@@ -57,7 +57,9 @@ func TestWhatAnEventSays(t *testing.T) {
 			"high priority: renew the lease", "[ALARM] queue depth", `{"ok":false}`, "No space left on device",
 			"Zahlung fehlgeschlagen", "le serveur ne répond plus", "сервер недоступен", "本番で障害発生", "支付失败",
 			"InstanceDown on node-3", "We were unable to process your payment", "No one can check out", "NOTICE: card declined",
-			"unreachable again after it recovered", "Your card was declined. Click to unsubscribe.", "5xx from upstream",
+			"unreachable again after it recovered", "Your card was declined. Click to unsubscribe.",
+			"Your card was declined. Click here to update it. Unsubscribe | Privacy policy",
+			"Suspicious sign in. Learn more. Privacy policy. All rights reserved.", "5xx from upstream",
 			`run @@ {"check_run": {"status": "completed", "conclusion": "failure"}}`, `job @@ {"exitCode": 2}`, `job @@ {"success": false}`,
 			`queue broker @@ {"status": "not ok", "checks": {"status": "ok"}}`, `api @@ {"status_code": 502}`,
 			`site unreachable @@ {"status": "completed"}`,
@@ -101,6 +103,7 @@ func TestWhatAnEventSays(t *testing.T) {
 		"request keyword": {"urgent: sign the lease", "I need help"},
 		"bulk": {
 			"Newsletter: five errors that every founder makes", "URGENT: last chance, 50% off. Can you resist?",
+			"Our year in review. Then a disk failed. Learn more. Unsubscribe",
 			"Need help sleeping? Unsubscribe here", "Server down? Join now for a free trial. Unsubscribe",
 			`Outage stories @@ {"data": {"label_ids": ["INBOX", "CATEGORY_PROMOTIONS"]}}`,
 			`Ready? @@ {"headers": [{"name": "To"}, {"name": "List-Unsubscribe"}]}`,

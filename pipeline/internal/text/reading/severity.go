@@ -12,7 +12,7 @@ import (
 func (r *Reading) judge(e *event.Event, fields *payload, said outcome, level Severity, bulk bulkness) {
 	// A real notice, such as that of a failed payment, may have the footer of bulk
 	// mail. It gives itself away by naming its failure at the start.
-	r.Bulk = bulk == surelyBulk || bulk == hasFooter && !said.leads
+	r.Bulk = bulk == surelyBulk || bulk != notBulk && !said.leads
 	if r.Bulk {
 		said = outcome{}
 	}
@@ -39,7 +39,7 @@ func (r *Reading) judge(e *event.Event, fields *payload, said outcome, level Sev
 		r.Severity = Info
 	}
 	r.Bulk = r.Bulk && r.Status != Firing
-	r.Advert = r.Bulk && bulk == surelyBulk
+	r.Advert = r.Bulk && bulk > hasFooter
 	r.Keyword = said.keyword && r.Severity != Info
 }
 
