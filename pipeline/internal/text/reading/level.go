@@ -15,7 +15,7 @@ const headerTokens = 12
 // level returns the first level that the text states, as in "severity: high",
 // "high priority", "SEV-2", "[warn]" and "ERROR".
 func (t *text) level() Severity {
-	inHeader := true
+	inHeader, failed := true, false
 	for i, token := range t.tokens {
 		switch {
 		case token.Is(lexicon.LevelKey):
@@ -23,9 +23,11 @@ func (t *text) level() Severity {
 				return level
 			}
 		case !token.Is(lexicon.Level) || token.Has(tokens.Key) || !inHeader || t.isCount(i):
+		case failed && token.Is(lexicon.LevelInfo): // "Server down, see the STACK TRACE"
 		case t.standsAsLevel(i):
 			return levelOf(token.Roles)
 		}
+		failed = failed || token.Is(lexicon.Critical|lexicon.Failure) && !token.Has(tokens.Key)
 		inHeader = inHeader && i < headerTokens && !token.Has(tokens.Stop)
 	}
 	return Unknown

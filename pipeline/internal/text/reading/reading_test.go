@@ -75,6 +75,7 @@ func TestWhatAnEventSays(t *testing.T) {
 			"OK, the site is down", "3 healthy 2 failed",
 			"db: down, cache: ok", "Backup: OK | Replication: FAILED", "db status=down cache status=ok", "Status: UP -> DOWN",
 			"Status: DOWN, previous status: UP", "Online: payment failed", "Recovery: failed",
+			"Server down, see the STACK TRACE", "SITE DOWN - MORE INFO SOON",
 		},
 		"warning firing": {
 			"WARN connection refused", "replication is slow", "SEV-3 checkout", "TestLogin is failing", "transient timeout",
@@ -95,6 +96,7 @@ func TestWhatAnEventSays(t *testing.T) {
 		"info": {
 			"[notice] can't find child", "INFO parity error detected", "Fix a typo in the error message", "level=debug failed to warm the cache",
 			"Add retries. Today an upload fails at once.", `disk error @@ {"level": "info"}`,
+			"upload failed level=info", "error=false INFO can't find child",
 		},
 		"request": {
 			"Can you send the contract", "Is Tuesday too late?", "Please review the draft.", "Thanks. Call me tonight",
