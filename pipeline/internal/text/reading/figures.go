@@ -100,6 +100,9 @@ func (t *text) figure(i int) Figure {
 }
 
 func newFigure(value float64, unit Unit) Figure {
+	if math.IsNaN(value) { // A payload may give "NaN", which would spoil every comparison with it.
+		return Figure{}
+	}
 	return Figure{Value: float32(min(math.Abs(value), math.MaxFloat32/jumpFactor)), Unit: unit}
 }
 

@@ -215,6 +215,7 @@ func TestAShortTextCostsNoAllocation(t *testing.T) {
 
 func FuzzAnyEventIsRead(f *testing.F) {
 	f.Add("[P1] db-1: 3 errors, 50% off? a@b.example https://x/ 障害", `{"status":"down","customer":{"id":1},"a":[{"level":"warn"}]}`)
+	f.Add("refund", `{"amount":"NaN"}`)
 	f.Fuzz(func(t *testing.T, text, raw string) {
 		e := &event.Event{Text: text, Raw: []byte(raw)}
 		r := reading.Of(e, lex)
