@@ -84,7 +84,8 @@ func withMaskedData(ce gjson.Result) gjson.Result {
 		return ce
 	}
 	replacement, _ := json.Marshal(encode(masked)) // A string cannot fail.
-	return gjson.Parse(strings.Replace(ce.Raw, field.Raw, string(replacement), 1))
+	// An attribute may repeat the data, and may come before it.
+	return gjson.Parse(strings.ReplaceAll(ce.Raw, field.Raw, string(replacement)))
 }
 
 // decodeData returns the JSON or the text in data_base64, and nothing for other types.

@@ -39,6 +39,7 @@ func TestCredentials(t *testing.T) {
 		{"a meeting's link for its host", "json", `{"event":"meeting.created","payload":{"object":{"start_url":"https://zoom.example/s/1?zak=SECRET"}}}`, false},
 		{"data as XML", "cloudevents", `{"specversion":"1.0","id":"1","source":"/s","type":"t","data":"<password>SECRET</password>"}`, false},
 		{"a label", "alertmanager", `{"alerts":[{"labels":{"alertname":"Expiry","api_key":"SECRET"}}]}`, false},
+		{"data that an attribute repeats", "cloudevents", `{"specversion":"1.0","id":"1","source":"/s","type":"t","note":"token=SECRET","data":"token=SECRET"}`, false},
 		{"data", "cloudevents", `{"specversion":"1.0","id":"1","source":"/s","type":"t","data":{"password":"SECRET"}}`, false},
 	} {
 		t.Run(tt.format+"/"+tt.name, func(t *testing.T) {
