@@ -43,7 +43,9 @@ type Reading struct {
 	Topic Topic
 	// Customer hashes the customers, orders and tickets that are named, or is zero.
 	Customer uint64
-	Figures  Figures
+	// Job hashes the pieces of work that are named, as in "export 17", or is zero.
+	Job     uint64
+	Figures Figures
 }
 
 // Severity is how bad an event is. Greater is worse.

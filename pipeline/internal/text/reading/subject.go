@@ -13,7 +13,7 @@ import (
 // names holds the hashes of the names in an event. Each is a sum, so that the order
 // of the names does not matter.
 type names struct {
-	subject, all, customer uint64
+	subject, all, customer, job uint64
 	// numbered is for the likes of "#12", which may be a ticket or just a count of runs.
 	numbered uint64
 }
@@ -29,7 +29,8 @@ func (t *text) names() (n names) {
 		if token.Class != tokens.Word || i > 0 && t.tokens[i-1].Has(tokens.Assigns) {
 			var isCustomer bool
 			hash, isCustomer = t.name(i)
-			n.all += hash + t.job(i)
+			n.all += hash
+			n.job += t.job(i)
 			if isCustomer {
 				n.customer += hash
 			} else if t.isNumbered(i) {
@@ -121,7 +122,7 @@ func isIdentifier(word string) bool {
 // an e-mail address, or if it asks for something or reports trouble.
 func (r *Reading) identify(e *event.Event, fields *payload, t *text) {
 	n := t.names()
-	r.Subject, r.Names = n.subject+fields.subject, n.all+fields.subject+fields.customer+fields.others
+	r.Subject, r.Job = n.subject+fields.subject, n.job+fields.others
 	// An id that is all there is to say what the event is about is its subject. Beside a host
 	// or a message, it tells failed jobs apart, but may only number the repeats of a lasting alert.
 	saysMore := fields.described || fields.subject+fields.customer != 0 || fields.hasProse()
@@ -131,8 +132,9 @@ func (r *Reading) identify(e *event.Event, fields *payload, t *text) {
 		r.Subject += work.hash
 		r.Names += work.hash
 	case fields.workFailed:
-		r.Names += work.hash
+		r.Job += work.hash
 	}
+	r.Names += n.all + r.Job + fields.subject + fields.customer
 	r.Customer = n.customer + fields.customer
 	if r.Status != Resolved { // "Check #301 passed" is routine, whatever its number.
 		r.Customer += n.numbered

@@ -38,12 +38,7 @@ func ByKind(turn *event.Turn, judgements []Judgement) (text string, shown int) {
 // byKind writes one line for each kind. If the first event is a person's message that is
 // longer than a digest, its line may take up to firstBytes, and no other kind joins it.
 func byKind(turn *event.Turn, judgements []Judgement, firstBytes int) (text string, shown int) {
-	d := digest{span: spanOf(&turn.Events[0], turn.Lane)}
-	for i := range turn.Events {
-		if !d.add(groupOf(&turn.Events[i], judgements[i], turn.Lane)) {
-			break
-		}
-	}
+	d := digestOf(turn, judgements)
 	slices.SortStableFunc(d.groups, compareNotability)
 
 	heading := count(d.events, "event")
@@ -57,11 +52,38 @@ func byKind(turn *event.Turn, judgements []Judgement, firstBytes int) (text stri
 	return heading + d.lines(firstBytes) + notShown(len(turn.Events)-d.events), d.events
 }
 
+// digestOf returns the digest of as many of a turn's first events as there is room for.
+func digestOf(turn *event.Turn, judgements []Judgement) (d digest) {
+	var singles []*group
+	for i := range turn.Events {
+		singles = append(singles, groupOf(&turn.Events[i], judgements[i], turn.Lane))
+		if !d.add(singles[i]) {
+			break
+		}
+	}
+	tagged, again := tagOutdated(singles[:d.events])
+	// Tags take room, so fewer events may fit, and those may need other tags.
+	for again {
+		d = digest{}
+		for _, g := range tagged {
+			if !d.add(g) {
+				break
+			}
+		}
+		again = d.events < len(tagged)
+		tagged, _ = tagOutdated(singles[:d.events])
+	}
+	return d
+}
+
 // add adds the group of one event, and reports whether it did. It refuses if the shortest
 // forms of all the lines would no longer fit, but it always adds the first event.
 func (d *digest) add(next *group) bool {
-	grown := digest{groups: d.groups, events: d.events + 1, span: d.span.join(next.span)}
-	grown.mixed = d.mixed || d.events > 0 && next.source != d.groups[0].source
+	grown := digest{groups: d.groups, events: d.events + 1, span: next.span}
+	if d.events > 0 {
+		grown.span = d.span.join(next.span)
+		grown.mixed = d.mixed || next.source != d.groups[0].source
+	}
 
 	room, known := linesBytes, -1
 	for i, g := range d.groups {
@@ -79,7 +101,7 @@ func (d *digest) add(next *group) bool {
 		return false
 	}
 	if known < 0 {
-		grown.groups = append(grown.groups, next)
+		grown.groups = append(grown.groups, new(*next)) // a copy, which others will join
 	} else {
 		d.groups[known].join(next)
 	}

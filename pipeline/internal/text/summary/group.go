@@ -22,6 +22,9 @@ type group struct {
 	members []member
 	span    span
 	score   int // the lowest of its events, so that repeats count against it
+	// alert and topic say what its first event reports on.
+	alert alertID
+	topic reading.Topic
 	// routine marks a digest's kind that reports no trouble and asks for nothing.
 	routine bool
 	// leastBytes is the room for the rest of its line, after the head, at its shortest.
@@ -40,6 +43,7 @@ type traits struct {
 	status       reading.Status
 	request      bool
 	person       bool
+	outdated     bool // a later event of the turn gives the same alert the opposite status
 }
 
 // A member is what a line can show of one event.
@@ -64,6 +68,7 @@ func groupOf(e *event.Event, judgement Judgement, lane event.Lane) *group {
 		severity: r.Severity, status: r.Status, request: r.Request,
 		person: isFromPerson(e) && !r.Bulk && !slices.Contains(judgement.Rules, event.RuleAutoReply),
 	}
+	g.alert, g.topic = alertOf(e, &r), r.Topic
 	if g.person {
 		g.members[0].text = oneLine(text)
 	}
@@ -114,14 +119,25 @@ func (g *group) trouble() reading.Severity {
 	return g.severity
 }
 
-// compareNotability puts the worst trouble first, then what people wrote or asked, then
-// the highest scores, and then the rarest kinds.
+// compareNotability puts first the worst trouble that lasts, then the worst that is over,
+// then what people wrote or asked, then the highest scores, and then the rarest kinds.
 func compareNotability(a, b *group) int {
-	asks := func(g *group) int {
-		if g.person || g.request {
-			return 1
-		}
+	lasts := func(g *group) bool { return g.trouble() != reading.Unknown && !g.outdated }
+	return cmp.Or(
+		trueFirst(lasts(a), lasts(b)),
+		cmp.Compare(b.trouble(), a.trouble()),
+		trueFirst(a.person || a.request, b.person || b.request),
+		cmp.Compare(b.score, a.score),
+		cmp.Compare(len(a.members), len(b.members)),
+	)
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
 		return 0
+	case a:
+		return -1
 	}
-	return cmp.Or(cmp.Compare(b.trouble(), a.trouble()), asks(b)-asks(a), b.score-a.score, len(a.members)-len(b.members))
+	return 1
 }

@@ -25,6 +25,9 @@ func randomEvent(r *rand.Rand, templates int) event.Event {
 	e := alert(r.IntN([]int{5, 5000}[templates%2]), text)
 	e.Source = pick("monitor:x", "monitor:x", "monitor:x", forged+strings.Repeat("\x02", 99))
 	e.Sender = event.Sender{ID: pick(e.Source, e.Source, "a@x.example", "h"+strconv.Itoa(r.IntN(9))), Display: pick("", "", forged)}
+	if r.IntN(3) == 0 {
+		e.Alert = &event.Alert{Key: pick("a", "b", "c"), Status: event.AlertStatus(pick("firing", "resolved"))}
+	}
 	if r.IntN(10) == 0 {
 		e.Kind, e.Conversation, e.Media = event.KindMessage, forged, []event.Media{{Kind: forged}}
 		e.ReceivedAtMS = r.Uint64()

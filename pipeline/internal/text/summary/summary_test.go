@@ -172,7 +172,35 @@ func TestALineSaysWhatVaried(t *testing.T) {
 func TestAStormSaysWhichCameLast(t *testing.T) {
 	again := with(alert(0, "db-1 is down"), func(e *event.Event) { e.ReceivedAtMS += 9000 })
 	wantSummary(t, turnOf(event.LaneActionable, alert(0, "db-1 has recovered"), again),
-		"2 events from monitor:x, 2027-01-15 08:00:00–08:00:09 UTC", "- 08:00:09: «db-1 is down»", "- 08:00:00: «db-1 has recovered»")
+		"2 events from monitor:x, 2027-01-15 08:00:00–08:00:09 UTC", "- 08:00:09: «db-1 is down»", "- 08:00:00 [later firing]: «db-1 has recovered»")
+}
+
+func TestWhatNoLongerHoldsIsTagged(t *testing.T) {
+	keyed := func(minute int, text string, status event.AlertStatus) event.Event {
+		return with(alert(minute, text), func(e *event.Event) {
+			e.Alert, e.Severity = &event.Alert{Key: "k", Status: status}, event.SeverityCritical
+		})
+	}
+	wantSummary(t, turnOf(event.LaneDigest,
+		keyed(0, "no replies", event.AlertFiring), keyed(1, "all good", event.AlertResolved),
+		alert(2, "db-1 is down"), alert(2, "db-2 is down"), alert(3, "db-1 has recovered"),
+		alert(4, "export 17 failed"), alert(5, "export 18 succeeded"),
+		alert(6, "queue broker is slow"), alert(7, "queue worker has recovered")),
+		"Digest of 9 events from monitor:x, 2027-01-15 08:00–08:07 UTC",
+		"- 08:02: «db-2 is down»",
+		"- 08:04: «export 17 failed»",
+		"- 08:06: «queue broker is slow»",
+		"- 08:00 [critical, later resolved]: «no replies»",
+		"- 08:02 [later resolved]: «db-1 is down»",
+		"- 08:01 [resolved]: «all good»",
+		"- 08:03: «db-1 has recovered»",
+		"- 08:05: «export 18 succeeded»",
+		"- 08:07: «queue worker has recovered»")
+
+	// Only the last word counts, so an alert that flaps still takes two lines.
+	down, up := alert(0, "db-1 is down"), alert(0, "db-1 is up")
+	wantSummary(t, turnOf(event.LaneDigest, down, up, down, up, down),
+		"Digest of 5 events from monitor:x, 2027-01-15 08:00 UTC", "- 3× 08:00: «db-1 is down»", "- 2× 08:00 [later firing]: «db-1 is up»")
 }
 
 func TestSubjectsPastTheLimitAreCounted(t *testing.T) {
