@@ -29,11 +29,6 @@ type Words struct {
 	Neutral []string `json:"neutral,omitempty"`
 }
 
-func (w *Words) unshare() {
-	unshareList(&w.Critical, &w.Failure, &w.Warning, &w.Success, &w.Recovery, &w.Negation,
-		&w.Request, &w.Bulk, &w.Subject, &w.Customer, &w.Neutral)
-}
-
 // Alerts says how often the agent hears of one alert, and of one kind of alert.
 type Alerts struct {
 	// ReminderMS is how long a severe alert that has not changed stays untold. Three hours.

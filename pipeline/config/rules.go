@@ -77,27 +77,6 @@ func (g *Globs) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func (p *Pattern) unshare() {
-	*p = maps.Clone(*p)
-	for path, globs := range *p {
-		(*p)[path] = slices.Clone(globs)
-	}
-}
-
-func (a *Attention) unshareRules() {
-	unshareList(&a.Rules)
-	for i := range a.Rules {
-		a.Rules[i].When.unshare()
-		a.Rules[i].Unless.unshare()
-	}
-	unshareList(&a.Inhibit)
-	for i := range a.Inhibit {
-		a.Inhibit[i].While.unshare()
-		a.Inhibit[i].When.unshare()
-		unshareList(&a.Inhibit[i].Equal)
-	}
-}
-
 func (a *Attention) checkRules() error {
 	if count := len(a.Rules) + len(a.Inhibit); count > maxRules {
 		return fmt.Errorf("rules: there are %d, with those of inhibit, and the limit is %d", count, maxRules)

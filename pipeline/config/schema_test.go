@@ -119,6 +119,19 @@ func agree[T any](t *testing.T, f format[T], v T) {
 	mutate("", f.schema(), document, func(any) {})
 }
 
+func TestCloneKeepsWhatJSONWouldChange(t *testing.T) {
+	c := Default()
+	c.Pipeline.Gate.AllowSenders, c.Pipeline.Gate.DenySenders = []string{}, []string{"\xff"}
+	c.Pipeline.Sources = []Source{{Weight: -1 << 31, Cadence: new(Cadence("")), Coalesce: &SourceCoalesce{MaxEvents: new(uint32(0))}}}
+	c.Attention.Rules = []Rule{{When: Pattern{}, Unless: Pattern{"text": nil}}}
+	c.Attention.Limits.BacklogBytes = 1<<64 - 1
+	for _, c := range []Config{c, {}} {
+		if clone := c.Clone(); !reflect.DeepEqual(c, clone) {
+			t.Errorf("got %+v, want %+v", clone, c)
+		}
+	}
+}
+
 func TestCloneSharesNothing(t *testing.T) {
 	c := everyKey()
 	clone := c.Clone()
