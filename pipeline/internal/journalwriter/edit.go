@@ -48,7 +48,7 @@ func editFile(path string, edit lineEdit) (linesLeft bool, err error) {
 	offset := 0
 	for whole := range bytes.Lines(data) {
 		if line := bytes.TrimRight(whole, " \r\n"); len(line) > 0 {
-			edited := edit(line)
+			edited := bytes.TrimSuffix(edit(line), []byte("\n"))
 			if len(edited) > len(line) {
 				edited = nil
 			}
@@ -97,14 +97,4 @@ func applyPatches(path string, patches []patch) (err error) {
 		_ = os.Chtimes(path, time.Time{}, before.ModTime()) // Otherwise it only seems newer.
 	}
 	return file.Sync()
-}
-
-// firstValue returns the start of the value that follows the first occurrence of key
-// in a line, up to a quote, comma or brace. It spares the decoding of most lines.
-func firstValue(line []byte, key string) []byte {
-	_, rest, _ := bytes.Cut(line, []byte(key))
-	if end := bytes.IndexAny(rest, `",}`); end >= 0 {
-		return rest[:end]
-	}
-	return nil
 }

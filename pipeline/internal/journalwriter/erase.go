@@ -5,7 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
+	"github.com/tidwall/gjson"
+
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/journal"
 )
@@ -56,9 +57,7 @@ func Erase(dir string, subject Subject) (events int, err error) {
 	return len(refs), nil
 }
 
-func isExplanation(line []byte) bool {
-	return bytes.HasPrefix(line, []byte(linePrefix+`"explanation":`))
-}
+func isExplanation(line []byte) bool { return gjson.GetBytes(line, "explanation").Exists() }
 
 // eraseExplanation removes the explanation of an erased event. Another event's stays, but
 // loses the id of its turn if that names the subject.
@@ -75,7 +74,7 @@ func eraseExplanation(line []byte, subject Subject, refs map[event.Ref]bool) []b
 		return nil
 	case subject.NamedIn(r.Explanation.Outcome.TurnID):
 		r.Explanation.Outcome.TurnID = event.ErasedTurnID
-		return printable.AppendJSON(nil, append(appendExplanation([]byte(linePrefix), r.Explanation), '}'))
+		return record{Explanation: r.Explanation}.encode()
 	}
 	return line
 }

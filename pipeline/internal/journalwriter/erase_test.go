@@ -51,7 +51,7 @@ func wantTexts(t *testing.T, dir string, texts ...string) {
 
 func TestEraseLosesNothingOfAnotherWriter(t *testing.T) {
 	dir := t.TempDir()
-	w, err := Open(dir)
+	w, err := Open(dir, unlogged)
 	must(t, err)
 	w.Event(said(1, "bob", "private"), 1)
 	w.Explanation(ended(event.Delivered, 2))
@@ -92,7 +92,7 @@ func TestEraseLosesNothingOfAnotherWriter(t *testing.T) {
 func TestRetractedTextIsErased(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir := t.TempDir()
-		w, err := Open(dir)
+		w, err := Open(dir, unlogged)
 		must(t, err)
 		w.Event(said(1, "bob", "regretted"), 1)
 		w.Event(amended(event.KindEdit, 1, said(2, "bob", "reworded")), 2)
@@ -120,7 +120,7 @@ func TestLinesExpire(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const day = 24 * time.Hour
 		dir := t.TempDir()
-		w, err := Open(dir)
+		w, err := Open(dir, unlogged)
 		must(t, err)
 		for id, text := range []string{"first", "second", "third", "fourth"} {
 			w.Event(said(id, "ana", text), time.Now().UnixMilli())

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/journal"
 )
 
@@ -56,8 +55,7 @@ func (f *folder) write(lines []byte) (written int, err error) {
 		if room := int(f.fileLimit - f.size); len(part) > room {
 			part = part[:room+bytes.IndexByte(part[room:], '\n')+1]
 		}
-		// People read the journal with cat and tail.
-		n, err := f.file.WriteAt(printable.AppendJSON(nil, part), f.size)
+		n, err := f.file.WriteAt(part, f.size)
 		if err != nil {
 			if f.file.Truncate(f.size) != nil {
 				_ = f.close() // a torn line must be its file's last
@@ -65,7 +63,7 @@ func (f *folder) write(lines []byte) (written int, err error) {
 			return written, err
 		}
 		f.size += int64(n)
-		written += len(part)
+		written += n
 	}
 	return written, nil
 }

@@ -14,10 +14,13 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"go.uber.org/goleak"
+
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/journal"
-	"go.uber.org/goleak"
 )
+
+var unlogged = slog.New(slog.DiscardHandler)
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
@@ -38,7 +41,7 @@ func must(t *testing.T, err error) {
 
 func TestCredentialsAreNotRecorded(t *testing.T) {
 	dir := t.TempDir()
-	w, err := Open(dir)
+	w, err := Open(dir, unlogged)
 	must(t, err)
 	e := message(1)
 	e.Raw = []byte(`{"response_url":"https://hooks.example/1","n":1}`)
@@ -51,9 +54,9 @@ func TestCredentialsAreNotRecorded(t *testing.T) {
 
 func TestWritersShareAFolder(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "new")
-	a, err := Open(dir)
+	a, err := Open(dir, unlogged)
 	must(t, err)
-	b, err := Open(dir)
+	b, err := Open(dir, unlogged)
 	must(t, err)
 	a.Event(message(1), 10)
 	b.Event(message(2), 20)
@@ -96,7 +99,7 @@ func TestFolderStaysBounded(t *testing.T) {
 	must(t, os.WriteFile(other, make([]byte, 2*folderLimit), 0o600))
 	f, err := openFolder(dir, fileLimit, folderLimit)
 	must(t, err)
-	w := start(f)
+	w := start(f, unlogged)
 	for i := range 500 {
 		w.Event(message(i), int64(i))
 	}
@@ -130,9 +133,8 @@ func TestWritingResumesAfterAFailure(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir := filepath.Join(t.TempDir(), "j")
 		var log strings.Builder
-		w, err := Open(dir)
+		w, err := Open(dir, slog.New(slog.NewTextHandler(&log, nil)))
 		must(t, err)
-		w.SetLogger(slog.New(slog.NewTextHandler(&log, nil)))
 		write := func(id int) {
 			w.Event(message(id), 0)
 			synctest.Wait()
@@ -141,7 +143,7 @@ func TestWritingResumesAfterAFailure(t *testing.T) {
 		must(t, errors.Join(os.RemoveAll(dir), os.WriteFile(dir, nil, 0o600)))
 		write(2)
 		write(3)
-		if _, err := Open(dir); err == nil {
+		if _, err := Open(dir, unlogged); err == nil {
 			t.Error("opened a file as a folder")
 		}
 		must(t, os.Remove(dir))
@@ -169,7 +171,7 @@ func (s *slowSink) close() error { return nil }
 
 func TestAStuckDiskBlocksNobody(t *testing.T) {
 	s := &slowSink{ready: make(chan struct{})}
-	w := start(s)
+	w := start(s, unlogged)
 	e := message(1)
 	e.Text = strings.Repeat("x", 400<<10)
 	for range 100 {
@@ -194,13 +196,12 @@ func TestAStuckDiskBlocksNobody(t *testing.T) {
 }
 
 func TestAPanicStaysInside(t *testing.T) {
-	w := start(nil)
+	w := start(nil, unlogged)
 	w.Event(message(1), 0)
 	if err := w.Close(); err == nil {
 		t.Error("Close reports no failure")
 	}
 	w = nil
-	w.SetLogger(nil)
 	w.Event(message(1), 0)
 	must(t, w.Close())
 }
@@ -216,7 +217,7 @@ func FuzzParse(f *testing.F) {
 		}
 		s := &slowSink{ready: make(chan struct{})}
 		close(s.ready)
-		w := start(s)
+		w := start(s, unlogged)
 		w.Event(first.Event, first.AtMS)
 		must(t, w.Close())
 		if second, err := journal.Parse(s.written.Bytes()); err != nil || !cmp.Equal(first, second) {

@@ -1,17 +1,17 @@
 package journalwriter
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
+	"github.com/tidwall/gjson"
+
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/journal"
 )
@@ -40,8 +40,8 @@ func expireFile(path string, modified, cutoff time.Time) (err error) {
 		atMS := created.UnixMilli()
 		linesLeft, err = editFile(path, func(line []byte) []byte {
 			// A line with no time of its own is as old as the one before it.
-			if ms, err := strconv.ParseInt(string(firstValue(line, `"at_ms":`)), 10, 64); err == nil {
-				atMS = ms
+			for _, at := range gjson.GetManyBytes(line, "at_ms", "explanation.outcome.at_ms") {
+				atMS = cmp.Or(at.Int(), atMS)
 			}
 			if atMS < cutoff.UnixMilli() {
 				return nil
@@ -55,11 +55,6 @@ func expireFile(path string, modified, cutoff time.Time) (err error) {
 	return err
 }
 
-const (
-	idKey     = `"event_id":"`
-	targetKey = `"target_event_id":"`
-)
-
 // eraseRetracted takes the text, attachments and payload out of each message that its
 // sender has deleted, out of its edits, and out of the delete. The rest of their lines
 // stays, so a replay still shows the retraction.
@@ -67,15 +62,15 @@ const (
 // The deletes are read from the journal itself, so a crash forgets none.
 func eraseRetracted(dir string) error {
 	deletes := map[event.Ref][]*event.Event{} // by target
-	targets := map[string]bool{}              // their ids, as firstValue finds them
+	targets := map[string]bool{}              // their ids, by which most lines are passed over undecoded
 	err := editAll(dir, func(line []byte) []byte {
-		if !bytes.Contains(line, []byte(`"kind":"delete"`)) {
+		if gjson.GetBytes(line, "event.kind").Str != string(event.KindDelete) {
 			return line
 		}
-		if r, _ := journal.Parse(line); r.Event != nil && r.Event.Kind == event.KindDelete && r.Event.Target != "" {
+		if r, _ := journal.Parse(line); r.Event != nil && r.Event.Target != "" {
 			target := event.Ref{Source: r.Event.Source, ID: r.Event.Target}
 			deletes[target] = append(deletes[target], &event.Event{Kind: event.KindDelete, Sender: r.Event.Sender})
-			targets[string(firstValue(line, targetKey))] = true
+			targets[target.ID] = true
 		}
 		return line
 	})
@@ -83,7 +78,7 @@ func eraseRetracted(dir string) error {
 		return err
 	}
 	return errors.Join(err, editAll(dir, func(line []byte) []byte {
-		if isExplanation(line) || !targets[string(firstValue(line, idKey))] && !targets[string(firstValue(line, targetKey))] {
+		if !targets[gjson.GetBytes(line, "event.event_id").Str] && !targets[gjson.GetBytes(line, "event.target_event_id").Str] {
 			return line
 		}
 		r, _ := journal.Parse(line)
@@ -92,7 +87,7 @@ func eraseRetracted(dir string) error {
 			return line
 		}
 		e.Text, e.Raw, e.Media, e.RawRef = "", nil, nil, nil
-		return printable.AppendJSON(nil, append(appendEvent([]byte(linePrefix), e, r.AtMS), '}'))
+		return eventRecord(e, r.AtMS).encode()
 	}))
 }
 

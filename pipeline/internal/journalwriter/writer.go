@@ -9,26 +9,46 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
-	"strconv"
 	"sync"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/printable"
 	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/eventjson"
 )
 
 const (
-	linePrefix = `{"journal":1,`
-
 	maxQueueBytes  = 16 << 20
 	keptQueueBytes = 256 << 10 // a larger buffer is let go once a burst has passed
 )
+
+// A record is one line of a journal. It has an event and its time, an explanation, or a count.
+type record struct {
+	Format      int                `json:"journal"`
+	AtMS        *int64             `json:"at_ms,omitempty"`
+	Event       json.RawMessage    `json:"event,omitempty"`
+	Explanation *event.Explanation `json:"explanation,omitempty"`
+	Dropped     int                `json:"dropped,omitempty"`
+}
+
+func eventRecord(e *event.Event, atMS int64) record {
+	return record{AtMS: &atMS, Event: eventjson.AppendEvent(nil, e)}
+}
+
+// encode returns r and a newline, without control codes, since people read a journal with cat and tail.
+func (r record) encode() []byte {
+	r.Format = 1
+	var text bytes.Buffer
+	_ = printable.WriteJSON(&text, r) // Strings, numbers and an encoded event cannot fail.
+	return text.Bytes()
+}
 
 // A Writer appends to a journal from a goroutine of its own, so that its
 // callers never wait for the disk. It is safe for concurrent use, and a nil
 // Writer records nothing.
 type Writer struct {
 	sink    sink
+	logger  *slog.Logger
 	janitor *janitor // nil without a folder
 	wake    chan struct{}
 	done    chan struct{}
@@ -39,7 +59,6 @@ type Writer struct {
 	dropped int             // lines lost since the last note of it
 	flushes []chan struct{} // closed once the queue has been written
 	closed  bool
-	logger  *slog.Logger
 }
 
 // A sink stores whole lines. It returns how many bytes of them it has stored.
@@ -48,68 +67,51 @@ type sink interface {
 	close() error
 }
 
-// Open starts a writer on the folder dir, which it creates if need be.
-func Open(dir string) (*Writer, error) {
+// Open starts a writer on the folder dir, which it creates if need be. The writer
+// warns logger each time that writing starts to fail.
+func Open(dir string, logger *slog.Logger) (*Writer, error) {
 	f, err := openFolder(dir, maxFileBytes, maxFolderBytes)
 	if err != nil {
 		return nil, fmt.Errorf("journal: %w", err)
 	}
-	w := start(f)
+	w := start(f, logger)
 	w.janitor = startJanitor(w, f.dir)
 	return w, nil
 }
 
-func start(s sink) *Writer {
-	w := &Writer{sink: s, wake: make(chan struct{}, 1), done: make(chan struct{})}
+func start(s sink, logger *slog.Logger) *Writer {
+	w := &Writer{sink: s, logger: logger, wake: make(chan struct{}, 1), done: make(chan struct{})}
 	go w.run()
 	return w
-}
-
-// SetLogger has w warn logger each time that writing starts to fail.
-func (w *Writer) SetLogger(logger *slog.Logger) {
-	if w != nil {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		w.logger = logger
-	}
 }
 
 // Event records that e arrived at atMS, without its credentials. It keeps no
 // reference to e.
 func (w *Writer) Event(e *event.Event, atMS int64) {
-	w.enqueue(func(line []byte) []byte {
-		shown := *e
-		shown.Text, shown.Raw = redact.Message(e.Text, e.Raw)
-		return appendEvent(line, &shown, atMS)
-	})
-	if w != nil && e.Kind == event.KindDelete {
+	if w == nil {
+		return
+	}
+	shown := *e
+	shown.Text, shown.Raw = redact.Message(e.Text, e.Raw)
+	w.enqueue(eventRecord(&shown, atMS))
+	if e.Kind == event.KindDelete {
 		w.janitor.noteRetraction()
 	}
-}
-
-func appendEvent(line []byte, e *event.Event, atMS int64) []byte {
-	line = strconv.AppendInt(append(line, `"at_ms":`...), atMS, 10)
-	return eventjson.AppendEvent(append(line, `,"event":`...), e)
 }
 
 // Explanation records x, which replaces any earlier one of the same event. It
 // keeps no reference to x.
 func (w *Writer) Explanation(x event.Explanation) {
-	w.enqueue(func(line []byte) []byte { return appendExplanation(line, &x) })
-	if w != nil && x.Outcome != nil && x.Outcome.Reason == event.ReasonRetracted {
+	if w == nil {
+		return
+	}
+	w.enqueue(record{Explanation: new(x)})
+	if x.Outcome != nil && x.Outcome.Reason == event.ReasonRetracted {
 		w.janitor.noteRetraction() // The message may have come after its delete.
 	}
 }
 
-func appendExplanation(line []byte, x *event.Explanation) []byte {
-	encoded, _ := json.Marshal(x) // strings and integers cannot fail
-	return append(append(line, `"explanation":`...), encoded...)
-}
-
-func (w *Writer) enqueue(appendMembers func([]byte) []byte) {
-	if w == nil {
-		return
-	}
+func (w *Writer) enqueue(r record) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch {
@@ -117,7 +119,7 @@ func (w *Writer) enqueue(appendMembers func([]byte) []byte) {
 	case len(w.queue) >= maxQueueBytes:
 		w.dropped++
 	default:
-		w.queue = append(appendMembers(append(w.queue, linePrefix...)), "}\n"...)
+		w.queue = append(w.queue, r.encode()...)
 		signal(w.wake)
 	}
 }
@@ -199,15 +201,15 @@ func (w *Writer) run() {
 // flush writes lines and a note of those dropped. What it cannot write counts
 // towards the next note.
 func (w *Writer) flush(lines []byte, dropped int) error {
-	all := lines
+	queued := len(lines)
 	if dropped > 0 {
-		all = fmt.Appendf(lines, linePrefix+`"dropped":%d}`+"\n", dropped)
+		lines = append(lines, record{Dropped: dropped}.encode()...)
 	}
-	n, err := w.sink.write(all)
-	if n < len(all) {
+	n, err := w.sink.write(lines)
+	if n < len(lines) {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		w.dropped += dropped + bytes.Count(lines[min(n, len(lines)):], []byte("\n"))
+		w.dropped += dropped + bytes.Count(lines[min(n, queued):queued], []byte("\n"))
 	}
 	return err
 }
@@ -220,10 +222,7 @@ func (w *Writer) fail(err error) {
 
 // warn logs err, unless it is nil.
 func (w *Writer) warn(message string, err error) {
-	w.mu.Lock()
-	logger := w.logger
-	w.mu.Unlock()
-	if err != nil && logger != nil {
-		logger.Warn(message, "error", err)
+	if err != nil {
+		w.logger.Warn(message, "error", err)
 	}
 }

@@ -28,12 +28,11 @@ func newObserver(options config.Options) *observer {
 	if options.Journal == "" {
 		return o
 	}
-	writer, err := journalwriter.Open(options.Journal)
+	writer, err := journalwriter.Open(options.Journal, o.logger)
 	if err != nil {
 		o.logger.Warn("the journal cannot be kept", "error", err.Error())
 		return o
 	}
-	writer.SetLogger(o.logger)
 	o.journal = writer
 	return o
 }
