@@ -17,14 +17,13 @@ type server struct {
 	idle     chan struct{} // closed once stopping, with nothing held
 }
 
+// A job is a call that has been admitted, with the method that serves it.
 type job struct {
-	call   Call
-	serial uint64
-	member string
+	call   *frame.Frame
 	method Method
 }
 
-func (j *job) bytes() int { return len(j.call.Body) + callBytes }
+func (j job) bytes() int { return len(j.call.Body) + callBytes }
 
 // admit queues a call to be given to serve, or says why not.
 func (s *server) admit(f *frame.Frame, serve func(job)) error {
@@ -32,7 +31,7 @@ func (s *server) admit(f *frame.Frame, serve func(job)) error {
 	defer s.mu.Unlock()
 	object := s.objects[f.Path]
 	methods, known := object[f.Interface]
-	j := job{Call{f.Sender, f.Confidential, f.Body}, f.Serial, f.Member, methods[f.Member]}
+	j := job{f, methods[f.Member]}
 	switch {
 	case object == nil:
 		return Errorf(UnknownObject, "no object at %s", f.Path)

@@ -88,6 +88,7 @@ func TestReplies(t *testing.T) {
 		"Panic":     func(context.Context, *bus.Call) (any, error) { panic("a secret") },
 		"Surrogate": returning(json.RawMessage(`"\ud800"`), nil),
 		"Huge":      returning(strings.Repeat("x", bus.MaxFrameBytes-100), nil),
+		"NilError":  returning(nil, (*bus.Error)(nil)),
 		"Channel":   returning(make(chan int), nil),
 	})
 	client := connect(t, b)
@@ -114,6 +115,8 @@ func TestReplies(t *testing.T) {
 		{notes, "Surrogate", nil, "lone surrogate", bus.Failed},
 		{notes, "Huge", nil, "16 MiB", bus.Failed},
 		{notes, "Channel", nil, "does not encode", bus.Failed},
+		{notes, "NilError", nil, "NilError panicked", bus.ModulePanicked},
+		{notes, "Add", []any{json.RawMessage("1,2")}, "invalid JSON", bus.ErrUnsendable},
 		{notes, "Missing", nil, "Missing", bus.UnknownMethod},
 		{other, "Add", nil, "org.example.Other", bus.UnknownInterface},
 		{elsewhere, "Add", nil, "no object", bus.UnknownObject},
@@ -128,6 +131,18 @@ func TestReplies(t *testing.T) {
 		}
 		if err != nil && (!strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "secret")) {
 			t.Errorf("%s: got %v; want it to say %q", c.member, err, c.want)
+		}
+	}
+}
+
+func TestArgs(t *testing.T) {
+	const want = `{"a": ["]\"", 1.50]}|"\ud800"|null`
+	if args, err := (&bus.Call{Body: []byte(` [ {"a": ["]\"", 1.50]} , "\ud800",null ] `)}).Args(3); string(bytes.Join(args, []byte("|"))) != want {
+		t.Errorf("got %q, %v; want %s", args, err, want)
+	}
+	for _, body := range []string{"", "null", "7", `"a"`, `{"a":1}`, "[]", "[1,2]"} {
+		if _, err := (&bus.Call{Body: []byte(body)}).Args(1); !errors.Is(err, bus.BadArguments) {
+			t.Errorf("%q: got %v; want BadArguments", body, err)
 		}
 	}
 }

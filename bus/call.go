@@ -23,20 +23,9 @@ var broker = Object{Destination: frame.BusName, Path: frame.BusPath, Interface: 
 
 // Call calls a method and waits for its result, which is "null" if there is
 // none. An error reply is an [*Error]. Ending ctx ends the wait, and not the
-// method. An argument that is a [json.RawMessage] is sent as it is, and not kept.
+// method. An argument that is a [json.RawMessage] keeps its escapes and digits.
 func (p *Peer) Call(ctx context.Context, to Object, member string, args ...any) (json.RawMessage, error) {
-	body := []byte("[")
-	for i, arg := range args {
-		data, err := encode(arg)
-		if err != nil {
-			return nil, err
-		}
-		if i > 0 {
-			body = append(body, ',')
-		}
-		body = append(body, data...)
-	}
-	body = append(body, ']')
+	body := append([]any{}, args...) // A nil slice would be null.
 	call := frame.Header{
 		Kind: frame.Call, Destination: to.Destination, Path: to.Path, Interface: to.Interface,
 		Member: member, Confidential: to.Confidential,
@@ -49,7 +38,7 @@ func (p *Peer) Call(ctx context.Context, to Object, member string, args ...any) 
 
 // callOwner pins a call to the owner of a well-known name, so that no other
 // peer can answer it. The owner is remembered until a call to it fails.
-func (p *Peer) callOwner(ctx context.Context, call *frame.Header, body []byte) (json.RawMessage, error) {
+func (p *Peer) callOwner(ctx context.Context, call *frame.Header, body []any) (json.RawMessage, error) {
 	owner := p.calls.owner(call.Destination)
 	remembered := owner != ""
 	if !remembered {
@@ -78,7 +67,7 @@ func (p *Peer) resolve(ctx context.Context, name string) (owner string, err erro
 	return owner, err
 }
 
-func (p *Peer) exchange(ctx context.Context, call *frame.Header, body []byte, responder string) (json.RawMessage, error) {
+func (p *Peer) exchange(ctx context.Context, call *frame.Header, body []any, responder string) (json.RawMessage, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

@@ -21,7 +21,8 @@ const (
 // A Peer is one connection to a broker. It is safe for concurrent use.
 //
 // It never sends a frame that the broker could not parse, and it goes on
-// receiving while its methods are busy or its transport cannot send.
+// receiving while its methods are busy or its transport cannot send. Only a call that
+// it must refuse while its queue of frames to send is full makes it wait.
 type Peer struct {
 	transport Transport
 	log       *slog.Logger
@@ -168,8 +169,8 @@ func (p *Peer) receiveAll() error {
 }
 
 // send queues a frame, unless a broker would refuse it.
-func (p *Peer) send(ctx context.Context, h *frame.Header, body []byte) error {
-	data, err := h.EncodeChecked(body)
+func (p *Peer) send(ctx context.Context, h *frame.Header, body any) error {
+	data, err := h.Encode(body)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrUnsendable, err)
 	}
@@ -180,11 +181,6 @@ func (p *Peer) send(ctx context.Context, h *frame.Header, body []byte) error {
 }
 
 func (p *Peer) enqueue(ctx context.Context, data []byte) error {
-	select {
-	case p.out <- data:
-		return nil
-	default: // the usual case above skips the costlier wait below
-	}
 	select {
 	case p.out <- data:
 		return nil

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"maps"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/tinyhumansai/tinyeventqueues/bus/internal/frame"
 )
 
@@ -21,7 +23,7 @@ const (
 )
 
 // A Method serves one call, on a goroutine beside the others. Its result is
-// encoded as JSON, or sent as it is if it is a [json.RawMessage]. Its context
+// encoded as JSON, and may be a [json.RawMessage]. Its context
 // ends with the connection. A panic is answered with [ModulePanicked].
 type Method func(ctx context.Context, call *Call) (any, error)
 
@@ -40,8 +42,12 @@ type Call struct {
 // Args splits the body into its arguments, and fails with [BadArguments] unless
 // it has exactly n arguments.
 func (c *Call) Args(n int) ([][]byte, error) {
-	args, err := frame.Items(c.Body)
-	if err != nil || len(args) != n {
+	body := gjson.ParseBytes(c.Body)
+	var args [][]byte
+	for _, arg := range body.ForEach {
+		args = append(args, []byte(arg.Raw))
+	}
+	if !body.IsArray() || len(args) != n {
 		return nil, Errorf(BadArguments, "the body must be an array of %d argument(s)", n)
 	}
 	return args, nil
@@ -76,42 +82,41 @@ func (p *Peer) accept(call *frame.Frame, refusal error) {
 		refusal = p.server.admit(call, p.serve)
 	}
 	if refusal != nil {
-		p.answer(frame.Header{ReplySerial: call.Serial, Destination: call.Sender}, nil, refusal)
+		p.answer(call, nil, refusal)
 	}
 }
 
 func (p *Peer) serve(j job) {
 	defer p.server.finish(j.bytes())
-	defer p.contain("a reply", nil)
-	if p.ctx.Err() == nil {
-		reply := frame.Header{ReplySerial: j.serial, Destination: j.call.Sender, Confidential: j.call.Confidential}
-		result, err := p.invoke(j.member, j.method, j.call)
-		p.answer(reply, result, err)
+	if p.ctx.Err() != nil {
+		return
+	}
+	if panicked := p.invoke(j.call, j.method); panicked != nil {
+		p.answer(j.call, nil, panicked)
 	}
 }
 
-func (p *Peer) invoke(member string, method Method, call Call) (body []byte, err error) {
-	defer p.contain(member, &err)
-	result, err := method(p.ctx, &call)
-	if err != nil {
-		return nil, err
-	}
-	return encode(result)
+// invoke calls a method and answers with what it returns. Writing that result or error runs
+// the service's code too, so a panic there is contained as well.
+func (p *Peer) invoke(call *frame.Frame, method Method) (panicked error) {
+	defer p.contain(call.Member, &panicked)
+	result, err := method(p.ctx, &Call{Sender: call.Sender, Confidential: call.Confidential, Body: call.Body})
+	p.answer(call, result, err)
+	return nil
 }
 
-// answer sends the one reply to a call, under a header that says where it goes.
-// A result that cannot be sent becomes an error.
-func (p *Peer) answer(h frame.Header, result []byte, err error) {
-	h.Kind, h.Serial = frame.Return, p.serial.Add(1)
+// answer sends the one reply to a call. A result that cannot be sent becomes an error.
+func (p *Peer) answer(call *frame.Frame, result any, err error) {
+	h := frame.Header{Kind: frame.Return, Serial: p.serial.Add(1), ReplySerial: call.Serial, Destination: call.Sender, Confidential: call.Confidential}
 	if err != nil {
-		failure, ok := errors.AsType[*Error](err)
-		if !ok || failure != err || !frame.IsInterface(string(failure.Name)) { //nolint:errorlint // a wrapped Error answered some other call
+		failure, ok := err.(*Error) //nolint:errorlint // A wrapped Error answered some other call.
+		if !ok || !frame.IsInterface(string(failure.Name)) {
 			failure = &Error{Name: Failed, Message: err.Error()}
 		}
 		h.Kind, h.ErrorName, h.Confidential = frame.Error, string(failure.Name), false
-		result, _ = encode(failure.Message) // a string always encodes
+		result = failure.Message
 	}
 	if err := p.send(p.ctx, &h, result); errors.Is(err, ErrUnsendable) {
-		p.answer(h, nil, Errorf(Failed, "the reply %v", err))
+		p.answer(call, nil, Errorf(Failed, "the reply %v", err))
 	}
 }

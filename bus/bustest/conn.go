@@ -78,7 +78,7 @@ func (c *conn) Close() error {
 // deliver queues a frame for the peer, and waits while its queue is full. Like
 // the real broker, it drops one that the sender's name has pushed over the limit.
 func (c *conn) deliver(f *frame.Frame) {
-	data := f.Encode()
+	data := encodeFrame(f)
 	if len(data) > frame.MaxBytes {
 		return
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/bus"
 	"github.com/tinyhumansai/tinyeventqueues/bus/internal/frame"
+	"github.com/tinyhumansai/tinyeventqueues/internal/portable"
 )
 
 const (
@@ -28,7 +29,7 @@ func ParseManifest(data []byte) (bus.Manifest, error) {
 		return m, errors.New("manifest: larger than 1 MiB")
 	}
 	var tree any
-	err := frame.CheckBody(data)
+	err := portable.Check(data, frame.MaxDepth-1)
 	if err == nil {
 		err = errors.Join(json.Unmarshal(data, &tree), json.Unmarshal(data, &m))
 	}

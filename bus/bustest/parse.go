@@ -6,6 +6,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/goccy/go-json/jsontext"
+
 	"github.com/tinyhumansai/tinyeventqueues/bus/internal/frame"
 	"github.com/tinyhumansai/tinyeventqueues/internal/portable"
 )
@@ -53,4 +55,15 @@ func checkMembers(object gjson.Result, required string) error {
 		return fmt.Errorf("the frame has no %s", required)
 	}
 	return nil
+}
+
+// encodeFrame writes a frame that has been parsed, or that the broker has made. Like the
+// real broker, it leaves out a body of null.
+func encodeFrame(f *frame.Frame) []byte {
+	var body any
+	if len(f.Body) > 0 && string(f.Body) != "null" {
+		body = jsontext.Value(f.Body)
+	}
+	data, _ := f.EncodeUnchecked(body) // The body is valid JSON.
+	return data
 }

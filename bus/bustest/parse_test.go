@@ -38,7 +38,7 @@ func FuzzParseFrame(f *testing.F) {
 		if !json.Valid(data) || splitErr != nil || !reflect.DeepEqual(split, parsed) {
 			t.Fatalf("Parse gives %+v, and Split %+v, %v", parsed, split, splitErr)
 		}
-		if again, err := parseFrame(parsed.Encode()); err != nil || again.Header != parsed.Header {
+		if again, err := parseFrame(encodeFrame(&parsed)); err != nil || again.Header != parsed.Header {
 			t.Fatalf("%+v came back as %+v, %v", parsed, again, err)
 		}
 	})

@@ -1,14 +1,15 @@
 package frame
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 )
 
-func TestEncodeCheckedKeepsTheHeaderAndTheBody(t *testing.T) {
+func TestEncodeKeepsTheHeaderAndTheBody(t *testing.T) {
 	h := Header{Kind: Error, Serial: 2, ReplySerial: 1, Destination: ":1.7", ErrorName: `needs "escapes"`, Confidential: true}
-	body := `["` + strings.Repeat("x", 4096) + `", 1.50]`
-	data, err := h.EncodeChecked([]byte(body))
+	body := `["` + strings.Repeat("x", 4096) + `",1.50]`
+	data, err := h.Encode(json.RawMessage(body))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -17,20 +18,18 @@ func TestEncodeCheckedKeepsTheHeaderAndTheBody(t *testing.T) {
 	}
 }
 
-func TestEncodeCheckedLeavesOutAnEmptyBody(t *testing.T) {
+func TestEncodeLeavesOutAnEmptyBody(t *testing.T) {
 	const want = `{"header":{"kind":"method_return","serial":1}}`
-	for _, body := range []string{"", "null"} {
-		if data, err := (&Header{Kind: Return, Serial: 1}).EncodeChecked([]byte(body)); err != nil || string(data) != want {
-			t.Errorf("%q: got %s and %v, want %s", body, data, err, want)
-		}
+	if data, err := (&Header{Kind: Return, Serial: 1}).Encode(nil); err != nil || string(data) != want {
+		t.Errorf("got %s and %v, want %s", data, err, want)
 	}
 }
 
-func TestEncodeCheckedRefusesWhatAHostWould(t *testing.T) {
-	if data, err := (&Header{Kind: Call, Member: "no spaces"}).EncodeChecked(nil); err == nil {
+func TestEncodeRefusesWhatAHostWould(t *testing.T) {
+	if data, err := (&Header{Kind: Call, Member: "no spaces"}).Encode(nil); err == nil {
 		t.Errorf("a bad member was encoded: %s", data)
 	}
-	if data, err := (&Header{Kind: Call}).EncodeChecked([]byte("1e309")); err == nil {
+	if data, err := (&Header{Kind: Call}).Encode(json.RawMessage("1e309")); err == nil {
 		t.Errorf("a number beyond float64 was encoded: %s", data)
 	}
 }

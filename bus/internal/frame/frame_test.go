@@ -1,7 +1,6 @@
 package frame
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"regexp"
@@ -42,9 +41,14 @@ var bodies = map[string]error{
 	`"a`: errSyntax, "\"\n\"": errSyntax, `"\x"`: errSyntax, `"\u12"`: errSyntax, `"\u+123"`: errSyntax,
 }
 
+func checkBody(body []byte) error {
+	_, err := (&Header{Kind: Return}).Encode(json.RawMessage(append([]byte{}, body...)))
+	return err
+}
+
 func TestCheckBody(t *testing.T) {
 	for body, want := range bodies {
-		if got := CheckBody([]byte(body)); (got == nil) != (want == nil) || (got != nil && !strings.Contains(got.Error(), want.Error())) {
+		if got := checkBody([]byte(body)); (got == nil) != (want == nil) || (got != nil && !strings.Contains(got.Error(), want.Error())) {
 			t.Errorf("%.40q: got %v; want %v", body, got, want)
 		}
 	}
@@ -55,24 +59,12 @@ func FuzzCheckBody(f *testing.F) {
 		f.Add([]byte(body))
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
-		err := CheckBody(body)
+		err := checkBody(body)
 		switch valid := json.Valid(body); {
 		case err == nil && (!utf8.Valid(body) || json.Unmarshal(body, new(any)) != nil):
 			t.Fatal("passed what encoding/json refuses")
 		case valid && err != nil && strings.HasPrefix(err.Error(), errSyntax.Error()):
 			t.Fatalf("%v, in valid JSON", err)
-		}
-		var want []json.RawMessage
-		if err == nil && json.Unmarshal(body, &want) == nil && want != nil {
-			got, err := Items(body)
-			if err != nil || len(got) != len(want) {
-				t.Fatalf("%d items, %v; want %d", len(got), err, len(want))
-			}
-			for i := range got {
-				if !bytes.Equal(got[i], want[i]) {
-					t.Fatalf("item %d is %s; want %s", i, got[i], want[i])
-				}
-			}
 		}
 	})
 }
@@ -83,11 +75,12 @@ const everyKey = `{"header":{"kind":"error","serial":18446744073709551615,"reply
 
 func TestSplitAndEncodeAgree(t *testing.T) {
 	f, err := Split([]byte(everyKey))
-	if got := string(f.Encode()); err != nil || got != everyKey {
+	if got, _ := f.Encode(json.RawMessage(f.Body)); err != nil || string(got) != everyKey {
 		t.Errorf("got %s, %v", got, err)
 	}
 	f, err = Split([]byte(` {"body": null , "x":[], "header":{"KIND":1,"k\u0069nd":"signal","serial":0,"path":null,"reply_serial":null,"error_name":""}} `))
-	if got, want := string(f.Encode()), `{"header":{"kind":"signal","serial":0}}`; err != nil || got != want {
+	const want = `{"header":{"kind":"signal","serial":0}}`
+	if got, _ := f.Encode(nil); err != nil || string(got) != want {
 		t.Errorf("got %s, %v; want %s", got, err, want)
 	}
 }

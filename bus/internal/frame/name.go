@@ -16,62 +16,39 @@ func IsBusName(s string) bool { return IsUnique(s) || IsInterface(s) }
 // IsUnique reports whether s is a name such as the broker gives: ":1.7".
 func IsUnique(s string) bool {
 	rest, ok := strings.CutPrefix(s, ":")
-	return ok && len(s) <= maxNameBytes && parts(rest, '.', digit, digit) > 0
+	return ok && len(s) <= maxNameBytes && parts(rest, ".", isDigit, isDigit) > 0
 }
 
 // IsInterface reports whether s is an interface name. Well-known bus names and
 // error names have the same form.
 func IsInterface(s string) bool {
-	return len(s) <= maxNameBytes && parts(s, '.', letter, letter|digit|hyphen) > 1
+	return len(s) <= maxNameBytes && parts(s, ".", isLetter, isWordOrHyphen) > 1
 }
 
 // IsPath reports whether s is an object path.
 func IsPath(s string) bool {
 	rest, ok := strings.CutPrefix(s, "/")
-	return ok && len(s) <= maxNameBytes && (rest == "" || parts(rest, '/', letter|digit, letter|digit) > 0)
+	return ok && len(s) <= maxNameBytes && (rest == "" || parts(rest, "/", isWord, isWord) > 0)
 }
 
 // IsMember reports whether s is the name of a method or signal.
 func IsMember(s string) bool {
-	return len(s) <= maxNameBytes && parts(s, '.', letter, letter|digit) == 1
+	return len(s) <= maxNameBytes && parts(s, ".", isLetter, isWord) == 1
 }
 
-// A class is a set of characters. The underscore counts as a letter.
-type class uint8
+func isDigit(c rune) bool        { return '0' <= c && c <= '9' }
+func isLetter(c rune) bool       { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || c == '_' }
+func isWord(c rune) bool         { return isLetter(c) || isDigit(c) }
+func isWordOrHyphen(c rune) bool { return isWord(c) || c == '-' }
 
-const (
-	letter class = 1 << iota
-	digit
-	hyphen
-)
-
-var classes = func() (table [256]class) {
-	for c := 'a'; c <= 'z'; c++ {
-		table[c], table[c-'a'+'A'] = letter, letter
-	}
-	for c := '0'; c <= '9'; c++ {
-		table[c] = digit
-	}
-	table['_'], table['-'] = letter, hyphen
-	return table
-}()
-
-// parts counts the parts of s. It returns 0 unless each is one character of
-// first followed by any number of rest.
-func parts(s string, separator byte, first, rest class) int {
-	n, atStart := 0, true
-	for i := range len(s) {
-		switch c := classes[s[i]]; {
-		case atStart && c&first != 0:
-			n, atStart = n+1, false
-		case !atStart && s[i] == separator:
-			atStart = true
-		case atStart || c&rest == 0:
+// parts counts the parts of s. It returns 0 unless each is one character that passes
+// first, followed by any number that pass rest.
+func parts(s, separator string, first, rest func(rune) bool) (n int) {
+	for part := range strings.SplitSeq(s, separator) {
+		if part == "" || !first(rune(part[0])) || strings.TrimLeftFunc(part[1:], rest) != "" {
 			return 0
 		}
-	}
-	if atStart {
-		return 0
+		n++
 	}
 	return n
 }

@@ -22,9 +22,6 @@ var ErrBody = errors.New("the body")
 // unchecked lets through what a body's own decoder refuses with a better error.
 var unchecked = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
-// CheckBody reports why a host could not parse body inside a frame.
-func CheckBody(body []byte) error { return portable.Check(body, MaxDepth-1) }
-
 // Split reads a frame that was received, and leaves its body to whoever decodes
 // it. With [ErrBody], it still returns the header.
 func Split(data []byte) (Frame, error) {
@@ -47,17 +44,4 @@ func Split(data []byte) (Frame, error) {
 		return Frame{Header: header}, fmt.Errorf("%w: %w", ErrBody, portable.Explain(err))
 	}
 	return Frame{}, portable.Explain(err)
-}
-
-// Items returns the values of a JSON array, whose strings are left unchecked.
-func Items(array []byte) ([][]byte, error) {
-	var values []jsontext.Value
-	if json.Unmarshal(array, &values, unchecked) != nil || values == nil {
-		return nil, errors.New("not a JSON array")
-	}
-	items := make([][]byte, len(values))
-	for i, value := range values {
-		items[i] = value
-	}
-	return items, nil
 }
