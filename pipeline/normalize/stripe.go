@@ -15,7 +15,7 @@ var stripeFields = []string{
 
 // readStripe takes an event with a snapshot of its object, or a thin one that
 // only names it.
-func readStripe(r *Request, body gjson.Result) ([]event.Event, error) {
+func readStripe(_ *Request, body gjson.Result) ([]event.Event, error) {
 	object := firstOf(body, "data.object", "related_object")
 	label := scalar(body, "type")
 	if live := body.Get("livemode"); live.Exists() && !live.Bool() {
