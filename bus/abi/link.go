@@ -29,12 +29,16 @@ func newLink(h *host, log *slog.Logger) *link {
 
 // deliver takes a frame from the host, and never blocks.
 func (l *link) deliver(frame []byte) status {
+	// A select would choose at random between a closed link and a queue with room.
+	select {
+	case <-l.closed:
+		return statusClosed
+	default:
+	}
 	// The second try catches a queue that emptied before the flag was up, after
 	// which nothing would wake the host.
 	for range 2 {
 		select {
-		case <-l.closed:
-			return statusClosed
 		case l.queue <- frame:
 			return statusOK
 		default:
