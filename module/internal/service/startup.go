@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
@@ -48,7 +49,13 @@ func (s *Service) opened() (*state, error) {
 	return s.current.Load(), err
 }
 
-func (s *Service) openFirst() error {
+func (s *Service) openFirst() (err error) {
+	// In the background, a driver's panic would end the host. Its value might hold a password.
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("storage: a panic of type %T", value)
+		}
+	}()
 	s.changing.Lock()
 	defer s.changing.Unlock()
 	now := s.current.Load()
