@@ -12,6 +12,7 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/notified"
+	"github.com/tinyhumansai/tinyeventqueues/hub/internal/runstate"
 )
 
 // A Selection says which notices to tell. The zero value is valid.
@@ -26,7 +27,8 @@ type Selection struct {
 	//
 	// A block that is over raises no alert. If it had been told, its end is told too.
 	Policy string
-	// RunID, if set, leaves other runs for another time.
+	// RunID, if set, leaves other runs for another time. If the log has no such run yet,
+	// [Hub.Warn] is told.
 	RunID string
 	// All includes what the policy has told before.
 	All bool
@@ -79,6 +81,7 @@ func (h Hub) notify(ctx context.Context, s Selection, to listener) (err error) {
 	}
 	log := h.log()
 	if _, err := os.Stat(log.Path); errors.Is(err, fs.ErrNotExist) {
+		h.warnIfUnknown(s.RunID, new(runstate.Runs), log)
 		return nil
 	}
 	ledger, err := notified.Open(ctx, filepath.Join(h.Root, "_told-"+s.policyName()+".txt"))
@@ -90,6 +93,7 @@ func (h Hub) notify(ctx context.Context, s Selection, to listener) (err error) {
 	if err := b.load(ctx, h.cardsPath(), b.policy.summaries || to.needsCounts); err != nil {
 		return err
 	}
+	h.warnIfUnknown(s.RunID, &b.runs, log)
 
 	var batch []pendingNotice
 	err = b.each(func(n pendingNotice) error {
@@ -105,6 +109,14 @@ func (h Hub) notify(ctx context.Context, s Selection, to listener) (err error) {
 		return err
 	}
 	return to.tellAndMark(ctx, batch, ledger)
+}
+
+// warnIfUnknown warns of a run id that may be mistyped. That is no error, because a
+// scheduled call may come before the run's first event.
+func (h Hub) warnIfUnknown(runID string, runs *runstate.Runs, log eventlog.Log) {
+	if runID != "" && runs.Run(runID) == nil {
+		h.warn("%v %q: %s has no event of it yet", ErrUnknownRun, runID, log.Path)
+	}
 }
 
 func (l listener) tellAndMark(ctx context.Context, batch []pendingNotice, ledger *notified.Ledger) error {
