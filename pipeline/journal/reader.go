@@ -66,7 +66,8 @@ func Parse(data []byte) (Record, error) {
 // explanation yet is accepted; an unknown one has no outcome.
 func Explain(path string, ref event.Ref) (event.Explanation, Gaps, error) {
 	var latest event.Explanation
-	gaps, err := read(path, func(r Record) {
+	var gaps Gaps
+	visit := func(r Record) {
 		switch {
 		case r.Event != nil && r.Event.Ref() == ref && latest.Outcome == nil:
 			latest.Why = "The journal has its arrival and no outcome: it is still pending, or it was refused on the way in."
@@ -75,7 +76,8 @@ func Explain(path string, ref event.Ref) (event.Explanation, Gaps, error) {
 		case latest.Outcome == nil || supersedes(r.Explanation.Outcome, latest.Outcome):
 			latest = *r.Explanation
 		}
-	})
+	}
+	err := eachFile(path, func(file string) error { return readFile(file, visit, &gaps) })
 	return latest, gaps, err
 }
 
@@ -86,11 +88,6 @@ func supersedes(next, prior *event.Outcome) bool {
 		return false
 	}
 	return prior.Disposition == event.Accepted || prior.Disposition == event.Duplicate || next.AtMS >= prior.AtMS
-}
-
-func read(path string, visit func(Record)) (gaps Gaps, err error) {
-	err = eachFile(path, func(file string) error { return readFile(file, visit, &gaps) })
-	return gaps, err
 }
 
 // eachFile visits the files of a journal's folder, or path itself if that is a file.

@@ -22,13 +22,13 @@ func (e *Event) Detail() string {
 	payload, _ := orderedjson.Parse(e.Payload) // A payload that is no object has no detail.
 	if e.Source == Kanban {
 		data, _ := orderedjson.Parse([]byte(payload.Raw("data")))
-		detail := cmp.Or(firstText(data, "reason", "error", "summary"), payload.Text("data"))
+		detail := cmp.Or(data.Text("reason"), data.Text("error"), data.Text("summary"), payload.Text("data"))
 		if e.Type == Completed || e.Type == Parked {
 			return detail
 		}
 		return cmp.Or(detail, strings.TrimSpace(payload.Text("kind")+" "+data.Text("assignee")))
 	}
-	detail := firstText(payload, "reason", "error", "summary", "run_status")
+	detail := cmp.Or(payload.Text("reason"), payload.Text("error"), payload.Text("summary"), payload.Text("run_status"))
 	switch exit := payload.Text("exit"); {
 	case detail != "":
 		return detail
@@ -62,15 +62,6 @@ func (e *Event) createdParked() bool {
 
 // DryRun is the detail of the start of a run that does no work, and never ends.
 const DryRun = "dry_run"
-
-func firstText(o orderedjson.Object, names ...string) string {
-	for _, name := range names {
-		if text := o.Text(name); text != "" {
-			return text
-		}
-	}
-	return ""
-}
 
 // Clip cuts text to what a notice can carry.
 func Clip(text string) string {

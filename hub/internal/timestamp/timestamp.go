@@ -3,6 +3,7 @@
 package timestamp
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"strconv"
@@ -62,14 +63,9 @@ func parseLoosely(text string) (time.Time, error) {
 		return unix(m[1], m[2], m[3])
 	}
 	if m := iso.FindStringSubmatch(text); m != nil {
-		or := func(i int, absent string) string {
-			if m[i] == "" {
-				return absent
-			}
-			return m[i]
-		}
-		return time.Parse(time.RFC3339, m[1]+"-"+m[2]+"-"+m[3]+
-			"T"+or(4, "00")+":"+or(5, "00")+":"+or(6, "00")+m[7]+or(8, "+00")+":"+or(9, "00"))
+		clock := cmp.Or(m[4], "00") + ":" + cmp.Or(m[5], "00") + ":" + cmp.Or(m[6], "00") + m[7]
+		zone := cmp.Or(m[8], "+00") + ":" + cmp.Or(m[9], "00")
+		return time.Parse(time.RFC3339, m[1]+"-"+m[2]+"-"+m[3]+"T"+clock+zone)
 	}
 	for _, layout := range layouts {
 		if t, err := time.Parse(layout, text); err == nil {

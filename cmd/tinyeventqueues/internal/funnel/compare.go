@@ -72,11 +72,8 @@ func (c *Comparer) Add(change Change, example Example) {
 // Comparison returns the result, given the funnels of the two replays.
 func (c *Comparer) Comparison(before, after Summary) Comparison {
 	result := Comparison{
-		Before: before, After: after, Changes: c.changes,
+		Before: before, After: after, Changes: append([]Change{}, c.changes...),
 		TurnsAdded: after.Turns - before.Turns, TokensAdded: after.Tokens - before.Tokens,
-	}
-	if result.Changes == nil {
-		result.Changes = []Change{}
 	}
 	result.Moves = slices.SortedStableFunc(slices.Values(c.moves), func(a, b Move) int { return b.Events - a.Events })
 	return result

@@ -5,6 +5,7 @@ package spool
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -48,12 +49,14 @@ type Spool struct {
 	queuedBytes int
 	done        Position
 	err         error
-	progress    chan struct{} // closed and replaced whenever done or err changes
+	progress    sync.Cond // broadcast whenever done or err changes
 }
 
 // New returns a spool that writes to out.
 func New(out io.Writer, options Options) *Spool {
-	return &Spool{out: out, options: options, closed: make(chan struct{}), progress: make(chan struct{})}
+	s := &Spool{out: out, options: options, closed: make(chan struct{})}
+	s.progress.L = &s.mu
+	return s
 }
 
 // Write queues p. It waits only while the spool is full.
@@ -102,33 +105,24 @@ func (s *Spool) Close() {
 	if s.err == nil {
 		s.err = ErrClosed
 		close(s.closed)
-		s.announceProgress()
+		s.progress.Broadcast()
 	}
 }
 
 // waitUntil is called with the lock held, and releases it while it waits.
 func (s *Spool) waitUntil(ctx context.Context, satisfied func() bool) error {
+	defer context.AfterFunc(ctx, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.progress.Broadcast()
+	})()
 	for !satisfied() {
-		if s.err != nil {
-			return s.err
-		}
-		if err := ctx.Err(); err != nil {
+		if err := cmp.Or(s.err, ctx.Err()); err != nil {
 			return err
 		}
-		progress := s.progress
-		s.mu.Unlock()
-		select {
-		case <-progress:
-		case <-ctx.Done():
-		}
-		s.mu.Lock()
+		s.progress.Wait()
 	}
 	return nil
-}
-
-func (s *Spool) announceProgress() {
-	close(s.progress)
-	s.progress = make(chan struct{})
 }
 
 // writeQueue runs until the queue is empty or the output has ended.
@@ -148,7 +142,7 @@ func (s *Spool) writeQueue() {
 		} else if s.err == nil {
 			s.err = err
 		}
-		s.announceProgress()
+		s.progress.Broadcast()
 	}
 }
 

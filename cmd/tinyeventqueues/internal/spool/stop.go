@@ -9,13 +9,7 @@ import (
 // has ended. The period starts no earlier than this call.
 func WithGrace(parent, stopping context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(parent)
-	unwatch := context.AfterFunc(stopping, func() {
-		select {
-		case <-time.After(grace):
-			cancel()
-		case <-ctx.Done():
-		}
-	})
+	unwatch := context.AfterFunc(stopping, func() { time.AfterFunc(grace, cancel) })
 	return ctx, func() {
 		unwatch()
 		cancel()
