@@ -62,8 +62,9 @@ REAL_TIME = ./test/failover ./storage/mongodb ./storage/nats ./test/backends ./m
 FAKE_TIME = $(filter-out $(shell $(GO) list $(REAL_TIME)),$(shell $(GO) list ./pipeline/internal/engine ./storage/... ./...))
 
 # The two kinds run side by side, and the second takes only the CPU that the first leaves.
-# The lint target vets, and .ci/test adds the race detector and coverage.
-GO_TEST = $(GO) test -trimpath -vet=off $(TESTFLAGS)
+# The lint target vets. .ci/test adds the race detector and coverage, and runs the long
+# sweeps in full, of which -short runs a part.
+GO_TEST = $(GO) test -trimpath -vet=off -short $(TESTFLAGS)
 test:
 	@$(MAKE) --no-print-directory -j2 test-real-time test-fake-time
 

@@ -161,7 +161,7 @@ func (h *host) stats() event.Stats {
 // to learn that its answer has been stored.
 func (h *host) await(done func(event.Stats) bool) event.Stats {
 	h.t.Helper()
-	for start := time.Now(); ; time.Sleep(2 * time.Millisecond) {
+	for start := time.Now(); ; time.Sleep(2*time.Millisecond + time.Since(start)/16) {
 		stats := h.stats()
 		if done(stats) {
 			return stats

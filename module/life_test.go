@@ -174,7 +174,7 @@ func TestTheHostsSignalsUnderLoad(t *testing.T) {
 	}
 }
 
-func TestAHundredLivesLeakNoThreadOrFile(t *testing.T) {
+func TestManyLivesLeakNoThreadOrFile(t *testing.T) {
 	t.Parallel()
 	if runtime.GOOS != "linux" {
 		t.Skip("counts threads and files in /proc")
@@ -189,8 +189,12 @@ func TestAHundredLivesLeakNoThreadOrFile(t *testing.T) {
 		check(t, err)
 		return len(entries)
 	}
+	lives := 100
+	if testing.Short() {
+		lives = 25
+	}
 	var threads, files int
-	for round := range 101 {
+	for round := range 1 + lives {
 		m, err := h.Init(t.Context(), h.broker, []byte(blob))
 		check(t, err)
 		h.ingest(command(fmt.Sprint(round)))

@@ -21,9 +21,6 @@ const (
 	// a lease to run out.
 	handover = 3 * time.Second
 
-	// stretch is the number of deliveries between two faults.
-	stretch = 50
-
 	// tries is how often a takeover may miss its limit before the test fails. A machine
 	// that stalls spoils one try, but a takeover that is too slow misses every time.
 	tries = 4
@@ -31,6 +28,14 @@ const (
 	// patience is how long the test waits for any progress before it calls the instances stuck.
 	patience = testserver.Patience
 )
+
+// stretch returns the number of deliveries between two faults.
+func stretch() int {
+	if testing.Short() {
+		return 2 * senders
+	}
+	return 50
+}
 
 func TestFailover(t *testing.T) {
 	for name, start := range map[string]backend{
@@ -59,13 +64,13 @@ func TestFailover(t *testing.T) {
 				}
 			}, d.wake)
 			if server != nil {
-				d.recorder.next(t, stretch, "")
+				d.recorder.next(t, stretch(), "")
 				began := time.Now()
 				server.RestartLeader(t)
 				d.recorder.next(t, senders+1, "")
 				t.Logf("the server's leader was back and work went on after %v", time.Since(began).Round(time.Millisecond))
 			}
-			d.recorder.next(t, stretch, "")
+			d.recorder.next(t, stretch(), "")
 			finish()
 
 			d.race()
@@ -110,7 +115,7 @@ func (d *deployment) launch(slot int) {
 // it owns the namespace.
 func (d *deployment) wake(slot int) {
 	p := d.processes[slot].Load()
-	d.recorder.next(d.t, stretch, p.name)
+	d.recorder.next(d.t, stretch(), p.name)
 	d.processes[slot].Store(p.back(d.t))
 	p.thaw(d.t)
 }
@@ -154,7 +159,7 @@ func (d *deployment) replaceOwner(fault string, limit time.Duration, strike stri
 }
 
 func (d *deployment) timeTakeover(strike strike, refill func(slot int)) (inFlight event.Turn, took time.Duration) {
-	d.recorder.next(d.t, stretch, "")
+	d.recorder.next(d.t, stretch(), "")
 	held, answer := d.recorder.hold(d.t)
 	slot := d.owner(held.By)
 	p := d.processes[slot].Load()

@@ -155,10 +155,11 @@ func (h *host) explain(e event.Event) event.Explanation {
 	return call[event.Explanation](h, "Explain", object{"event": e.Ref()})
 }
 
-// await polls, since a host has no other way to learn that work has moved.
+// await polls, since a host has no other way to learn that work has moved. The pauses grow
+// with the wait, so that the polls do not take the processor from that work.
 func (h *host) await(what string, done func() bool) {
 	h.t.Helper()
-	for start := time.Now(); !done(); time.Sleep(2 * time.Millisecond) {
+	for start := time.Now(); !done(); time.Sleep(2*time.Millisecond + time.Since(start)/16) {
 		if time.Since(start) > patience {
 			h.t.Fatalf("gave up waiting for %s, at %+v", what, h.stats())
 		}

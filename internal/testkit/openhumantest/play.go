@@ -79,6 +79,9 @@ func (h *Host) Play(ctx context.Context, traffic Traffic, outage time.Duration) 
 	return ctx.Err()
 }
 
+// minPoll keeps a host that is sped up from spending the processor on calls to Stats.
+const minPoll = 50 * time.Millisecond
+
 // AwaitIdle returns the module's Stats once nothing is pending. If ctx ends first,
 // it returns the last that it got, and an error.
 func (h *Host) AwaitIdle(ctx context.Context) (last event.Stats, err error) {
@@ -91,6 +94,6 @@ func (h *Host) AwaitIdle(ctx context.Context) (last event.Stats, err error) {
 			return stats, nil
 		}
 		last = stats
-		sleep(ctx, h.scaled(5*time.Second))
+		sleep(ctx, max(h.scaled(5*time.Second), minPoll))
 	}
 }

@@ -46,8 +46,9 @@ func newRig(t *testing.T, change func(*config.Config)) *rig {
 // rival returns another engine on the same namespace.
 func (r *rig) rival(store storage.Store, passive bool) *rig {
 	other := *r
-	id := r.options.Instance + 1
-	other.calls, other.Engine = nil, New(lease.New(store, lease.Options{Instance: id, Passive: passive}), r.policy, Options{Instance: id})
+	options := r.options
+	options.Instance++
+	other.calls, other.Engine = nil, New(lease.New(store, lease.Options{Instance: options.Instance, Passive: passive}), r.policy, options)
 	return &other
 }
 

@@ -33,7 +33,7 @@ func TestRepair(t *testing.T) {
 		orphans.Add(int64(s.recoverFromDamage(before)))
 	})
 	t.Logf("of %d events that had not ended, %d became dead letters", pending.Load(), orphans.Load())
-	if *seeds >= 100 && (orphans.Load() == 0 || orphans.Load() > pending.Load()/4) {
+	if seedCount() >= 100 && (orphans.Load() == 0 || orphans.Load() > pending.Load()/4) {
 		t.Error("some should have, and most should have gone on")
 	}
 }

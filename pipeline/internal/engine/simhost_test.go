@@ -21,7 +21,7 @@ import (
 // host's calls, and so in the middle of commits and of recoveries.
 func TestSimulationWithoutTransactions(t *testing.T) {
 	var crashes, calls int
-	for seed := *firstSeed; seed < *firstSeed+max(*seeds/25, 1); seed++ {
+	for seed := *firstSeed; seed < *firstSeed+max(seedCount()/25, 1); seed++ {
 		s := newHostSimulation(t, seed)
 		if err := caught(s.play); err != nil {
 			t.Fatalf("seed %d (repeat with -seed %d -seeds 1): %v", seed, seed, err)

@@ -12,6 +12,17 @@ import (
 // -failfast. A long run thus shows its different faults all at once.
 const maxFailedSeeds = 20
 
+// seedCount returns how many seeds the flags ask for.
+func seedCount() uint64 {
+	switch {
+	case *seeds > 0:
+		return *seeds
+	case testing.Short():
+		return 100
+	}
+	return 200
+}
+
 // forEachSeed plays the seeds that the flags name, on all processors.
 func forEachSeed(t *testing.T, play func(*simulation)) {
 	allowed := uint64(maxFailedSeeds)
@@ -22,7 +33,7 @@ func forEachSeed(t *testing.T, play func(*simulation)) {
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
-			for n := started.Add(1); n <= *seeds && failed.Load() < allowed; n = started.Add(1) {
+			for n := started.Add(1); n <= seedCount() && failed.Load() < allowed; n = started.Add(1) {
 				seed := *firstSeed + n - 1
 				s := newSimulation(seed)
 				if err := caught(func() { play(s) }); err != nil {

@@ -21,7 +21,7 @@ import (
 )
 
 var (
-	seeds     = flag.Uint64("seeds", 200, "how many seeds to simulate")
+	seeds     = flag.Uint64("seeds", 0, "how many seeds to simulate; by default 200, or 100 with -short")
 	firstSeed = flag.Uint64("seed", 1, "the first seed to simulate")
 )
 
