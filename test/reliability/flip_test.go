@@ -24,7 +24,8 @@ func TestAFlippedBit(t *testing.T) {
 	t.Parallel()
 	intact, rng, results := sampleStore(t), rand.New(rand.NewPCG(3, 3)), map[string]int{}
 	records := salvage(t, place(t, intact))
-	for i := range *flips {
+	rounds := roundsOf(*flips)
+	for i := range rounds {
 		at, bit := rng.IntN(len(intact)), rng.IntN(8)
 		switch i % 3 {
 		case 0: // The start of a page is the structure of the file.
@@ -55,7 +56,7 @@ func TestAFlippedBit(t *testing.T) {
 			results[result]++
 		})
 	}
-	t.Logf("%d flips in %d bytes: %v", *flips, len(intact), results)
+	t.Logf("%d flips in %d bytes: %v", rounds, len(intact), results)
 }
 
 // salvage returns the records of a file, however damaged.

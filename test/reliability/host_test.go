@@ -20,6 +20,14 @@ const patience = time.Minute
 
 func TestMain(m *testing.M) { testlibrary.Main(m) }
 
+// roundsOf returns how many of a sweep's rounds to run: all, or half with -short.
+func roundsOf(all int) int {
+	if testing.Short() {
+		return (all + 1) / 2
+	}
+	return all
+}
+
 // A host is one process with the library in it, and the agent that it calls.
 // Set its fields before start.
 type host struct {

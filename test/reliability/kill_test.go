@@ -47,7 +47,8 @@ func TestKills(t *testing.T) {
 		return h.start(settings)
 	}
 
-	for round := range *kills {
+	rounds := roundsOf(*kills)
+	for round := range rounds {
 		// The kill follows a random frame, in either direction. Some come before any
 		// reply, while the last kill is being recovered from.
 		frame, due := countdown(max(1, rng.IntN(400)-30))
@@ -92,7 +93,7 @@ func TestKills(t *testing.T) {
 	h.stop()
 	equal(t, "damage", diagnose(t, path), "")
 	t.Logf("%d kills; %d events accepted, ending as %+v; %d stored but not answered; %d of %d turns sent again with the same attempt",
-		*kills, len(w.accepted), stats.Outcomes, stored, w.repeats, len(w.turns))
+		rounds, len(w.accepted), stats.Outcomes, stored, w.repeats, len(w.turns))
 	t.Logf("events by rule: %v", rules)
 }
 
