@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -134,7 +135,6 @@ func TestBadInputStoresNothingAndLeavesTheModuleWorking(t *testing.T) {
 	good := command("good")
 	nested := func(depth int) string { return `"raw":` + strings.Repeat("[", depth) + strings.Repeat("]", depth) }
 	for _, c := range []struct{ member, argument, words string }{
-		{"Stats", `{},{}`, "1 argument"},
 		{"Stats", `null`, "must be an object"},
 		{"Drain", `[]`, "must be an object"},
 		{"ListSilences", `1`, "must be an object"},
@@ -163,6 +163,10 @@ func TestBadInputStoresNothingAndLeavesTheModuleWorking(t *testing.T) {
 	h.wantError("Configure", `{"config":`+strings.Replace(smallestConfig, "teq.dead", "undeclared", 1)+`}}`, bus.Failed, "Failed: pipeline config: dead_letter.queue: ")
 	h.wantError("Redrive", `{"id":"nope"}`, bus.Failed, `Failed: unknown dead item id "nope"`)
 	h.wantError("Purge", `{}`, bus.UnknownMethod)
+	_, err := h.peer.Call(t.Context(), bus.Object{Destination: moduleName, Path: modulePath, Interface: moduleName}, "Stats", struct{}{}, struct{}{})
+	if !errors.Is(err, bus.BadArguments) || !strings.Contains(err.Error(), "1 argument") {
+		t.Errorf("Stats with two arguments: got %v", err)
+	}
 
 	// A strict broker would not forward these, but another host might.
 	raw := h.broker.Attach()
