@@ -177,6 +177,12 @@ func (p *Policy) Source(name string) *Source {
 // Cadence returns the cadence with a key, or nil if there is none now.
 func (p *Policy) Cadence(key uint64) *Cadence { return p.cadences[key] }
 
+// IsBorderline reports whether a score is one about which the host is asked.
+func (p *Policy) IsBorderline(score int) bool {
+	band := p.Salience.Borderline
+	return band != nil && score >= int(band.Low) && score < int(band.High)
+}
+
 // Zone returns the time zone of ticks, quiet hours and days.
 func (p *Policy) Zone() *time.Location { return p.zone }
 

@@ -34,10 +34,8 @@ type Senders struct {
 	globs []senderGlob
 }
 
-type sender struct {
-	anywhere   bool
-	source, id string
-}
+// A sender that is listed without a source has "*" as its source.
+type sender struct{ source, id string }
 
 type senderGlob struct{ source, id pattern.Glob }
 
@@ -50,13 +48,10 @@ func newSenders(entries []string) Senders {
 			source, id = "*", entry
 		}
 		id = plainSender(id)
-		switch {
-		case strings.Contains(entry, "*"):
+		if strings.Contains(entry, "*") {
 			s.globs = append(s.globs, senderGlob{pattern.NewGlob(source), pattern.NewGlob(id)})
-		case hasSource:
-			s.exact[sender{source: source, id: id}] = true
-		default:
-			s.exact[sender{anywhere: true, id: id}] = true
+		} else {
+			s.exact[sender{source, id}] = true
 		}
 	}
 	return s
@@ -72,6 +67,6 @@ func (s Senders) Has(e *event.Event) bool {
 		return false
 	}
 	id := plainSender(e.Sender.ID)
-	return s.exact[sender{anywhere: true, id: id}] || s.exact[sender{source: e.Source, id: id}] ||
+	return s.exact[sender{"*", id}] || s.exact[sender{e.Source, id}] ||
 		slices.ContainsFunc(s.globs, func(g senderGlob) bool { return g.id.Match(id) && g.source.Match(e.Source) })
 }

@@ -14,13 +14,13 @@ import (
 )
 
 // Alerts holds the alerts that have fired lately.
-type Alerts struct{ memory memory }
+type Alerts struct{ rows *table.Map[row, *row] }
 
 // New returns an empty set of alerts.
-func New() *Alerts { return &Alerts{newMemory()} }
+func New() *Alerts { return &Alerts{table.NewMap[row](128 * rowAlerts)} }
 
 // Table returns the table to save.
-func (a *Alerts) Table() table.Table { return a.memory.rows }
+func (a *Alerts) Table() table.Table { return a.rows }
 
 // TellNews takes back the lowering of an event's score for repeats if the event is
 // news about an alert, and sends it to the digest if it is known to be none.
@@ -46,10 +46,10 @@ func (a *Alerts) TellNews(f *decide.Facts) decide.Decision {
 
 // follow applies an event to the life of its alert, and promotes it if its news deserves that.
 func (a *Alerts) follow(f *decide.Facts) news {
-	row := a.memory.read(f)
+	row := a.rowOf(f)
 	n, promote := row.apply(f)
 	if n != noAlert {
-		a.memory.write(f, row)
+		a.rows.Put(Group(f)%rowCount, row, f.Clock.Now+keepMS)
 	}
 	if promote && n.isTold() {
 		f.Promote()
@@ -65,7 +65,7 @@ func (a *Alerts) Foresee(f *decide.Facts) (promoted, stale bool) {
 	if r := f.Reading(); r.Status == reading.NoStatus || r.AlertGroup {
 		return false, false
 	}
-	row := a.memory.read(f)
+	row := a.rowOf(f)
 	n, promote := row.apply(f)
 	return promote && n.isTold(), n != noAlert && !n.isTold()
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/reading"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/words"
@@ -20,10 +19,6 @@ const (
 	// keepMS is how long a row outlives the last event about one of its alerts.
 	keepMS = 7 * 24 * 3_600_000
 )
-
-type memory struct{ rows *table.Map[row, *row] }
-
-func newMemory() memory { return memory{table.NewMap[row](128 * rowAlerts)} }
 
 // A row holds the alerts whose groups fall on it. It is a value, so that an event
 // can be tried on a copy.
@@ -56,15 +51,12 @@ func (r *row) Fields(c *record.Coder) {
 	}
 }
 
-func (m memory) read(f *decide.Facts) row {
-	if r := m.rows.Get(Group(f)%rowCount, f.Clock.Now); r != nil {
+// rowOf returns a copy of the row on which an event's group falls.
+func (a *Alerts) rowOf(f *decide.Facts) row {
+	if r := a.rows.Get(Group(f)%rowCount, f.Clock.Now); r != nil {
 		return *r
 	}
 	return row{}
-}
-
-func (m memory) write(f *decide.Facts, r row) {
-	m.rows.Put(Group(f)%rowCount, r, f.Clock.Now+keepMS)
 }
 
 // Group returns a hash that an alert's firing and its recovery have in common: that

@@ -46,8 +46,6 @@ func (a *Allowances) DigestExcess(f *decide.Facts) decide.Decision {
 // isRoutine reports whether an event is a report of success that ends no alert, and whose
 // repeats would not have been told apart by their customers.
 func isRoutine(f *decide.Facts) bool {
-	_, routine := f.History.Figure(event.RuleRoutine)
-	_, recovered := f.History.Figure(event.RuleRecovered)
-	_, otherCustomer := f.History.Figure(event.RuleOtherCustomer)
-	return routine && !recovered && !otherCustomer && f.Reading().Status == reading.Resolved
+	h := f.History
+	return h.Noted(event.RuleRoutine) && !h.Noted(event.RuleRecovered) && !h.Noted(event.RuleOtherCustomer) && f.Reading().Status == reading.Resolved
 }

@@ -82,7 +82,7 @@ func (s *Keeper) findImportant(b *work.Batch, limit int) (found []*work.Item) {
 
 // isImportant reports whether, but for the budget, an event would have been promoted.
 func (s *Keeper) isImportant(it *work.Item) bool {
-	if _, putOff := it.Figure(event.RuleBudget); !putOff {
+	if !it.Noted(event.RuleBudget) {
 		return false
 	}
 	if lane, named := it.NamedLane(); named {

@@ -43,11 +43,7 @@ func (w *Waiting) Table() table.Table { return w.budget.Table() }
 
 // ShouldAsk reports whether to ask the host about a score, and if so spends the budget.
 func (w *Waiting) ShouldAsk(p *policy.Policy, score int, now int64) bool {
-	band := p.Salience.Borderline
-	if band == nil || score < int(band.Low) || score >= int(band.High) {
-		return false
-	}
-	return w.budget.TakeHourly(0, band.BudgetPerHour, now)
+	return p.IsBorderline(score) && w.budget.TakeHourly(0, p.Salience.Borderline.BudgetPerHour, now)
 }
 
 // Has reports whether a thread has a batch here.

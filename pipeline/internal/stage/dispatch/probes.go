@@ -50,7 +50,7 @@ func (s *Dispatcher) isPinned(b *work.Batch) bool {
 func (s *Dispatcher) crossCheck() {
 	m, failed := s.health, s.lastFailed
 	s.lastFailed = nil
-	otherDue, behindDue := m.CheckOther(), m.CheckBehind()
+	otherDue, behindDue := m.TakeChecks()
 	if !otherDue && !behindDue || s.absence.Absent() {
 		return
 	}

@@ -112,10 +112,7 @@ func (s *Dispatcher) Wake() int64 {
 
 // start sends a turn to the host. One that cannot go is delayed or made a dead letter.
 func (s *Dispatcher) start(b *work.Batch) {
-	if s.delayBehindProbe(b) || s.delayBehindWarning(b) {
-		return
-	}
-	if s.erasedWhole(b) {
+	if s.delayBehindProbe(b) || s.delayBehindWarning(b) || s.erasedWhole(b) {
 		return
 	}
 	crashes := b.Peek().Crashes

@@ -80,9 +80,7 @@ func Why(x event.Explanation) string {
 		sentences = append(sentences, fmt.Sprintf("The host classified it as %s.", x.Class))
 	}
 	for _, reason := range reasons {
-		if sentence := replaced[reason]; sentence != "" {
-			sentences = append(sentences, sentence)
-		} else if sentence := whyReason[reason]; sentence != "" {
+		if sentence := cmp.Or(replaced[reason], whyReason[reason]); sentence != "" {
 			sentences = append(sentences, sentence)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/kinds"
 )
@@ -18,9 +17,6 @@ const (
 	// maxRuns bounds the times kept for one kind.
 	maxRuns = 8
 )
-
-// A memory holds, for each source, the kinds met most recently.
-type memory struct{ pages *table.Map[page, *page] }
 
 type page struct{ habits []habit }
 
@@ -68,12 +64,12 @@ type recollection struct {
 
 // recall looks for the kinds like kind. A new kind takes a free position, or else that
 // of the kind met longest ago, so a storm of one kind does not erase the others.
-func (m memory) recall(c config.Habituation, source uint64, kind kinds.Kind, now int64) (r recollection) {
+func (s *Habits) recall(c config.Habituation, source uint64, kind kinds.Kind, now int64) (r recollection) {
 	cutoff := now - work.Wait(c.WindowMS)
 	oldest := position{serial: math.MaxUint64}
 	for first := 0; first < int(c.Window); first += pageHabits {
 		key, room := source+uint64(first), min(pageHabits, int(c.Window)-first)
-		p := m.pages.Get(key, now)
+		p := s.pages.Get(key, now)
 		var held []habit
 		if p != nil {
 			held = p.habits
@@ -103,7 +99,7 @@ func (m memory) recall(c config.Habituation, source uint64, kind kinds.Kind, now
 
 // remember counts occurrences of a kind that has just been recalled. With none, it only
 // makes the kind known.
-func (m memory) remember(c config.Habituation, r recollection, kind kinds.Kind, occurrences uint32, now int64) {
+func (s *Habits) remember(c config.Habituation, r recollection, kind kinds.Kind, occurrences uint32, now int64) {
 	var p page
 	if r.at.page != nil {
 		p = *r.at.page
@@ -117,7 +113,7 @@ func (m memory) remember(c config.Habituation, r recollection, kind kinds.Kind, 
 	}
 	h.serial = r.latest + 1
 	h.add(run{now, occurrences}, now-work.Wait(c.WindowMS))
-	m.pages.Put(r.at.key, p, now+work.Wait(c.WindowMS))
+	s.pages.Put(r.at.key, p, now+work.Wait(c.WindowMS))
 }
 
 func (h *habit) count(cutoff int64) (count int) {

@@ -77,21 +77,13 @@ func (m *Monitor) RepeatsProbe(b *work.Batch, now int64) bool {
 	return m.down && now-m.since >= alternateAfterMS && m.streak.lastProbe == b.Order
 }
 
-// CheckOther reports, once, that a turn of another thread should be tried now.
-func (m *Monitor) CheckOther() bool {
+// TakeChecks reports, once, whether a turn of another thread should be tried now, and whether
+// the turn behind the latest to fail may be. Call [Monitor.TriedBehind] if that one is.
+func (m *Monitor) TakeChecks() (other, behind bool) {
 	c := &m.streak.checks
-	due := c.other
-	c.other = false
-	return due
-}
-
-// CheckBehind reports, once, that the turn behind the latest to fail may be tried now.
-// Call [Monitor.TriedBehind] if it is.
-func (m *Monitor) CheckBehind() bool {
-	c := &m.streak.checks
-	due := c.behind
-	c.behind = false
-	return due
+	other, behind = c.other, c.behind
+	c.other, c.behind = false, false
+	return other, behind
 }
 
 // TriedBehind notes that a turn was sent ahead of its order.

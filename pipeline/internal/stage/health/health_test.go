@@ -189,17 +189,19 @@ func TestAHostThatIsDownIsProbedLessAndLessOften(t *testing.T) {
 	h.fail(b)
 	h.fail(turn(2))
 	st.Equal(t, "the third turn", h.fail(turn(3)), [2]int{1, hostsFault})
-	st.Equal(t, "a turn behind is tried at once", h.CheckBehind(), false)
+	_, behindDue := h.TakeChecks()
+	st.Equal(t, "a turn behind is tried at once", behindDue, false)
 	var pauses []int64
 	others, behind := 0, 0
 	for range 100 {
 		pauses = append(pauses, h.wait(work.Interactive, 0)/1000)
 		h.now += h.wait(work.Interactive, 0)
 		h.fail(b)
-		if h.CheckOther() {
+		otherDue, behindDue := h.TakeChecks()
+		if otherDue {
 			others++
 		}
-		if h.CheckBehind() {
+		if behindDue {
 			behind++
 			h.TriedBehind(h.now)
 		}

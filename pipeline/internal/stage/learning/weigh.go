@@ -80,8 +80,7 @@ func (l *Learner) modelFor(f *decide.Facts) *model.Model {
 // isNeverDemoted reports whether an event is a person's message, or reports something
 // critical and is more than a reminder of that.
 func isNeverDemoted(f *decide.Facts) bool {
-	_, isReminder := f.History.Figure(event.RuleReminder)
-	return policy.IsPerson(f.Event) || f.Reading().Severity >= reading.Critical && !isReminder
+	return policy.IsPerson(f.Event) || f.Reading().Severity >= reading.Critical && !f.History.Noted(event.RuleReminder)
 }
 
 // countCopy counts an event of a kind that is known to matter, and returns how many exact

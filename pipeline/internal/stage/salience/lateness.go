@@ -29,9 +29,5 @@ func WeighLateness(f *decide.Facts) decide.Decision {
 // goesTheSameWay reports whether two scores earn the same lane, and whether the
 // host is asked to classify both or neither.
 func goesTheSameWay(p *policy.Policy, a, b int) bool {
-	borderline := func(score int) bool {
-		band := p.Salience.Borderline
-		return band != nil && score >= int(band.Low) && score < int(band.High)
-	}
-	return lane(p, a, "") == lane(p, b, "") && borderline(a) == borderline(b)
+	return lane(p, a, "") == lane(p, b, "") && p.IsBorderline(a) == p.IsBorderline(b)
 }

@@ -110,25 +110,21 @@ func (s *Silences) List(wall int64) []event.Silence {
 
 // Digest sends an event that a silence matches to the digest.
 func (s *Silences) Digest(f *decide.Facts) decide.Decision {
-	if s.matches(f.Event, f.Clock.Wall) {
-		return decide.Digest(event.ReasonNoise).By(event.RuleSilenced)
+	if s.rows.Len() == 0 {
+		return decide.Pass
+	}
+	for _, r := range s.rows.All() {
+		if r.inForce(f.Clock.Wall) && r.matches(f.Event) {
+			return decide.Digest(event.ReasonNoise).By(event.RuleSilenced)
+		}
 	}
 	return decide.Pass
 }
 
-// matches reports whether a silence in force matches e.
-func (s *Silences) matches(e *event.Event, wall int64) bool {
-	if s.rows.Len() == 0 {
-		return false
-	}
-	for _, r := range s.rows.All() {
-		if r.inForce(wall) && (r.Source == "" || policy.MatchesSource(r.Source, e.Source)) &&
-			(r.Conversation == "" || policy.MatchesName(r.Conversation, e.Conversation)) &&
-			(r.Sender == "" || policy.MatchesSender(r.Sender, e.Sender.ID)) {
-			return true
-		}
-	}
-	return false
+func (r *row) matches(e *event.Event) bool {
+	return (r.Source == "" || policy.MatchesSource(r.Source, e.Source)) &&
+		(r.Conversation == "" || policy.MatchesName(r.Conversation, e.Conversation)) &&
+		(r.Sender == "" || policy.MatchesSender(r.Sender, e.Sender.ID))
 }
 
 // Expire forgets the silences that have ended.

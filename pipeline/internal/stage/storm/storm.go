@@ -7,6 +7,8 @@
 package storm
 
 import (
+	"slices"
+
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/policy"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/stage/decide"
@@ -77,21 +79,18 @@ func LaneOf(source, thread uint64) (lane work.Lane, shared bool) {
 }
 
 // Gathered reports whether an event was put in a shared turn.
-func Gathered(h *work.History) bool {
-	_, gathered := h.Figure(event.RuleStorm)
-	return gathered
-}
+func Gathered(h *work.History) bool { return h.Noted(event.RuleStorm) }
 
 // MayShare reports whether a batch may share a turn with other threads. A chat message may
 // not, nor a batch that an owner's rule has placed, nor an urgent one outside a flood.
 func MayShare(f *decide.Facts) bool {
-	_, flooding := f.History.Figure(event.RuleFlood)
+	flooding := f.History.Noted(event.RuleFlood)
 	return !f.Batch.Named && !f.Batch.Rules.Has(work.Interrupt) && !policy.IsChat(f.Event) && (flooding || f.Batch.Lane != work.Interactive)
 }
 
 // Gather has a batch join its source's shared turn if it is part of a storm or a flood.
 func (s *Storms) Gather(f *decide.Facts) decide.Decision {
-	_, flooding := f.History.Figure(event.RuleFlood)
+	flooding := f.History.Noted(event.RuleFlood)
 	switch {
 	case f.Batch.Named: // The owner's rule has said where it goes.
 		return decide.Pass
@@ -145,10 +144,5 @@ func isFiring(f *decide.Facts) bool {
 
 // IsSequel reports whether an event is news about an alert that has fired before.
 func IsSequel(h *work.History) bool {
-	for _, rule := range [...]event.Rule{event.RuleRecovered, event.RuleReturned, event.RuleEscalated, event.RuleJump, event.RuleFlapping} {
-		if _, noted := h.Figure(rule); noted {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc([]event.Rule{event.RuleRecovered, event.RuleReturned, event.RuleEscalated, event.RuleJump, event.RuleFlapping}, h.Noted)
 }

@@ -71,9 +71,15 @@ func (h *History) Note(rule event.Rule) {
 // NoteFigure is Note for a rule without a bit, with a number that the rule wants
 // shown, such as a count. A rule that is noted already keeps its first number.
 func (h *History) NoteFigure(rule event.Rule, figure uint32) {
-	if _, noted := h.Figure(rule); !noted {
+	if !h.Noted(rule) {
 		h.notes = unique.Make(note{h.notes, rule, figure})
 	}
+}
+
+// Noted reports whether a rule without a bit is noted.
+func (h *History) Noted(rule event.Rule) bool {
+	_, noted := h.Figure(rule)
+	return noted
 }
 
 // Figure reports whether a rule without a bit is noted, and with what number.
