@@ -152,7 +152,7 @@ func TestDeliveryResumesWithinAMinuteThoughTheProbeIsPoison(t *testing.T) {
 }
 
 // Nothing marks the oldest turn as poison here: it only ever fails with the outage's own error.
-func TestAPoisonProbeCostsOneProbeAtMost(t *testing.T) {
+func TestAPoisonProbeDelaysTheOthersByFiveMinutesAtMost(t *testing.T) {
 	for _, first := range []event.Event{alert("first", "first", ""), direct("first", "first", "hi")} {
 		for _, poison := range []string{"first", "t0000", "none"} {
 			for outageMS := int64(minute); outageMS < 25*minute; outageMS += 100_000 {
@@ -168,12 +168,11 @@ func TestAPoisonProbeCostsOneProbeAtMost(t *testing.T) {
 				p.alerts("t", 6, 6)
 				p.play(outageMS + minute)
 				if poison != "none" {
-					p.play(minute)
+					p.play(4 * minute)
 				}
 				what := fmt.Sprintf("with %s as poison, after %d ms", poison, outageMS)
 				p.want("the last turn "+what, p.ended["t0005"].Disposition, event.Delivered)
 				if _, order := p.accepted(); poison == "none" {
-					slices.Sort(order[:2]) // These two would be open at once anyway.
 					p.want("in order "+what, slices.IsSorted(order), true)
 				}
 			}

@@ -18,7 +18,7 @@ func TestNoTurnDiesInAnOutage(t *testing.T) {
 	}{
 		{1, 1, 20_000, 0}, {1, 1, 8 * hour, 0}, {1, 1, 8 * hour, 120_000}, {2, 2, 10 * minute, 0},
 		{1000, 1, 20_000, 0}, {1000, 1, 8 * hour, 0}, {1000, 1, 10 * minute, 30_000},
-		{1000, 1000, 10 * minute, 0}, {1000, 1000, 8 * hour, 0}, {1000, 10, 8 * hour, 30_000},
+		{1000, 1000, 10 * minute, 0}, {1000, 1000, 11 * minute, 0}, {1000, 1000, 12 * minute, 0}, {1000, 1000, 8 * hour, 0}, {1000, 10, 8 * hour, 30_000},
 	} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			p := newPlayer(t)

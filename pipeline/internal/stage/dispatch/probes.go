@@ -67,45 +67,6 @@ func (s *Dispatcher) crossCheck() {
 	}
 }
 
-// alternateProbe sends the second turn in order as the probe, if the first was the latest
-// probe. It only takes a turn that would start together with the first if the host were up.
-func (s *Dispatcher) alternateProbe(slots []work.Lane) {
-	now := s.Clock.Now
-	if s.absence.Absent() || s.health.State(now) != event.AgentDown {
-		return
-	}
-	var first *work.Batch
-	for _, slot := range slots {
-		next := s.lanes.Next(slot)
-		if next == nil || !s.hasRoom(slot) || s.HeldUntil(slot) > now {
-			continue
-		}
-		if first == nil {
-			first = next
-			if !s.health.RepeatsProbe(first, now) {
-				return
-			}
-			if s.Policy.Lane(slot).Concurrency == 1 {
-				continue
-			}
-		}
-		if second := s.oldestReady(slot, first); second != nil {
-			s.start(second)
-			return
-		}
-	}
-}
-
-// oldestReady returns the oldest turn of a slot that may go now, other than except, or nil.
-func (s *Dispatcher) oldestReady(slot work.Lane, except *work.Batch) (oldest *work.Batch) {
-	for b := range s.lanes.Ready(slot) {
-		if b != except && (oldest == nil || b.Order < oldest.Order) && !s.followsWarning(b) {
-			oldest = b
-		}
-	}
-	return oldest
-}
-
 // leastTried returns the ready turn that was tried longest ago, or never. Among equals
 // it takes the newest, as the least likely to share a fault with the oldest.
 func (s *Dispatcher) leastTried(except *work.Batch) (best *work.Batch) {

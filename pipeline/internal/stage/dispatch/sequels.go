@@ -2,7 +2,6 @@ package dispatch
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/keyindex"
@@ -33,11 +32,6 @@ func (s *Dispatcher) SendAfter(turn *work.Batch, warning *work.Item) {
 	if len(s.sequels) < maxSequels {
 		s.sequels = append(s.sequels, sequel{turn: turn, warning: warning.Key})
 	}
-}
-
-// followsWarning reports whether a turn has a warning to wait for.
-func (s *Dispatcher) followsWarning(b *work.Batch) bool {
-	return slices.ContainsFunc(s.sequels, func(q sequel) bool { return q.turn == b })
 }
 
 // delayBehindWarning delays a turn that has a warning to wait for, and reports whether it

@@ -42,7 +42,6 @@ func (s *Dispatcher) Start(mode Mode) {
 		slots = slots[:2]
 	}
 	s.crossCheck()
-	s.alternateProbe(slots)
 	for _, slot := range slots {
 		s.tryArrivals(slot)
 		if s.lanes.Next(slot) == nil {

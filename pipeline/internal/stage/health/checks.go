@@ -16,15 +16,12 @@ import (
 //
 // Cross-checks become rare as an outage lasts, unless there is a sign that the probe is
 // at fault: it has failed beside another turn's success, or its error has changed.
-// The probes then alternate between the first two turns, which costs no further calls.
 const (
 	maxCheckGapMS = 4 * 60_000
 	// No turn is tried ahead of its order until the host has failed for behindAfterMS.
 	behindAfterMS = 5000
 	// The gap between two such tries is at least this many times the failed call's length.
 	behindGapFactor = 100
-	// Until an outage has lasted for alternateAfterMS, cross-checks are under a minute apart.
-	alternateAfterMS = 2 * maxPauseMS
 )
 
 // checks schedules the two kinds of cross-check: with a turn of another thread, and with
@@ -69,12 +66,6 @@ func (m *Monitor) planChecks(p *policy.Policy, b *work.Batch, call Call, now int
 	lasted := now-s.began >= min(behindAfterMS, 5*work.Wait(p.Dispatch.BackoffBaseMS))
 	c.behind = lasted && now >= c.safeAt && (now >= c.behindAt || c.hurried)
 	c.failedMS = now - call.startedAt
-}
-
-// RepeatsProbe reports whether a turn was the latest probe of a long outage, so that
-// the next probe should use a different one.
-func (m *Monitor) RepeatsProbe(b *work.Batch, now int64) bool {
-	return m.down && now-m.since >= alternateAfterMS && m.streak.lastProbe == b.Order
 }
 
 // TakeChecks reports, once, whether a turn of another thread should be tried now, and whether

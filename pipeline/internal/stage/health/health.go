@@ -52,10 +52,9 @@ type streak struct {
 	// No call starts before pausedUntil. Turns that a person waits for have their own
 	// pause, so that other turns' waits do not hold them back.
 	pausedUntil, personPausedUntil int64
-	busyUntil                      int64  // the end of the longest wait that the host asked for
-	personTried                    bool   // a person's new turn has gone ahead of the next probe
-	lastProbe                      uint64 // the Order of the turn of the latest scheduled probe
-	outageLikely                   bool   // a call could not connect, or a turn has failed that is no suspect
+	busyUntil                      int64 // the end of the longest wait that the host asked for
+	personTried                    bool  // a person's new turn has gone ahead of the next probe
+	outageLikely                   bool  // a call could not connect, or a turn has failed that is no suspect
 	checks                         checks
 }
 

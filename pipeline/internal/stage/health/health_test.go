@@ -115,19 +115,6 @@ func TestAHostThatWasDownAndAsksToWaitIsBusy(t *testing.T) {
 	st.Equal(t, "the state after that", h.State(h.now), event.AgentDown)
 }
 
-func TestOnlyALongOutageAlternatesItsProbes(t *testing.T) {
-	h, b := newHost(t), turn(1)
-	var repeats []bool
-	for range 2 {
-		for range 5 {
-			h.now += h.wait(work.Actionable, 0)
-			h.fail(b)
-		}
-		repeats = append(repeats, h.RepeatsProbe(b, h.now+st.Minute), h.RepeatsProbe(turn(2), h.now+st.Minute))
-	}
-	st.Equal(t, "early and late, for the probe and for another turn", repeats, []bool{false, false, true, false})
-}
-
 func TestAnEarlierOrStaleSuccessIsNoEvidence(t *testing.T) {
 	for name, failOnce := range map[string]func(*host, *work.Batch){
 		"before the failure": func(h *host, b *work.Batch) { h.accept(); h.fail(b) },

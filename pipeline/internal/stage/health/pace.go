@@ -48,7 +48,6 @@ func (m *Monitor) Start(p *policy.Policy, b, behind *work.Batch, now int64) Call
 	m.window.started(now)
 	if m.down && now >= m.streak.personPausedUntil {
 		call.scheduled = true
-		m.streak.lastProbe = b.Order
 		m.pauseForProbe(p, now)
 	}
 	return call
