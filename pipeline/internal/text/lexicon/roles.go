@@ -19,9 +19,14 @@ const (
 	Resolved
 	Ordinary
 	Condition
+	Serving
+	Adjective
+	Trend
 	Progress
 	Mild
 	Minor
+	Defect
+	Dismissal
 	Proposal
 
 	// These change the meaning of the words near them.
@@ -30,6 +35,8 @@ const (
 	Nothing
 	Hedge
 	Contrast
+	Conjunction
+	Auxiliary
 	Neutral
 	Filler
 	Person
@@ -54,6 +61,7 @@ const (
 	Job
 	Item
 	Reference
+	Position
 
 	// These say what the sender wants of the reader.
 
@@ -87,16 +95,17 @@ var sections = map[string]Roles{
 	"critical": Critical, "failure": Failure, "warning": Warning, "success": Success, "recovery": Recovery,
 	"inability": Inability, "operation": Operation, "intensifier": Intensifier, "counted": Counted,
 	"firing": Firing, "resolved": Resolved, "mild": Mild, "minor": Minor, "proposal": Proposal,
-	"ordinary": Ordinary, "condition": Condition, "progress": Progress,
+	"ordinary": Ordinary, "condition": Condition, "progress": Progress, "defect": Defect, "dismissal": Dismissal,
+	"serving": Serving, "adjective": Adjective, "trend": Trend,
 
 	"negation": Negation, "nothing": Nothing, "hedge": Hedge, "contrast": Contrast, "neutral": Neutral,
-	"filler": Filler, "person": Person,
+	"filler": Filler, "person": Person, "conjunction": Conjunction, "auxiliary": Auxiliary,
 
 	"level info": LevelInfo, "level warning": LevelWarning, "level error": LevelError,
 	"level critical": LevelCritical, "level emergency": LevelEmergency, "log level": LogLevel,
 
 	"level key": LevelKey, "status key": StatusKey, "exit code": ExitCode, "http code": HTTPCode,
-	"subject": Subject, "customer": Customer, "job": Job, "item": Item, "reference": Reference,
+	"subject": Subject, "customer": Customer, "job": Job, "item": Item, "reference": Reference, "position": Position,
 
 	"request": Request, "urgent": Urgent, "imperative": Imperative, "object": Object, "courtesy": Courtesy,
 	"bulk": Bulk, "advert": Advert, "boilerplate": Boilerplate, "automatic": Automatic,

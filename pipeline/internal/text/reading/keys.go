@@ -17,6 +17,7 @@ const (
 	startKey
 	senderKey
 	userKey
+	partyKey    // someone whom the event concerns
 	deliveryKey // the id of a notification, which differs each time that an alert is repeated
 	pastKey     // what was true before, as in "previous_state"
 )
@@ -42,6 +43,8 @@ func useOf(key []byte) keyUse {
 		return senderKey
 	case "user", "userid", "username":
 		return userKey
+	case "customer", "client", "account", "tenant", "organization", "contact", "requester":
+		return partyKey
 	case "eventid", "notificationid", "messageid", "webhookid", "logid", "requestid", "traceid", "spanid", "correlationid":
 		return deliveryKey
 	case "changes", "before", "changelog", "history":

@@ -18,11 +18,12 @@ func (t *text) level() Severity {
 	inHeader, failed := true, false
 	for i, token := range t.tokens {
 		switch {
+		case token.Is(lexicon.LevelKey) && !t.endsClause(i-1) && useOf(t.spelling(t.at(i-1))) == partyKey: // "customer priority: low"
 		case token.Is(lexicon.LevelKey):
 			if level := t.levelAfter(i); level != Unknown {
 				return level
 			}
-		case !token.Is(lexicon.Level) || token.Has(tokens.Key) || !inHeader || t.isCount(i):
+		case !token.Is(lexicon.Level) || token.Has(tokens.Key) || !inHeader || t.isCount(i) || t.startsChange(i-1):
 		case failed && token.Is(lexicon.LevelInfo): // "Server down, see the STACK TRACE"
 		case t.standsAsLevel(i):
 			return levelOf(token.Roles)
@@ -56,10 +57,14 @@ func (t *text) standsAsLevel(i int) bool {
 		return false
 	case t.at(i-1).Has(tokens.Assigns) && t.at(i-1).Is(lexicon.Reference): // "id=p4"
 		return false
+	case next.Is(lexicon.LevelKey) && !token.Has(tokens.EndsClause):
+		// In "low priority queue is down", the priority is that of the queue.
+		return !t.spells(i+1, "level") && (!token.Is(lexicon.LevelInfo) || !t.precedesNoun(i+1))
+	case t.spells(i, "p3"), t.spells(i, "p4"), t.spells(i, "p5"):
+		// These would play a failure down, and are names too, as in "p4 server is down".
+		return t.endsClause(i-1) && t.endsClause(i)
 	case bytes.ContainsAny(t.spelling(token), "012345"):
 		return true
-	case next.Is(lexicon.LevelKey) && !token.Has(tokens.EndsClause):
-		return string(t.spelling(next)) != "level"
 	case !token.Is(lexicon.LogLevel):
 		return false
 	}

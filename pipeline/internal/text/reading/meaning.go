@@ -21,9 +21,13 @@ func (t *text) meaning(i int) lexicon.Roles {
 		return lexicon.Failure
 	case token.Roles == 0 && len(t.tokens) <= headerTokens:
 		return t.camelCaseTrouble(token)
-	case token.Is(lexicon.Firing) && !token.Is(lexicon.Level) && t.isTag(i), token.Is(lexicon.Firing) && t.isStatus(i):
+	case t.startsChange(i), t.startsChange(i - 1): // In "from OK to ALARM", only the new state counts.
+		return 0
+	case token.Is(lexicon.Serving|lexicon.Success|lexicon.Recovery) && t.shareAt(i) != noShare:
+		return shareMeaning(t.shareAt(i), token.Roles)
+	case token.Is(lexicon.Firing) && t.standsAsFiring(i):
 		return token.Roles | lexicon.Failure
-	case token.Is(lexicon.Resolved) && (t.isTag(i) || t.isStatus(i) || t.endsShortText(i)):
+	case token.Is(lexicon.Resolved) && (t.isTag(i) || t.isStatus(i) || t.startsChange(i-3) || t.endsShortText(i)):
 		return token.Roles | lexicon.Recovery
 	}
 	return token.Roles
@@ -88,9 +92,9 @@ func (t *text) isZero(i int) bool {
 	return token.Class == tokens.Number && !named && !token.Has(tokens.Numbered) && t.number(token) == 0
 }
 
-// isDenied reports whether what follows the token at i takes it back, as in
-// "errors: 0", "error": null and "error-free". In "failed: 0 bytes written" the
-// zero belongs to the bytes.
+// isDenied reports whether a count or a value takes back the trouble at i, as in
+// "errors: 0", "error": null, "error-free" and "0/3 failed". In "failed: 0 bytes written"
+// the zero belongs to the bytes.
 func (t *text) isDenied(i int) bool {
 	token := t.at(i)
 	if token.Has(tokens.Key) {
@@ -100,6 +104,8 @@ func (t *text) isDenied(i int) bool {
 	next, after := t.at(i+1), t.at(i+2)
 	alone := next.Has(tokens.EndsClause) || after.Class != tokens.Word || after.Is(lexicon.Outcome) || after.Has(tokens.Labels)
 	switch {
+	case token.Is(lexicon.Counted) && t.opensWithNone(i):
+		return true
 	case token.Has(tokens.Comma | tokens.Stop):
 		return false
 	case token.Is(lexicon.Counted) && t.isZero(i+2) && after.Has(tokens.Percent): // "error rate 0%"

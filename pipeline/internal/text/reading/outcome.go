@@ -37,6 +37,9 @@ type signs struct {
 	keyword           bool
 	titleKeyword      bool
 	mild, minor       bool // the title has a word such as "transient", or such as "typo"
+	dismissed         bool // the title has a phrase such as "no action required"
+	serious           bool // the title has a failure that a typo cannot be, such as "crashed"
+	outage            bool // the lead says that something is down or the like
 	fromPerson        bool // someone speaks of themselves or of the reader
 	pastTitle         bool
 }
@@ -56,11 +59,15 @@ type clause struct {
 func (t *text) outcome(onlyPartWell bool) outcome {
 	s := signs{partFailed: onlyPartWell}
 	for i, token := range t.tokens {
-		if token.Is(lexicon.Contrast) {
+		switch {
+		case token.Is(lexicon.Contrast):
+			s.succeeded = false // What follows "completed, but" is seldom routine.
+			s.endClause(i)
+		case (s.trouble > Unknown || s.well) && t.turnsToAnother(i):
 			s.endClause(i)
 		}
 		s.add(t, i)
-		if token.Has(tokens.EndsClause) || i == len(t.tokens)-1 {
+		if t.endsClause(i) {
 			s.endClause(i)
 		}
 		s.pastTitle = s.pastTitle || token.Has(tokens.Stop) || i >= leadTokens
@@ -76,15 +83,16 @@ func (s *signs) add(t *text, i int) {
 	case roles.Has(lexicon.Inability):
 		s.reach = negationReach + 1
 		if action, _ := t.value(i); !s.personal || action.Is(lexicon.Operation) {
-			s.trouble = max(s.trouble, Error)
+			s.addTrouble(t, i, Error)
 		}
 	case roles.Has(lexicon.Trouble) && negated:
 		s.succeeded = true
+		s.reach = min(s.reach, 1) // The negation is spent, as in "zero downtime deploy failed".
+	case roles.Has(lexicon.Trouble) && s.well && s.hedged && !t.spells(i+1, "again"):
+		negated = true // In "recovered from a crash", the crash is over.
 	case roles.Has(lexicon.Trouble):
-		if !s.well || !s.hedged { // In "recovered from a crash", the crash is over.
-			s.trouble = max(s.trouble, troubleOf(roles))
-			s.partFailed = s.partFailed || t.isFailedPart(i)
-		}
+		s.addTrouble(t, i, troubleOf(roles))
+		s.partFailed = s.partFailed || t.isFailedPart(i)
 	case roles.Has(lexicon.Success | lexicon.Recovery):
 		s.addSuccess(t, i, roles, negated)
 	case roles.Has(lexicon.Negation) || t.isZero(i):
@@ -93,35 +101,23 @@ func (s *signs) add(t *text, i int) {
 		s.reach = max(0, s.reach-1)
 	}
 	s.alarming = s.alarming || roles.Has(lexicon.Keyword) && !negated
-	s.hedged = s.hedged || token.Is(lexicon.Hedge)
+	s.hedged = s.hedged || t.hedges(i, roles)
 	s.personal = s.personal || token.Is(lexicon.Person)
 	s.fromPerson = s.fromPerson || s.personal
 	if !s.pastTitle {
 		s.mild = s.mild || token.Is(lexicon.Mild) || t.namesTest(i)
 		s.intensified = s.intensified || token.Is(lexicon.Intensifier) && !negated
 		s.minor = s.minor || token.Is(lexicon.Minor)
+		s.dismissed = s.dismissed || token.Is(lexicon.Dismissal)
 	}
 }
 
-func (s *signs) addSuccess(t *text, i int, roles lexicon.Roles, negated bool) {
-	counted := t.at(i-1).Class == tokens.Number && !t.at(i-2).Is(lexicon.Subject) || t.at(i+1).Class == tokens.Number
-	switch {
-	case s.hedged || s.personal && !roles.Has(lexicon.Recovery) || t.isBeforeArrow(i):
-	case negated:
-		if !s.personal && !t.isZero(i-1) {
-			s.trouble = max(s.trouble, Error)
-		}
-	case !roles.Has(lexicon.Recovery) || counted && !t.isTag(i) || t.isOrdinaryTag(i):
-		s.succeeded = true
-	case s.partFailed && roles.Has(lexicon.Resolved) && t.isStatus(i): // "db status=down cache status=ok"
-		s.succeeded = true
-	default:
-		s.trouble, s.alarming, s.well, s.recovered = Unknown, false, true, true
-		if t.isStatus(i) || t.isTag(i) && !s.pastTitle && !t.isTally(i) {
-			weak := roles.Has(lexicon.Resolved)
-			s.partWell, s.calledOff = s.partWell || weak, s.calledOff || !weak
-		}
-	}
+// addTrouble notes the trouble that the token at i reports.
+func (s *signs) addTrouble(t *text, i int, severity Severity) {
+	token := t.at(i)
+	s.trouble = max(s.trouble, severity)
+	s.serious = s.serious || !s.pastTitle && severity >= Error && !token.Is(lexicon.Defect)
+	s.outage = s.outage || i < leadTokens && !s.hedged && token.Is(lexicon.Condition)
 }
 
 // endClause adds the clause that ends at token i to what is known of the text.
@@ -154,10 +150,12 @@ func (s *signs) conclude(proposes bool) outcome {
 	if s.mild && severity == Error {
 		severity, o.keyword = Warning, s.titleKeyword
 	}
+	small := s.dismissed || s.minor && !s.serious && !s.outage
+	background := proposes && s.title == Unknown && !s.outage && (severity > Unknown || s.keyword)
 	switch {
 	case s.calledOff || s.partWell && !s.partFailed:
 		o.severity, o.status, o.recovered = Info, Resolved, true
-	case severity < Critical && (s.minor || proposes && s.title == Unknown && (severity > Unknown || s.keyword)):
+	case severity < Critical && (small || background):
 		o.severity = Info
 	case severity > Unknown:
 		o.severity, o.status, o.leads = severity, Firing, s.title >= Error

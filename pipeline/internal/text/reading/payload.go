@@ -23,8 +23,10 @@ const (
 // A payload is what the fields of an event's raw JSON say.
 type payload struct {
 	level             Severity
+	partyLevel        Severity // the priority of a customer or a user, which is not that of the event
 	status            Status
 	statusDepth       int
+	onlyOK            bool // its status is one such as "ok", which does not take back a failure deeper down
 	succeeded         bool // a status such as "completed", which says less than "resolved"
 	partWell          bool // a host, a device or a user that it names is said to be up or online
 	title, body       string
@@ -72,6 +74,8 @@ type object struct {
 	// main is set for the outermost object, and for what an envelope holds as its
 	// "data", "payload" or "object". Other objects describe related things.
 	main bool
+	// ofParty is set for a customer or a user, and for all that is inside one.
+	ofParty bool
 
 	// These are found as the object is read.
 	isEnvelope bool
@@ -135,6 +139,7 @@ func readPayload(raw []byte, lex *lexicon.Lexicon) payload {
 // enter notes what it means that an object has a part under some key, and returns the part.
 func (p *payload) enter(parent *object, key field, value gjson.Result) object {
 	part := object{value: value, key: key, depth: parent.depth + 1}
+	part.ofParty = parent.ofParty || key.use == partyKey || key.use == userKey || key.use == senderKey
 	switch {
 	case !parent.main:
 	case key.is("data", "payload", "object"):
@@ -148,8 +153,11 @@ func (p *payload) enter(parent *object, key field, value gjson.Result) object {
 }
 
 // leave keeps the ids of an object that has been read, if the event is about that object.
-// An envelope's own id is that of the delivery.
+// An envelope's own id is that of the delivery, and so may its "ok" be.
 func (p *payload) leave(o *object) {
+	if o.isEnvelope && p.status == Resolved && p.onlyOK {
+		p.status, p.succeeded, p.partWell = NoStatus, true, true
+	}
 	p.workFailed = p.workFailed || o.failed
 	if !o.isEnvelope && (o.main || o.failed) {
 		p.work.hash += o.ids.hash

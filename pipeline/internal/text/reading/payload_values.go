@@ -1,6 +1,7 @@
 package reading
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -21,6 +22,8 @@ func (p *payload) add(parent *object, f *field, value gjson.Result, lex *lexicon
 	}
 	switch text := value.Str; {
 	case value.Type == gjson.Null || value.Type == gjson.String && text == "" || f.use == pastKey:
+	case f.roles.Has(lexicon.LevelKey) && (parent.ofParty || f.is("customerpriority", "accountpriority", "userpriority")):
+		p.partyLevel = cmp.Or(p.partyLevel, levelIn(f, value, lex))
 	case f.roles.Has(lexicon.LevelKey):
 		p.level = max(p.level, levelIn(f, value, lex))
 	case f.roles.Has(lexicon.StatusKey | lexicon.ExitCode | lexicon.HTTPCode):
@@ -97,24 +100,26 @@ func (p *payload) addAlerts(list gjson.Result, lex *lexicon.Lexicon) {
 
 // addStatus notes the meaning of a status field. Of those at the least depth, one
 // that reports trouble wins, as in "status": "completed", "conclusion": "failure".
+// Trouble at any depth wins over a mere "ok", but not over "resolved".
 func (p *payload) addStatus(parent *object, roles lexicon.Roles) {
 	depth := parent.depth
-	if p.status != NoStatus && (depth > p.statusDepth || p.status == Firing) {
+	if p.status == Firing || p.status == Resolved && depth > p.statusDepth && !p.onlyOK {
 		return
 	}
 	switch {
 	case roles.Has(lexicon.Critical | lexicon.Failure | lexicon.Firing):
-		p.status, p.statusDepth = Firing, depth
+		p.status = Firing
 		parent.failed = isFailedWork(roles)
 		if roles.Has(lexicon.LevelCritical) {
 			p.level = max(p.level, Critical)
 		}
 	case roles.Has(lexicon.Warning):
-		p.status, p.statusDepth, p.level = Firing, depth, max(p.level, Warning)
+		p.status, p.level = Firing, max(p.level, Warning)
 	case roles.Has(lexicon.Resolved) && (parent.key.roles.Has(lexicon.Subject) || parent.key.use == userKey):
 		// A host that is up can still have a failed disk, so the event's words decide.
 		p.succeeded, p.partWell = true, true
 	case roles.Has(lexicon.Recovery | lexicon.Resolved):
+		p.onlyOK = roles.Has(lexicon.Resolved) && (p.status == NoStatus || p.onlyOK)
 		p.status, p.statusDepth = Resolved, depth
 	case roles.Has(lexicon.Success):
 		p.succeeded = true

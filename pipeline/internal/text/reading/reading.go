@@ -122,7 +122,11 @@ func Of(e *event.Event, lex *lexicon.Lexicon) Reading {
 		said = t.outcome(fields.partWell)
 	}
 	bulk := max(t.bulk(), fields.bulk)
-	r.judge(e, &fields, said, t.level(), bulk)
+	level := t.level()
+	if level == fields.partyLevel && (e.Text == "" || words.IsPayload(e.Text)) {
+		level = Unknown // The text only repeats the payload, where that level is a customer's.
+	}
+	r.judge(e, &fields, said, level, bulk)
 	r.Request = !r.Bulk && t.asks()
 	r.AlertGroup = fields.hasAlerts
 	r.Topic = t.topic()
@@ -152,6 +156,12 @@ func (t *text) at(i int) *tokens.Token {
 }
 
 func (t *text) spelling(token *tokens.Token) []byte { return t.folded[token.Start:token.End] }
+
+// spells reports whether the token at i is the given word.
+func (t *text) spells(i int, word string) bool { return string(t.spelling(t.at(i))) == word }
+
+// endsClause reports whether the token at i is the last of its clause, or of the text.
+func (t *text) endsClause(i int) bool { return t.at(i).Has(tokens.EndsClause) || i == len(t.tokens)-1 }
 
 // value returns the token that the one at i announces, as "status" does in
 // "status: down" and "status is down", and reports whether there is one.

@@ -22,6 +22,27 @@ func (t *text) isStatus(i int) bool {
 	return key.Is(lexicon.StatusKey) && key.Has(tokens.Assigns|tokens.Labels) && !key.Has(tokens.Comma|tokens.Stop)
 }
 
+// standsAsFiring reports whether a word such as "alarm" at i is a status, as in "[ALARM]",
+// "state: alarm", "from ok to alarm" and "is in ALARM".
+func (t *text) standsAsFiring(i int) bool {
+	if t.isStatus(i) || t.startsChange(i-3) {
+		return true
+	}
+	token := t.at(i)
+	return !token.Is(lexicon.Level) && (t.isTag(i) || t.at(i-1).Is(lexicon.Filler) && t.isCapitalised(token))
+}
+
+// startsChange reports whether the token at i is the "from" of a change of state, as in "from OK to ALARM".
+func (t *text) startsChange(i int) bool {
+	const state = verdict | lexicon.Level
+	return t.spells(i, "from") && t.at(i+1).Is(state) && t.spells(i+2, "to") && t.at(i+3).Is(state)
+}
+
+// isTimedTag reports whether the token at i is a tag with a duration, as in "Resolved in 4m: disk".
+func (t *text) isTimedTag(i int) bool {
+	return i == 0 && t.spells(1, "in") && t.isMeasured(2)
+}
+
 // endsShortText reports whether the token at i ends a text as terse as "db-1 up".
 func (t *text) endsShortText(i int) bool { return i == len(t.tokens)-1 && i < 5 }
 
@@ -58,5 +79,5 @@ func (t *text) isFailedPart(i int) bool {
 	}
 	// A recovery may repeat its alert's level, as in "Severity: critical" and "[OK] CRITICAL: disk".
 	isLevel := label.Is(lexicon.LevelKey) || bytes.HasPrefix(t.folded[token.End:], []byte(":"))
-	return label.Has(tokens.Labels|tokens.Assigns) && !isLevel && (token.Has(tokens.EndsClause) || i == len(t.tokens)-1)
+	return label.Has(tokens.Labels|tokens.Assigns) && !isLevel && t.endsClause(i)
 }
