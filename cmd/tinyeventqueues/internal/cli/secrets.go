@@ -17,9 +17,10 @@ const (
 	classifyKeyVariable   = "TINYEVENTQUEUES_CLASSIFY_KEY"
 )
 
-// credentialInURL finds a user's password or token in a server's URL, or an option that
-// holds one, such as MongoDB's tlsCertificateKeyFilePassword.
-var credentialInURL = regexp.MustCompile(`(?i)@|\?.*(password|secret|token)`)
+// credentialInURL finds a user's password or token in a server's URL. That may also stand in
+// the URL of NATS's option monitor, where "@" is encoded, or in one of MongoDB's options, such
+// as tlsCertificateKeyFilePassword. Only an option's name counts: /run/secrets/ca.pem is no secret.
+var credentialInURL = regexp.MustCompile(`(?i)@|[?&;](monitor=[^&]*%40|\w*(password|secret|token)\w*=|authMechanismProperties=)`)
 
 // secrets keeps the command's own secrets from the programs that it starts. An agent
 // reads what strangers write, and could be talked into printing its environment.

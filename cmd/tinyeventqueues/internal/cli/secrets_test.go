@@ -35,12 +35,15 @@ func TestAProgramIsNotGivenTheSecrets(t *testing.T) {
 
 func TestAProgramIsGivenTheStoresURLWithoutItsCredentials(t *testing.T) {
 	for url, want := range map[string]string{
-		"mongodb://ada:private@db/queue?namespace=a":          "mongodb://db/queue?namespace=a",
-		"mongodb://db/?tlsCertificateKeyFilePassword=private": "mongodb://db/",
-		"nats://private@a:4222,private@b:4222?sync=unchecked": "nats://b:4222",
-		"nats://a:4222?monitor=http://ada:private@a:8222":     "nats://",
-		"nats://a:4222?sync=unchecked":                        "nats://a:4222?sync=unchecked",
-		"sqlite:ada@home.db":                                  "sqlite:ada@home.db",
+		"mongodb://ada:private@db/queue?namespace=a":                      "mongodb://db/queue?namespace=a",
+		"mongodb://db/?tlsCertificateKeyFilePassword=private":             "mongodb://db/",
+		"nats://private@a:4222,private@b:4222?sync=unchecked":             "nats://b:4222",
+		"nats://a:4222?monitor=http://ada:private@a:8222":                 "nats://",
+		"nats://a?monitor=http://ada:private%40a:8222":                    "nats://a",
+		"mongodb://db/?authMechanismProperties=AWS_SESSION_TOKEN:private": "mongodb://db/",
+		"nats://a?creds=/run/secrets/a&namespace=tokens":                  "nats://a?creds=/run/secrets/a&namespace=tokens",
+		"nats://a:4222?sync=unchecked":                                    "nats://a:4222?sync=unchecked",
+		"sqlite:ada@home.db":                                              "sqlite:ada@home.db",
 	} {
 		t.Setenv(environment.Storage, url)
 		if !slices.Contains(new(secrets).environment(), environment.Storage+"="+want) {
