@@ -71,6 +71,7 @@ func TestAReplayWithTheSameFeedbackGivesTheSameFates(t *testing.T) {
 	}
 	writePipeline(t, "same.json", func(*config.Pipeline) {})
 	teq(t, "", "replay events.jsonl --against same.json --feedback labels.jsonl").want(0)
+	teq(t, "", "replay events.jsonl --feedback "+os.DevNull).want(0, "holds no labels")
 	writeFile(t, "bad.jsonl", labels+`{"event":{"source":"webhook:shop","event_id":"1"},"at_ms":1}`)
 	teq(t, "", "replay events.jsonl --feedback bad.jsonl").want(1, "bad.jsonl:13: important: is required")
 }

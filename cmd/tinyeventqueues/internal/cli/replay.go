@@ -84,6 +84,9 @@ func (r *replayer) run(ctx context.Context, paths []string) (err error) {
 		if err != nil {
 			return err
 		}
+		if len(r.waiting) == 0 {
+			r.console.Say("warning: %s holds no labels", r.labels)
+		}
 	}
 	start := r.newPlainReplay
 	if len(r.against) > 0 {
