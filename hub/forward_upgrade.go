@@ -4,9 +4,10 @@ import (
 	"context"
 	"fmt"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"golang.org/x/sync/errgroup"
 )
 
 // numberedSources works out the sources under which the first release forwarded notices,

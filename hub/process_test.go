@@ -12,11 +12,12 @@ import (
 	"strings"
 	"testing"
 
+	"go.uber.org/goleak"
+
 	"github.com/tinyhumansai/tinyeventqueues/hub"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 	"github.com/tinyhumansai/tinyeventqueues/storage/backends"
-	"go.uber.org/goleak"
 )
 
 const childEnv = "HUB_TEST_CHILD"

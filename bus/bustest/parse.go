@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/goccy/go-json/jsontext"
+	"github.com/tidwall/gjson"
 
 	"github.com/tinyhumansai/tinyeventqueues/bus/internal/frame"
 	"github.com/tinyhumansai/tinyeventqueues/internal/portable"

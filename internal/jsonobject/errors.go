@@ -4,9 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"strings"
-
 	"slices"
+	"strings"
 
 	"github.com/agnivade/levenshtein"
 	"github.com/goccy/go-json/jsontext"

@@ -4,9 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
-	"strings"
-
 	"strconv"
+	"strings"
 
 	"github.com/goccy/go-json/jsontext"
 	json "github.com/goccy/go-json/v2"

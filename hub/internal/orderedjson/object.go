@@ -6,9 +6,8 @@ import (
 	"bytes"
 	"errors"
 	"slices"
-	"unicode/utf8"
-
 	"strings"
+	"unicode/utf8"
 
 	"github.com/goccy/go-json/jsontext"
 	json "github.com/goccy/go-json/v2"

@@ -14,9 +14,10 @@ import (
 	"testing/iotest"
 	"unicode/utf16"
 
+	"go.uber.org/goleak"
+
 	"github.com/tinyhumansai/tinyeventqueues/hub/internal/eventlog"
 	"github.com/tinyhumansai/tinyeventqueues/internal/textfile"
-	"go.uber.org/goleak"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -13,7 +13,6 @@ import (
 	"testing/synctest"
 
 	"github.com/google/go-cmp/cmp"
-
 	"go.uber.org/goleak"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"

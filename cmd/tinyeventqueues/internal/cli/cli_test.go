@@ -13,11 +13,11 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"go.uber.org/goleak"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/environment"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
-	"go.uber.org/goleak"
 )
 
 // TestMain lets the test binary be the program of run --exec.

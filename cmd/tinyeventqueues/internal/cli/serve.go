@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/hooks"

@@ -33,7 +33,7 @@ func (e *BadLine) Unwrap() error { return e.Err }
 
 // A Reader reads events.
 type Reader struct {
-	// Paths names the files and journals to read. The path [Stdin] reads the field of that name.
+	// Paths names the files and journals to read. The path "-" stands for standard input.
 	Paths []string
 	Stdin io.Reader
 	// Request is how to read each object as a payload. With no Format the

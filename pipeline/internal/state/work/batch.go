@@ -76,7 +76,8 @@ const (
 	Swept
 	// Addressed marks a buffer with an event that is meant for the agent.
 	Addressed
-	// Gathering marks a buffer that waits for the rest of an album, or a cadence entry that waits for more of a storm.
+	// Gathering marks a buffer that waits for the rest of an album, or a cadence entry
+	// that waits for more of a storm.
 	Gathering
 	// QuietHeld marks a cadence entry that waits for quiet hours to end.
 	QuietHeld
