@@ -25,6 +25,10 @@ func (p *Pipeline) Configure(ctx context.Context, cfg config.Config) error {
 // Config returns a copy of the configuration in force on this instance.
 func (p *Pipeline) Config() config.Config { return p.instance.Config() }
 
+// Mappings returns a copy of the Composio mappings in force. Unlike [Pipeline.Config], it is
+// cheap enough to call for each payload.
+func (p *Pipeline) Mappings() []config.Mapping { return p.instance.Mappings() }
+
 // Reload reads the files of [Options.Watch] at once. If one has a fault, nothing changes.
 func (p *Pipeline) Reload(ctx context.Context) error {
 	_, err := p.instance.Reload(ctx)

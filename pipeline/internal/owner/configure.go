@@ -3,6 +3,7 @@ package owner
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/jsonobject"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
@@ -11,6 +12,15 @@ import (
 
 // Config returns a copy of the configuration in force.
 func (inst *Instance) Config() config.Config { return inst.policy.Load().Config() }
+
+// Mappings returns a copy of the Composio mappings in force.
+func (inst *Instance) Mappings() []config.Mapping {
+	mappings := slices.Clone(inst.policy.Load().Attention.Composio)
+	for i := range mappings {
+		mappings[i].Text = slices.Clone(mappings[i].Text)
+	}
+	return mappings
+}
 
 // Configure changes this instance's configuration, unless the result is invalid.
 func (inst *Instance) Configure(ctx context.Context, change func(*config.Config)) error {

@@ -91,7 +91,7 @@ func (r *runner) deliver(ctx context.Context, host pipeline.Host, paths []string
 	*bad = badLines{console: r.console, endless: slices.Contains(reader.Paths, input.Stdin)}
 	options := pipeline.Options{Config: &cfg, Watch: open.Files(r.files), Host: host, Journal: r.journal, Logger: r.console.Logger(slog.LevelInfo)}
 	return r.withPipeline(ctx, open.MayCreate, options, func(p *pipeline.Pipeline) error {
-		reader.Config = p.Config
+		reader.Mappings = p.Mappings
 		err := reader.Batches(ctx, func(events []event.Event) error { return r.store(ctx, p, events) }, bad.add)
 		if err == nil {
 			err = r.finish(ctx, p)

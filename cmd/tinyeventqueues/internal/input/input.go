@@ -39,8 +39,8 @@ type Reader struct {
 	// Request is how to read each object as a payload. With no Format the
 	// objects are events, and with the format [Requests] they bring their own.
 	Request normalize.Request
-	// Config, if set, gives the configuration in force, whose mappings replace Request's.
-	Config func() config.Config
+	// Mappings, if set, gives the Composio mappings in force, which replace Request's.
+	Mappings func() []config.Mapping
 	// Now gives each payload's time of receipt.
 	Now func() int64
 	// Warn is told of gaps in a journal.

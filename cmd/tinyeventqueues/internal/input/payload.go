@@ -21,8 +21,8 @@ func (r *Reader) normalize(data []byte) ([]event.Event, error) {
 			return nil, err
 		}
 	}
-	if r.Config != nil && request.Format == "composio" {
-		request.Mapping = r.Config().Attention.Composio
+	if r.Mappings != nil && request.Format == "composio" {
+		request.Mapping = r.Mappings()
 	}
 	return normalize.Events(request)
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/hooks"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
-	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -42,7 +41,7 @@ func (s *Server) receive(w http.ResponseWriter, r *http.Request, hook *hooks.Hoo
 	}
 	err = s.hookBodies.read(w, r, func(body []byte) error {
 		request.Body = body
-		result, err := hook.Receive(request, s.mappings(hook))
+		result, err := hook.Receive(request, s.options.Pipeline.Mappings())
 		if err != nil {
 			return err
 		}
@@ -53,14 +52,6 @@ func (s *Server) receive(w http.ResponseWriter, r *http.Request, hook *hooks.Hoo
 		return s.store(r.Context(), result.Events)
 	})
 	return reply, err
-}
-
-// mappings spares other formats the copy of the configuration that Composio's needs.
-func (s *Server) mappings(hook *hooks.Hook) []config.Mapping {
-	if hook.Format != "composio" {
-		return nil
-	}
-	return s.options.Pipeline.Config().Attention.Composio
 }
 
 // store returns once the events are on disk. Concurrent calls share a commit.
