@@ -21,7 +21,7 @@ func TestAFailureIsNotTakenForGoodNews(t *testing.T) {
 				"primary is down and a healthy replica took over", "sync failed even though the peer is healthy",
 				"Failed to start restored backup", "Payment failed for fixed plan renewal", "Failed to mark the node healthy",
 				"Unable to confirm that the db is healthy", "Server ausgefallen und Replikat wiederhergestellt",
-				"db is down and ticket-7 is resolved",
+				"db is down and ticket-7 is resolved", "Job failed on a node that is healthy", "Timeout calling a service which is up",
 			},
 			recovery: {
 				"db was down and has recovered", "db was down for 5 minutes and then recovered", "db was down and it has now been restored",
@@ -29,6 +29,7 @@ func TestAFailureIsNotTakenForGoodNews(t *testing.T) {
 				"Disk error alert resolved by Ana", "Unhealthy host web-1 is healthy again", "Restored service on db-1",
 				"db recovered overnight", "Resolved in 4m 10s: agent is not available on db-2",
 				"The outage of api and web has been resolved", "Error with payments is fixed", "Alert cleared: disk full",
+				"Errors on a node that is healthy again", "Timeouts on db-1 which is now healthy", "We had an outage in eu-1 that is resolved",
 			},
 		},
 		"a failure after good news": {
@@ -48,6 +49,14 @@ func TestAFailureIsNotTakenForGoodNews(t *testing.T) {
 				"Only 200 MB available on /var", "Available replicas: 0", "Disk usage passed 95%",
 			},
 			recovery: {"db was down and is up", "The outage is over", "Error rate is back to normal", "OK: no errors", "Node w-2 is ready again", "db is available"},
+		},
+		"a success in the past": {
+			neutral:  {"Replication stopped, last sync completed 3 days ago", "backup succeeded 9d ago"},
+			recovery: {"db recovered 5 minutes ago", "backup succeeded in 3 minutes"},
+		},
+		"a measurement of zero": {
+			failure:  {"0 bytes written error", "after 0 ms connect failed"},
+			recovery: {"0 seconds of downtime", "0 unit tests failed", "0% packet loss"},
 		},
 		"a share of a set": {
 			failure: {

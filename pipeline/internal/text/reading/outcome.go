@@ -95,6 +95,8 @@ func (s *signs) add(t *text, i int) {
 		s.partFailed = s.partFailed || t.isFailedPart(i)
 	case roles.Has(lexicon.Success | lexicon.Recovery):
 		s.addSuccess(t, i, roles, negated)
+	case t.isZero(i) && t.isMeasured(i) && !token.Has(tokens.Percent):
+		s.reach = negationReach // It reaches over its unit alone: "0 bytes lost", but "0 bytes written error".
 	case roles.Has(lexicon.Negation) || t.isZero(i):
 		s.reach = negationReach + 1
 	case !roles.Has(lexicon.Filler | lexicon.Intensifier):

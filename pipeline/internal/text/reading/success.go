@@ -20,7 +20,7 @@ func (s *signs) addSuccess(t *text, i int, roles lexicon.Roles, negated bool) {
 		}
 	case roles.Has(lexicon.Trend) && (beforeNumber || s.trouble > Unknown && t.saysTroubleGrows(i)):
 	case t.describesNoun(i) && (s.trouble > Unknown || roles.Has(lexicon.Serving) && t.endsClause(i-1)):
-	case t.isQuantified(i):
+	case t.isQuantified(i), !roles.Has(lexicon.Recovery) && t.isInThePast(i):
 	case !roles.Has(lexicon.Recovery) || counted && !t.isTag(i) || t.isOrdinaryTag(i):
 		s.succeeded = true
 	case s.partFailed && roles.Has(lexicon.Resolved) && t.isStatus(i): // "db status=down cache status=ok"
@@ -48,8 +48,21 @@ func (t *text) turnsToAnother(i int) bool {
 		next, found := t.value(i)
 		return found && !next.Is(lexicon.Outcome) && !t.joinsWhatIsResolved(i)
 	}
+	if t.spells(i, "that") || t.spells(i, "which") {
+		return t.describesAnother(i)
+	}
 	isSubject := token.Class == tokens.Name || token.Is(lexicon.Subject)
 	return isSubject && t.at(i-1).Is(lexicon.Condition) && !t.endsClause(i-2) && t.at(i+1).Is(lexicon.Resolved)
+}
+
+// describesAnother reports whether the "that" at i only says how some other thing is, as in "failed on
+// a node that is healthy". "An outage that is over" and "a node that is healthy again" report a change.
+func (t *text) describesAnother(i int) bool {
+	state := i + 1
+	if t.at(state).Is(lexicon.Auxiliary) {
+		state++
+	}
+	return !t.at(i-1).Is(lexicon.Trouble) && t.at(state).Is(lexicon.Serving) && !t.spells(state+1, "again") && !t.spells(state+1, "now")
 }
 
 // joinsWhatIsResolved reports whether the conjunction at i joins two things that one trouble
@@ -67,6 +80,12 @@ func (t *text) isQuantified(i int) bool {
 		return true
 	}
 	return !token.Is(lexicon.Recovery) && !t.endsClause(i) && t.at(i+1).Has(tokens.Percent)
+}
+
+// isInThePast reports whether the word at i is dated, as in "last sync completed 3 days ago".
+// That says nothing of the present, and is often said because nothing has succeeded since.
+func (t *text) isInThePast(i int) bool {
+	return !t.endsClause(i) && (t.spells(i+2, "ago") || t.spells(i+3, "ago"))
 }
 
 // describesNoun reports whether the token at i is an adjective of the next word, as in
