@@ -31,8 +31,7 @@ func (p *Pipeline) Mappings() []config.Mapping { return p.instance.Mappings() }
 
 // Reload reads the files of [Options.Watch] at once. If one has a fault, nothing changes.
 func (p *Pipeline) Reload(ctx context.Context) error {
-	_, err := p.instance.Reload(ctx)
-	return err
+	return p.instance.Reload(ctx)
 }
 
 // StandingBy reports whether another instance owned the namespace when this one last

@@ -108,7 +108,8 @@ func Open(ctx context.Context, store storage.Store, options config.Options) (*In
 	}
 	inst.watched = rereadable(options.Watch)
 	if inst.watched != (config.Files{}) {
-		inst.running.Go(func() { inst.watch(l.ended, options.Logger) })
+		initial := inst.Config()
+		inst.running.Go(func() { inst.watch(initial, l.ended, options.Logger) })
 	}
 	inst.running.Go(func() { inst.closeErr = l.run(inst.stopping) })
 	return inst, nil

@@ -16,14 +16,42 @@ import (
 // nothing at this pace, and also sees a file that is replaced or behind a link.
 const watchEvery = 2 * time.Second
 
-// Reload reads the watched files, and puts them in force unless one is invalid. It
-// reports whether that changed any setting.
-func (inst *Instance) Reload(ctx context.Context) (changed bool, err error) {
-	files := inst.watched
-	loaded, err := config.Load(files)
+// Reload reads the watched files, and puts them all in force unless one is invalid.
+func (inst *Instance) Reload(ctx context.Context) error {
+	loaded, err := config.Load(inst.watched)
+	if err != nil {
+		return withKind(ErrBadConfig, err)
+	}
+	_, err = inst.applyFiles(ctx, inst.watched, loaded)
+	return err
+}
+
+// reloadEdited puts in force the watched files that no longer say what they said in last, and
+// updates last. The other parts of the configuration keep what Configure has set since.
+func (inst *Instance) reloadEdited(ctx context.Context, last *config.Config) (changed bool, err error) {
+	loaded, err := config.Load(inst.watched)
 	if err != nil {
 		return false, withKind(ErrBadConfig, err)
 	}
+	edited := inst.watched
+	if reflect.DeepEqual(loaded.Pipeline, last.Pipeline) {
+		edited.Pipeline = ""
+	}
+	if reflect.DeepEqual(loaded.Queues, last.Queues) {
+		edited.Queues = ""
+	}
+	if reflect.DeepEqual(loaded.Attention, last.Attention) {
+		edited.Attention = ""
+	}
+	changed, err = inst.applyFiles(ctx, edited, loaded)
+	if err == nil {
+		*last = loaded
+	}
+	return changed, err
+}
+
+// applyFiles puts in force each part of loaded that files names, and reports whether that changed a setting.
+func (inst *Instance) applyFiles(ctx context.Context, files config.Files, loaded config.Config) (changed bool, err error) {
 	err = inst.Configure(ctx, func(cfg *config.Config) {
 		before := *cfg
 		if files.Pipeline != "" {
@@ -40,9 +68,9 @@ func (inst *Instance) Reload(ctx context.Context) (changed bool, err error) {
 	return changed && err == nil, err
 }
 
-// watch reloads the watched files whenever one of them changes, until the loop ends.
-// It also does so the first time, since they may have changed while the store opened.
-func (inst *Instance) watch(ended <-chan struct{}, logger *slog.Logger) {
+// watch reloads a watched file whenever it is edited, until the loop ends. It first compares
+// the files with last, the configuration at the start, since they may have changed while the store opened.
+func (inst *Instance) watch(last config.Config, ended <-chan struct{}, logger *slog.Logger) {
 	defer logPanic(logger, "reloading the settings")
 	ticker := time.NewTicker(watchEvery)
 	defer ticker.Stop()
@@ -58,7 +86,7 @@ func (inst *Instance) watch(ended <-chan struct{}, logger *slog.Logger) {
 			continue
 		}
 		seen = now
-		if changed, err := inst.Reload(inst.stopping); changed {
+		if changed, err := inst.reloadEdited(inst.stopping, &last); changed {
 			logger.Info("the settings were reloaded")
 			for _, warning := range inst.Config().Warnings() {
 				logger.Warn(warning)

@@ -8,7 +8,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/goccy/go-json"
+
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/config"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -44,5 +47,41 @@ func TestAWatchedFileIsReloadedAndABadEditChangesNothing(t *testing.T) {
 		r.is(r.Reload(r.ctx), pipeline.ErrBadConfig)
 		save(`{"version": 1}`, "mended", event.Delivered, "were reloaded")
 		r.equal(r.Config().Pipeline, r.config.Pipeline)
+	})
+}
+
+func TestWhatConfigureSetLastsUntilItsOwnFileIsEdited(t *testing.T) {
+	simulate(t, func(r *rig) {
+		dir := r.TempDir()
+		files := config.Files{Pipeline: filepath.Join(dir, "pipeline.json"), Attention: filepath.Join(dir, "attention.json")}
+		save := func(path, text string) { r.ok(os.WriteFile(path, []byte(text), 0o600)) }
+		savePipeline := func(denied string) {
+			file := config.Default().Pipeline
+			file.Gate.DenySenders = []string{denied}
+			text, err := json.Marshal(file)
+			r.ok(err)
+			save(files.Pipeline, string(text))
+		}
+		wantDenied := func(sender string) {
+			r.Helper()
+			wait(time.Minute)
+			r.equal(r.Config().Pipeline.Gate.DenySenders, []string{sender})
+		}
+		savePipeline("from the file")
+		save(files.Attention, `{"version": 1}`)
+		loaded, err := config.Load(files)
+		r.ok(err)
+		r.config, r.options.Watch = loaded, files
+		r.start()
+
+		configured := r.Config()
+		configured.Pipeline.Gate.DenySenders = []string{"configured"}
+		r.ok(r.Configure(r.ctx, configured))
+		wantDenied("configured")
+		save(files.Attention, `{"version": 1, "rules": [{"name": "all", "when": {}, "then": "drop"}]}`)
+		wantDenied("configured")
+		r.equal(len(r.Config().Attention.Rules), 1)
+		savePipeline("edited")
+		wantDenied("edited")
 	})
 }
