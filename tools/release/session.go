@@ -100,9 +100,10 @@ func (s *session) call(member string, argument, reply any) error {
 // ingest sends one event, and tries up to three times as OpenHuman does.
 func (s *session) ingest(id, text string, want event.Disposition) {
 	s.step(fmt.Sprintf("ingest %q", text), func() (err error) {
+		now := time.Now().UnixMilli()
 		argument := map[string][]map[string]any{"events": {{
 			"event_id": id, "source": "x:mentions", "conversation_key": "post-" + id, "sender": map[string]string{"id": "x:mentions"},
-			"kind": "trigger", "text": text, "received_at_ms": time.Now().UnixMilli(), "raw": map[string]string{"kind": "external"},
+			"kind": "trigger", "text": text, "received_at_ms": now, "raw": map[string]any{"kind": "external", "received_at_ms": now},
 		}}}
 		var reply struct{ Results []event.IngestResult }
 		for range 3 {

@@ -51,9 +51,15 @@ func WithSummaryFirst(turn event.Turn) event.Turn {
 // would not do, since other hosts use the same names.
 func isTrigger(e event.Event) bool {
 	family, _, _ := strings.Cut(e.Source, ":")
-	return (family == "composio" || family == "webhook") && kindOf(e) == family && gjson.GetBytes(e.Raw, "received_at_ms").Exists()
+	return (family == "composio" || family == "webhook") && envelopeKind(e) == family
 }
 
-func isPinned(e event.Event) bool { return kindOf(e) == "external" }
+func isPinned(e event.Event) bool { return envelopeKind(e) == "external" }
 
-func kindOf(e event.Event) string { return gjson.GetBytes(e.Raw, "kind").Str }
+// envelopeKind returns the kind of the envelope that OpenHuman sends as raw, or "" if raw is something else.
+func envelopeKind(e event.Event) string {
+	if !gjson.GetBytes(e.Raw, "received_at_ms").Exists() {
+		return ""
+	}
+	return gjson.GetBytes(e.Raw, "kind").Str
+}

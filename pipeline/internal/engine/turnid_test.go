@@ -8,7 +8,7 @@ import (
 )
 
 func pinned(e event.Event) event.Event {
-	e.Raw = []byte(`{"kind":"external","text":"hello"}`)
+	e.Raw = []byte(`{"kind":"external","text":"hello","received_at_ms":1}`)
 	return e
 }
 

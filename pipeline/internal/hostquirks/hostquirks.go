@@ -7,7 +7,7 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/goccy/go-json"
+	"github.com/tidwall/gjson"
 
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
@@ -23,13 +23,9 @@ const OutageWaitMS = 15 * 60_000
 // run that id again. It also runs the pinned parts of a mixed turn separately, so
 // sending such a turn under a new id would repeat the parts that had finished.
 func IsPinned(e *event.Event) bool {
-	if !bytes.Contains(e.Raw, []byte(`"external"`)) {
-		return false
-	}
-	var raw struct {
-		Kind string `json:"kind"`
-	}
-	return json.Unmarshal(e.Raw, &raw) == nil && raw.Kind == "external"
+	// The kind alone would not do, since any webhook's payload may have such a field.
+	return bytes.Contains(e.Raw, []byte(`"external"`)) &&
+		gjson.GetBytes(e.Raw, "kind").Str == "external" && gjson.GetBytes(e.Raw, "received_at_ms").Exists()
 }
 
 // IsOutage reports whether a rejection only means that OpenHuman's model provider

@@ -8,9 +8,11 @@ import (
 
 func TestOnlyAnExternalEventIsPinned(t *testing.T) {
 	for raw, want := range map[string]bool{
-		`{"kind":"external","text":"hello","payload":null}`: true,
-		`{ "text": "hello", "kind": "external" }`:           true,
-		`{"kind":"webhook","payload":{"kind":"external"}}`:  false,
+		`{"kind":"external","text":"hello","payload":null,"received_at_ms":1}`: true,
+		`{ "received_at_ms": 1, "text": "hello", "kind": "external" }`:         true,
+		`{"kind":"external","contact":"ada"}`:                                  false,
+		`{"Kind":"external","received_at_ms":1}`:                               false,
+		`{"kind":"webhook","payload":{"kind":"external"},"received_at_ms":1}`:  false,
 		`["external"]`: false,
 		``:             false,
 	} {
