@@ -2,7 +2,6 @@ package journalwriter
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 
 	"github.com/tidwall/gjson"
@@ -37,22 +36,23 @@ func Erase(dir string, subject Subject) (events int, err error) {
 		}
 		return covered
 	}
-	// The events go last. Only they say whose an explanation is, so an erasure that is
-	// cut short can be repeated.
-	err = errors.Join(
-		editAll(dir, func(line []byte) []byte {
-			isSubjects(line)
-			return line
-		}),
-		editAll(dir, func(line []byte) []byte { return eraseExplanation(line, subject, refs) }),
-		editAll(dir, func(line []byte) []byte {
-			if isSubjects(line) {
-				return nil
-			}
-			return line
-		}))
-	if err != nil {
-		return len(refs), fmt.Errorf("journal: %w", err)
+	findEvents := func(line []byte) []byte {
+		isSubjects(line)
+		return line
+	}
+	eraseExplanations := func(line []byte) []byte { return eraseExplanation(line, subject, refs) }
+	eraseEvents := func(line []byte) []byte {
+		if isSubjects(line) {
+			return nil
+		}
+		return line
+	}
+	// The events go last. Only they say whose an explanation is, so an erasure that has
+	// failed or was cut short can be repeated.
+	for _, pass := range []lineEdit{findEvents, eraseExplanations, eraseEvents} {
+		if err := editAll(dir, pass); err != nil {
+			return 0, fmt.Errorf("journal: %w", err)
+		}
 	}
 	return len(refs), nil
 }

@@ -139,3 +139,22 @@ func TestLinesExpire(t *testing.T) {
 		wantTexts(t, dir, "!third", "!fourth")
 	})
 }
+
+func TestAnErasureThatFailedIsFinishedByTheNext(t *testing.T) {
+	dir := t.TempDir()
+	w, err := Open(dir, unlogged)
+	must(t, err)
+	w.Event(said(1, "bob", "private"), 1)
+	must(t, w.Close())
+	explanations := filepath.Join(dir, "journal-20200101T000000Z-AAAAAAAA-000001.jsonl")
+	must(t, os.WriteFile(explanations, []byte("\xff\xfe"), 0o600))
+	if _, err := Erase(dir, sender("bob")); err == nil {
+		t.Fatal("a file that cannot be edited is no error")
+	}
+
+	must(t, os.WriteFile(explanations, record{Explanation: new(ended(event.Delivered, 2))}.encode(), 0o600))
+	wantTexts(t, dir, "because")
+	_, err = Erase(dir, sender("bob"))
+	must(t, err)
+	wantTexts(t, dir, "!private", "!because")
+}

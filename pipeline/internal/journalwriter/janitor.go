@@ -2,6 +2,7 @@ package journalwriter
 
 import (
 	"context"
+	"fmt"
 	"sync/atomic"
 	"time"
 )
@@ -59,7 +60,6 @@ func (j *janitor) noteRetraction() {
 
 func (j *janitor) run(w *Writer) {
 	defer close(j.done)
-	defer func() { _ = recover() }() // A panic must not reach the host, and its value might hold an event's text.
 	var expireAt, retractAt <-chan time.Time
 	for {
 		select {
@@ -74,13 +74,13 @@ func (j *janitor) run(w *Writer) {
 		case <-retractAt:
 			retractAt = nil
 			_ = w.Flush(context.Background()) // Only its context can make it fail.
-			w.warn("retracted text cannot be erased from the journal", eraseRetracted(j.dir))
+			j.eraseRetracted(w)
 		case <-w.done:
 			if len(j.ageSet) > 0 {
 				j.expire(w)
 			}
 			if retractAt != nil || len(j.retracted) > 0 {
-				w.warn("retracted text cannot be erased from the journal", eraseRetracted(j.dir))
+				j.eraseRetracted(w)
 			}
 			return
 		}
@@ -89,6 +89,20 @@ func (j *janitor) run(w *Writer) {
 
 func (j *janitor) expire(w *Writer) (next <-chan time.Time) {
 	cutoff := time.UnixMilli(time.Now().UnixMilli() - j.maxAgeMS.Load())
-	w.warn("old lines cannot be removed from the journal", expire(j.dir, cutoff))
+	w.warn("old lines cannot be removed from the journal", contain(func() error { return expire(j.dir, cutoff) }))
 	return time.After(expireEvery)
+}
+
+func (j *janitor) eraseRetracted(w *Writer) {
+	w.warn("retracted text cannot be erased from the journal", contain(func() error { return eraseRetracted(j.dir) }))
+}
+
+// contain returns a panic of work as its error, so that the host and the janitor both go on.
+func contain(work func() error) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("a panic of type %T", value) // The panic's value might hold an event's text.
+		}
+	}()
+	return work()
 }
