@@ -70,3 +70,20 @@ func TestARuleThatCanNeverMatchIsWarnedOf(t *testing.T) {
 		t.Error(cmp.Diff(want, got))
 	}
 }
+
+func TestAMistypedComparisonIsRefused(t *testing.T) {
+	parse := func(alternative string) error {
+		_, err := ParseAttention(withRules(`{"name": "a", "when": {"raw.total": "` + alternative + `"}, "then": "drop"}`))
+		return err
+	}
+	for _, operator := range []string{"=>", "=<", "<>", "!=", "==", "="} {
+		if err := parse(operator + " 500"); err == nil || !strings.Contains(err.Error(), `rules[0].when: raw.total: "`+operator+`" is no comparison`) {
+			t.Errorf("%s: %v", operator, err)
+		}
+	}
+	for _, alternative := range []string{"!42", "=> done", "*=5", "<=-1"} {
+		if err := parse(alternative); err != nil {
+			t.Errorf("%s: %v", alternative, err)
+		}
+	}
+}

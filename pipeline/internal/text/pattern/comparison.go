@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 )
@@ -11,13 +12,21 @@ type comparison struct {
 	number   float64
 }
 
-// parseComparison reads a number, which may follow one of <, <=, > and >=.
-func parseComparison(text string) (comparison, bool) {
-	digits := strings.TrimLeft(text, "<>=")
-	c := comparison{operator: text[:len(text)-len(digits)]}
-	var ok bool
+// parseComparison reads a number, and the signs before it. GitLab's "!42" is no comparison.
+func parseComparison(text string) (c comparison, ok bool) {
+	digits := strings.TrimLeft(text, "<>=!")
+	c.operator = text[:len(text)-len(digits)]
 	c.number, ok = parseNumber(strings.TrimSpace(digits))
-	return c, ok
+	return c, ok && c.operator != "!"
+}
+
+// check refuses an operator such as "=>", which would otherwise be taken for another.
+func (c comparison) check() error {
+	switch c.operator {
+	case "", "<", "<=", ">", ">=":
+		return nil
+	}
+	return fmt.Errorf("%q is no comparison: write <, <=, > or >=, or the number alone", c.operator)
 }
 
 // parseNumber reads a number as JSON writes it. One too large to be told from its

@@ -3,6 +3,7 @@
 package pattern
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -22,7 +23,7 @@ type condition struct {
 }
 
 // New returns the pattern of a map from paths to alternatives, or an error if no
-// event can have one of the paths.
+// event can have one of the paths or a comparison is mistyped.
 func New[Alternatives ~[]string](paths map[string]Alternatives) (Pattern, error) {
 	var p Pattern
 	for _, name := range slices.Sorted(maps.Keys(paths)) {
@@ -34,6 +35,9 @@ func New[Alternatives ~[]string](paths map[string]Alternatives) (Pattern, error)
 		for _, alternative := range paths[name] {
 			c.globs = append(c.globs, NewGlob(alternative))
 			if comparison, ok := parseComparison(alternative); ok {
+				if err := comparison.check(); err != nil {
+					return nil, fmt.Errorf("%s: %w", name, err)
+				}
 				c.comparisons = append(c.comparisons, comparison)
 			}
 		}
