@@ -55,6 +55,9 @@ func (a *app) followEvents(ctx context.Context, query event.Query) error {
 // poll prints what has ended or arrived since the last poll.
 func (f *follower) poll(ctx context.Context, p *pipeline.Pipeline) error {
 	if f.latest == "" {
+		if err := f.watchPending(ctx, p); err != nil {
+			return err
+		}
 		page, err := f.list(ctx, p, f.query)
 		f.latest = page.Latest
 		return err
@@ -78,6 +81,27 @@ func (f *follower) poll(ctx context.Context, p *pipeline.Pipeline) error {
 	return nil
 }
 
+// watchPending watches the events that are pending already. The first page may not show
+// them, since it has only the latest events with the dispositions that were asked for.
+func (f *follower) watchPending(ctx context.Context, p *pipeline.Pipeline) error {
+	query := f.query
+	query.Dispositions, query.Limit = pendingDispositions, event.MaxPageSize
+	var pending []event.Ref // newest first
+	for more := true; more && len(pending) < maxWatched; more = query.Before != "" {
+		page, err := p.ListEvents(ctx, query)
+		if err != nil {
+			return err
+		}
+		for _, e := range page.Events {
+			pending = append(pending, e.Event)
+		}
+		query.Before = page.Next
+	}
+	slices.Reverse(pending)
+	f.watched = pending
+	return nil
+}
+
 // list prints the wanted events of one page, oldest first, and watches those that are pending.
 func (f *follower) list(ctx context.Context, p *pipeline.Pipeline, query event.Query) (event.Page, error) {
 	page, err := p.ListEvents(ctx, query)
@@ -85,10 +109,9 @@ func (f *follower) list(ctx context.Context, p *pipeline.Pipeline, query event.Q
 		return page, err
 	}
 	for _, e := range slices.Backward(page.Events) {
+		f.watched = slices.DeleteFunc(f.watched, func(ref event.Ref) bool { return ref == e.Event })
 		if e.Waiting != nil {
 			f.watched = append(f.watched[max(0, len(f.watched)+1-maxWatched):], e.Event)
-		} else if query.Events != nil {
-			f.watched = slices.DeleteFunc(f.watched, func(ref event.Ref) bool { return ref == e.Event })
 		}
 		if wanted := f.query.Dispositions; wanted != nil && (e.Outcome == nil || !slices.Contains(wanted, e.Outcome.Disposition)) {
 			continue

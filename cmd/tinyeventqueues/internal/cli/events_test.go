@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"context"
 	"io"
 	"strings"
 	"testing"
@@ -39,19 +38,23 @@ func TestEvents(t *testing.T) {
 	}
 }
 
-func TestEventsFollowsAnEventToItsEnd(t *testing.T) {
-	inScratch(t)
-	teq(t, line("a", event.KindMention, "/stop"), "ingest --storage sqlite:s.db").want(0)
-	ctx, stop := context.WithCancel(t.Context())
-	defer stop()
+// follow runs "events --follow" until the test ends. The function that it returns reads on until a text is printed.
+func follow(t *testing.T, flags string) (await func(text string)) {
+	t.Helper()
 	output, printed := io.Pipe()
 	code := make(chan int, 1)
 	go func() {
-		code <- Main(ctx, strings.Fields("events --follow --storage sqlite:s.db"), nil, printed, t.Output())
+		code <- Main(t.Context(), strings.Fields("events --follow "+flags), nil, printed, t.Output())
 		printed.Close()
 	}()
+	t.Cleanup(func() {
+		_, _ = io.Copy(io.Discard, output)
+		if got := <-code; got != 0 {
+			t.Errorf("exits with %d", got)
+		}
+	})
 	lines := bufio.NewScanner(output)
-	await := func(text string) {
+	return func(text string) {
 		t.Helper()
 		for lines.Scan() {
 			if strings.Contains(lines.Text(), text) {
@@ -60,13 +63,24 @@ func TestEventsFollowsAnEventToItsEnd(t *testing.T) {
 		}
 		t.Fatalf("%q is never printed", text)
 	}
+}
+
+func TestEventsFollowsAnEventToItsEnd(t *testing.T) {
+	inScratch(t)
+	teq(t, line("a", event.KindMention, "/stop"), "ingest --storage sqlite:s.db").want(0)
+	await := follow(t, "--storage sqlite:s.db")
 	await("sender-a  waiting")
 	teq(t, line("b", event.KindMention, "/stop"), "run --storage sqlite:s.db").want(0)
 	await("sender-a  delivered")
 	await("sender-b  ")
-	stop()
-	_, _ = io.Copy(io.Discard, output)
-	if got := <-code; got != 0 {
-		t.Errorf("exits with %d", got)
-	}
+}
+
+func TestEventsFollowsWhatWasPendingToTheDispositionAskedFor(t *testing.T) {
+	inScratch(t)
+	teq(t, line("a", event.KindMention, "/stop"), "run --storage sqlite:s.db").want(0)
+	teq(t, line("b", event.KindMention, "/stop"), "ingest --storage sqlite:s.db").want(0)
+	await := follow(t, "--storage sqlite:s.db --disposition delivered")
+	await("sender-a  delivered")
+	teq(t, "", "run --storage sqlite:s.db").want(0)
+	await("sender-b  delivered")
 }
