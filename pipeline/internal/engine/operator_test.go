@@ -63,7 +63,7 @@ func TestFullBacklogRefusesNewEventsButAnswersResends(t *testing.T) {
 		results, err := r.tryIngest(Input{}, direct("1", "c", ""), direct("2", "c", ""), direct("2", "c", ""), direct("", "c", ""))
 		r.want(key, []any{err, results[0].Disposition, results[1].Disposition, results[2].Disposition, results[3].Disposition},
 			"[<nil> duplicate accepted duplicate dropped]")
-		r.want("why", explain.Refusal(results[0], r.wall).Why, "An event with this source and id was accepted before.")
+		r.want("why", explain.Refusal(results[0], r.wall).Why, "This event, or a copy of it under another id, was accepted before.")
 	}
 }
 

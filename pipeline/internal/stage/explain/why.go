@@ -10,7 +10,7 @@ import (
 )
 
 var whyReason = map[event.Reason]string{
-	event.ReasonDuplicate:        "An event with this source and id was accepted before.",
+	event.ReasonDuplicate:        "This event, or a copy of it under another id, was accepted before.",
 	event.ReasonInvalidEnvelope:  "Its event_id, source, conversation_key, sender.id or thread_key is empty or too long, or it is past a limit.",
 	event.ReasonSelfEcho:         "The agent itself sent it.",
 	event.ReasonSenderDenied:     "Its sender is in gate.deny_senders.",
@@ -21,7 +21,7 @@ var whyReason = map[event.Reason]string{
 	event.ReasonRetracted:        "Its author deleted the message before it was delivered.",
 	event.ReasonUnaddressed:      "It was said in a group and not to the agent, so it is context for that thread's next turn.",
 	event.ReasonHostRejected:     "The host rejected its turn.",
-	event.ReasonMaxAttempts:      "Its turn was never accepted, and ran out of attempts.",
+	event.ReasonMaxAttempts:      "Its turn was given up on before the host accepted it.",
 	event.ReasonRateLimited:      "It was over gate.rate_limits, so it went to the digest.",
 	event.ReasonHabituated:       "It is like earlier events of its source, which lowered its score, so it went to the digest.",
 	event.ReasonNoise:            "It was not salient enough for a lane, so it went to the digest.",
