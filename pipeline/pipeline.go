@@ -1,7 +1,7 @@
 // Package pipeline queues events durably, filters them the way a person does,
 // and hands turns to a host:
 //
-//	ingress → gate → coalesce → salience → lanes → cadence and budget → dispatch
+//	ingress → gate → coalesce → salience → cadence or digest → lane → dispatch
 //
 // What [Pipeline.Ingest] accepts has been synced, and gets one final disposition,
 // which [Pipeline.Explain] accounts for. A turn may be delivered more than once.

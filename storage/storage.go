@@ -1,5 +1,5 @@
 // Package storage is the interface through which a pipeline keeps its state: read by
-// key, scan by prefix, and commit a batch all or nothing. The docs call it the port.
+// key, scan by prefix, and commit a batch all or nothing.
 //
 // Each backend is a package below this one, so a program links only the one it
 // imports. Package backends opens any of them by URL, and package storagetest

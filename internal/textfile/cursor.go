@@ -90,7 +90,8 @@ func (p *peeker) Read(into []byte) (int, error) {
 	if p.read == p.limit {
 		return 0, io.EOF
 	}
-	if _, p.err = p.text.Peek(p.read + 1); p.err != nil {
+	_, p.err = p.text.Peek(p.read + 1)
+	if p.err != nil {
 		return 0, p.err
 	}
 	// Short reads keep the decoder from copying much more than one object.

@@ -67,7 +67,8 @@ type splitter struct {
 }
 
 func (s *splitter) split(yield func(Object) bool) error {
-	if _, _ = s.text.Peek(1); wronglyEncoded(s.buffered()) { // The loop meets any error again.
+	_, _ = s.text.Peek(1) // This fills the buffer. The loop meets any error again.
+	if wronglyEncoded(s.buffered()) {
 		return ErrEncoding
 	}
 	for {

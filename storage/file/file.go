@@ -58,7 +58,8 @@ func open(ctx context.Context, url string, readOnly bool) (*Store, error) {
 	}
 	s := &Store{path: path, readOnly: readOnly, mutex: semaphore.NewWeighted(1)}
 	s.recorder.Markers = markersOf(path)
-	switch err = ctx.Err(); {
+	err = ctx.Err()
+	switch {
 	case err != nil:
 	case readOnly:
 		s.db, err = openForReading(path)

@@ -148,7 +148,7 @@ func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 	})
 }
 
-// Limits implements [storage.Store]. They are the least that the port allows,
+// Limits implements [storage.Store]. They are the least that the interface allows,
 // so what works in memory works on every backend.
 func (s *Store) Limits() storage.Limits {
 	return storage.Limits{Writes: 900, ValueBytes: 768 << 10, BatchBytes: 4 << 20}

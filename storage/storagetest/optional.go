@@ -85,7 +85,7 @@ func notices(f *fixture) {
 	f.wakes(c, b)
 }
 
-// wakes repeats a notice, as the port asks of a sender, until it arrives.
+// wakes repeats a notice, as [storage.Notifier] asks of a sender, until it arrives.
 func (f *fixture) wakes(from, to storage.Notifier) {
 	f.Helper()
 	channel, woken := to.Notices(), false

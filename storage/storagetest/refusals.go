@@ -37,7 +37,7 @@ func invalidRequests(f *fixture) {
 // after trying one step past each.
 func limits(f *fixture) {
 	s, ctx, l := f.store, f.Context(), f.store.Limits()
-	f.require(l.Writes >= 900 && l.ValueBytes >= 768<<10 && l.BatchBytes >= 4<<20, "Limits = %+v, below the port's least", l)
+	f.require(l.Writes >= 900 && l.ValueBytes >= 768<<10 && l.BatchBytes >= 4<<20, "Limits = %+v, below the least that a store must allow", l)
 
 	const keyBytes = 128
 	source := noise(2, l.ValueBytes+1)

@@ -1,4 +1,4 @@
-// Package storagetest is the conformance suite of the storage port. Every
+// Package storagetest is the conformance suite of the storage interface. Every
 // backend passes it, and one written elsewhere can run it too.
 package storagetest
 

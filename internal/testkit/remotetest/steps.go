@@ -66,7 +66,7 @@ func Eventually(t *testing.T, try func() error) {
 	}
 }
 
-// Wakes checks that a notice, repeated as the port asks, arrives.
+// Wakes checks that a notice, repeated as [storage.Notifier] asks, arrives.
 func Wakes(t *testing.T, from, to storage.Notifier) {
 	t.Helper()
 	Eventually(t, func() error {

@@ -29,8 +29,8 @@ func (s *State) assembleDeciders() []table.Table {
 	bots, followUps, habits := botloop.New(), followup.New(), habituation.New()
 	s.followUps = followUps
 	albums, autoReplies := album.New(), autoreply.New()
-	lives, orders, ranges := alerts.New(), customers.New(), jumps.New()
-	floods, allowances, storms := flood.New(s.learner.Foresee(lives.Foresee)), allowance.New(), storm.New(s.entries.Has)
+	alertStates, customerCounts, figureRanges := alerts.New(), customers.New(), jumps.New()
+	floods, allowances, storms := flood.New(s.learner.Foresee(alertStates.Foresee)), allowance.New(), storm.New(s.entries.Has)
 	sequels := alerts.NewSequels()
 	s.sequels = sequels
 	limiter, inhibitor := ratelimit.New(habits.FirstAlarm), inhibit.New()
@@ -62,9 +62,9 @@ func (s *State) assembleDeciders() []table.Table {
 			salience.Weigh,
 			importance.Weigh,
 			habits.LowerRepeats,
-			orders.KeepApart,
-			ranges.TellJump,
-			lives.TellNews,
+			customerCounts.KeepApart,
+			figureRanges.TellJump,
+			alertStates.TellNews,
 			s.learner.Weigh,
 			sequels.NoteWarning,
 			salience.WeighLateness,
@@ -94,7 +94,7 @@ func (s *State) assembleDeciders() []table.Table {
 		s.silences.Table(), habits.Table(), s.undecided.Table(), ticks, budgets, s.amendments.Table(),
 		albums.Table(), s.messages.Table(), streaks, agentTimes,
 		s.ingress.Table(),
-		lives.Table(), orders.Table(), ranges.Table(), floods.Table(), allowances.Table(), storms.Table(),
+		alertStates.Table(), customerCounts.Table(), figureRanges.Table(), floods.Table(), allowances.Table(), storms.Table(),
 		scopes, causes,
 		recentBlocks, recentChunks,
 		days, spenders,

@@ -47,11 +47,11 @@ func (e *Engine) Load(ctx context.Context) (err error) {
 	}
 	s.dispatcher.Adopt()
 	s.Bodies.EraseNow() // A crash may have left released bodies in the store.
-	if s.Purge.Unfinished() {
-		s.PurgeWithin(0)
+	if s.Compaction.Unfinished() {
+		s.CompactWithin(0)
 	}
-	if keep := e.options.KeepTextMS; keep != nil && *keep != s.Lines.KeepMS {
-		s.Lines.KeepMS, s.RootChanged = *keep, true
+	if keep := e.options.KeepTextMS; keep != nil && *keep != s.KeptLines.KeepMS {
+		s.KeptLines.KeepMS, s.RootChanged = *keep, true
 	}
 	return nil
 }

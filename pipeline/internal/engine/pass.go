@@ -27,7 +27,7 @@ const maxWallMS = 1 << 61
 // pass runs the stages of one step, in order. It returns the tasks that it ran, and
 // whether it has left [State.advance] to be run during the commit.
 func (s *State) pass(in Input) (ran []*Task, overlap bool) {
-	s.AdvancePurge()
+	s.AdvanceCompaction()
 	s.stage(s.dispatcher.ApplyAnswer)
 	if in.Stages {
 		s.expire()

@@ -24,7 +24,7 @@ type root struct {
 	health               health.Monitor
 	recent               recent.Marks
 	lines                backlog.KeptLines
-	purge                backlog.Purge
+	compaction           backlog.Compaction
 }
 
 func (r *root) Fields(c *record.Coder) {
@@ -41,7 +41,7 @@ func (r *root) Fields(c *record.Coder) {
 	r.health.Fields(c)
 	r.recent.Fields(c)
 	r.lines.Fields(c)
-	r.purge.Fields(c)
+	r.compaction.Fields(c)
 	r.health.Flakiness.Fields(c)
 }
 

@@ -15,13 +15,13 @@ func (e *Engine) EraseEnded(ctx context.Context, hurry func() bool) (err error) 
 	s.reader.ctx = ctx
 	s.Clock.Now = s.root.now // There may have been no step since the load.
 	s.Bodies.EraseNow()
-	if s.Purge.Unfinished() {
-		s.PurgeWithin(0)
+	if s.Compaction.Unfinished() {
+		s.CompactWithin(0)
 	}
 	for !hurry() {
 		s.stage(s.ExpireLinesNow)
-		s.AdvancePurge()
-		if s.Err != nil || !s.Bodies.Busy(s.Clock.Now) && !s.Purge.Unfinished() {
+		s.AdvanceCompaction()
+		if s.Err != nil || !s.Bodies.Busy(s.Clock.Now) && !s.Compaction.Unfinished() {
 			return s.Err
 		}
 		if err := e.commit(ctx, false); err != nil {

@@ -109,7 +109,7 @@ func (s *State) assemble() {
 	e, root := s.engine, &s.root
 	b := &backlog.Backlog{
 		Set: work.NewSet(&root.order), Bodies: bodies.New(&root.body, &s.reader), Ledger: ledger.New(&root.ledger, &s.reader),
-		Recent: recent.New(&root.recent, &s.reader), Lines: &root.lines, Purge: &root.purge,
+		Recent: recent.New(&root.recent, &s.reader), KeptLines: &root.lines, Compaction: &root.compaction,
 		Seed: root.seed, Policy: e.policy, Reads: &s.reader.reads,
 	}
 	b.Context = ambient.New(b.Set, work.Ambient, b.Forget)

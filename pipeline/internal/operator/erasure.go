@@ -50,8 +50,8 @@ var erasurePhases = []func(*Eraser, *Erasure) (done bool){
 	(*Eraser).eraseLessons,
 	(*Eraser).eraseTurnIDs,
 	(*Eraser).eraseSilences,
-	(*Eraser).startPurge,
-	(*Eraser).awaitPurge,
+	(*Eraser).startCompaction,
+	(*Eraser).awaitCompaction,
 }
 
 // Erase does a step's share of an erasure. When it is done, no record of the store
@@ -128,9 +128,9 @@ func (s *Eraser) eraseSilences(x *Erasure) bool {
 	return true
 }
 
-func (s *Eraser) startPurge(*Erasure) bool {
-	s.PurgeWithin(0)
+func (s *Eraser) startCompaction(*Erasure) bool {
+	s.CompactWithin(0)
 	return true
 }
 
-func (s *Eraser) awaitPurge(*Erasure) bool { return !s.Purging() }
+func (s *Eraser) awaitCompaction(*Erasure) bool { return !s.Compacting() }

@@ -36,7 +36,7 @@ type hostCalls struct {
 	deliveries int                // started, and their replies not yet collected by the loop
 
 	// goroutines are reused, because a host that encodes a turn needs a deep stack, and
-	// growing a new one for each call cost more than the encoding.
+	// growing a new one for each call costs more than the encoding.
 	goroutines pool.Pool
 }
 

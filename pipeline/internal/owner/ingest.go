@@ -14,7 +14,8 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/normalize"
 )
 
-// discordRoles outlives any one pipeline, as the host's connection to Discord does.
+// discordRoles remembers the Discord roles of each bot. It is process-wide, because Discord sends
+// them once for each connection, and the host's connection outlives a reinitialize of the pipeline.
 var discordRoles normalize.Roles
 
 // Ingest unwraps and checks events, and has the owner store them.

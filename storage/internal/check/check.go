@@ -1,4 +1,4 @@
-// Package check holds the rules of the storage port that every backend applies
+// Package check holds the rules of the storage interface that every backend applies
 // before it touches its database. Its errors wrap [storage.ErrInvalid].
 package check
 
@@ -59,7 +59,7 @@ func IsPart(s string) bool {
 // every later key, so that a scan is the range from prefix to PrefixEnd(prefix).
 func PrefixEnd(prefix string) string { return prefix + "~" }
 
-// Batch checks a batch against the port's rules and a backend's limits.
+// Batch checks a batch against the interface's rules and a backend's limits.
 func Batch(batch storage.Batch, limits storage.Limits) error {
 	if len(batch.Writes) > limits.Writes {
 		return invalid("a batch has %d writes, and the limit is %d", len(batch.Writes), limits.Writes)

@@ -17,15 +17,15 @@ import (
 // A Backlog is every event that a namespace holds, and the step that is under way.
 // The stages that read or end events embed it.
 type Backlog struct {
-	Set     *work.Set      // the items and batches
-	Bodies  *bodies.Bodies // the events themselves
-	Ledger  *ledger.Ledger // the outcomes
-	Recent  *recent.Events // the ids and features of the latest events
-	Lines   *KeptLines     // which of those entries keep a line of text
-	Purge   *Purge         // the removal from the store of what has been deleted
-	Log     *table.Log     // saves every table
-	Context *ambient.Kept  // each thread's context
-	Seed    work.Seed
+	Set        *work.Set      // the items and batches
+	Bodies     *bodies.Bodies // the events themselves
+	Ledger     *ledger.Ledger // the outcomes
+	Recent     *recent.Events // the ids and features of the latest events
+	KeptLines  *KeptLines     // which of those entries keep a line of text
+	Compaction *Compaction    // the removal from the store of what has been deleted
+	Log        *table.Log     // saves every table
+	Context    *ambient.Kept  // each thread's context
+	Seed       work.Seed
 
 	// Places has the stage that holds each kind of batch.
 	Places map[work.Place]Place

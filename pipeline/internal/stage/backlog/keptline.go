@@ -43,7 +43,7 @@ func (s *Backlog) LineOf(entry *recent.Entry) string {
 			return firstLine(e)
 		}
 	}
-	if s.Clock.Now-entry.At >= s.Lines.KeepMS {
+	if s.Clock.Now-entry.At >= s.KeptLines.KeepMS {
 		return ""
 	}
 	return entry.Text
@@ -71,7 +71,7 @@ func Shorten(text string, bytes int) string {
 // An edit or a delete has none of its own, and changes its target's line. So a message
 // has one line however often it is edited, and a delete erases that.
 func (s *Backlog) lineToKeep(e *event.Event) string {
-	k := s.Lines
+	k := s.KeptLines
 	if e.Kind == event.KindEdit || e.Kind == event.KindDelete {
 		s.changeLine(event.Ref{Source: e.Source, ID: e.Target}, e)
 		return ""
@@ -88,7 +88,7 @@ func (s *Backlog) lineToKeep(e *event.Event) string {
 // changeLine applies its author's edit or delete to the kept line of an event. Without
 // an amendment, it erases the line.
 func (s *Backlog) changeLine(target event.Ref, amendment *event.Event) {
-	if !s.Lines.some || s.Err != nil {
+	if !s.KeptLines.some || s.Err != nil {
 		return
 	}
 	entry, err := s.Recent.Find(target, s.Clock.Now)
@@ -110,18 +110,18 @@ func (s *Backlog) changeLine(target event.Ref, amendment *event.Event) {
 		return true
 	})
 	s.Fail(err)
-	s.PurgeWithin(lineGraceMS)
+	s.CompactWithin(lineGraceMS)
 }
 
 // ExpireLines erases the expired lines of one block, once the oldest has had its grace.
 // It reports whether it did.
 func (s *Backlog) ExpireLines() bool {
-	return (s.Lines.KeepMS == 0 || s.Clock.Now-s.Lines.oldestAt >= s.Lines.KeepMS+lineGraceMS) && s.ExpireLinesNow()
+	return (s.KeptLines.KeepMS == 0 || s.Clock.Now-s.KeptLines.oldestAt >= s.KeptLines.KeepMS+lineGraceMS) && s.ExpireLinesNow()
 }
 
 // ExpireLinesNow is ExpireLines without the grace.
 func (s *Backlog) ExpireLinesNow() bool {
-	k, cutoff := s.Lines, s.Clock.Now-s.Lines.KeepMS
+	k, cutoff := s.KeptLines, s.Clock.Now-s.KeptLines.KeepMS
 	if !k.some || k.oldestAt > cutoff {
 		return false
 	}
@@ -137,7 +137,7 @@ func (s *Backlog) ExpireLinesNow() bool {
 	if k.oldestAt <= cutoff {
 		k.oldest, k.some = next, next < s.Recent.Next()
 	}
-	s.PurgeWithin(0)
+	s.CompactWithin(0)
 	s.RootChanged = true
 	return true
 }

@@ -3,7 +3,7 @@
 // A rule is a [Decider]. It looks at the [Facts] about one event, and passes,
 // adjusts the score, or gives a [Decision]. The engine runs a [List] of them,
 // records what they decide in the event's history, and moves the event. So a
-// rule never touches a queue, and the engine never judges an event.
+// rule never touches a queue.
 package decide
 
 import (

@@ -270,7 +270,8 @@ func TestStoringAndExpiringChangeNothing(t *testing.T) {
 
 			stored := bytes.Clone(c.Encode(&loaded))
 			expired := nowMS >= loaded.Expires(windowMS)
-			if loaded = (Talk{}); !expired {
+			loaded = Talk{}
+			if !expired {
 				if err := c.Decode(stored, &loaded); err != nil {
 					t.Fatal(err)
 				}

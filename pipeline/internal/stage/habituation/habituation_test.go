@@ -87,7 +87,8 @@ func TestAgreesWithAModel(t *testing.T) {
 				t.Fatalf("window %d, at %d: %s has %d repeats, want %d", size, now, noun, got, want)
 			}
 			times[noun] = append(times[noun], now)
-			if recent = append(slices.DeleteFunc(recent, func(other string) bool { return other == noun }), noun); len(recent) > size {
+			recent = append(slices.DeleteFunc(recent, func(other string) bool { return other == noun }), noun)
+			if len(recent) > size {
 				times[recent[0]], recent = nil, recent[1:]
 			}
 		}

@@ -35,7 +35,8 @@ func TestSlotsAreNeverSharedAndNeverDrift(t *testing.T) {
 			switch op := random.IntN(5); {
 			case op < 2:
 				slot := s.Take()
-				if peak = max(peak, len(live)+1); taken[slot] || int(slot) >= peak || len(stale) > 0 && !stale[slot] {
+				peak = max(peak, len(live)+1)
+				if taken[slot] || int(slot) >= peak || len(stale) > 0 && !stale[slot] {
 					t.Fatalf("seed %d: took %d with %v live and %v stale", seed, slot, live, stale)
 				}
 				delete(stale, slot)

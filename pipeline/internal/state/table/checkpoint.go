@@ -53,7 +53,7 @@ func (l *Log) finishCheckpoint() {
 	}
 	l.segments = slices.Clone(l.segments)
 	l.span.First, l.checkpoint = first, nil
-	if l.purging {
+	if l.compacting {
 		l.dropSpares()
 	}
 }

@@ -43,7 +43,7 @@ type Log struct {
 	lostRows int
 
 	checkpoint   *checkpoint    // nil unless one is under way
-	purging      bool           // see [Log.StartPurge]
+	compacting   bool           // see [Log.StartCompaction]
 	spare        []keypool.Slot // small obsolete segments, which are kept to be overwritten
 	largestStale int            // the bytes of the largest segment that waits to be deleted
 }
@@ -122,7 +122,7 @@ func (l *Log) Prune(now int64) {
 // Seal appends the writes that save every change, and moves the span. Awaited
 // says that somebody waits for the commit.
 func (l *Log) Seal(writes []storage.Write, awaited bool) []storage.Write {
-	if l.checkpoint == nil && !l.purging && l.checkpointDue(awaited) {
+	if l.checkpoint == nil && !l.compacting && l.checkpointDue(awaited) {
 		l.checkpoint = &checkpoint{first: l.span.Next}
 	}
 	finished := l.checkpoint != nil && l.advanceCheckpoint()
@@ -159,7 +159,7 @@ func (l *Log) Seal(writes []storage.Write, awaited bool) []storage.Write {
 	if finished {
 		l.finishCheckpoint()
 	}
-	if awaited && overwrote && !l.purging {
+	if awaited && overwrote && !l.compacting {
 		return writes // Busy commits use the obsolete segments up, which is cheaper than deleting them.
 	}
 	return l.sweep(writes)

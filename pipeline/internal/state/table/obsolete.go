@@ -16,14 +16,14 @@ const (
 	spareBytes    = 8 << 10
 )
 
-// StartPurge rids the store of the rows that have been changed or deleted so far, which
+// StartCompaction rids the store of the rows that have been changed or deleted so far, which
 // older segments still hold. It begins a checkpoint, in place of any that is under way.
 // After that every commit deletes obsolete segments, and no other checkpoint makes more
-// of them, so the purge ends however busy the log is.
-func (l *Log) StartPurge() { l.checkpoint, l.purging = &checkpoint{first: l.span.Next}, true }
+// of them, so the compaction ends however busy the log is.
+func (l *Log) StartCompaction() { l.checkpoint, l.compacting = &checkpoint{first: l.span.Next}, true }
 
-// Purging reports whether a purge needs more commits.
-func (l *Log) Purging() bool { return l.purging }
+// Compacting reports whether a compaction needs more commits.
+func (l *Log) Compacting() bool { return l.compacting }
 
 // retire keeps an obsolete segment as a spare, or has it deleted.
 func (l *Log) retire(s segment) {
@@ -60,6 +60,6 @@ func (l *Log) sweep(writes []storage.Write) []storage.Write {
 	if l.pool.Stale() == 0 {
 		l.largestStale = 0
 	}
-	l.purging = l.purging && l.Busy()
+	l.compacting = l.compacting && l.Busy()
 	return writes
 }

@@ -8,14 +8,14 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
 )
 
-func TestAPurgeLeavesNoOldRow(t *testing.T) {
+func TestACompactionLeavesNoOldRow(t *testing.T) {
 	s := open(t, st.NewDisk())
 	for key, text := range []string{"private", "ordinary"} {
 		s.timed.Put(uint64(key), row{text}, table.Never)
 		s.commit(t)
 	}
 	s.timed.Delete(0)
-	for s.log.StartPurge(); s.log.Purging(); {
+	for s.log.StartCompaction(); s.log.Compacting(); {
 		s.commit(t)
 	}
 	for key, value := range s.Records {

@@ -99,7 +99,8 @@ func (m *model) check(t *testing.T) {
 			for _, edit := range m.Edits(it) {
 				bodies = append(bodies, edit.Body)
 			}
-			if events, items = append(events, bodies), items+uint64(len(bodies)); m.BatchOf(it) != b || m.find(it.Body) != it {
+			events, items = append(events, bodies), items+uint64(len(bodies))
+			if m.BatchOf(it) != b || m.find(it.Body) != it {
 				t.Fatalf("item %d is not found in its batch", it.Body)
 			}
 		}

@@ -48,7 +48,8 @@ func nextToken(text []byte, from int) (start, end int, s shape) {
 			}
 		} else {
 			var class words.Class
-			switch class, size = words.First(text[end:]); {
+			class, size = words.First(text[end:])
+			switch {
 			case class == words.Single && s == 0:
 				start, end = words.Next(text, end)
 				return start, end, isSingle

@@ -39,7 +39,8 @@ var Shipped = func() *Lexicon {
 func (l *Lexicon) addList(list string) {
 	var role Roles
 	for line := range strings.Lines(list) {
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case strings.HasPrefix(line, "#"):
 		case strings.HasPrefix(line, "["):
 			role = sections[strings.Trim(line, "[]")]
