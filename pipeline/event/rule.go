@@ -48,6 +48,7 @@ const (
 	RuleFlood         Rule = "flood"          // it passed a rate limit for its importance
 	RuleLearned       Rule = "learned"        // feedback about events like it changed its score
 	RuleStorm         Rule = "storm"          // it shares a turn with other news of its source
+	RuleBotReport     Rule = "bot_report"     // it is a bot's report, and bots had too many turns
 	RuleGroupChanged  Rule = "group_changed"  // it is a group of alerts, and its turn shows those that changed
 )
 
@@ -73,6 +74,7 @@ var descriptions = map[Rule]struct {
 	RuleFollowUp:   {sentence: "Its sender was talking with the agent."},
 	RuleRedriven:   {sentence: "It was dead, and was redriven."},
 	RuleBotTurns:   {"Bots have had bot_turns.max turns here since a person last spoke.", ReasonBotLoop},
+	RuleBotReport:  {"Bots have had bot_turns.max turns here since a person last spoke, so this report went to the digest.", ReasonRateLimited},
 	RuleQuietHours: {"Quiet hours held its lane.", ReasonScheduledCadence},
 	RuleSilenced:   {"A silence sent it to the digest.", ReasonNoise},
 	RuleUnreadable: {"What was stored of it is damaged.", ReasonMaxAttempts},

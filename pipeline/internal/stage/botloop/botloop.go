@@ -10,7 +10,11 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/record"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/table"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/state/work"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/internal/text/reading"
 )
+
+// unpromptedMS is the silence after which a bot's report of trouble is not taken for an answer to the agent.
+const unpromptedMS = 5 * 60_000
 
 // A Guard counts what bots have said in each conversation.
 type Guard struct {
@@ -60,6 +64,9 @@ func (g *Guard) DropFast(f *decide.Facts) decide.Decision {
 // DropSlow drops a bot's chat once bots have had bot_turns.max turns since a
 // person last spoke in the conversation, which ends a slow loop. A dropped event
 // still keeps the count alive, so the loop stays cut.
+//
+// A monitor is a bot too, so a report of trouble or of its end is never dropped. It goes
+// to the digest, or on as usual if it is trouble that comes too late to be an answer.
 func (g *Guard) DropSlow(f *decide.Facts) decide.Decision {
 	e, limit, conversation := f.Event, f.Policy.Attention.BotTurns, f.Names.Conversation
 	// A platform's own edit or delete, such as a link preview, is nobody speaking.
@@ -71,8 +78,9 @@ func (g *Guard) DropSlow(f *decide.Facts) decide.Decision {
 		return decide.Pass
 	}
 	w := window{end: f.Clock.Now + work.Wait(limit.ResetMS)}
+	var silenceMS int64 // since a bot last spoke here
 	if open := g.turns.Get(conversation, f.Clock.Now); open != nil {
-		w.count, w.message = open.count, open.message
+		w.count, w.message, silenceMS = open.count, open.message, w.end-open.end
 	}
 	id := e.ID
 	if e.Kind == event.KindEdit {
@@ -83,6 +91,10 @@ func (g *Guard) DropSlow(f *decide.Facts) decide.Decision {
 	case e.Kind == event.KindEdit && message == w.message: // One message's edits are no loop.
 	case w.count < limit.Max:
 		w.count, w.message = w.count+1, message
+	case f.Reading().Status == reading.Firing && silenceMS >= unpromptedMS:
+		w.message = message
+	case f.Reading().Status != reading.NoStatus:
+		decision = decide.Digest(event.ReasonRateLimited).By(event.RuleBotReport)
 	default:
 		decision = decide.Drop(event.ReasonBotLoop).By(event.RuleBotTurns)
 	}

@@ -72,6 +72,31 @@ func TestBotsHaveAFewTurnsUntilAPersonSpeaks(t *testing.T) {
 	st.Equal(t, "with no limit", turn(cut(), st.Policy(t, func(c *config.Config) { c.Attention.BotTurns.Max = 0 }), 0), true)
 }
 
+func TestABotsReportOfTroubleIsNeverDropped(t *testing.T) {
+	const minute = 60_000
+	g, p := botloop.New(), st.Policy(t)
+	for range p.Attention.BotTurns.Max {
+		turn(g, p, 0)
+	}
+	dropped := decide.Drop(event.ReasonBotLoop).By(event.RuleBotTurns)
+	digested := decide.Digest(event.ReasonRateLimited).By(event.RuleBotReport)
+	for _, step := range []struct {
+		at   int64
+		text string
+		want decide.Decision
+	}{
+		{1 * minute, "the deploy failed", digested},
+		{16 * minute, "CRITICAL: db is down", decide.Pass},
+		{17 * minute, "web is down", digested},
+		{30 * minute, "db has recovered", digested},
+		{45 * minute, "thanks, and what do you think?", dropped},
+	} {
+		f := st.Facts(p, st.Message(step.text, st.Bot), step.at)
+		f.Heard = true
+		st.Equal(t, step.text, g.DropSlow(f), step.want)
+	}
+}
+
 func TestFormat(t *testing.T) {
 	p := st.Policy(t, func(c *config.Config) { c.Attention.BotTurns.ResetMS = 100 })
 	g, f := botloop.New(), st.Facts(p, st.Message("", st.Bot), 0)
