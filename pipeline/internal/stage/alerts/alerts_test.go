@@ -68,6 +68,11 @@ func TestTheLifeOfAnAlert(t *testing.T) {
 			{4, "error rate 98%", "jump+"}, {5, "error rate 1%", "jump+"}, {6, "error rate 98%", "jump+"}, {7, "error rate 1%", "jump+"},
 			{8, "error rate 98%", "flapping+"}, {9, "error rate 1%", muted},
 		},
+		"a disk that fills": {
+			{0, "WARNING: disk 80% full", ""}, {1, "WARNING: disk 90% full", unchanged}, {2, "WARNING: disk 95% full", "jump+"},
+			{3, "WARNING: disk 97% full", unchanged}, {4, "WARNING: disk 100% full", "jump+"}, {5, "WARNING: disk 96% full", unchanged},
+			{6, "WARNING: disk 100% full", unchanged},
+		},
 		"reminders": {
 			{0, "db is down", "+"}, {59, "db is down", unchanged}, {118, "db is down", unchanged}, {177, "db is down", unchanged},
 			{180, "db is down", "reminder+"}, {181, "db is down", unchanged}, {241, "db is down", "+"},

@@ -103,7 +103,7 @@ func (a *alert) compare(f *decide.Facts) news {
 // may be one swing of many: a percentage that falls, or that rises while flapping.
 func (a *alert) jump(figures reading.Figures) (jump, swing bool) {
 	for i, now := range figures {
-		if told := a.figures[i]; now.JumpsFrom(told, told) {
+		if told := a.figures[i]; now.JumpsFrom(told, told) || now.NearsFullFrom(told) {
 			return true, now.Unit == reading.Percent && (now.Value < told.Value || a.changes > 0)
 		}
 	}

@@ -18,7 +18,7 @@ const (
 // bulk weighs the signs of bulk mail in the text.
 func (t *text) bulk() bulkness {
 	var footers, adverts int
-	offers := false
+	offers, fromCustomer := false, false
 	inTitle := true
 	for i, token := range t.tokens {
 		switch {
@@ -32,9 +32,12 @@ func (t *text) bulk() bulkness {
 			adverts++
 			offers = offers || !token.Is(lexicon.Boilerplate)
 		}
+		fromCustomer = fromCustomer || token.Is(lexicon.Failure|lexicon.Inability) || t.spells(i, "i") || t.spells(i, "my")
 		inTitle = inTitle && !token.Has(tokens.Stop)
 	}
 	switch several := footers > 0 && adverts > 0 || adverts > 2; {
+	case footers == 0 && fromCustomer: // "The coupon from your sale is rejected" has an advertisement's words.
+		return notBulk
 	case several && offers:
 		return surelyBulk
 	case several:

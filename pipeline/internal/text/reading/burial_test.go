@@ -70,6 +70,11 @@ func TestAFailureIsNotTakenForGoodNews(t *testing.T) {
 				"01/05 backup succeeded", "24/7 support is available",
 			},
 		},
+		"a customer who quotes an offer": {
+			failure: {"The 20% off coupon from your sale is rejected at checkout"},
+			neutral: {"I used the discount coupon from the Black Friday sale on order 7"},
+			"bulk":  {"20% off with this coupon in our sale", "My best sale yet: 20% off. Unsubscribe"},
+		},
 		"a small matter": {
 			failure: {
 				"README service is down", "Changelog job crashed", "Build failed: fix typo in README", "Support request\nCheckout is down",

@@ -34,6 +34,8 @@ const (
 	jumpFactor = 10
 	// jumpPoints is how far a percentage must move, either way.
 	jumpPoints = 25
+	// nearlyFull is the percentage from which a smaller rise can be news.
+	nearlyFull = 95
 )
 
 // JumpsFrom reports whether f is far outside the range from low to high, in which
@@ -46,6 +48,13 @@ func (f Figure) JumpsFrom(low, high Figure) bool {
 		return true
 	}
 	return f.Value >= jumpFactor*max(high.Value, 1)
+}
+
+// NearsFullFrom reports whether f is a percentage that has used up three quarters of what was
+// left at an earlier figure, and is at least nearlyFull. For a disk, 80% to 95% is such a rise.
+func (f Figure) NearsFullFrom(earlier Figure) bool {
+	left, leftBefore := 100-f.Value, 100-earlier.Value
+	return f.Unit == Percent && earlier.Unit == Percent && f.Value >= nearlyFull && leftBefore > 0 && 4*left <= leftBefore
 }
 
 // scales brings the units of one measure to a common scale. The units of age scale
