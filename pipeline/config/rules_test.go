@@ -81,6 +81,11 @@ func TestAMistypedComparisonIsRefused(t *testing.T) {
 			t.Errorf("%s: %v", operator, err)
 		}
 	}
+	for _, alternative := range []string{">= 5,000", "> $50", "< 90%", ">= 5 000"} {
+		if err := parse(alternative); err == nil || !strings.Contains(err.Error(), "a comparison takes a plain number") {
+			t.Errorf("%s: %v", alternative, err)
+		}
+	}
 	for _, alternative := range []string{"!42", "=> done", "*=5", "<=-1"} {
 		if err := parse(alternative); err != nil {
 			t.Errorf("%s: %v", alternative, err)

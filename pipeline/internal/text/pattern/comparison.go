@@ -1,7 +1,10 @@
 package pattern
 
 import (
+	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -12,21 +15,32 @@ type comparison struct {
 	number   float64
 }
 
-// parseComparison reads a number, and the signs before it. GitLab's "!42" is no comparison.
-func parseComparison(text string) (c comparison, ok bool) {
-	digits := strings.TrimLeft(text, "<>=!")
-	c.operator = text[:len(text)-len(digits)]
+// parseComparison reads a number, which may follow one of <, <=, > and >=.
+func parseComparison(text string) (comparison, bool) {
+	digits := strings.TrimLeft(text, "<>=")
+	c := comparison{operator: text[:len(text)-len(digits)]}
+	var ok bool
 	c.number, ok = parseNumber(strings.TrimSpace(digits))
-	return c, ok && c.operator != "!"
+	return c, ok
 }
 
-// check refuses an operator such as "=>", which would otherwise be taken for another.
-func (c comparison) check() error {
-	switch c.operator {
-	case "", "<", "<=", ">", ">=":
+// likeComparison matches what was surely meant as a comparison. GitLab's "!42" is not.
+var likeComparison = regexp.MustCompile(`^([<>=]+|!=+) *([$€£]?[-+]?\d[\d,._ eE+-]*%?)$`)
+
+// checkComparison refuses a mistyped comparison, such as "=> 500" or ">= 5,000", which
+// would otherwise match the wrong numbers or none.
+func checkComparison(text string) error {
+	parts := likeComparison.FindStringSubmatch(text)
+	if parts == nil {
 		return nil
 	}
-	return fmt.Errorf("%q is no comparison: write <, <=, > or >=, or the number alone", c.operator)
+	if operator := parts[1]; !slices.Contains([]string{"<", "<=", ">", ">="}, operator) {
+		return fmt.Errorf("%q is no comparison: write <, <=, > or >=, or the number alone", operator)
+	}
+	if _, ok := parseComparison(text); !ok {
+		return errors.New("a comparison takes a plain number below 2⁵³, as in >= 5000.5")
+	}
+	return nil
 }
 
 // parseNumber reads a number as JSON writes it. One too large to be told from its

@@ -34,10 +34,10 @@ func New[Alternatives ~[]string](paths map[string]Alternatives) (Pattern, error)
 		c := condition{path: path, absent: slices.Contains(paths[name], "")}
 		for _, alternative := range paths[name] {
 			c.globs = append(c.globs, NewGlob(alternative))
+			if err := checkComparison(alternative); err != nil {
+				return nil, fmt.Errorf("%s: %w", name, err)
+			}
 			if comparison, ok := parseComparison(alternative); ok {
-				if err := comparison.check(); err != nil {
-					return nil, fmt.Errorf("%s: %w", name, err)
-				}
 				c.comparisons = append(c.comparisons, comparison)
 			}
 		}
