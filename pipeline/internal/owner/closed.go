@@ -15,7 +15,7 @@ import (
 // value counts; nil deletes it.
 type Records func(visit func(key string, value []byte) error) error
 
-var errNotEmpty = errors.New("the target is not empty")
+var errNotEmpty = errors.New("the target is not empty: name a new store, or another namespace in this one")
 
 // A closedNamespace is one that a migration, a restore or a repair fills or empties.
 // Its head keeps instances out until that is finished, and fences every commit. So a

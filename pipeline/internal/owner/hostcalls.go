@@ -20,7 +20,7 @@ import (
 
 const (
 	classifyTimeout = 30 * time.Second
-	timedOut        = "the call timed out"
+	timedOut        = "the agent did not answer within the lane's visibility_ms"
 )
 
 // hostCalls makes the calls to the host, off the loop's goroutine, and puts exactly one

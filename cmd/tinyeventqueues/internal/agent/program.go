@@ -79,8 +79,12 @@ func (p *Program) answer(ctx context.Context, turn event.Turn, cmd *exec.Cmd, ru
 	case state != nil && state.Success():
 		return event.Answer{Status: event.StatusAccepted}, nil
 	case ctx.Err() != nil:
-		p.Refused(turn, name+" was stopped before it answered")
-		return event.Answer{}, fmt.Errorf("%s was stopped before it answered: %w", name, ctx.Err())
+		stopped := name + " was stopped before it answered"
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			stopped += ", at the lane's visibility_ms, which queues.json sets"
+		}
+		p.Refused(turn, stopped)
+		return event.Answer{}, fmt.Errorf("%s: %w", stopped, ctx.Err())
 	case state == nil:
 		p.Output.broken(fmt.Errorf("start %s: %w", name, runErr))
 		return event.Answer{}, errNotSent

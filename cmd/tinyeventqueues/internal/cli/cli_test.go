@@ -203,6 +203,7 @@ func TestCheck(t *testing.T) {
 		{"b.json", `{"version":1,"queues":[]}`, "queue manifest"},
 		{"my-attention.json", `{`, "attention config"},
 		{"b.json", `{`, "pipeline config"},
+		{"b.json", `{"version":1,"rules":[],}`, "attention config"},
 	} {
 		name := fmt.Sprint(i, tt.name)
 		writeFile(t, name, tt.text)

@@ -2,10 +2,11 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/tinyhumansai/tinyeventqueues/cmd/tinyeventqueues/internal/open"
 	"github.com/tinyhumansai/tinyeventqueues/internal/textfile"
@@ -48,17 +49,14 @@ func (a *app) config(replacements ...string) (config.Config, error) {
 	})
 }
 
-// kindOf tells a file's kind by its keys, or by its name if it is not a JSON object.
+// kindOf tells a file's kind by its keys. If it is not valid JSON, and the keys that can be
+// read do not tell, its name does. Loading the file then reports the fault.
 func kindOf(path string) (fileKind, error) {
 	text, err := textfile.ReadFile(path)
 	if err != nil {
 		return "", err
 	}
-	var keys map[string]json.RawMessage
-	if json.Unmarshal(text, &keys) != nil {
-		return kindByName(path), nil //nolint:nilerr // Loading the file reports its fault.
-	}
-	has := func(key string) bool { return keys[key] != nil }
+	has := func(key string) bool { return gjson.GetBytes(text, key).Exists() }
 	switch {
 	case slices.ContainsFunc(pipelineKeys, has):
 		return pipelineFile, nil
@@ -66,8 +64,10 @@ func kindOf(path string) (fileKind, error) {
 		return queuesFile, nil
 	case has("hooks"):
 		return hooksFile, nil
+	case has("rules") || gjson.ValidBytes(text):
+		return attentionFile, nil
 	}
-	return attentionFile, nil
+	return kindByName(path), nil
 }
 
 func kindByName(path string) fileKind {

@@ -11,6 +11,8 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/internal/location"
 )
 
+const defaultArtifactRoot = "~/.hermes/artifacts/queen"
+
 // A hubApp is what the hub's subcommands share.
 type hubApp struct {
 	*app
@@ -26,7 +28,7 @@ func (a *app) hubCommand() *cobra.Command {
   tinyeventqueues hub show --run-id run-1
   tinyeventqueues hub notify`,
 	}
-	cmd.PersistentFlags().StringVar(&h.artifactRoot, "artifact-root", "~/.hermes/artifacts/queen", "the `FOLDER` that holds the log")
+	cmd.PersistentFlags().StringVar(&h.artifactRoot, "artifact-root", defaultArtifactRoot, "the `FOLDER` that holds the log")
 	_ = cmd.MarkPersistentFlagDirname("artifact-root") // the flag exists
 	cmd.AddCommand(h.hubIngestCommand(), h.notifyCommand(), h.showCommand(), h.runsCommand())
 	return cmd

@@ -2,6 +2,9 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -31,6 +34,10 @@ A block that is over raises no alert. If it had been told, its end is told too.`
   tinyeventqueues hub notify --policy quiet --all
   tinyeventqueues hub notify --forward --storage sqlite:agent.db`,
 		RunE: h.withHub(func(ctx context.Context, log hub.Hub) error {
+			// A mistyped folder would otherwise look like one with no news.
+			if _, err := os.Stat(log.Root); errors.Is(err, fs.ErrNotExist) && h.artifactRoot != defaultArtifactRoot {
+				h.console.Say("warning: the folder %s does not exist yet", log.Root)
+			}
 			if forward {
 				return h.forward(ctx, log, s)
 			}

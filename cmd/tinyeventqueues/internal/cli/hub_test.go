@@ -67,6 +67,7 @@ func TestHubSession(t *testing.T) {
 		{line: "hub runs", stdout: `RUN  STATE       TASKS  COMPLETED  FAILED  BLOCKED  RUNNING  LAST EVENT
 r    incomplete      2          1       0        1        0  2026-01-01T00:00:01+00:00` + "\n"},
 		{"__complete hub show --run-id=", "r\n:4\n", "Completion", 0},
+		{"hub notify --artifact-root elsewhere", "", "does not exist yet", 0},
 		{"hub notify --run-id s", "", `unknown run "s"`, 0},
 		{"hub notify --run-id r --artifact-root elsewhere", "", `unknown run "r"`, 0},
 		{"hub show --run-id s", "", `unknown run "s"`, 1},

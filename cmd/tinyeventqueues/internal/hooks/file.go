@@ -96,6 +96,8 @@ func newHook(e entry, getenv func(string) string) (*Hook, error) {
 	switch {
 	case !validName.MatchString(e.Name):
 		return nil, errors.New(`name: must be 1 to 64 letters, digits, "_", "." or "-", and start with a letter or digit`)
+	case strings.HasPrefix(e.SecretEnv, "$"):
+		return nil, errors.New(`secret_env: is the name of a variable, so leave out the "$"`)
 	case e.Auth != "" && !slices.Contains(eitherAuthFormats, e.Format):
 		return nil, fmt.Errorf("auth: %s has only one way to authenticate, so leave this key out", e.Format)
 	case e.TimestampHeader != "" && (e.Format != "grafana" || e.Auth == authToken):

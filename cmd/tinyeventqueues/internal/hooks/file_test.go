@@ -55,6 +55,7 @@ func TestBadFiles(t *testing.T) {
 		github + `"secret_env": "UNSET"}`:                                           `hooks[0].secret_env: UNSET is not set, and without a secret anyone could send to the hook "a"`,
 		github + `"secret_env": "BLANK"}`:                                           "hooks[0].secret_env: BLANK is not set",
 		github + `"secret_env": "hunter2"}`:                                         "hooks[0].secret_env: the variable that it names is not set",
+		github + `"secret_env": "$S"}`:                                              `hooks[0].secret_env: is the name of a variable, so leave out the "$"`,
 		github + `"secret": "hunter2"}`:                                             "hooks[0].secret: unknown key",
 		github + `"secret_env": "S", "auth": "token"}`:                              "hooks[0].auth: github has only one way",
 		github + `"secret_env": "S", "timestamp_header": "T"}`:                      "hooks[0].timestamp_header: is only for a grafana hook",

@@ -68,7 +68,9 @@ func (a *Agent) deliver(ctx context.Context, turn *event.Turn) (event.Answer, er
 	// With this header, net/http also sends the request again if an idle connection has been closed.
 	header.Set("Idempotency-Key", id)
 	reply, err := a.endpoint.post(ctx, header, body)
-	if err != nil {
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return event.Answer{}, fmt.Errorf("the agent did not answer within the lane's visibility_ms, which queues.json sets: %w", err)
+	} else if err != nil {
 		return event.Answer{}, fmt.Errorf("the agent did not answer: %w", err)
 	}
 
