@@ -30,7 +30,7 @@ type bodyMasker struct {
 
 // masks reports whether a named value is a credential that is to be masked.
 func (m bodyMasker) masks(name, value string) bool {
-	return value != "" && value != mask && IsCredential(name) && m.remove(Member{Name: name, Text: value})
+	return masks(Member{Name: name, Text: value}, m.remove)
 }
 
 // nested masks a text that may be a document, which its first characters show.

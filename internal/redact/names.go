@@ -7,7 +7,9 @@ import (
 
 // The names are in lower case, without "_" and "-".
 var (
-	credentialNames    = []string{"authorization", "cookie", "cookies", "credentials", "interactivity", "invoicepdf", "magiclink", "responseurls"}
+	credentialNames = []string{
+		"authorization", "proxyauthorization", "cookie", "cookies", "setcookie", "credentials", "interactivity", "invoicepdf", "magiclink", "responseurls",
+	}
 	credentialSuffixes = []string{"token", "secret", "password", "passwd", "passphrase", "apikey", "privatekey", "secretkey", "accesskey"}
 	// A cursor marks a place in a list, and grants nothing.
 	cursorSuffixes = []string{"pagetoken", "synctoken", "continuationtoken"}
@@ -37,4 +39,9 @@ func IsCredential(name string) bool {
 	endsIn := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
 	return slices.Contains(credentialNames, name) ||
 		slices.ContainsFunc(credentialSuffixes, endsIn) && !slices.ContainsFunc(cursorSuffixes, endsIn)
+}
+
+// holdsName reports whether a member, attribute or element of this name gives the name of a value beside it.
+func holdsName(name string) bool {
+	return strings.EqualFold(name, "name") || strings.EqualFold(name, "key")
 }

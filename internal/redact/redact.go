@@ -19,8 +19,14 @@ const minSecretBytes = 8
 
 const mask = "[redacted]"
 
-// Message returns an event's text and raw without any credential: they are removed from
-// raw, and masked where the text repeats one. The bytes of raw are left unchanged.
+// masks reports whether a named value is a credential that is yet to be masked.
+func masks(m Member, remove func(Member) bool) bool {
+	return m.Text != "" && m.Text != mask && IsCredential(m.Name) && remove(m)
+}
+
+// Message returns an event's raw without credentials, and its text with the named ones masked
+// where it repeats them. The rest of the text may be a person's words, so it is left to [Text].
+// The bytes of raw are left unchanged.
 func Message(text string, raw []byte) (string, []byte) {
 	var secrets []string
 	raw = JSON(raw, func(m Member) bool {
@@ -35,17 +41,17 @@ func Message(text string, raw []byte) (string, []byte) {
 	if secrets != nil {
 		text = strings.NewReplacer(secrets...).Replace(text)
 	}
-	return text, WrappedBody(raw, func(m Member) bool { return IsCredential(m.Name) })
+	return text, URLPasswordsInJSON(WrappedBody(raw, func(m Member) bool { return IsCredential(m.Name) }))
 }
 
 // assignedValue matches what follows the sign in name=value, name: value and
 // "name": "value". Its group is the value.
 var assignedValue = regexp.MustCompile(`^\s*\\?["']?((?:Bearer |Basic )?[^\s"'&,;{}\[\]]+)`)
 
-// Text masks the values that follow a credential's name in text that is not
-// JSON, such as a payload that was cut short. Text without one is not copied.
+// Text masks the passwords of URLs, and the values that follow a credential's name, in text
+// that is not JSON, such as a payload that was cut short. Text without one is not copied.
 func Text(text string) string {
-	return maskText(text, func(m Member) bool { return IsCredential(m.Name) })
+	return maskText(URLPasswords(text), func(m Member) bool { return IsCredential(m.Name) })
 }
 
 // maskText masks those of the credentials in a text for which remove is true.
@@ -53,11 +59,15 @@ func maskText(text string, remove func(Member) bool) string {
 	var masked strings.Builder
 	copied := 0 // text[:copied] has been copied to masked, or masked
 	for at := 0; at < len(text); at++ {
-		if text[at] != ':' && text[at] != '=' || !IsCredential(lastName(text[copied:at])) {
+		if text[at] != ':' && text[at] != '=' {
+			continue
+		}
+		name := nameOfValue(text[copied:at])
+		if !IsCredential(name) {
 			continue
 		}
 		value := assignedValue.FindStringSubmatchIndex(text[at+1:])
-		if value != nil && remove(Member{Name: lastName(text[copied:at]), Text: text[at+1:][value[2]:value[3]]}) {
+		if value != nil && remove(Member{Name: name, Text: text[at+1:][value[2]:value[3]]}) {
 			masked.WriteString(text[copied : at+1+value[2]])
 			masked.WriteString(mask)
 			at += value[3]
@@ -68,6 +78,22 @@ func maskText(text string, remove func(Member) bool) string {
 		return text
 	}
 	return masked.String() + text[copied:]
+}
+
+// pairStart matches a pair up to the sign before its value, as in {"name": "N", "value".
+// Its group is the name.
+var pairStart = regexp.MustCompile(`(?i)\b(?:name|key)[\\"' ]*[:=][\\"' ]*([\w.-]+)[\\"',\s]+value\W*$`)
+
+// nameOfValue returns the name of the value that follows text and a sign.
+func nameOfValue(text string) string {
+	const maxPairStartBytes = 128
+	name := lastName(text)
+	if strings.EqualFold(name, "value") {
+		if pair := pairStart.FindStringSubmatch(text[max(0, len(text)-maxPairStartBytes):]); pair != nil {
+			return pair[1]
+		}
+	}
+	return name
 }
 
 // lastName returns the name that text ends in, looking past its closing quote.

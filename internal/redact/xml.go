@@ -87,14 +87,14 @@ func (x *xmlMasker) token(token xml.Token, raw string) string {
 func (x *xmlMasker) start(element xml.StartElement, raw string) string {
 	names := []string{element.Name.Local, x.nextName}
 	for _, attribute := range element.Attr {
-		if holdsName(attribute.Name) {
+		if holdsName(attribute.Name.Local) {
 			names = append(names, attribute.Value)
 		}
 	}
 	if strings.EqualFold(element.Name.Local, "SessionId") { // In SOAP, as Salesforce sends it, this signs its bearer in.
 		names = append(names, "session_token")
 	}
-	x.depth, x.inName, x.nextName = x.depth+1, holdsName(element.Name), ""
+	x.depth, x.inName, x.nextName = x.depth+1, holdsName(element.Name.Local), ""
 	if i := slices.IndexFunc(names, IsCredential); i >= 0 && x.credential == "" {
 		x.credential, x.credentialDepth = names[i], x.depth
 	}
@@ -113,10 +113,6 @@ func (x *xmlMasker) start(element xml.StartElement, raw string) string {
 		return raw
 	}
 	return startTag(element, strings.HasSuffix(raw, "/>"))
-}
-
-func holdsName(name xml.Name) bool {
-	return strings.EqualFold(name.Local, "name") || strings.EqualFold(name.Local, "key")
 }
 
 // text returns what to write for a run of text, which may itself be a document.

@@ -57,7 +57,7 @@ func cloudEvent(ce gjson.Result) ([]event.Event, error) {
 		return nil, err
 	}
 	ce = withMaskedData(ce)
-	origin, data := scalar(ce, "source"), ce.Get("data")
+	origin, data := redact.URLPasswords(scalar(ce, "source")), ce.Get("data")
 	if encoded := ce.Get("data_base64").Str; encoded != "" {
 		data = decodeData(encoded, scalar(ce, "datacontenttype"))
 	}
@@ -79,7 +79,7 @@ func withMaskedData(ce gjson.Result) gjson.Result {
 		field, body = encoded, string(decoded)
 		encode = func(body string) string { return base64.StdEncoding.EncodeToString([]byte(body)) }
 	}
-	masked := redact.Body(body, anyCredential)
+	masked := redact.URLPasswords(redact.Body(body, anyCredential))
 	if masked == body {
 		return ce
 	}

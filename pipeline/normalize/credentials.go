@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
 // Each format has one of these functions, which says what to remove from a
@@ -33,4 +34,14 @@ func isPlainWord(name, value string) bool {
 		return !strings.Contains(value, "zak=")
 	}
 	return strings.EqualFold(name, "token") && value != "" && len(value) <= maxSymbolBytes
+}
+
+// maskURLPasswords masks the passwords of URLs in an event's text and raw, unless it is a
+// person's chat message, mention or mail. A person may mean the agent to have such a URL.
+func maskURLPasswords(e *event.Event) {
+	isChat := e.Kind != event.KindTrigger && e.Kind != event.KindNotification
+	isMail := strings.Contains(e.Sender.ID, "@") && !strings.Contains(e.Sender.ID, "/")
+	if e.Sender.Bot || !isChat && !isMail {
+		e.Text, e.Raw = redact.URLPasswords(e.Text), redact.URLPasswordsInJSON(e.Raw)
+	}
 }

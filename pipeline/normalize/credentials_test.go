@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
+	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
 // In these payloads, a value with SECRET must be stored nowhere, and a value with
@@ -40,6 +41,13 @@ func TestCredentials(t *testing.T) {
 		{"data as XML", "cloudevents", `{"specversion":"1.0","id":"1","source":"/s","type":"t","data":"<password>SECRET</password>"}`, false},
 		{"a label", "alertmanager", `{"alerts":[{"labels":{"alertname":"Expiry","api_key":"SECRET"}}]}`, false},
 		{"data that an attribute repeats", "cloudevents", `{"specversion":"1.0","id":"1","source":"/s","type":"t","note":"token=SECRET","data":"token=SECRET"}`, false},
+		{"a URL in prose", "json", `{"text":"cannot connect to postgres://app:SECRET@db:5432/x"}`, false},
+		{"a URL in a payload that is cut", "json", `{"dsn":"postgres://app:SECRET@db",` + large + `}`, false},
+		{"a list of headers", "json", `{"headers":[{"name":"Authorization","value":"Bearer SECRET"}]}`, false},
+		{"lists of variables", "json", `{"env":[{"value":"a SECRET","name":"DB_PASSWORD"}],"Env":["API_KEY=a SECRET"]}`, false},
+		{"a URL in a label", "alertmanager", `{"alerts":[{"labels":{"alertname":"Down","instance":"redis://:SECRET@cache"}}]}`, false},
+		{"a URL from a bot", "slack", `{"type":"event_callback","event":{"type":"message","channel":"C1","ts":"1.5","bot_id":"B1","text":"amqp://a:SECRET@mq"}}`, false},
+		{"a URL as the source", "cloudevents", `{"specversion":"1.0","id":"1","source":"amqp://a:SECRET@mq","type":"t"}`, false},
 		{"data", "cloudevents", `{"specversion":"1.0","id":"1","source":"/s","type":"t","data":{"password":"SECRET"}}`, false},
 	} {
 		t.Run(tt.format+"/"+tt.name, func(t *testing.T) {
@@ -64,5 +72,33 @@ func TestACredentialInBase64IsRemoved(t *testing.T) {
 	e := mustEvents(t, Request{Format: "cloudevents", Source: "s", Body: []byte(body(`{"a":1,"password":"SECRET"}`))})[0]
 	if want := body(`{"a":1}`); string(e.Raw) != want || e.Text != "t: a=1" {
 		t.Errorf("got %q with raw %s, want raw %s", e.Text, e.Raw, want)
+	}
+}
+
+func TestWhatAPersonWritesKeepsItsSecrets(t *testing.T) {
+	const said = "@tiny use postgres://app:S3cretPW@db/x or password=S3cretPW"
+	for format, body := range map[string]string{
+		"json":     `{"sender":"ana","text":"` + said + `"}`,
+		"github":   `{"action":"created","issue":{"number":3},"comment":{"id":4,"body":"` + said + `"},"sender":{"login":"ana"}}`,
+		"composio": `{"trigger_name":"GMAIL_NEW_GMAIL_MESSAGE","payload":{"sender":"ana@x.example","message_text":"` + said + `"}}`,
+	} {
+		e := mustEvents(t, Request{Format: format, Source: "s", Body: []byte(body), Agent: Agent{Name: "tiny"}})[0]
+		if shown, _ := redact.Message(e.Text, e.Raw); !strings.Contains(shown, said) || string(e.Raw) != body {
+			t.Errorf("%s: shown as %q, with raw %s", format, shown, e.Raw)
+		}
+	}
+}
+
+func TestAWrappedWebhookLosesPairsAndURLPasswords(t *testing.T) {
+	for _, payload := range []string{
+		`{"dsn":"postgres://app:SECRET@db/x"}`, `{"headers":[{"name":"Cookie","value":"SECRET"}]}`, `[{"value":"a-long-SECRET","name":"API_KEY"}]`,
+	} {
+		e := Unwrap(event.Event{
+			ID: "1", Source: "webhook:ci", Conversation: "c", Sender: event.Sender{ID: "ci"}, Kind: event.KindTrigger,
+			Text: payload, Raw: []byte(`{"kind":"webhook","payload":` + payload + `}`),
+		}, nil)
+		if strings.Contains(e.Text+string(e.Raw), "SECRET") {
+			t.Errorf("has the text %q and the raw %s", e.Text, e.Raw)
+		}
 	}
 }

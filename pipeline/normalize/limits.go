@@ -33,6 +33,7 @@ func (r *Request) finish(events []event.Event, secret func(redact.Member) bool) 
 			payload, stripped, note = e.Raw, redact.JSON(e.Raw, secret), nil
 		}
 		e.Raw = stripped
+		maskURLPasswords(e)
 		e.Source = r.Source
 		e.ReceivedAtMS = uint64(max(r.NowMS, 0))
 		e.Conversation = cmp.Or(e.Conversation, r.Source)
@@ -44,7 +45,7 @@ func (r *Request) finish(events []event.Event, secret func(redact.Member) bool) 
 			continue
 		}
 		if note == nil {
-			note = noteOf(stripped)
+			note = noteOf(e.Raw)
 		}
 		e.Raw = bytes.Clone(note)
 		if err := shorten(e); err != nil {

@@ -38,7 +38,8 @@ func unwrapTrigger(e event.Event, family string, mapping []config.Mapping) event
 		return e
 	}
 	// OpenHuman's text is the start of the payload's JSON, credentials and all.
-	if withoutAny := redact.JSON(e.Raw, anyCredential); len(withoutAny) < len(e.Raw) {
+	if withoutAny := redact.JSON(e.Raw, anyCredential); !bytes.Equal(withoutAny, e.Raw) {
+		e.Text, _ = redact.Message(e.Text, e.Raw)
 		e.Text = redact.Text(e.Text)
 		e.Raw = redact.JSON(e.Raw, freeFormCredential)
 	}
@@ -50,9 +51,10 @@ func unwrapTrigger(e event.Event, family string, mapping []config.Mapping) event
 		r := Request{Source: e.Source, Mapping: mapping}
 		// Reading can lengthen the text, which must not cost the event its place.
 		if read := r.unwrapComposio(e); check(&read) == nil {
-			return read
+			e = read
 		}
 	}
+	maskURLPasswords(&e)
 	return e
 }
 

@@ -30,6 +30,10 @@ func summarize(label string, data gjson.Result) string {
 	}
 	prose := join(" - ", parts...)
 	if prose == "" {
+		if data.Type == gjson.JSON {
+			// One value at a time, flatten cannot tell that a pair's value is a credential.
+			data = gjson.ParseBytes(redact.JSON([]byte(data.Raw), freeFormCredential))
+		}
 		var values strings.Builder
 		flatten(&values, "", data, maxDepth)
 		return oneLine(join(": ", label, values.String()))
