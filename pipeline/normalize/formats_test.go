@@ -18,6 +18,7 @@ var rewrite = flag.Bool("rewrite", false, "rewrite the expected events in testda
 var testAgents = map[string]Agent{
 	"telegram": {ID: "900", Name: "@Tiny_Bot"}, "slack": {ID: "UBOT", Groups: []string{"S1"}}, "discord": {ID: "900", Groups: []string{"57"}},
 	"github": {Name: "tiny[bot]"}, "composio": {ID: "900", Name: "tiny"}, "gitlab": {Name: "tiny"}, "linear": {ID: "900", Name: "tiny"}, "json": {ID: "tiny", Name: "tiny"},
+	"pagerduty": {ID: "P9"},
 }
 
 // A payloadCase is one paragraph of testdata/FORMAT.txt: a "# title", then

@@ -36,9 +36,10 @@ func (g github) event(delivery string) event.Event {
 	sender := g.body.Get("sender")
 	e := event.Event{
 		ID: delivery, Kind: event.KindNotification, Conversation: g.conversation(),
-		Sender: event.Sender{ID: scalar(sender, "login"), Self: g.isAgent(sender), Bot: scalar(sender, "type") == "Bot"},
+		Sender: event.Sender{ID: scalar(sender, "login"), Self: g.isEcho(), Bot: scalar(sender, "type") == "Bot"},
 	}
 	e.Text = oneLine(join(": ", e.Conversation, g.describe()))
+	g.noteSecurityAlert(&e)
 	if comment := g.body.Get("comment"); scalar(comment, "id") != "" {
 		return g.comment(e, comment)
 	}

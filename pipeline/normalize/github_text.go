@@ -28,6 +28,7 @@ var githubShapes = []struct {
 	{"deployment_status", []string{"deployment_status"}},
 	{"deployment", []string{"deployment"}},
 	{"workflow_run", []string{"workflow_run"}},
+	{"page_build", []string{"build"}},
 	{"status", []string{"sha", "state"}},
 	{"create", []string{"ref_type", "master_branch"}},
 	{"delete", []string{"ref_type"}},
@@ -59,6 +60,9 @@ func inferGitHubEvent(body gjson.Result) string {
 
 // describe says in a line what happened.
 func (g github) describe() string {
+	if g.isSecurity() {
+		return g.describeSecurity()
+	}
 	get := func(paths ...string) string { return scalar(g.body, paths...) }
 	who, action := get("sender.login"), words(g.action)
 	title := get("issue.title", "pull_request.title", "discussion.title")
@@ -78,7 +82,7 @@ func (g github) describe() string {
 			action = "merged"
 		}
 		line := join(" ", who, cmp.Or(githubVerbs[g.action], action), words(strings.TrimSuffix(g.name, "s")), quoted(title),
-			bracketed(get("label.name", "assignee.login", "requested_reviewer.login")))
+			bracketed(cmp.Or(get("label.name", "assignee.login", "requested_reviewer.login"), words(get("reason")))))
 		if g.action == "opened" || g.action == "created" || g.action == "edited" {
 			return join(": ", line, g.prose())
 		}
@@ -96,10 +100,7 @@ func (g github) describe() string {
 	case "ping":
 		return "ping, the webhook is set up"
 	}
-	return join(" ", words(g.name), action, quoted(cmp.Or(
-		scalar(subject, "name", "title", "tag_name", "login"),
-		get("alert.security_advisory.summary", "alert.rule.description", "alert.secret_type_display_name"),
-	)), labelled("by", who))
+	return join(" ", words(g.name), action, quoted(scalar(subject, "name", "title", "tag_name", "login")), labelled("by", who))
 }
 
 func (g github) describePush() string {

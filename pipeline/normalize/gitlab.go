@@ -126,6 +126,9 @@ func (g gitlab) describe(who string) string {
 			ref = fmt.Sprintf("%d commits to %s", n, ref)
 		}
 		return join(": ", join(" ", who, "pushed", ref), headline)
+	case g.kind == "vulnerability":
+		details := join(", ", scalar(g.object, "severity"), scalar(g.object, `identifiers.#(name%"CVE-*").name`))
+		return join(" ", "security: vulnerability", scalar(g.object, "state"), quoted(scalar(g.object, "title")), bracketed(details))
 	case g.status() != "":
 		return join(" ", g.kind, quoted(get("build_name", "environment", "object_attributes.name")), g.status(), labelled("on", ref))
 	}

@@ -15,6 +15,8 @@ var (
 	conversationKeys = []string{"conversation_key", "conversation_id", "conversation", "session_id", "session", "chat_id"}
 	threadKeys       = []string{"thread_key", "thread_id", "thread"}
 	senderKeys       = []string{"sender", "user", "from", "author", "sender_id", "user_id"}
+	// authorKeys are the senderKeys that cannot mean the person whom a body is about.
+	authorKeys = []string{"sender", "from", "author", "sender_id"}
 )
 
 // isChat is wary of "message", which alerts and logs have as well, and of a
@@ -52,6 +54,7 @@ var counter = regexp.MustCompile(`^\d{1,9}$`)
 // chatMessage reads a web chat's message, which is direct unless it says not.
 func (r *Request) chatMessage(e event.Event, body gjson.Result) event.Event {
 	agent, named := r.Agent, e.Conversation
+	kind := cmp.Or(event.Kind(scalar(body, "kind")), chatActions[scalar(body, "action")])
 	unique := func(id string) string {
 		if counter.MatchString(id) && scalar(body, "event_id") == "" {
 			return key(named, id)
@@ -64,7 +67,9 @@ func (r *Request) chatMessage(e event.Event, body gjson.Result) event.Event {
 		r.identifyByContent(&e, body, chatCopyWindow)
 	}
 	e.Sender = chatSender(body)
-	e.Sender.Self = e.Sender.Self || agent.is(e.Sender.ID, "")
+	// The user of a notice is the one whom it concerns, and not its author.
+	isAboutUser := (kind == event.KindTrigger || kind == event.KindNotification) && !firstOf(body, authorKeys...).Exists()
+	e.Sender.Self = e.Sender.Self || agent.is(e.Sender.ID, "") && !isAboutUser
 	e.Conversation = cmp.Or(e.Conversation, e.Sender.ID)
 	e.Direct = body.Get("is_direct").Type != gjson.False
 	e.Text, e.Target = scalar(body, "text", "message", "content"), unique(scalar(body, "target_event_id", "reply_to"))
@@ -76,7 +81,6 @@ func (r *Request) chatMessage(e event.Event, body gjson.Result) event.Event {
 		}
 	}
 	describeMedia(&e)
-	kind := cmp.Or(event.Kind(scalar(body, "kind")), chatActions[scalar(body, "action")])
 	classify(&e, kind == event.KindMention || mentions(e.Text, agent.Name), body.Get("addressed_to_agent").Bool())
 	switch kind {
 	case event.KindEdit, event.KindDelete, event.KindReaction:

@@ -19,7 +19,8 @@ func readLinear(r *Request, body gjson.Result) ([]event.Event, error) {
 		Kind: event.KindNotification, Conversation: scalar(body, "data.issueId", "data.issue.id", "data.id", "agentSession.issue.id", "notification.issue.id"),
 		Sender: event.Sender{ID: scalar(actor, "id"), Display: scalar(actor, "name"), Bot: cmp.Or(scalar(actor, "type"), "user") != "user"},
 	}
-	e.Sender.Self = r.Agent.is(e.Sender.ID, "")
+	// A deadline that nears or passes is nobody's doing.
+	e.Sender.Self = r.Agent.is(e.Sender.ID, "") && (kind != "IssueSLA" || action == "set")
 	switch {
 	case kind == "Comment" && scalar(data, "id") != "":
 		e = linearComment(r.Agent, e, action, data)

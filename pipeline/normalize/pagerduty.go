@@ -19,7 +19,8 @@ func readPagerDuty(r *Request, body gjson.Result) ([]event.Event, error) {
 	e := event.Event{ID: scalar(body, "event.id"), Kind: event.KindNotification, Conversation: subject}
 	if scalar(actor, "type") == "user_reference" {
 		e.Sender = event.Sender{ID: scalar(actor, "id"), Display: scalar(actor, "summary")}
-		e.Sender.Self = r.Agent.is(e.Sender.ID, "")
+		// The user of a workflow or an automation only started it, and wants to hear how it went.
+		e.Sender.Self = r.Agent.is(e.Sender.ID, "") && !strings.HasSuffix(kind, ".completed") && !strings.HasSuffix(kind, ".terminated")
 	}
 	if status := pagerDutyStatus(kind, data); status != "" && subject != "" {
 		// Even if the agent caused it, the change is part of the alert's life.

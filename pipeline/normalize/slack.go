@@ -76,7 +76,7 @@ func (s slack) events(request gjson.Result) ([]event.Event, error) {
 	case (kind == "reaction_added" || kind == "reaction_removed") && lacks(inner, "item.channel", "item.ts") == nil:
 		return []event.Event{s.reaction(inner, kind == "reaction_added")}, nil
 	default:
-		user := scalar(inner, "user", "user.id", "user_id")
+		user := scalar(inner, "inviter", "user", "user.id", "user_id") // An invitation is the inviter's doing.
 		return []event.Event{{
 			ID: cmp.Or(scalar(request, "event_id"), hash(request.Raw)), Kind: event.KindNotification,
 			Conversation: scalar(inner, "channel", "channel.id", "channel_id"),
