@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// The names are in lower case, without "_" and "-".
+// The names are in lower case, without "_", "-" and spaces.
 var (
 	credentialNames = []string{
 		"authorization", "proxyauthorization", "cookie", "cookies", "setcookie", "credentials", "interactivity", "invoicepdf", "magiclink", "responseurls",
@@ -23,7 +23,7 @@ var (
 		"passwordreset", "resetpassword", "magiclink",
 	}
 
-	dropSeparators = strings.NewReplacer("_", "", "-", "")
+	dropSeparators = strings.NewReplacer("_", "", "-", "", " ", "")
 )
 
 // IsCredential reports whether a member, field or element of this name holds a credential.

@@ -16,9 +16,7 @@ func discordContent(m gjson.Result, mayBeBot bool) (text string, media []event.M
 	lines := []string{typed}
 	// Beside a link, an embed is its preview.
 	if typed == "" || mayBeBot && !strings.Contains(typed, "://") {
-		for _, embed := range m.Get("embeds").Array() {
-			lines = append(lines, scalar(embed, "title"), scalar(embed, "description"))
-		}
+		lines = append(lines, discordEmbeds(m))
 	}
 	lines = appendDiscordComponents(lines, m.Get("components"), maxOptionDepth)
 	text = join("\n", lines...)
@@ -26,6 +24,14 @@ func discordContent(m gjson.Result, mayBeBot bool) (text string, media []event.M
 		text = cmp.Or(text, placeholder("sticker", sticker))
 	}
 	return text, discordFiles(m.Get("attachments"))
+}
+
+func discordEmbeds(m gjson.Result) string {
+	var lines []string
+	for _, embed := range m.Get("embeds").Array() {
+		lines = append(lines, scalar(embed, "title"), scalar(embed, "description"), fieldLines(embed))
+	}
+	return join("\n", lines...)
 }
 
 // appendDiscordComponents appends the text of a message that is laid out in

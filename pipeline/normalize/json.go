@@ -38,7 +38,7 @@ func readJSON(r *Request, body gjson.Result) ([]event.Event, error) {
 func (r *Request) webhook(e event.Event, body gjson.Result) event.Event {
 	r.identifyWebhook(&e, body)
 	e.Conversation = cmp.Or(e.Conversation, r.Source+":"+e.ID)
-	e.Kind = event.KindTrigger
+	e.Kind, e.Sender = event.KindTrigger, writerOf(body)
 	label, data := join(" ", cmp.Or(scalar(body, "type", "event", "event_type"), r.header(typeHeaders...)), scalar(body, "action")), body
 	// Standard Webhooks put the details in data.
 	if inner := body.Get("data"); label != "" && inner.IsObject() && scalar(body, proseKeys...) == "" {
@@ -50,6 +50,18 @@ func (r *Request) webhook(e event.Event, body gjson.Result) event.Event {
 		e.Text = clip(e.Text, maxSummary-len(id)-1) + " " + id
 	}
 	return e
+}
+
+// writerOf returns who wrote a webhook's prose, as of a mail or a contact form. Without
+// prose, "from" is more likely a date or an earlier state.
+func writerOf(body gjson.Result) event.Sender {
+	who := firstOf(body, authorKeys...)
+	if !who.Exists() || proseOf(body) == "" {
+		return event.Sender{}
+	}
+	sender := mailSender(cmp.Or(scalarOf(who), scalar(who, "email", "address", "id", "name")))
+	sender.Display, sender.Bot = cmp.Or(sender.Display, scalar(who, "display", "name")), who.Get("is_bot").Bool()
+	return sender
 }
 
 // identifyWebhook gives e the best id that its sender offers.

@@ -42,8 +42,18 @@ func chatSender(body gjson.Result) event.Sender {
 	return event.Sender{}
 }
 
+// chatText returns all that a message says, with its subject as the first line.
+func chatText(body gjson.Result) string {
+	text := withPosted(scalar(body, "text", "message", "content"), body)
+	if subject := scalar(body, "subject", "title"); !strings.HasPrefix(text, subject) {
+		return join("\n", subject, text)
+	}
+	return text
+}
+
 // chatActions gives the kind of a chat message that has an action in place of one.
 var chatActions = map[string]event.Kind{
+	"create": event.KindMessage, "created": event.KindMessage,
 	"edit": event.KindEdit, "edited": event.KindEdit, "update": event.KindEdit, "updated": event.KindEdit,
 	"delete": event.KindDelete, "deleted": event.KindDelete, "remove": event.KindDelete, "removed": event.KindDelete,
 }
@@ -70,9 +80,12 @@ func (r *Request) chatMessage(e event.Event, body gjson.Result) event.Event {
 	// The user of a notice is the one whom it concerns, and not its author.
 	isAboutUser := (kind == event.KindTrigger || kind == event.KindNotification) && !firstOf(body, authorKeys...).Exists()
 	e.Sender.Self = e.Sender.Self || agent.is(e.Sender.ID, "") && !isAboutUser
+	if scalar(body, "event_id", "message_id") == "" && scalar(body, "id") != "" && !r.idNamesMessage(e, kind, body) {
+		r.identifyWebhook(&e, body)
+	}
 	e.Conversation = cmp.Or(e.Conversation, e.Sender.ID)
 	e.Direct = body.Get("is_direct").Type != gjson.False
-	e.Text, e.Target = scalar(body, "text", "message", "content"), unique(scalar(body, "target_event_id", "reply_to"))
+	e.Text, e.Target = chatText(body), unique(scalar(body, "target_event_id", "reply_to"))
 	for _, file := range body.Get("media").Array() {
 		if uri := scalar(file, "uri", "url"); uri != "" {
 			m := attachment(uri, scalar(file, "mime"))
@@ -96,4 +109,16 @@ func (r *Request) chatMessage(e event.Event, body gjson.Result) event.Event {
 		e.Kind, e.Direct = kind, body.Get("is_direct").Bool()
 	}
 	return e
+}
+
+// idNamesMessage reports whether a body's bare id is that of one message, which later ones may
+// point at. It may as well be that of a ticket or an incident, about which many are sent, so it
+// takes a sign that the sender is a chat. So far, e has only the sender and the place that the body names.
+func (r *Request) idNamesMessage(e event.Event, kind event.Kind, body gjson.Result) bool {
+	if kind != "" {
+		return kind != event.KindTrigger && kind != event.KindNotification
+	}
+	isPlaced := e.Conversation != "" || e.Thread != nil
+	return strings.HasPrefix(r.Source, "web:") || strings.HasPrefix(r.Source, "channel:") ||
+		e.Sender.Self || e.Sender.ID != "" && isPlaced || scalar(body, "target_event_id", "reply_to") != ""
 }

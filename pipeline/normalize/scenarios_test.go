@@ -104,6 +104,9 @@ func TestRepeatsAndEchoes(t *testing.T) {
 		backup   = `{"job":"nightly-backup","status":"failed"}`
 		dated    = `{"job":"nightly-backup","status":"failed","timestamp":1800000000}`
 		question = `{"session_id":"s1","user":"ana","text":"any news?"}`
+		opened   = `{"id":4711,"sender":"bo","text":"Ticket opened"}`
+		updated  = `{"id":4711,"sender":"bo","text":"Ticket updated: production is down"}`
+		outage   = `{"text":"New alert","attachments":[{"color":"danger","title":"%s is down","text":"CRITICAL: unreachable"}]}`
 		customer = "Al <al@x.example>"
 		desk     = "Front Desk <desk@firm.example>"
 	)
@@ -126,6 +129,19 @@ func TestRepeatsAndEchoes(t *testing.T) {
 		}, fates{event.Delivered, event.Duplicate}, 1},
 		{"D5 a person asks the same again", requests{
 			plain(0, "web:chat", question), plain(20*hour, "web:chat", question),
+		}, fates{event.Delivered, event.Delivered}, 2},
+		{"a ticket's id comes with new text, and each message is resent", requests{
+			plain(0, "webhook:desk", opened), plain(hour, "webhook:desk", updated), plain(2*hour, "webhook:desk", opened), plain(3*hour, "webhook:desk", updated),
+		}, fates{event.Delivered, event.Delivered, event.Duplicate, event.Duplicate}, 2},
+		{"a delete finds the bare id of a message in a conversation", requests{
+			plain(0, "webhook:chat", `{"id":7,"session":"s1","user":"bo","text":"oops"}`),
+			plain(100, "webhook:chat", `{"id":7,"session":"s1","user":"bo","text":"oops","action":"deleted"}`),
+		}, fates{event.Dropped, event.Dropped}, 0},
+		{"a delete finds the bare id of a web chat's message", requests{
+			plain(0, "web:chat", opened), plain(100, "web:chat", `{"kind":"delete","sender":"bo","target_event_id":4711}`),
+		}, fates{event.Dropped, event.Dropped}, 0},
+		{"two outages have one caption", requests{
+			plain(0, "webhook:mon", fmt.Sprintf(outage, "db-1")), plain(200_000, "webhook:mon", fmt.Sprintf(outage, "pay-1")),
 		}, fates{event.Delivered, event.Delivered}, 2},
 		{"E1 the agent's answer comes back", requests{
 			mail(0, "msg_1", "a1", customer, `"INBOX","UNREAD"`), mail(30_000, "msg_2", "a2", desk, `"SENT"`),

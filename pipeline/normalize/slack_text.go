@@ -62,7 +62,7 @@ func (s slack) markup(m gjson.Result, bot bool) string {
 
 func slackAttachment(a gjson.Result) string {
 	body := cmp.Or(scalar(a, "text"), slackBlocks(a.Get("blocks")), slackBlocks(a.Get("message_blocks.#.message.blocks")))
-	return cmp.Or(join("\n", scalar(a, "pretext"), scalar(a, "title"), body), scalar(a, "fallback"))
+	return join("\n", cmp.Or(join("\n", scalar(a, "pretext"), scalar(a, "title"), body), scalar(a, "fallback")), fieldLines(a))
 }
 
 // slackForwards returns the messages that m forwards, quoted, and their files.

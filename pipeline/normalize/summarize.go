@@ -24,11 +24,7 @@ var (
 // summarize returns a short text for data of unknown shape: its prose, verdict and
 // subject if it has prose, and otherwise its first values.
 func summarize(label string, data gjson.Result) string {
-	var parts []string
-	for _, name := range proseKeys {
-		parts = append(parts, data.Get(name).Str)
-	}
-	prose := join(" - ", parts...)
+	prose := withPosted(proseOf(data), data)
 	if prose == "" {
 		if data.Type == gjson.JSON {
 			// One value at a time, flatten cannot tell that a pair's value is a credential.
@@ -52,6 +48,14 @@ func summarize(label string, data gjson.Result) string {
 	// The prose gives way, so that its length cannot hide the verdict.
 	verdict = clip(verdict, maxSummary/4)
 	return clip(oneLine(join(": ", label, prose)), maxSummary-len(verdict)) + verdict
+}
+
+func proseOf(data gjson.Result) string {
+	var parts []string
+	for _, name := range proseKeys {
+		parts = append(parts, data.Get(name).Str)
+	}
+	return join(" - ", parts...)
 }
 
 // flatten writes the values in data as name=value, until a summary is full. It
