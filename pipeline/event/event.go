@@ -56,6 +56,9 @@ type Ref struct {
 type Dedupe struct {
 	Key      string
 	WindowMS int64 // at most seven days count
+	// SpareID is for a sender that may use one id for many events, as it does a ticket's. If the
+	// event's id is taken and the event is no copy, it gets this id and is not a duplicate.
+	SpareID string
 }
 
 // A Sender is the author of an event.

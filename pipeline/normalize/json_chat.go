@@ -81,7 +81,9 @@ func (r *Request) chatMessage(e event.Event, body gjson.Result) event.Event {
 	isAboutUser := (kind == event.KindTrigger || kind == event.KindNotification) && !firstOf(body, authorKeys...).Exists()
 	e.Sender.Self = e.Sender.Self || agent.is(e.Sender.ID, "") && !isAboutUser
 	if scalar(body, "event_id", "message_id") == "" && scalar(body, "id") != "" && !r.idNamesMessage(e, kind, body) {
-		r.identifyWebhook(&e, body)
+		var asWebhook event.Event
+		r.identifyWebhook(&asWebhook, body)
+		e.Dedupe = event.Dedupe{Key: asWebhook.ID, WindowMS: itemCopyWindow.Milliseconds(), SpareID: asWebhook.ID}
 	}
 	e.Conversation = cmp.Or(e.Conversation, e.Sender.ID)
 	e.Direct = body.Get("is_direct").Type != gjson.False
@@ -111,8 +113,8 @@ func (r *Request) chatMessage(e event.Event, body gjson.Result) event.Event {
 	return e
 }
 
-// idNamesMessage reports whether a body's bare id is that of one message, which later ones may
-// point at. It may as well be that of a ticket or an incident, about which many are sent, so it
+// idNamesMessage reports whether a body's bare id is surely that of one message.
+// It may as well be that of a ticket or an incident, about which many are sent, so it
 // takes a sign that the sender is a chat. So far, e has only the sender and the place that the body names.
 func (r *Request) idNamesMessage(e event.Event, kind event.Kind, body gjson.Result) bool {
 	if kind != "" {

@@ -137,6 +137,9 @@ func TestRepeatsAndEchoes(t *testing.T) {
 			plain(0, "webhook:chat", `{"id":7,"session":"s1","user":"bo","text":"oops"}`),
 			plain(100, "webhook:chat", `{"id":7,"session":"s1","user":"bo","text":"oops","action":"deleted"}`),
 		}, fates{event.Dropped, event.Dropped}, 0},
+		{"a delete finds a bare id that may have been a ticket's", requests{
+			plain(0, "webhook:desk", opened), plain(100, "webhook:desk", `{"id":4711,"action":"deleted","sender":"bo","text":"Ticket opened"}`),
+		}, fates{event.Dropped, event.Dropped}, 0},
 		{"a delete finds the bare id of a web chat's message", requests{
 			plain(0, "web:chat", opened), plain(100, "web:chat", `{"kind":"delete","sender":"bo","target_event_id":4711}`),
 		}, fates{event.Dropped, event.Dropped}, 0},

@@ -91,6 +91,7 @@ func (s *State) Ingest(arrivals []Arrival, results *[]event.IngestResult) (done 
 			s.intake.reserve(ingress.SizeOf(arrivals[len(*results):]))
 			return false, nil
 		}
+		a = s.ingress.WithOwnID(a)
 		result := s.ingress.Accept(a)
 		*results = append(*results, result)
 		if s.engine.options.Arrivals && !s.repeatsErased(result) || result.Disposition == event.Dropped {

@@ -85,7 +85,7 @@ func (l *Loop) Add(ctx context.Context, e event.Event) error {
 		done, err := s.Ingest([]engine.Arrival{ingress.Arrive(&e, size)}, &results)
 		// This same step may settle the event, so it has to be known as pending by then.
 		if len(results) > 0 && results[0].Disposition == event.Accepted {
-			l.pending[e.Ref()] = a
+			l.pending[results[0].Event] = a
 		}
 		return done, err
 	}}

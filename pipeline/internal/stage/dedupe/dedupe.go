@@ -37,18 +37,27 @@ func (k *Keys) Table() table.Table { return k.firsts }
 // none was, e opens a new window. A copy does not lengthen the window, so an event
 // that keeps happening is heard once in each.
 func (k *Keys) IsCopy(seed work.Seed, e *event.Event, now int64) bool {
-	window := min(e.Dedupe.WindowMS, maxWindowMS)
-	if e.Dedupe.Key == "" || window <= 0 {
+	if e.Dedupe.Key == "" || windowOf(e) <= 0 {
 		return false
 	}
-	key := xxh3.HashStringSeed(e.Dedupe.Key, seed.Source(e.Source))
-	// Times of receipt are compared, because a recorded day may be ingested in a second.
-	earlier := k.firsts.Get(key, now)
-	if earlier != nil && max(e.ReceivedAtMS, earlier.receivedAtMS)-min(e.ReceivedAtMS, earlier.receivedAtMS) < uint64(window) {
+	if k.Has(seed, e, now) {
 		return true
 	}
-	if earlier != nil || k.firsts.Len() < maxKeys {
-		k.firsts.Put(key, first{e.ReceivedAtMS}, now+window)
+	if key := keyOf(seed, e); k.firsts.Len() < maxKeys || k.firsts.Get(key, now) != nil {
+		k.firsts.Put(key, first{e.ReceivedAtMS}, now+windowOf(e))
 	}
 	return false
 }
+
+// Has is IsCopy for an event that has a key, and opens no window.
+func (k *Keys) Has(seed work.Seed, e *event.Event, now int64) bool {
+	// Times of receipt are compared, because a recorded day may be ingested in a second.
+	earlier := k.firsts.Get(keyOf(seed, e), now)
+	return earlier != nil && max(e.ReceivedAtMS, earlier.receivedAtMS)-min(e.ReceivedAtMS, earlier.receivedAtMS) < uint64(windowOf(e))
+}
+
+func keyOf(seed work.Seed, e *event.Event) uint64 {
+	return xxh3.HashStringSeed(e.Dedupe.Key, seed.Source(e.Source))
+}
+
+func windowOf(e *event.Event) int64 { return min(e.Dedupe.WindowMS, maxWindowMS) }

@@ -38,6 +38,21 @@ func SizeOf(arrivals []Arrival) Size {
 	return size
 }
 
+// WithOwnID returns an arrival under its [event.Dedupe.SpareID] if another event has taken its id,
+// and otherwise as it is. It does not change a, which is ingested again if this step's commit fails.
+func (s *Queue) WithOwnID(a Arrival) Arrival {
+	e := a.Event
+	if e.Dedupe.SpareID == "" || !s.Known(s.Seed.Key(e.Ref())) {
+		return a
+	}
+	renamed := *e
+	renamed.ID = e.Dedupe.SpareID
+	if s.copies.Has(s.Seed, e, s.Clock.Now) && !s.Known(s.Seed.Key(renamed.Ref())) {
+		return a // It is a copy of the event that has the id.
+	}
+	return Arrive(&renamed, a.Size+len(renamed.ID)-len(e.ID))
+}
+
 // Accept validates an event, and stores it unless it is a duplicate.
 func (s *Queue) Accept(a Arrival) event.IngestResult {
 	result := event.IngestResult{Event: a.Event.Ref(), AckPlatform: true}
@@ -91,7 +106,7 @@ func (s *Queue) CheckRoom(arrivals []Arrival, promised Size) error {
 		events, bytes = events+promised.Events, bytes+promised.Bytes
 		added := false
 		for _, a := range arrivals {
-			if counts(a.Event) {
+			if counts(s.WithOwnID(a).Event) {
 				events, bytes, added = events+1, bytes+uint64(a.Size), true
 			}
 		}
