@@ -20,7 +20,7 @@ type Member struct {
 
 // JSON returns data without the members, at any depth, for which remove is true. A pair
 // keeps its name, and its value is masked. That is {"name": N, "value": V}, also with
-// "key" for "name", or a string in a list that reads "N=V" or "N: V".
+// "key" or "title" for "name", or a string in a list that reads "N=V" or "N: V".
 //
 // Every other byte stays as it is. If nothing is removed it returns data itself,
 // and if data is not JSON it returns nil, since that cannot be searched.
@@ -52,10 +52,13 @@ type jsonSearch struct {
 	decoder *jsontext.Decoder
 	remove  func(Member) bool
 	cuts    []cut
+	pairs   []pair // one for each open object, the innermost last
+}
 
-	// pair holds what the open object has given of a name and a value, and pairValue where that value is.
-	pair      Member
-	pairValue cut
+// A pair is what an object has given so far of a name and a value.
+type pair struct {
+	Member
+	value cut // where the value is
 }
 
 // A cut is a range of a document, and what takes its place.
@@ -72,8 +75,10 @@ func (s *jsonSearch) next() error {
 	switch kind := token.Kind(); {
 	case err != nil:
 		return err
-	case kind == '{' || kind == '}':
-		s.pair = Member{}
+	case kind == '{':
+		s.pairs = append(s.pairs, pair{})
+	case kind == '}':
+		s.pairs = s.pairs[:len(s.pairs)-1]
 	case kind == '"' && parent == '{' && read%2 == 0:
 		return s.member(Member{Name: token.String(), Depth: depth}, start)
 	case kind == '"' && parent == '[':
@@ -112,17 +117,18 @@ func (s *jsonSearch) member(m Member, start int64) error {
 
 // notePair takes a member that may be half of a pair, and masks the value once both halves are known.
 func (s *jsonSearch) notePair(m Member, nameEnd int64) {
+	p := &s.pairs[len(s.pairs)-1]
 	switch {
-	case holdsName(m.Name) && IsCredential(m.Text):
-		s.pair.Name = m.Text
+	case (holdsName(m.Name) || m.Name == "title") && IsCredential(m.Text):
+		p.Name = m.Text
 	case strings.EqualFold(m.Name, "value"):
-		s.pair.Text, s.pair.Depth, s.pairValue = m.Text, m.Depth, s.lastString(nameEnd)
+		p.Text, p.Depth, p.value = m.Text, m.Depth, s.lastString(nameEnd)
 	default:
 		return
 	}
-	if s.pair.Name != "" && masks(s.pair, s.remove) {
-		s.mask(s.pairValue, "")
-		s.pair.Text = ""
+	if p.Name != "" && masks(p.Member, s.remove) {
+		s.mask(p.value, "")
+		p.Text = ""
 	}
 }
 

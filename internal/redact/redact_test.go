@@ -39,6 +39,7 @@ func TestMessageMasksPairsAndURLsInRaw(t *testing.T) {
 		`{"headers":[{"name":"Accept","value":"*/*"},{"name":"Authorization", "value" : "«Bearer x»"}]}`,
 		`[{"Value":"«x»","type":"text","Key":"DB_PASSWORD"},{"value":"kept"}]`,
 		`{"name":"Set-Cookie","value":"«a=b»"}`,
+		`[{"name":"DB_PASSWORD","meta":{"a":1},"value":"«x»"},{"title":"API key","value":"«x»"}]`,
 		`[{"name":"token"},{"value":"kept"},{"name":"token","value":5},{"name":"token","other":{"value":"kept"}}]`,
 		`{"env":["HOME=/root", "API_KEY=«a b»","Cookie: «a=b»","TOKEN=","the token=kept","secret:read","/file?token=kept"]}`,
 		`{"dsn":"postgres://app:«x»@db/x","php":"amqp:\/\/app:«a\u0026b»@mq\/","next":"http://db:80","to":"al@x.example"}`,
@@ -64,6 +65,8 @@ func TestURLPasswords(t *testing.T) {
 	for _, text := range []string{
 		`https://db:8080/@al`, `http://db:80?to=al@x.example`, `<http://db:80|al@x.example>`, `http://db:80 al@x.example`, `http://[::1]:80,al@x`,
 		`ssh://git@host:22/a`, `http://db:80…`, `docker://alpine:edge@sha256:ab12`, `a/b:c@d`,
+		`site=https://shop.example,status:down,owner=al@x.example`, `https://api.example:8443に接続できません。担当ops@x.exampleへ`,
+		`访问https://pay.example失败，错误:数据库宕机，请联系ops@x.example`,
 	} {
 		if got := URLPasswords(text); got != text {
 			t.Errorf("%s became %s", text, got)

@@ -9,9 +9,9 @@ import (
 var (
 	// userinfo matches what follows "//" in a URL that has a password, which is its group. A
 	// text may be cut short before the "@". JSON's escapes are matched whole, so JSON stays valid.
-	userinfo = regexp.MustCompile(`^[^\s"<>\\:?#\[]*:((?:[^\s"<>\\]|\\+u[[:xdigit:]]{4})+)(?:@|…)`)
+	userinfo = regexp.MustCompile(`^[\w.~%!$*+@-]*:((?:[^\s"<>\\]|\\+u[[:xdigit:]]{4})+)(?:@|…)`)
 	// notUserinfo matches a host and its port, and an image with its tag and digest.
-	notUserinfo = regexp.MustCompile(`^[^:]*:(?:\d+[?#,;|)'\\…]|[^\s"@]*@sha256:)`)
+	notUserinfo = regexp.MustCompile(`^[^:]*:(?:\d+[?#,;|)'\\[:^ascii:]]|[^\s"@]*@sha256:)`)
 )
 
 // URLPasswords masks the password of each URL in a text. Text without one is not copied.
