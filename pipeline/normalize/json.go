@@ -3,10 +3,12 @@ package normalize
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -52,14 +54,20 @@ func (r *Request) webhook(e event.Event, body gjson.Result) event.Event {
 	return e
 }
 
-// writerOf returns who wrote a webhook's prose, as of a mail or a contact form. Without
-// prose, "from" is more likely a date or an earlier state.
+// isContact matches a mail address, with or without a name, and an international phone number.
+var isContact = regexp.MustCompile(`^[^/]*@[^/]*$|^\+\d{7}`)
+
+// writerOf returns who wrote a webhook's prose, as of a mail or a contact form. A "from"
+// may as well be a date or an earlier state, so it must be an address or a phone number.
 func writerOf(body gjson.Result) event.Sender {
-	who := firstOf(body, authorKeys...)
+	who := firstOf(body, "sender", "author", "sender_id")
+	if from := body.Get("from"); !who.Exists() && isContact.MatchString(cmp.Or(from.Str, scalar(from, "email", "address"))) {
+		who = from
+	}
 	if !who.Exists() || proseOf(body) == "" {
 		return event.Sender{}
 	}
-	sender := mailSender(cmp.Or(scalarOf(who), scalar(who, "email", "address", "id", "name")))
+	sender := mailSender(redact.URLPasswords(cmp.Or(scalarOf(who), scalar(who, "email", "address", "id", "name"))))
 	sender.Display, sender.Bot = cmp.Or(sender.Display, scalar(who, "display", "name")), who.Get("is_bot").Bool()
 	return sender
 }

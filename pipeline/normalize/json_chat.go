@@ -42,10 +42,12 @@ func chatSender(body gjson.Result) event.Sender {
 	return event.Sender{}
 }
 
-// chatText returns all that a message says, with its subject as the first line.
+// chatText returns all that a message says, with its subject as the first line. A command such
+// as "/stop" gets none, since a chat may send its conversation's title with every message.
 func chatText(body gjson.Result) string {
 	text := withPosted(scalar(body, "text", "message", "content"), body)
-	if subject := scalar(body, "subject", "title"); !strings.HasPrefix(text, subject) {
+	isCommand := strings.HasPrefix(strings.TrimSpace(text), "/")
+	if subject := scalar(body, "subject", "title"); !isCommand && scalar(body, "kind") != "reaction" && !strings.HasPrefix(text, subject) {
 		return join("\n", subject, text)
 	}
 	return text

@@ -63,7 +63,7 @@ func check(e *event.Event) error {
 // repair makes every string UTF-8, and hashes the keys that cannot be used as
 // they are. A target is hashed like the id that it names.
 func repair(e *event.Event) {
-	for _, key := range []*string{&e.ID, &e.Conversation, e.Thread, &e.Sender.ID, &e.Target, &e.Group, &e.Dedupe.Key} {
+	for _, key := range []*string{&e.ID, &e.Conversation, e.Thread, &e.Sender.ID, &e.Target, &e.Group, &e.Dedupe.Key, &e.Dedupe.SpareID} {
 		if key != nil {
 			*key = usableKey(*key)
 		}

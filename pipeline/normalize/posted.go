@@ -9,6 +9,11 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/internal/redact"
 )
 
+const maxRepeatBytes = 4 << 10
+
+// postedKeys are the lists and objects in a body for Slack or Discord.
+var postedKeys = []string{"blocks", "attachments", "embeds", "allowed_mentions", "components", "metadata"}
+
 // withPosted returns a text, and then what a body that is meant for an incoming webhook
 // of Slack or Discord says in its blocks, attachments and embeds.
 func withPosted(text string, body gjson.Result) string {
@@ -20,7 +25,20 @@ func withPosted(text string, body gjson.Result) string {
 		}
 	}
 	lines = append(lines, discordEmbeds(body))
-	return join("\n", text, join("\n", slices.DeleteFunc(lines, func(line string) bool { return strings.Contains(text, line) })...))
+	// Only the start of the text is searched, so that the time does not grow with the product of the two.
+	start := text[:min(len(text), maxRepeatBytes)]
+	repeatsText := func(line string) bool { return line == text || strings.Contains(start, line) }
+	return join("\n", text, join("\n", slices.DeleteFunc(lines, repeatsText)...))
+}
+
+// hasOnlyPosted reports whether a body has no object or list but those that [withPosted] reads.
+func hasOnlyPosted(body gjson.Result) bool {
+	for name, value := range body.ForEach {
+		if value.Type == gjson.JSON && !slices.Contains(postedKeys, name.Str) {
+			return false
+		}
+	}
+	return true
 }
 
 // fieldLines returns the fields of a Slack attachment or a Discord embed, one on each line.
@@ -28,8 +46,8 @@ func withPosted(text string, body gjson.Result) string {
 func fieldLines(card gjson.Result) string {
 	var lines []string
 	for _, field := range card.Get("fields").Array() {
-		if name := scalar(field, "title", "name"); !redact.IsCredential(name) {
-			lines = append(lines, join(": ", name, scalar(field, "value")))
+		if name, value := scalar(field, "title", "name"), scalar(field, "value"); !redact.IsCredential(name) || isPlainWord(name, value) {
+			lines = append(lines, join(": ", name, value))
 		}
 	}
 	return join("\n", lines...)

@@ -112,6 +112,7 @@ func TestRepeatsAndEchoes(t *testing.T) {
 	)
 	type requests = []normalize.Request
 	type fates = []event.Disposition
+	longID := `"` + strings.Repeat("x", 500) + `"`
 	for _, tt := range []struct {
 		name     string
 		requests requests
@@ -137,6 +138,9 @@ func TestRepeatsAndEchoes(t *testing.T) {
 			plain(0, "webhook:chat", `{"id":7,"session":"s1","user":"bo","text":"oops"}`),
 			plain(100, "webhook:chat", `{"id":7,"session":"s1","user":"bo","text":"oops","action":"deleted"}`),
 		}, fates{event.Dropped, event.Dropped}, 0},
+		{"a very long id comes with new text", requests{
+			plain(0, "webhook:desk", strings.Replace(opened, "4711", longID, 1)), plain(hour, "webhook:desk", strings.Replace(updated, "4711", longID, 1)),
+		}, fates{event.Delivered, event.Delivered}, 2},
 		{"a delete finds a bare id that may have been a ticket's", requests{
 			plain(0, "webhook:desk", opened), plain(100, "webhook:desk", `{"id":4711,"action":"deleted","sender":"bo","text":"Ticket opened"}`),
 		}, fates{event.Dropped, event.Dropped}, 0},

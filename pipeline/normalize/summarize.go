@@ -24,7 +24,10 @@ var (
 // summarize returns a short text for data of unknown shape: its prose, verdict and
 // subject if it has prose, and otherwise its first values.
 func summarize(label string, data gjson.Result) string {
-	prose := withPosted(proseOf(data), data)
+	prose := proseOf(data)
+	if prose != "" || hasOnlyPosted(data) { // An attachment's words must not stand in for the rest of a body.
+		prose = withPosted(prose, data)
+	}
 	if prose == "" {
 		if data.Type == gjson.JSON {
 			// One value at a time, flatten cannot tell that a pair's value is a credential.
