@@ -50,8 +50,11 @@ type Instance struct {
 
 	interceptIngest func(context.Context, ...event.Event) ([]event.IngestResult, error)
 	policy          atomic.Pointer[policy.Policy] // the configuration in force
-	watched         config.Files
-	configuring     sync.Mutex // held while the next configuration is made from the last
+	configuring     sync.Mutex                    // held while the next configuration is made from the last
+
+	watched    config.Files
+	reloading  sync.Mutex    // guards lastLoaded
+	lastLoaded config.Config // what the watched files said when they were last put in force
 
 	abandon   context.CancelFunc // makes a closing loop give up the deliveries in flight
 	stop      context.CancelFunc // ends stopping, and so every call to the store
@@ -108,8 +111,8 @@ func Open(ctx context.Context, store storage.Store, options config.Options) (*In
 	}
 	inst.watched = rereadable(options.Watch)
 	if inst.watched != (config.Files{}) {
-		initial := inst.Config()
-		inst.running.Go(func() { inst.watch(initial, l.ended, options.Logger) })
+		inst.lastLoaded = inst.Config()
+		inst.running.Go(func() { inst.watch(l.ended, options.Logger) })
 	}
 	inst.running.Go(func() { inst.closeErr = l.run(inst.stopping) })
 	return inst, nil

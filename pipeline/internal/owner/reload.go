@@ -18,21 +18,12 @@ const watchEvery = 2 * time.Second
 
 // Reload reads the watched files, and puts them all in force unless one is invalid.
 func (inst *Instance) Reload(ctx context.Context) error {
-	loaded, err := config.Load(inst.watched)
-	if err != nil {
-		return withKind(ErrBadConfig, err)
-	}
-	_, err = inst.applyFiles(ctx, inst.watched, loaded)
+	_, err := inst.reload(ctx, func(_, _ *config.Config) config.Files { return inst.watched })
 	return err
 }
 
-// reloadEdited puts in force the watched files that no longer say what they said in last, and
-// updates last. The other parts of the configuration keep what Configure has set since.
-func (inst *Instance) reloadEdited(ctx context.Context, last *config.Config) (changed bool, err error) {
-	loaded, err := config.Load(inst.watched)
-	if err != nil {
-		return false, withKind(ErrBadConfig, err)
-	}
+// editedFiles returns the watched files that no longer say what they said when they were last loaded.
+func (inst *Instance) editedFiles(last, loaded *config.Config) config.Files {
 	edited := inst.watched
 	if reflect.DeepEqual(loaded.Pipeline, last.Pipeline) {
 		edited.Pipeline = ""
@@ -43,15 +34,19 @@ func (inst *Instance) reloadEdited(ctx context.Context, last *config.Config) (ch
 	if reflect.DeepEqual(loaded.Attention, last.Attention) {
 		edited.Attention = ""
 	}
-	changed, err = inst.applyFiles(ctx, edited, loaded)
-	if err == nil {
-		*last = loaded
-	}
-	return changed, err
+	return edited
 }
 
-// applyFiles puts in force each part of loaded that files names, and reports whether that changed a setting.
-func (inst *Instance) applyFiles(ctx context.Context, files config.Files, loaded config.Config) (changed bool, err error) {
+// reload reads the watched files, puts in force those that choose returns, and reports whether
+// that changed a setting. The other parts of the configuration keep what Configure has set.
+func (inst *Instance) reload(ctx context.Context, choose func(last, loaded *config.Config) config.Files) (changed bool, err error) {
+	inst.reloading.Lock()
+	defer inst.reloading.Unlock()
+	loaded, err := config.Load(inst.watched)
+	if err != nil {
+		return false, withKind(ErrBadConfig, err)
+	}
+	files := choose(&inst.lastLoaded, &loaded)
 	err = inst.Configure(ctx, func(cfg *config.Config) {
 		before := *cfg
 		if files.Pipeline != "" {
@@ -65,12 +60,16 @@ func (inst *Instance) applyFiles(ctx context.Context, files config.Files, loaded
 		}
 		changed = !reflect.DeepEqual(before, *cfg)
 	})
-	return changed && err == nil, err
+	if err != nil {
+		return false, err
+	}
+	inst.lastLoaded = loaded
+	return changed, nil
 }
 
-// watch reloads a watched file whenever it is edited, until the loop ends. It first compares
-// the files with last, the configuration at the start, since they may have changed while the store opened.
-func (inst *Instance) watch(last config.Config, ended <-chan struct{}, logger *slog.Logger) {
+// watch reloads a watched file whenever it is edited, until the loop ends. It also reads
+// the files the first time, since they may have changed while the store opened.
+func (inst *Instance) watch(ended <-chan struct{}, logger *slog.Logger) {
 	defer logPanic(logger, "reloading the settings")
 	ticker := time.NewTicker(watchEvery)
 	defer ticker.Stop()
@@ -86,7 +85,7 @@ func (inst *Instance) watch(last config.Config, ended <-chan struct{}, logger *s
 			continue
 		}
 		seen = now
-		if changed, err := inst.reloadEdited(inst.stopping, &last); changed {
+		if changed, err := inst.reload(inst.stopping, inst.editedFiles); changed {
 			logger.Info("the settings were reloaded")
 			for _, warning := range inst.Config().Warnings() {
 				logger.Warn(warning)

@@ -83,5 +83,12 @@ func TestWhatConfigureSetLastsUntilItsOwnFileIsEdited(t *testing.T) {
 		r.equal(len(r.Config().Attention.Rules), 1)
 		savePipeline("edited")
 		wantDenied("edited")
+
+		// An edit that is reloaded at once, and undone before the watcher sees it.
+		savePipeline("tried")
+		r.ok(r.Reload(r.ctx))
+		savePipeline("edited")
+		r.ok(os.Chtimes(files.Pipeline, time.Now(), time.Now()))
+		wantDenied("edited")
 	})
 }
