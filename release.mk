@@ -25,7 +25,9 @@ tag:
 publish:
 	@$(RELEASE) gather '$(VERSION)'
 	git push origin 'refs/tags/v$(VERSION)'
-	$(GH) release create 'v$(VERSION)' --verify-tag --notes-file CHANGELOG.md dist/checksum.toml dist/tinyeventqueues-$(VERSION)-*
+	$(GH) release create 'v$(VERSION)' --verify-tag --generate-notes \
+		--notes 'Before you upgrade, read [the changelog]($(dir $(RELEASES_URL))blob/v$(VERSION)/CHANGELOG.md).' \
+		dist/checksum.toml dist/tinyeventqueues-$(VERSION)-*
 
 # It downloads without credentials, as a host does.
 RELEASES_URL ?= https://github.com/$(or $(GITHUB_REPOSITORY),tinyhumansai/tinyeventqueues)/releases

@@ -49,7 +49,7 @@ func (a *app) config(replacements ...string) (config.Config, error) {
 	})
 }
 
-// kindOf tells a file's kind by its keys. If it is not valid JSON, and the keys that can be
+// kindOf tells a file's kind by its keys. If it is not a JSON object, and the keys that can be
 // read do not tell, its name does. Loading the file then reports the fault.
 func kindOf(path string) (fileKind, error) {
 	text, err := textfile.ReadFile(path)
@@ -64,7 +64,7 @@ func kindOf(path string) (fileKind, error) {
 		return queuesFile, nil
 	case has("hooks"):
 		return hooksFile, nil
-	case has("rules") || gjson.ValidBytes(text):
+	case has("rules") || gjson.ValidBytes(text) && gjson.ParseBytes(text).IsObject():
 		return attentionFile, nil
 	}
 	return kindByName(path), nil

@@ -70,7 +70,8 @@ func (a *Agent) deliver(ctx context.Context, turn *event.Turn) (event.Answer, er
 	reply, err := a.endpoint.post(ctx, header, body)
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return event.Answer{}, fmt.Errorf("the agent did not answer within the lane's visibility_ms, which queues.json sets: %w", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return event.Answer{}, fmt.Errorf("the agent did not answer: %w", err)
 	}
 

@@ -11,13 +11,13 @@ type Compaction struct {
 }
 
 // Fields implements [record.Value].
-func (p *Compaction) Fields(c *record.Coder) {
-	record.Int(c, &p.dueAt)
-	record.Bool(c, &p.running)
+func (c *Compaction) Fields(coder *record.Coder) {
+	record.Int(coder, &c.dueAt)
+	record.Bool(coder, &c.running)
 }
 
 // Unfinished reports whether a compaction is owed or under way.
-func (p *Compaction) Unfinished() bool { return p.running || p.dueAt != 0 }
+func (c *Compaction) Unfinished() bool { return c.running || c.dueAt != 0 }
 
 // Compacting reports whether a compaction is due or under way.
 func (s *Backlog) Compacting() bool { return s.Compaction.running || s.compactionIsDue() }
@@ -38,14 +38,14 @@ func (s *Backlog) CompactWithin(waitMS int64) {
 // AdvanceCompaction starts a compaction that is due, and ends one that has nothing left to do.
 // It comes at the start of a step.
 func (s *Backlog) AdvanceCompaction() {
-	switch p := s.Compaction; {
+	switch c := s.Compaction; {
 	case s.compactionIsDue():
-		*p = Compaction{running: true}
+		*c = Compaction{running: true}
 		s.Log.StartCompaction()
 		s.Bodies.EraseNow()
 		s.RootChanged = true
-	case p.running && !s.Log.Compacting() && !s.Bodies.Erasing() && !s.Ledger.Busy():
-		p.running = false
+	case c.running && !s.Log.Compacting() && !s.Bodies.Erasing() && !s.Ledger.Busy():
+		c.running = false
 		s.RootChanged = true
 	}
 	s.More = s.More || s.Compaction.running
