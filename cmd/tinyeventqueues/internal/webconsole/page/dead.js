@@ -27,21 +27,26 @@ async function purge(ids) {
   return `Purged ${letters(purged)}.`;
 }
 
-// A letter's turn can be large, so it is fetched only when its row is opened.
+// A letter's turn can be large, so it is fetched only when its row is opened. The server
+// gives a turn no summary unless it can read all of its events.
 async function readLetter(id) {
   const summary = await call("GetDead", { id }).then(
-    ({ turn }) => turn.summary,
+    ({ turn }) => turn.summary ?? "This turn has no summary, because the store is damaged and not all of its events can be read.",
     (error) => `The turn could not be read: ${error.message}`);
   summaries.set(id, summary);
   drawRows();
 }
 
+function titleOf({ events }) {
+  if (!events.length) return "No readable event";
+  return `${plural(events.length, "event")} from ${[...new Set(events.map((e) => e.source))].join(", ")}`;
+}
+
 function letterContent(letter) {
-  const sources = [...new Set(letter.events.map((e) => e.source))].join(", ");
   return [
     html("summary", {},
       html("span", { class: "note" }, letter.at_ms && shortTime(letter.at_ms)),
-      html("div", {}, html("span", {}, `${plural(letter.events.length, "event")} from ${sources}`), html("span", { class: "note" }, letter.reason)),
+      html("div", {}, html("span", {}, titleOf(letter)), html("span", { class: "note" }, letter.reason)),
       html("span", { class: "key dead" }, letter.origin.split(".").at(-1))),
     factList([
       ["Turn", html("pre", { tabindex: 0 }, summaries.get(letter.id) ?? "Reading…")], ["Reason", letter.reason],
