@@ -2,10 +2,11 @@
 // A chart narrower than this is drawn for a phone.
 const narrowChart = 700;
 
-// flowGraph returns three columns of nodes, and the links between them.
+// flowGraph returns three columns of nodes, and the links between them. count is the
+// number of all sources, if that is known.
 function flowGraph({ sources: { busiest, rest, count }, fates }) {
   const left = busiest.map((s) => ({ ...s, label: s.name, tone: "source", filter: { source: s.name } }));
-  if (rest) left.push({ ...rest, label: plural(count - busiest.length, "other source"), tone: "source" });
+  if (rest) left.push({ ...rest, label: count ? plural(count - busiest.length, "other source") : "other sources", tone: "source" });
   const middle = [...countByDisposition(fates)].map(([d, events]) => ({ label: d, tone: d, events, filter: { disposition: d } }));
   const right = fates.map(({ disposition, cause, events }) => (
     { label: words(cause), tone: disposition, events, filter: { disposition, cause } }));
@@ -35,7 +36,8 @@ function asButton(click) {
 
 // drawFlow draws events on their way from sources to fates. Each source is {name, events, ends},
 // where ends counts by disposition. Selecting a node calls select with a filter for its events.
-export function drawFlow(chart, width, flow, select) {
+// A node whose filter canSelect refuses is only a label.
+export function drawFlow(chart, width, flow, select, canSelect = () => true) {
   const graph = flowGraph(flow), narrow = width < narrowChart;
   // A phone has no room for the column of causes.
   const columns = graph.columns.slice(0, narrow ? 2 : 3);
@@ -67,7 +69,7 @@ export function drawFlow(chart, width, flow, select) {
   });
   const nodes = columns.flatMap((column, c) => column.map((node) => {
     const h = Math.max(node.events * scale, 2);
-    const button = node.filter && asButton(() => select(node.filter));
+    const button = node.filter && canSelect(node.filter) && asButton(() => select(node.filter));
     return svg("g", { class: `node ${node.tone}`, ...button },
       svg("title", {}, `${node.label}: ${percent(node.events, total)} of all events`),
       svg("rect", { x: node.x, y: node.middle - h / 2, width: bar, height: h, rx: 2 }),

@@ -12,6 +12,7 @@ const endings = ["delivered", "digest", "context", "dropped", "dead"];
 const sum = (counts) => Object.values(counts).reduce((a, b) => a + b, 0);
 
 // Stats counts reasons apart from dispositions. A reason that is not listed here is for a drop.
+// A test of package ledger compares this table with its endings.
 const dispositionOfReason = {
   turn: "delivered", unaddressed: "context", host_rejected: "dead", max_attempts: "dead",
   rate_limited: "digest", habituated: "digest", noise: "digest", lane_overflow: "digest", over_budget: "digest",
@@ -23,11 +24,19 @@ function fatesOf({ by_reason: byReason = {} }) {
     .sort((a, b) => endings.indexOf(a.disposition) - endings.indexOf(b.disposition) || b.events - a.events);
 }
 
-function sourcesOf({ by_source: bySource = {} }) {
-  const all = Object.entries(bySource).map(([name, ends]) => ({ name, ends, events: sum(ends) })).sort((a, b) => b.events - a.events);
-  const others = all.slice(sourcesInFlow);
-  const ends = Object.fromEntries(endings.map((d) => [d, sum(others.map((source) => source.ends[d]))]));
-  return { busiest: all.slice(0, sourcesInFlow), rest: others.length > 0 && { ends, events: sum(ends) }, count: all.length };
+// Stats counts the sources beyond its limit together under "*". They join the rest, whose number is then unknown.
+function sourcesOf({ by_source: { "*": unnamed, ...named } = {} }) {
+  const all = Object.entries(named).map(([name, ends]) => ({ name, ends, events: sum(ends) })).sort((a, b) => b.events - a.events);
+  const others = all.slice(sourcesInFlow).map((source) => source.ends).concat(unnamed ?? []);
+  const ends = Object.fromEntries(endings.map((d) => [d, sum(others.map((counts) => counts[d]))]));
+  return { busiest: all.slice(0, sourcesInFlow), rest: others.length > 0 && { ends, events: sum(ends) }, count: unnamed ? undefined : all.length };
+}
+
+// canList reports whether ListEvents can give a filter's events and no others. It has no
+// filter for a reason, and takes a source as a glob that ignores letter case.
+function canList({ source, cause }, { by_source: bySource }) {
+  if (!source) return !cause;
+  return !source.includes("*") && !Object.keys(bySource).some((other) => other !== source && other.toLowerCase() === source.toLowerCase());
 }
 
 function waitingNote({ held, oldest_waiting_ms: oldestMS }) {
@@ -43,8 +52,8 @@ function drawFates(stats) {
 
   byId("flow-section").hidden = settled === 0;
   const chart = byId("flow"), width = chart.parentNode.clientWidth, flow = { sources: sourcesOf(stats), fates: fatesOf(stats) };
-  const listEvents = ({ source, disposition }) => location.assign(addressOf("events", { source, disposition }));
-  if (settled) whenChanged(chart, [width, flow], () => drawFlow(chart, width, flow, listEvents));
+  const listEvents = (filter) => location.assign(addressOf("events", filter));
+  if (settled) whenChanged(chart, [width, flow], () => drawFlow(chart, width, flow, listEvents, (filter) => canList(filter, stats)));
 }
 
 function drawLanes({ queues }) {
