@@ -11,7 +11,7 @@ var Style string
 
 // Script is the shared JavaScript module. Its files are joined and import nothing,
 // because the report is a single file that can load no other.
-var Script = domScript + wordsScript + chartsScript + tablesScript
+var Script = domScript + wordsScript + chartsScript + widgetsScript
 
 var (
 	//go:embed dom.js
@@ -20,6 +20,6 @@ var (
 	wordsScript string
 	//go:embed charts.js
 	chartsScript string
-	//go:embed tables.js
-	tablesScript string
+	//go:embed widgets.js
+	widgetsScript string
 )

@@ -23,9 +23,22 @@ var (
 	ownStyle string
 	//go:embed page/data.js
 	dataScript string
+	//go:embed page/tiles.js
+	tilesScript string
+	//go:embed page/charts.js
+	chartsScript string
 	//go:embed page/tables.js
 	tablesScript string
+	//go:embed page/filter.js
+	filterScript string
+	//go:embed page/list.js
+	listScript string
+	//go:embed page/main.js
+	mainScript string
 )
+
+// ownScript ends with main.js, which runs at once and uses the constants of the other files.
+var ownScript = dataScript + tilesScript + chartsScript + tablesScript + filterScript + listScript + mainScript
 
 // Listed returns how many events the page lists.
 func (r *Report) Listed() int { return r.list.events }
@@ -37,7 +50,7 @@ func (r *Report) Write(w io.Writer, title string, summary funnel.Summary, record
 	if err != nil {
 		return err
 	}
-	style, script := pageparts.Style+ownStyle, pageparts.Script+dataScript+tablesScript
+	style, script := pageparts.Style+ownStyle, pageparts.Script+ownScript
 	return page.Execute(w, struct {
 		Title, Policy string
 		Style         template.CSS
