@@ -74,7 +74,7 @@ func (p *Peer) exchange(ctx context.Context, call *frame.Header, body []any, res
 	call.Serial = p.serial.Add(1)
 	w := waiter{responder: responder, confidential: call.Confidential, reply: make(chan reply, 1)}
 	if !p.calls.expect(call.Serial, w) {
-		return nil, ErrClosed // a call is not made if its answer could never be heard
+		return nil, ErrClosed // a call is not made if its answer could never be received
 	}
 	err := p.send(ctx, call, body)
 	if err == nil {

@@ -29,11 +29,11 @@ type Peer struct {
 	name      string
 	serial    atomic.Uint64
 
-	ctx    context.Context // ends with the connection
-	cancel context.CancelFunc
-	out    chan []byte   // nil asks the sender to stop
-	sent   chan struct{} // closed when the sender has stopped
-	heard  chan struct{} // closed when the receiver has stopped
+	ctx          context.Context // ends with the connection
+	cancel       context.CancelFunc
+	out          chan []byte   // nil asks the sender to stop
+	senderDone   chan struct{} // closed when the sender has stopped
+	receiverDone chan struct{} // closed when the receiver has stopped
 
 	calls  outgoing
 	server server
@@ -47,18 +47,18 @@ func Connect(ctx context.Context, transport Transport, log *slog.Logger) (*Peer,
 		log = slog.New(slog.DiscardHandler)
 	}
 	p := &Peer{
-		transport: transport,
-		log:       log,
-		out:       make(chan []byte, sendQueue),
-		sent:      make(chan struct{}),
-		heard:     make(chan struct{}),
-		calls:     outgoing{waiting: map[uint64]waiter{}, owners: map[string]string{}},
-		server:    server{objects: map[string]map[string]Methods{}, idle: make(chan struct{})},
+		transport:    transport,
+		log:          log,
+		out:          make(chan []byte, sendQueue),
+		senderDone:   make(chan struct{}),
+		receiverDone: make(chan struct{}),
+		calls:        outgoing{waiting: map[uint64]waiter{}, owners: map[string]string{}},
+		server:       server{objects: map[string]map[string]Methods{}, idle: make(chan struct{})},
 	}
 	p.ctx, p.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	context.AfterFunc(p.ctx, p.closeTransport)
-	go p.run(p.sendAll, p.sent)
-	go p.run(p.receiveAll, p.heard)
+	go p.run(p.sendAll, p.senderDone)
+	go p.run(p.receiveAll, p.receiverDone)
 	if err := p.askBus(ctx, "Hello", &p.name); err != nil {
 		p.Close()
 		return nil, err
@@ -75,7 +75,7 @@ func (p *Peer) Done() <-chan struct{} { return p.ctx.Done() }
 // Close ends the connection at once, and cancels the running methods.
 func (p *Peer) Close() {
 	p.cancel()
-	<-p.heard
+	<-p.receiverDone
 }
 
 // Shutdown refuses new calls, sends the replies to those it has taken, and
@@ -90,7 +90,7 @@ func (p *Peer) Shutdown(ctx context.Context) error {
 	}
 	<-p.ctx.Done()
 	select {
-	case <-p.sent:
+	case <-p.senderDone:
 	case <-ctx.Done():
 	}
 	return ctx.Err()

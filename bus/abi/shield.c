@@ -69,13 +69,15 @@ __attribute__((visibility("hidden"))) int __wrap_sigaction(int sig, const struct
 	return __real_sigaction(sig, go_needs(sig) || !in_library() ? action : NULL, old);
 }
 
-static int guest; // on_sigurg is installed, which happens only in a library
+static int sigurg_chained; // on_sigurg is installed, which happens only in a library
 static struct sigaction go_sigurg;
 
-static void queue_marked(void) { pthread_sigqueue(pthread_self(), SIGURG, (union sigval){.sival_ptr = &guest}); }
+static void queue_marked(void) {
+	pthread_sigqueue(pthread_self(), SIGURG, (union sigval){.sival_ptr = &sigurg_chained});
+}
 
 static void on_sigurg(int sig, siginfo_t *info, void *context) {
-	if (info->si_code == SI_QUEUE && info->si_value.sival_ptr == &guest) {
+	if (info->si_code == SI_QUEUE && info->si_value.sival_ptr == &sigurg_chained) {
 		sigset_t *resumed = &((ucontext_t *)context)->uc_sigmask;
 		if (sigismember(resumed, SIGCHLD) && !sigismember(resumed, SIGPROF)) {
 			// A pending SIGCHLD got in first, and its handler's return would undo
@@ -99,7 +101,7 @@ static void set_up(void) {
 		return;
 	struct sigaction chained = go_sigurg;
 	chained.sa_sigaction = on_sigurg;
-	guest = sigaction(SIGURG, &chained, NULL) == 0;
+	sigurg_chained = sigaction(SIGURG, &chained, NULL) == 0;
 }
 
 static void mask_sigurg(int how) {
@@ -110,7 +112,7 @@ static void mask_sigurg(int how) {
 }
 
 static void await_adoption(void) {
-	if (guest) {
+	if (sigurg_chained) {
 		mask_sigurg(SIG_BLOCK);
 		queue_marked();
 	}
@@ -139,7 +141,7 @@ int __real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *)
 __attribute__((visibility("hidden"))) int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attr,
                                                                 void *(*run)(void *), void *arg) {
 	pthread_once(&once, set_up);
-	if (!guest)
+	if (!sigurg_chained)
 		return __real_pthread_create(thread, attr, run, arg);
 	thread_start *start = malloc(sizeof *start);
 	if (!start)

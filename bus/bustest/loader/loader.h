@@ -74,6 +74,6 @@ _Noreturn void refuse(const char *format, ...);
 
 // signals.c
 void establish(void);
-int32_t storm(int on);
+int32_t raise_signals(int on);
 
 #endif

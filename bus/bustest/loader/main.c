@@ -14,7 +14,7 @@ enum { MAX_FRAME = 16 << 20, MAX_LOG = 4096, WAKE_SECONDS = 5 };
 typedef struct {
 	module_vtable module;
 	_Atomic int closed; // stopped or faulted
-	int deaf;           // it gets no more frames
+	int delivery_ended; // it gets no more frames
 	int woken;
 } instance;
 
@@ -78,10 +78,10 @@ static int await_wake(instance *in) {
 }
 
 static void deliver(instance *in, const uint8_t *frame, size_t len) {
-	while (!in->deaf && !in->closed) {
+	while (!in->delivery_ended && !in->closed) {
 		int32_t status = in->module.deliver(in->module.ctx, frame, len);
 		if (status != TB_BACKPRESSURE) {
-			in->deaf = status != TB_OK && status != TB_BAD_ARGUMENT;
+			in->delivery_ended = status != TB_OK && status != TB_BAD_ARGUMENT;
 			return;
 		}
 		if (!await_wake(in))
@@ -152,7 +152,7 @@ int main(int argc, char **argv) {
 		if (type == MSG_REINITIALIZE || type == MSG_SHUTDOWN) {
 			command *c = allocate(sizeof *c);
 			*c = (command){in, data, len};
-			in->deaf |= type == MSG_SHUTDOWN;
+			in->delivery_ended |= type == MSG_SHUTDOWN;
 			spawn(type == MSG_SHUTDOWN ? stop : reinitialize, c);
 			continue;
 		}
@@ -163,7 +163,7 @@ int main(int argc, char **argv) {
 		else if (type == MSG_BLOCK_SEND)
 			pipe_block_frames(data[0]), answer(TB_OK);
 		else if (type == MSG_SIGNALS)
-			answer(storm(data[0]));
+			answer(raise_signals(data[0]));
 		discard(data, len);
 	}
 }

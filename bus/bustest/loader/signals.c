@@ -1,4 +1,4 @@
-// A storm does what a Rust host does, and much more often: it installs handlers
+// This file does what a Rust host does, and much more often: it installs handlers
 // without SA_ONSTACK, before or after the module has loaded, and has them run.
 #include "loader.h"
 
@@ -6,7 +6,7 @@
 
 void establish(void) {}
 
-int32_t storm(int on) {
+int32_t raise_signals(int on) {
 	(void)on;
 	return TB_UNSUPPORTED;
 }
@@ -29,7 +29,7 @@ enum { COUNT = sizeof signals / sizeof *signals };
 enum { ALTERNATE_STACK = 8 << 10, GUARD = 64 << 10, OPEN_FILES = 256 };
 
 static int established;
-static _Atomic int raging;
+static _Atomic int raising;
 static _Atomic int32_t handled;
 
 // The handler needs more room than a goroutine's stack or the alternate stack has,
@@ -76,8 +76,8 @@ static void raise_everywhere(int sig) {
 #endif
 }
 
-static void *rage(void *unused) {
-	for (int i = 0; raging; i = (i + 1) % COUNT) {
+static void *raise_until_stopped(void *unused) {
+	for (int i = 0; raising; i = (i + 1) % COUNT) {
 		raise_everywhere(SIGCHLD);
 		raise_everywhere(signals[i]);
 		usleep(200);
@@ -85,19 +85,19 @@ static void *rage(void *unused) {
 	return unused;
 }
 
-// storm returns how many signals have been handled, or TB_CLOSED if a handler is
-// no longer as it was installed, its signal has been left blocked, or the limit
-// that establish set has changed.
-int32_t storm(int on) {
+// raise_signals starts or stops the thread that raises them. It returns how many
+// have been handled, or TB_CLOSED if a handler is no longer as it was installed,
+// its signal has been left blocked, or the limit that establish set has changed.
+int32_t raise_signals(int on) {
 	static pthread_t thread;
-	if (on && !raging) {
+	if (on && !raising) {
 		if (!established)
 			install_handlers();
-		raging = 1;
-		if (pthread_create(&thread, NULL, rage, NULL) != 0)
+		raising = 1;
+		if (pthread_create(&thread, NULL, raise_until_stopped, NULL) != 0)
 			abort();
-	} else if (!on && raging) {
-		raging = 0;
+	} else if (!on && raising) {
+		raising = 0;
 		pthread_join(thread, NULL);
 		sigset_t blocked; // this thread has been inside the module
 		pthread_sigmask(SIG_BLOCK, NULL, &blocked);
