@@ -43,7 +43,7 @@ func findAlertmanager(t *testing.T) string {
 
 func TestRealAlertmanagerReachesTheAgent(t *testing.T) {
 	program := findAlertmanager(t)
-	r := newServeRig(t, "alertmanager", patience)
+	r := newServeRig(t, "alertmanager", testTimeout)
 	// Only the debounce differs from the shipped settings.
 	r.writePipeline(func(p *config.Pipeline) { p.Coalesce.DebounceMS = 10 })
 	p := r.serve("--pipeline=pipeline.json")

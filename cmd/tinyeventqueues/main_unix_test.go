@@ -34,8 +34,8 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// patience bounds a whole test, generously, for a busy machine.
-const patience = 4 * time.Minute
+// testTimeout bounds a whole test, generously, for a busy machine.
+const testTimeout = 4 * time.Minute
 
 // A rig is a store with turns waiting in it, on which a test starts real processes.
 type rig struct {
@@ -47,7 +47,7 @@ type rig struct {
 
 func newRig(t *testing.T, turns int) *rig {
 	t.Parallel()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), testTimeout)
 	t.Cleanup(cancel)
 	r := &rig{T: t, ctx: ctx, dir: t.TempDir(), turns: turns}
 	var events strings.Builder
@@ -98,7 +98,7 @@ func (r *rig) start(cmd *exec.Cmd, stream *io.Writer) *os.File {
 	reader, writer, err := os.Pipe()
 	r.check(err)
 	r.Cleanup(func() { _ = reader.Close() })
-	r.check(reader.SetReadDeadline(time.Now().Add(patience)))
+	r.check(reader.SetReadDeadline(time.Now().Add(testTimeout)))
 	*stream = writer
 	r.check(cmd.Start())
 	r.check(writer.Close())

@@ -23,7 +23,7 @@ import (
 var kills = flag.Int("kills", 3, "how often TestServeLosesNothingToKills kills the server")
 
 func TestServeReloadsStandsByAndStops(t *testing.T) {
-	r := newServeRig(t, "json", patience)
+	r := newServeRig(t, "json", testTimeout)
 	r.write("attention.json", `{"version": 1}`)
 	owner := r.serve("--attention=attention.json")
 	text, err := os.ReadFile(filepath.Join(r.dir, "agent.db.token"))
@@ -61,7 +61,7 @@ func TestServeReloadsStandsByAndStops(t *testing.T) {
 }
 
 func TestServeSpeaksTLS(t *testing.T) {
-	r := newServeRig(t, "json", patience)
+	r := newServeRig(t, "json", testTimeout)
 	// httptest has a certificate for 127.0.0.1, and a client that trusts it.
 	lender := httptest.NewTLSServer(nil)
 	defer lender.Close()
@@ -82,7 +82,7 @@ func TestServeSpeaksTLS(t *testing.T) {
 
 func TestServeLosesNothingToKills(t *testing.T) {
 	const senders = 64
-	r := newServeRig(t, "json", patience+time.Duration(*kills)*5*time.Second)
+	r := newServeRig(t, "json", testTimeout+time.Duration(*kills)*5*time.Second)
 	// The shipped settings give webhooks ten turns a second, and a digest every ten minutes.
 	r.writePipeline(func(p *config.Pipeline) {
 		p.Sources = []config.Source{}

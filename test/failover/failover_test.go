@@ -25,12 +25,12 @@ const (
 	// that stalls spoils one try, but a takeover that is too slow misses every time.
 	tries = 4
 
-	// patience is how long the test waits for any progress before it calls the instances stuck.
-	patience = testserver.Patience
+	// waitTimeout is how long the test waits for any progress before it calls the instances stuck.
+	waitTimeout = testserver.Patience
 )
 
-// stretch returns the number of deliveries between two faults.
-func stretch() int {
+// deliveriesBetweenFaults returns how many turns are delivered from one fault to the next.
+func deliveriesBetweenFaults() int {
 	if testing.Short() {
 		return 2 * senders
 	}
@@ -64,13 +64,13 @@ func TestFailover(t *testing.T) {
 				}
 			}, d.wake)
 			if server != nil {
-				d.recorder.next(t, stretch(), "")
+				d.recorder.next(t, deliveriesBetweenFaults(), "")
 				began := time.Now()
 				server.RestartLeader(t)
 				d.recorder.next(t, senders+1, "")
 				t.Logf("the server's leader was back and work went on after %v", time.Since(began).Round(time.Millisecond))
 			}
-			d.recorder.next(t, stretch(), "")
+			d.recorder.next(t, deliveriesBetweenFaults(), "")
 			finish()
 
 			d.race()
@@ -115,7 +115,7 @@ func (d *deployment) launch(slot int) {
 // it owns the namespace.
 func (d *deployment) wake(slot int) {
 	p := d.processes[slot].Load()
-	d.recorder.next(d.t, stretch(), p.name)
+	d.recorder.next(d.t, deliveriesBetweenFaults(), p.name)
 	d.processes[slot].Store(p.back(d.t))
 	p.thaw(d.t)
 }
@@ -159,7 +159,7 @@ func (d *deployment) replaceOwner(fault string, limit time.Duration, strike stri
 }
 
 func (d *deployment) timeTakeover(strike strike, refill func(slot int)) (inFlight event.Turn, took time.Duration) {
-	d.recorder.next(d.t, stretch(), "")
+	d.recorder.next(d.t, deliveriesBetweenFaults(), "")
 	held, answer := d.recorder.hold(d.t)
 	slot := d.owner(held.By)
 	p := d.processes[slot].Load()

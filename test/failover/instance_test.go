@@ -14,7 +14,7 @@ import (
 )
 
 // callTimeout is how long an instance lets one call wait for an owner.
-const callTimeout = patience
+const callTimeout = waitTimeout
 
 // runInstance is a process with one pipeline. It takes calls on its standard
 // input until that ends, and its host is the test's [Recorder].

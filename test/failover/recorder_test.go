@@ -122,13 +122,13 @@ func (w *Recorder) next(t *testing.T, n int, except string) {
 // await tries done now, and again after each delivery or outcome.
 func (w *Recorder) await(t *testing.T, what string, done func() bool) {
 	t.Helper()
-	for giveUp := time.After(5 * patience); !done(); {
+	for giveUp := time.After(5 * waitTimeout); !done(); {
 		select {
 		case <-w.news:
-		case <-time.After(patience):
-			t.Fatalf("nothing has happened for %v, in the wait for %s", patience, what)
+		case <-time.After(waitTimeout):
+			t.Fatalf("nothing has happened for %v, in the wait for %s", waitTimeout, what)
 		case <-giveUp:
-			t.Fatalf("waited %v for %s", 5*patience, what)
+			t.Fatalf("waited %v for %s", 5*waitTimeout, what)
 		}
 	}
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
-// patience is how long a test waits before it calls the module stuck.
-const patience = time.Minute
+// waitTimeout is how long a test waits before it calls the module stuck.
+const waitTimeout = time.Minute
 
 func TestMain(m *testing.M) { testlibrary.Main(m) }
 
@@ -102,7 +102,7 @@ func (h *host) start(b blob) *host {
 // stop shuts the module down, and leaves the process.
 func (h *host) stop() {
 	h.t.Helper()
-	must(h.t, h.Shutdown(patience))
+	must(h.t, h.Shutdown(waitTimeout))
 }
 
 // kill is kill -9. Anything that the process printed is the trace of a crash.
@@ -118,7 +118,7 @@ func (h *host) kill() {
 
 // try makes a call, which fails at once if the host is killed.
 func try[T any](h *host, member string, argument any) (reply T, err error) {
-	ctx, cancel := context.WithTimeout(h.t.Context(), patience)
+	ctx, cancel := context.WithTimeout(h.t.Context(), waitTimeout)
 	defer cancel()
 	data, err := h.peer.Call(ctx, h.Object(), member, argument)
 	if err != nil {
@@ -168,7 +168,7 @@ func (h *host) explain(e event.Event) event.Explanation {
 func (h *host) await(what string, done func() bool) {
 	h.t.Helper()
 	for start := time.Now(); !done(); time.Sleep(2*time.Millisecond + time.Since(start)/16) {
-		if time.Since(start) > patience {
+		if time.Since(start) > waitTimeout {
 			h.t.Fatalf("gave up waiting for %s, at %+v", what, h.stats())
 		}
 	}

@@ -64,7 +64,7 @@ func TestKills(t *testing.T) {
 		}
 		select {
 		case <-due:
-		case <-time.After(patience):
+		case <-time.After(waitTimeout):
 			t.Errorf("round %d: the module has stopped answering", round)
 		}
 		h.kill()

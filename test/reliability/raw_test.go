@@ -44,7 +44,7 @@ func (r *rawCaller) ingest(argument string) error {
 }
 
 func (r *rawCaller) receive() (body json.RawMessage, err error) {
-	defer time.AfterFunc(patience, func() { r.conn.Close() }).Stop()
+	defer time.AfterFunc(waitTimeout, func() { r.conn.Close() }).Stop()
 	data, err := r.conn.Receive()
 	if err != nil {
 		return nil, fmt.Errorf("no reply: %w", errors.Join(err, r.h.Err()))

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// patience is how long a page gets to reach a state that a test waits for.
-const patience = 2 * time.Minute
+// waitTimeout is how long a page gets to reach a state that a test waits for.
+const waitTimeout = 2 * time.Minute
 
 // Visit goes to a URL.
 func (tab *Tab) Visit(url string) { tab.must("Page.navigate", object{"url": url}) }
@@ -20,7 +20,7 @@ func (tab *Tab) Resize(width int) {
 // Await waits until a JavaScript expression is truthy, and returns it as a string.
 func (tab *Tab) Await(expression string) string {
 	tab.t.Helper()
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
+	for deadline := time.Now().Add(waitTimeout); time.Now().Before(deadline); {
 		// Each try waits for the next frame. One that throws or meets a navigation gives "".
 		if value := tab.evaluate(`new Promise(requestAnimationFrame).then(() => ` + expression + `).then((v) => String(v || ""), () => "")`); value != "" {
 			return value

@@ -30,7 +30,7 @@ func Open(t *testing.T) *Tab {
 	if runtime.GOOS == "windows" {
 		t.Skip("Go cannot give a process further pipes on Windows")
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 4*patience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 4*waitTimeout)
 	t.Cleanup(cancel)
 	cmd := Command(ctx, t, "--remote-debugging-pipe")
 	tab := &Tab{t: t}

@@ -1,6 +1,6 @@
 // The sign-in page stores the session key under this name.
 const sessionItem = "tinyeventqueues.session";
-const patienceMS = 15_000;
+const timeoutMS = 15_000;
 
 // Unreachable is thrown when the server gives no answer at all.
 export class Unreachable extends Error {}
@@ -14,7 +14,7 @@ export async function call(method, argument = {}) {
       method: "POST",
       headers: { Authorization: `Bearer ${localStorage.getItem(sessionItem)}` },
       body: JSON.stringify(argument),
-      signal: AbortSignal.timeout(patienceMS),
+      signal: AbortSignal.timeout(timeoutMS),
     });
     // A reply that is not JSON comes from a proxy that could not reach the server.
     reply = await response.json();
@@ -29,7 +29,7 @@ export async function call(method, argument = {}) {
 // isStandby reports whether another server delivers the turns. If this one cannot say,
 // the call that is made beside this reports why.
 export function isStandby() {
-  return fetch("/readyz", { signal: AbortSignal.timeout(patienceMS) })
+  return fetch("/readyz", { signal: AbortSignal.timeout(timeoutMS) })
     .then((response) => response.json())
     .then(({ role }) => role === "standby", () => false);
 }
