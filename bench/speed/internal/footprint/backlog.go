@@ -69,12 +69,17 @@ func pileUp(ctx context.Context, q *queue.Pipeline, j job) error {
 	if err := load.Webhooks(0, j.Events).Push(ctx, q, 1, 100); err != nil {
 		return err
 	}
+	digestQueue := config.Default().Pipeline.Lanes.Digest.Queue
 	for {
 		stats, err := q.Stats(ctx)
 		if err != nil {
 			return err
 		}
-		held, digests := stats.Held, stats.Queues[4] // after ingress and three lanes
+		i := slices.IndexFunc(stats.Queues, func(d event.QueueDepth) bool { return d.Queue == digestQueue })
+		if i < 0 {
+			return fmt.Errorf("the statistics have no queue %s", digestQueue)
+		}
+		held, digests := stats.Held, stats.Queues[i]
 		spilled := held.Digest+digests.Ready+digests.Leased > 0
 		if held.Total() != uint64(j.Events) || spilled && !j.ShippedLanes {
 			return fmt.Errorf("of %d events %+v are held, and the digest lane has %+v", j.Events, held, digests)
