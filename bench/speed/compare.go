@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/bench/speed/internal/load"
-	"github.com/tinyhumansai/tinyeventqueues/bench/speed/internal/queue"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
 
@@ -23,22 +22,22 @@ const (
 
 // An entrant is a system at its best tuning for a workload, and what it measured.
 type entrant struct {
-	name    string
+	system
 	run     run
 	samples []sample
 }
 
-// compare measures the systems named on w. They take turns, and each round starts
+// compare measures the chosen systems on w. They take turns, and each round starts
 // with the next of them, so that the machine's drift falls on all alike.
-func (b *bench) compare(ctx context.Context, w workload, names []string) ([]*entrant, error) {
+func (b *bench) compare(ctx context.Context, w workload, chosen []system) ([]*entrant, error) {
 	var entrants []*entrant
-	for _, name := range names {
-		b.progress("%s: tuning %s", w.name, name)
-		r, err := b.enter(ctx, w, name, entrants)
+	for _, sys := range chosen {
+		b.progress("%s: tuning %s", w.name, sys.name)
+		r, err := b.enter(ctx, w, sys, entrants)
 		if err != nil {
-			return nil, fmt.Errorf("%s, %s: %w", w.name, name, err)
+			return nil, fmt.Errorf("%s, %s: %w", w.name, sys.name, err)
 		}
-		entrants = append(entrants, &entrant{name: name, run: r})
+		entrants = append(entrants, &entrant{system: sys, run: r})
 	}
 	rounds := cmp.Or(b.rounds, w.rounds)
 	for round := range rounds {
@@ -46,7 +45,7 @@ func (b *bench) compare(ctx context.Context, w workload, names []string) ([]*ent
 		for i := range entrants {
 			e := entrants[(round+i)%len(entrants)]
 			r := e.run
-			if b.profiles != "" && slices.Contains([]string{"ours", "aged", "shipped"}, e.name) {
+			if b.profiles != "" && e.profiled {
 				r.profile = filepath.Join(b.profiles, fmt.Sprintf("%s-%s-%d", w.name, e.name, round+1))
 			}
 			s, err := r.measure(ctx, b.scratch)
@@ -60,41 +59,31 @@ func (b *bench) compare(ctx context.Context, w workload, names []string) ([]*ent
 }
 
 // enter returns the run with which a system competes.
-func (b *bench) enter(ctx context.Context, w workload, name string, earlier []*entrant) (run, error) {
-	switch name {
-	case "aged":
-		return b.age(ctx, w, earlier)
-	case "library":
-		build, err := b.build()
-		if err != nil {
-			return run{}, err
-		}
-		return b.tune(ctx, w, build.System())
-	case "serve":
-		system, err := queue.BuildServe(ctx, b.scratch)
-		if err != nil {
-			return run{}, err
-		}
-		return b.tune(ctx, w, system)
+func (b *bench) enter(ctx context.Context, w workload, sys system, earlier []*entrant) (run, error) {
+	if sys.name == aged {
+		return b.age(ctx, w, sys, earlier)
 	}
-	return b.tune(ctx, w, inProcess[name])
+	return b.tune(ctx, w, sys)
 }
 
 // tune tries each of a system's tunings, and returns a run with the best. Rates
 // differ too much for one count to suit all, so each system gets as much of the
 // same stream as it settles in the workload's time.
-func (b *bench) tune(ctx context.Context, w workload, system queue.System) (run, error) {
+func (b *bench) tune(ctx context.Context, w workload, sys system) (run, error) {
+	prepared, err := sys.prepare(ctx, b)
+	if err != nil {
+		return run{}, err
+	}
 	var seed string
-	if slices.Contains(learners, system.Name) {
-		var err error
+	if sys.trained {
 		if seed, err = b.trained(); err != nil {
 			return run{}, fmt.Errorf("train the model: %w", err)
 		}
 	}
 	best, top := run{}, 0.0
-	for _, tuning := range system.Tunings {
+	for _, tuning := range prepared.Tunings {
 		r := run{workload: w, tuning: tuning, seed: seed, events: b.count(w, cmp.Or(w.rate, 1000), trialLength)}
-		s, err := b.stretch(ctx, &r, trialLength)
+		s, err := b.lengthen(ctx, &r, trialLength)
 		if err != nil {
 			return run{}, fmt.Errorf("%s: %w", tuning.Name, err)
 		}
@@ -108,13 +97,13 @@ func (b *bench) tune(ctx context.Context, w workload, system queue.System) (run,
 		return best, nil
 	}
 	// A short trial understates a system that takes a fixed time to settle the last event.
-	_, err := b.stretch(ctx, &best, w.length)
+	_, err = b.lengthen(ctx, &best, w.length)
 	return best, err
 }
 
-// stretch repeats r with more events until it lasts for most of length, and
+// lengthen repeats r with more events until it lasts for most of length, and
 // returns the last sample. This also warms the system up.
-func (b *bench) stretch(ctx context.Context, r *run, length time.Duration) (sample, error) {
+func (b *bench) lengthen(ctx context.Context, r *run, length time.Duration) (sample, error) {
 	for {
 		s, err := r.measure(ctx, b.scratch)
 		if err != nil || r.rate > 0 || s.elapsed.Seconds() >= 0.7*b.scale*length.Seconds() {
@@ -130,14 +119,14 @@ func (b *bench) count(w workload, rate float64, length time.Duration) int {
 }
 
 // age returns our own run, on a store that remembers a million other events.
-func (b *bench) age(ctx context.Context, w workload, earlier []*entrant) (r run, err error) {
-	if i := slices.IndexFunc(earlier, func(e *entrant) bool { return e.name == "ours" }); i >= 0 {
+func (b *bench) age(ctx context.Context, w workload, sys system, earlier []*entrant) (r run, err error) {
+	if i := slices.IndexFunc(earlier, func(e *entrant) bool { return e.name == ours }); i >= 0 {
 		r = earlier[i].run
-	} else if r, err = b.tune(ctx, w, queue.Ours()); err != nil {
+	} else if r, err = b.tune(ctx, w, sys); err != nil {
 		return r, err
 	}
 	trained := r.seed
-	r.seed = filepath.Join(b.scratch, "aged")
+	r.seed = filepath.Join(b.scratch, string(sys.name))
 	if err := copyStore(r.seed, trained); err != nil {
 		return r, err
 	}

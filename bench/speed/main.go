@@ -26,14 +26,6 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/bench/speed/internal/queue"
 )
 
-// inProcess holds the systems that need no preparation.
-var inProcess = map[string]queue.System{
-	"ours": queue.Ours(), "shipped": queue.Shipped(),
-	"river": queue.River(), "goqite": queue.Goqite(), "jetstream": queue.JetStream(), "handler": queue.WebhookHandler(),
-}
-
-var systemNames = []string{"ours", "aged", "shipped", "library", "serve", "river", "goqite", "jetstream", "handler"}
-
 // A bench is one invocation.
 type bench struct {
 	options
@@ -44,7 +36,8 @@ type bench struct {
 }
 
 type options struct {
-	rows, systems []string
+	rows          []string
+	systems       []systemName
 	scale         float64
 	rounds        int
 	dir, profiles string
@@ -69,7 +62,7 @@ func main() {
 
 // parse reads the arguments, and tells log what is wrong with them.
 func parse(args []string, log io.Writer) (options, error) {
-	o := options{systems: systemNames}
+	o := options{systems: systemNames()}
 	var usual, footprints, all []string
 	for _, r := range rows {
 		usual, all = append(usual, r.name), append(all, r.name)
@@ -84,7 +77,7 @@ func parse(args []string, log io.Writer) (options, error) {
 	flags.SetOutput(log)
 	choice(flags, &o.rows, "rows", all)
 	slow := flags.Bool("footprint", false, "measure every row about memory, disk and idle time; alone, no ratio")
-	choice(flags, &o.systems, "systems", systemNames)
+	choice(flags, &o.systems, "systems", systemNames())
 	flags.Float64Var(&o.scale, "scale", 1, "multiply every size and duration by this")
 	flags.IntVar(&o.rounds, "rounds", 0, "runs of each system (default: 5 to 11, by row)")
 	flags.StringVar(&o.dir, "dir", "", "a `folder` on the disk to measure (default: the temporary folder)")
@@ -106,14 +99,19 @@ func parse(args []string, log io.Writer) (options, error) {
 }
 
 // choice defines a flag that takes some of the known names.
-func choice(flags *flag.FlagSet, chosen *[]string, name string, known []string) {
-	all := strings.Join(known, ",")
+func choice[Name ~string](flags *flag.FlagSet, chosen *[]Name, name string, known []Name) {
+	var texts []string
+	for _, name := range known {
+		texts = append(texts, string(name))
+	}
+	all := strings.Join(texts, ",")
 	flags.Func(name, "measure only these `names`, of "+all, func(list string) error {
-		*chosen = strings.Split(list, ",")
-		for _, name := range *chosen {
-			if !slices.Contains(known, name) {
+		*chosen = nil
+		for name := range strings.SplitSeq(list, ",") {
+			if !slices.Contains(texts, name) {
 				return fmt.Errorf("%q is none of %s", name, all)
 			}
+			*chosen = append(*chosen, Name(name))
 		}
 		return nil
 	})
@@ -135,11 +133,11 @@ func execute(ctx context.Context, o options, out, log io.Writer) error {
 
 	measured := map[string][]*entrant{}
 	for _, w := range workloads {
-		names := b.entrants(w)
-		if len(names) == 0 {
+		chosen := b.entrants(w)
+		if len(chosen) == 0 {
 			continue
 		}
-		measured[w.name], err = b.compare(ctx, w, names)
+		measured[w.name], err = b.compare(ctx, w, chosen)
 		if err != nil {
 			return err
 		}
@@ -147,7 +145,7 @@ func execute(ctx context.Context, o options, out, log io.Writer) error {
 	}
 	for _, r := range footprint.Rows {
 		if slices.Contains(o.rows, r.Name) {
-			if err := b.weigh(ctx, r); err != nil {
+			if err := b.measureFootprint(ctx, r); err != nil {
 				return fmt.Errorf("%s: %w", r.Name, err)
 			}
 		}
@@ -162,8 +160,8 @@ func execute(ctx context.Context, o options, out, log io.Writer) error {
 	return nil
 }
 
-// weigh measures and prints a row of the footprint.
-func (b *bench) weigh(ctx context.Context, r footprint.Row) error {
+// measureFootprint measures and prints a row of the footprint.
+func (b *bench) measureFootprint(ctx context.Context, r footprint.Row) error {
 	b.progress("%s", r.Name)
 	setup := footprint.Setup{Dir: filepath.Join(b.scratch, r.Name), Scale: b.scale, Build: b.build}
 	defer os.RemoveAll(setup.Dir)
@@ -177,11 +175,11 @@ func (b *bench) weigh(ctx context.Context, r footprint.Row) error {
 	return err
 }
 
-// entrants names the chosen systems that the chosen rows need on w.
-func (b *bench) entrants(w workload) []string {
-	return slices.DeleteFunc(slices.Clone(systemNames), func(name string) bool {
-		return !slices.Contains(b.systems, name) || !slices.ContainsFunc(rows, func(r row) bool {
-			return r.workload == w.name && slices.Contains(b.rows, r.name) && (r.system == name || slices.Contains(r.rivals, name))
+// entrants returns the chosen systems that the chosen rows need on w.
+func (b *bench) entrants(w workload) []system {
+	return slices.DeleteFunc(slices.Clone(systems), func(s system) bool {
+		return !slices.Contains(b.systems, s.name) || !slices.ContainsFunc(rows, func(r row) bool {
+			return r.workload == w.name && slices.Contains(b.rows, r.name) && (r.system == s.name || slices.Contains(r.rivals, s.name))
 		})
 	})
 }

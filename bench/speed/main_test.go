@@ -40,8 +40,8 @@ func TestEveryRowAndSystemRuns(t *testing.T) {
 	names := []string{"batch100", "producers16", "serial", "p99", "aged", "abi", "shipped", "http"}
 	out := speed(t, "-footprint", "-rows", strings.Join(names, ","))
 	patterns := []string{`\nratio ` + strings.Join(names, ` \d+\.\d\d\nratio `) + ` \d+\.\d\d\n$`}
-	for _, name := range systemNames {
-		patterns = append(patterns, `\n *`+name+` +\d`)
+	for _, name := range systemNames() {
+		patterns = append(patterns, `\n *`+string(name)+` +\d`)
 	}
 	for _, r := range footprint.Rows {
 		patterns = append(patterns, r.Title+`\n(  .*\n)*  .*: (met|missed)\n`)
@@ -80,12 +80,12 @@ func TestBadArgumentsAreExplained(t *testing.T) {
 }
 
 func TestRatioTakesMediansAndTheBestRival(t *testing.T) {
-	measured := map[string][]float64{"ours": {4, 100, 3}, "river": {8, 8, 8}, "goqite": {1, 2, 50}, "library": {0.1, 0.1, 0.1}}
-	for name, want := range map[string]ratio{"serial": {rival: "river", value: 0.5}, "p99": {rival: "goqite", value: 0.5}} {
+	measured := map[systemName][]float64{ours: {4, 100, 3}, river: {8, 8, 8}, goqite: {1, 2, 50}, library: {0.1, 0.1, 0.1}}
+	for name, want := range map[string]ratio{"serial": {rival: river, value: 0.5}, "p99": {rival: goqite, value: 0.5}} {
 		w := workloads[slices.IndexFunc(workloads, func(w workload) bool { return w.name == name })]
 		var entrants []*entrant
-		for system, figures := range measured {
-			e := &entrant{name: system, run: run{workload: w}}
+		for of, figures := range measured {
+			e := &entrant{system: system{name: of}, run: run{workload: w}}
 			for _, figure := range figures {
 				s := sample{rate: figure}
 				if w.rate > 0 {
@@ -95,7 +95,7 @@ func TestRatioTakesMediansAndTheBestRival(t *testing.T) {
 			}
 			entrants = append(entrants, e)
 		}
-		got, ok := row{system: "ours", rivals: peers}.ratio(entrants)
+		got, ok := row{system: ours, rivals: peers}.ratio(entrants)
 		if !ok || got.rival != want.rival || got.value != want.value {
 			t.Errorf("%s: %v beside %s, want %v beside %s", name, got.value, got.rival, want.value, want.rival)
 		}

@@ -73,7 +73,7 @@ func printFindings(out io.Writer, r footprint.Row, findings []footprint.Finding)
 // A ratio is a row's result.
 type ratio struct {
 	row
-	rival string
+	rival systemName
 	value float64
 }
 

@@ -19,9 +19,6 @@ const (
 	labelledFrom = 1 << 29
 )
 
-// learners are the systems whose runs start from a store with a trained model.
-var learners = []string{"ours", "shipped", "library", "serve"}
-
 // train makes a store in dir whose model has learned that refunds matter. The model is
 // that of the traffic's own source, so it weighs every event of a run.
 func train(ctx context.Context, dir string) (err error) {

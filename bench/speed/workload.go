@@ -30,22 +30,22 @@ var workloads = []workload{
 // A row is one of the ratios: a system's figure beside a rival's, on a workload.
 type row struct {
 	name, workload string
-	system         string
-	rivals         []string // the best of them counts
+	system         systemName
+	rivals         []systemName // the best of them counts
 	target         float64
 }
 
-var peers = []string{"river", "goqite", "jetstream"}
+var peers = []systemName{river, goqite, jetstream}
 
 var rows = []row{
-	{"batch100", "batch100", "ours", peers, 4},
-	{"producers16", "producers16", "ours", peers, 6},
-	{"serial", "serial", "ours", peers, 1},
-	{"p99", "p99", "ours", peers, 1},
-	{"aged", "batch100", "aged", []string{"ours"}, 0.8},
-	{"abi", "batch100", "library", peers, 1.5},
-	{"shipped", "batch100", "shipped", peers, 1.5},
-	{"http", "http", "serve", []string{"handler"}, 2},
+	{"batch100", "batch100", ours, peers, 4},
+	{"producers16", "producers16", ours, peers, 6},
+	{"serial", "serial", ours, peers, 1},
+	{"p99", "p99", ours, peers, 1},
+	{"aged", "batch100", aged, []systemName{ours}, 0.8},
+	{"abi", "batch100", library, peers, 1.5},
+	{"shipped", "batch100", shipped, peers, 1.5},
+	{"http", "http", serve, []systemName{handler}, 2},
 }
 
 // speed turns one of w's figures into a number of which more is better.

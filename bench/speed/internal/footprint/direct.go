@@ -33,8 +33,8 @@ func chatConfig() config.Config {
 
 // A chat is a series of direct messages, each from another person.
 type chat struct {
-	watch *load.Stopwatch
-	heard chan struct{}
+	watch   *load.Stopwatch
+	handled chan struct{}
 }
 
 func newChat(first, count int) chat {
@@ -43,7 +43,7 @@ func newChat(first, count int) chat {
 
 func (c chat) handle(e *event.Event) {
 	if e.Direct && c.watch.Handle(e) {
-		c.heard <- struct{}{}
+		c.handled <- struct{}{}
 	}
 }
 
@@ -54,7 +54,7 @@ func (c chat) send(ctx context.Context, q queue.Queue) ([]float64, error) {
 	}
 	for range c.watch.Stream.Count {
 		select {
-		case <-c.heard:
+		case <-c.handled:
 		case <-time.After(time.Minute):
 			return nil, errors.New("a direct message was not delivered within a minute")
 		}

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// patience is how long a count may stand still before its run fails.
-const patience = time.Minute
+// waitTimeout is how long a call may take, or a count stand still, before its run fails.
+const waitTimeout = time.Minute
 
 // A counter counts events for one waiter, whom it wakes only at the goal.
 type counter struct {
@@ -43,9 +43,9 @@ func (c *counter) await(ctx context.Context, n int) error {
 			return err
 		case <-ctx.Done():
 			return context.Cause(ctx)
-		case <-time.After(patience):
+		case <-time.After(waitTimeout):
 			if c.count.Load() == before {
-				return fmt.Errorf("stuck for %v at %d of %d events", patience, before, n)
+				return fmt.Errorf("stuck for %v at %d of %d events", waitTimeout, before, n)
 			}
 		}
 	}

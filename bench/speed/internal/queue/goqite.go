@@ -25,7 +25,7 @@ const goqiteReceives = 100
 // messages just handled and receives the next. Starting at once is best for
 // latency, and a pause lets single events share that commit.
 func Goqite() System {
-	s := System{Name: "goqite"}
+	var s System
 	for _, pause := range []time.Duration{0, 20 * time.Millisecond} {
 		s.Tunings = append(s.Tunings, Tuning{
 			Name: fmt.Sprintf("%d receives a commit, pause %v", goqiteReceives, pause),
@@ -68,7 +68,7 @@ func openGoqite(ctx context.Context, dir string, pause time.Duration, handle Han
 		return nil, errors.Join(err, db.Close())
 	}
 	q := &goqiteQueue{
-		db: db, queue: goqite.New(goqite.NewOpts{DB: db, Name: "events", Timeout: patience}),
+		db: db, queue: goqite.New(goqite.NewOpts{DB: db, Name: "events", Timeout: waitTimeout}),
 		wake: make(chan struct{}, 1), stop: make(chan struct{}), settled: newCounter(),
 	}
 	q.consumer.Go(func() {

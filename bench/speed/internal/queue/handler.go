@@ -19,7 +19,7 @@ import (
 // verifies each webhook, publishes its body to [JetStream], and then answers 200.
 // It runs in this process, and leaves the parsing of a body to the consumer.
 func WebhookHandler() System {
-	return System{"handler", byAckPolicy(func(ctx context.Context, dir string, policy jetstream.AckPolicy, handle Handler) (Queue, error) {
+	return System{byAckPolicy(func(ctx context.Context, dir string, policy jetstream.AckPolicy, handle Handler) (Queue, error) {
 		stream, err := openJetStream(ctx, dir, policy, func(data []byte) error {
 			var body webhook
 			err := json.Unmarshal(data, &body)

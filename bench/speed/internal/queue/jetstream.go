@@ -24,7 +24,7 @@ const subject = "events"
 // The stream keeps what is acknowledged, so that an acknowledgement costs no
 // removal. Acknowledging a hundred messages at once saves work under load.
 func JetStream() System {
-	return System{"jetstream", byAckPolicy(func(ctx context.Context, dir string, policy jetstream.AckPolicy, handle Handler) (Queue, error) {
+	return System{byAckPolicy(func(ctx context.Context, dir string, policy jetstream.AckPolicy, handle Handler) (Queue, error) {
 		return openJetStream(ctx, dir, policy, func(data []byte) error {
 			var e event.Event
 			err := json.Unmarshal(data, &e)
@@ -74,14 +74,14 @@ func openJetStream(ctx context.Context, dir string, policy jetstream.AckPolicy, 
 }
 
 func (q *jetStreamQueue) connect(ctx context.Context, policy jetstream.AckPolicy, handle messageHandler) (err error) {
-	if !q.server.ReadyForConnections(patience) {
+	if !q.server.ReadyForConnections(waitTimeout) {
 		return errors.New("the NATS server did not start")
 	}
 	q.conn, err = nats.Connect("", nats.InProcessServer(q.server))
 	if err != nil {
 		return err
 	}
-	q.client, err = jetstream.New(q.conn, jetstream.WithDefaultTimeout(patience))
+	q.client, err = jetstream.New(q.conn, jetstream.WithDefaultTimeout(waitTimeout))
 	if err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (q *jetStreamQueue) connect(ctx context.Context, policy jetstream.AckPolicy
 		return err
 	}
 	q.consumer, err = stream.CreateConsumer(ctx, jetstream.ConsumerConfig{
-		Durable: "handler", AckPolicy: policy, AckWait: patience, MaxAckPending: 10_000,
+		Durable: "handler", AckPolicy: policy, AckWait: waitTimeout, MaxAckPending: 10_000,
 	})
 	if err != nil {
 		return err
@@ -153,7 +153,7 @@ func (q *jetStreamQueue) Await(ctx context.Context, n int) error {
 	if err := q.handled.await(ctx, n); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, waitTimeout)
 	defer cancel()
 	for {
 		if info, err := q.consumer.Info(ctx); err != nil || info.AckFloor.Stream >= uint64(n) {

@@ -69,7 +69,7 @@ func moduleDir(path string) (string, error) {
 // System is the pipeline on SQLite, through the library and the test host. Every
 // call is JSON, and crosses the broker and a pipe to the loader's process.
 func (b Build) System() System {
-	return System{"library", byConcurrency(wideLanes, func(ctx context.Context, dir string, c config.Config, handle Handler) (Queue, error) {
+	return System{byConcurrency(wideLanes, func(ctx context.Context, dir string, c config.Config, handle Handler) (Queue, error) {
 		return b.Open(ctx, dir, c, handle)
 	})}
 }
@@ -134,7 +134,7 @@ func (q *Library) deliver(_ context.Context, call *bus.Call) (any, error) {
 func encode(value any) (json.RawMessage, error) { return json.Marshal(value) }
 
 func (q *Library) call(ctx context.Context, member string, argument, reply any) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, waitTimeout)
 	defer cancel()
 	data, err := encode(argument)
 	if err == nil {
@@ -171,7 +171,7 @@ func (q *Library) Await(ctx context.Context, n int) error {
 	if err := q.handled.await(ctx, n); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, waitTimeout)
 	defer cancel()
 	for {
 		stats, err := q.stats(ctx)

@@ -14,11 +14,11 @@ import (
 )
 
 // Ours is the pipeline on SQLite, through its Go API.
-func Ours() System { return System{"ours", byConcurrency(wideLanes, openQueue)} }
+func Ours() System { return System{byConcurrency(wideLanes, openQueue)} }
 
 // Shipped is [Ours] with the concurrency that its lanes are shipped with.
 func Shipped() System {
-	return System{"shipped", byConcurrency([]uint32{config.Default().Pipeline.Lanes.Actionable.Concurrency}, openQueue)}
+	return System{byConcurrency([]uint32{config.Default().Pipeline.Lanes.Actionable.Concurrency}, openQueue)}
 }
 
 func openQueue(ctx context.Context, dir string, c config.Config, handle Handler) (Queue, error) {

@@ -36,6 +36,5 @@ type Tuning struct {
 
 // A System is a queue with the tunings that its users would try.
 type System struct {
-	Name    string
 	Tunings []Tuning
 }

@@ -15,8 +15,8 @@ import (
 
 // A peer that is said to deduplicate must be paying for it.
 func TestPeersDeduplicate(t *testing.T) {
-	for _, system := range []System{River(), JetStream(), WebhookHandler()} {
-		t.Run(system.Name, func(t *testing.T) {
+	for name, system := range map[string]System{"River": River(), "JetStream": JetStream(), "WebhookHandler": WebhookHandler()} {
+		t.Run(name, func(t *testing.T) {
 			var handled atomic.Int32
 			q, err := system.Tunings[0].Open(t.Context(), t.TempDir(), func(*event.Event) { handled.Add(1) })
 			if err != nil {

@@ -21,7 +21,7 @@ import (
 // Its lever is the fetch cooldown. The least that it allows is best for latency,
 // and a longer one makes fewer and larger fetches, which is best for rate.
 func River() System {
-	s := System{Name: "river"}
+	var s System
 	for _, cooldown := range []time.Duration{time.Millisecond, 20 * time.Millisecond, 100 * time.Millisecond} {
 		s.Tunings = append(s.Tunings, Tuning{
 			Name: fmt.Sprint("fetch cooldown ", cooldown),

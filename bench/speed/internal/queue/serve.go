@@ -31,7 +31,7 @@ const (
 func BuildServe(ctx context.Context, dir string) (System, error) {
 	program := filepath.Join(dir, "tinyeventqueues.exe") // Windows needs the ending, and no other system minds it.
 	err := compile(ctx, "-o", program, "./cmd/tinyeventqueues")
-	return System{"serve", byConcurrency(wideLanes, func(ctx context.Context, dir string, c config.Config, handle Handler) (Queue, error) {
+	return System{byConcurrency(wideLanes, func(ctx context.Context, dir string, c config.Config, handle Handler) (Queue, error) {
 		return openServe(ctx, program, dir, c, handle)
 	})}, err
 }
@@ -107,7 +107,7 @@ func (q *serveQueue) stats(ctx context.Context) (stats event.Stats, err error) {
 
 // Await asks for Stats, which is answered only once what it counts is committed.
 func (q *serveQueue) Await(ctx context.Context, n int) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, waitTimeout)
 	defer cancel()
 	for {
 		stats, err := q.stats(ctx)
