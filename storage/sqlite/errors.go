@@ -45,11 +45,3 @@ func code(err error) int {
 	}
 	return sqlite3.SQLITE_OK
 }
-
-// recoverPanic, when deferred, turns a panic into an error. The panic's value is
-// left out, since it might hold an event's text.
-func recoverPanic(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("internal error: a panic of type %T", cause)
-	}
-}

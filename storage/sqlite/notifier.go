@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/panics"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
@@ -50,7 +51,7 @@ func (n *notifier) listen() <-chan struct{} {
 
 // poll passes on the handle's own notices too, since one may have overwritten another's.
 func (n *notifier) poll() {
-	defer recoverPanic(new(error))
+	defer panics.ToError(new(error))
 	last := time.Now()
 	timer := time.NewTimer(minPollInterval)
 	defer timer.Stop()

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/location"
+	"github.com/tinyhumansai/tinyeventqueues/internal/panics"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/localfile"
 )
@@ -56,7 +57,7 @@ func (s *Store) open(ctx context.Context, namespace string) error {
 		return err
 	}
 	err = whileBusy(ctx, func() (err error) {
-		defer recoverPanic(&err)
+		defer panics.ToError(&err)
 		s.table, err = openTable(path, namespace, s.readOnly)
 		return err
 	})

@@ -17,6 +17,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/panics"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/check"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/lockset"
@@ -131,7 +132,7 @@ func (s *Store) Close() (err error) {
 	if s.table == nil {
 		return nil
 	}
-	defer recoverPanic(&err)
+	defer panics.ToError(&err)
 	defer s.locks.Close()
 	t := s.table
 	s.table = nil
@@ -159,7 +160,7 @@ func (s *Store) use(ctx context.Context, operation string, f func(*table) error)
 		if s.table == nil {
 			return storage.ErrClosed
 		}
-		defer recoverPanic(&err)
+		defer panics.ToError(&err)
 		return f(s.table)
 	}))
 }

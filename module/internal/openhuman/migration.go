@@ -3,8 +3,8 @@ package openhuman
 import (
 	"context"
 	"errors"
-	"fmt"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/panics"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline"
 	"github.com/tinyhumansai/tinyeventqueues/pipeline/event"
 )
@@ -29,12 +29,8 @@ type migration struct {
 // Upstream writes an event to its next place before it removes it from the last, so
 // one event can be in two. The places furthest along come first, and so they win.
 func (m *migration) run(ctx context.Context) (err error) {
-	// A panic on this goroutine would end the host. Its value might hold an event's text.
-	defer func() {
-		if value := recover(); value != nil {
-			err = fmt.Errorf("a panic of type %T", value)
-		}
-	}()
+	// A panic on this goroutine would end the host.
+	defer panics.ToError(&err)
 	if !m.bound.outcomesImported.Load() {
 		if err := m.importOutcomes(ctx); err != nil {
 			return err

@@ -2,9 +2,10 @@ package journalwriter
 
 import (
 	"context"
-	"fmt"
 	"sync/atomic"
 	"time"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/panics"
 )
 
 const (
@@ -99,10 +100,6 @@ func (j *janitor) eraseRetracted(w *Writer) {
 
 // contain returns a panic of work as its error, so that the host and the janitor both go on.
 func contain(work func() error) (err error) {
-	defer func() {
-		if value := recover(); value != nil {
-			err = fmt.Errorf("a panic of type %T", value) // The panic's value might hold an event's text.
-		}
-	}()
+	defer panics.ToError(&err)
 	return work()
 }
