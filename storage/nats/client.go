@@ -85,11 +85,7 @@ func (c *Client) orPermissionError(err error) error {
 	return err
 }
 
-// dial gives nats.Connect, which takes no context, a way to be abandoned.
 func dial(ctx context.Context, s settings) (*nats.Conn, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
 	dialTimeout := remote.Scale(remote.DialTimeout, s.timeout)
 	options := append([]nats.Option{
 		nats.Name(product),
@@ -107,30 +103,7 @@ func dial(ctx context.Context, s settings) (*nats.Conn, error) {
 		// The default handler prints.
 		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}),
 	}, s.security...)
-
-	type result struct {
-		conn *nats.Conn
-		err  error
-	}
-	done := make(chan result)
-	go func() {
-		r := result{err: errors.New("the client panicked")}
-		defer func() {
-			_ = recover()
-			select {
-			case done <- r:
-			case <-ctx.Done():
-				r.conn.Close()
-			}
-		}()
-		r.conn, r.err = nats.Connect(s.urls(), options...)
-	}()
-	select {
-	case r := <-done:
-		return r.conn, r.err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+	return remote.Abandonable(ctx, func() (*nats.Conn, error) { return nats.Connect(s.urls(), options...) }, (*nats.Conn).Close)
 }
 
 func (c *Client) prepare(ctx context.Context, s settings) error {

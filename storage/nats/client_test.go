@@ -85,7 +85,7 @@ func TestCredentialsFile(t *testing.T) {
 
 	token := value(jwt.NewUserClaims(value(user.PublicKey())).Encode(account))
 	works(t, url+"&creds="+secretFile(t, value(jwt.FormatUserConfig(token, value(user.Seed())))))
-	open.Refuses(t, url+"&creds=missing.creds", "missing.creds")
+	open.Refuses(t, url+"&creds=eyJs3cr3t", "the file in the option creds cannot be read: no such file")
 }
 
 // The permissions that are enough are those that the manual lists.
@@ -173,6 +173,7 @@ func TestURLsThatAreRefused(t *testing.T) {
 		"?monitor=http://a&sync=unchecked": "not both",
 		"?timeout=10":                      "such as 10s",
 		"?tlscert=a.pem":                   "both tlscert and tlskey",
+		"?tlscert=s3cr3t&tlskey=s3cr3t":    "tlscert or tlskey cannot be read",
 		"?tlsfirst=maybe":                  "true or false",
 		"/s3cr3t@127.0.0.1":                "percent-encode",
 	} {

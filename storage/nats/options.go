@@ -3,6 +3,7 @@ package nats
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"net/url"
 	"slices"
@@ -97,7 +98,7 @@ func (s *settings) set(name, value string) (err error) {
 			return errors.New("want a duration such as 10s")
 		}
 	case "creds":
-		s.security = append(s.security, nats.UserCredentials(value))
+		s.security = append(s.security, hidingPaths("creds", nats.UserCredentials(value)))
 	case "nkey":
 		s.security = append(s.security, func(o *nats.Options) error {
 			option, err := nats.NkeyOptionFromSeed(value)
@@ -107,13 +108,13 @@ func (s *settings) set(name, value string) (err error) {
 			return option(o)
 		})
 	case "tlsca":
-		s.security = append(s.security, nats.RootCAs(value))
+		s.security = append(s.security, hidingPaths("tlsca", nats.RootCAs(value)))
 	case "tlscert", "tlskey":
 		if !s.address.Options.Has("tlscert") || !s.address.Options.Has("tlskey") {
 			return errors.New("give both tlscert and tlskey")
 		}
 		if name == "tlscert" {
-			s.security = append(s.security, nats.ClientCert(value, s.address.Options.Get("tlskey")))
+			s.security = append(s.security, hidingPaths("tlscert or tlskey", nats.ClientCert(value, s.address.Options.Get("tlskey"))))
 		}
 	case "tlsfirst":
 		first, err := strconv.ParseBool(value)
@@ -129,6 +130,17 @@ func (s *settings) set(name, value string) (err error) {
 		return errors.New("the options are namespace, monitor, sync, domain, stream, replicas, timeout, creds, nkey, tlsca, tlscert, tlskey and tlsfirst")
 	}
 	return nil
+}
+
+// hidingPaths leaves the path out of an option's error, since a secret may have been pasted in its place.
+func hidingPaths(name string, option nats.Option) nats.Option {
+	return func(o *nats.Options) error {
+		err := option(o)
+		if unread, ok := errors.AsType[*fs.PathError](err); ok {
+			return fmt.Errorf("the file in the option %s cannot be read: %w", name, unread.Err)
+		}
+		return err
+	}
 }
 
 func checkName(name string) error {

@@ -23,9 +23,9 @@ const replyTimeout = 2 * time.Second
 const (
 	codeNoLeader        jetstream.ErrorCode = 10008
 	codeNotLeader       jetstream.ErrorCode = 10009
-	codeWrongSequence   jetstream.ErrorCode = 10071
+	codeWrongSequence                       = jetstream.JSErrCodeStreamWrongLastSequence
 	codeStreamOffline   jetstream.ErrorCode = 10118
-	codeSubjectBusy     jetstream.ErrorCode = 10164
+	codeSubjectBusy                         = jetstream.JSErrCodeStreamWrongLastSequenceConstant
 	codeTooManyRequests jetstream.ErrorCode = 10167
 	codeBatchIncomplete jetstream.ErrorCode = 10176
 	codeTooManyBatches  jetstream.ErrorCode = 10210

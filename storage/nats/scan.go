@@ -7,6 +7,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/panics"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remote"
 )
@@ -55,12 +56,14 @@ func (s *scan) page(ctx context.Context) ([]storage.Write, bool, error) {
 	if len(current.Data) > 0 {
 		// A server that was killed before a rollup still has the replaced message.
 		reads.Go(func() (err error) {
+			defer panics.ToError(&err)
 			newer, err = s.load(ctx, query{Next: current.Subject, From: current.Sequence + 1})
 			return err
 		})
 	}
 	if current.Sequence < s.end {
 		reads.Go(func() (err error) {
+			defer panics.ToError(&err)
 			s.next, err = s.load(ctx, query{Next: s.subjects, From: current.Sequence + 1})
 			return err
 		})

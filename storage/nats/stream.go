@@ -21,12 +21,13 @@ func (c *Client) openStream(ctx context.Context, s settings) error {
 	if err != nil {
 		return err
 	}
-	limited, cancel := context.WithTimeout(ctx, s.timeout)
-	defer cancel()
-	syncing, err := c.askMonitors(limited, s)
+	syncing, err := c.askMonitors(ctx, s)
 	if err != nil {
 		return err
 	}
+	// The limit starts here, so that a silent monitor does not use it up.
+	limited, cancel := context.WithTimeout(ctx, s.timeout)
+	defer cancel()
 	stream, err := c.findStream(limited, js, s)
 	if err != nil {
 		return err

@@ -9,11 +9,12 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 
 	"github.com/goccy/go-json"
 	"github.com/nats-io/nats.go/jetstream"
-	"golang.org/x/sync/errgroup"
 
+	"github.com/tinyhumansai/tinyeventqueues/internal/panics"
 	"github.com/tinyhumansai/tinyeventqueues/storage/internal/remote"
 )
 
@@ -64,14 +65,11 @@ func (c *Client) askMonitors(ctx context.Context, s settings) (syncingServers, e
 	reports, failures := make([]serverReport, len(s.monitors)), make([]error, len(s.monitors))
 	ctx, cancel := context.WithTimeout(ctx, remote.Scale(remote.DialTimeout, s.timeout))
 	defer cancel()
-	var asking errgroup.Group
+	var asking sync.WaitGroup
 	for i, monitor := range s.monitors {
-		asking.Go(func() error {
-			reports[i], failures[i] = c.askMonitor(ctx, monitor)
-			return nil
-		})
+		asking.Go(func() { reports[i], failures[i] = c.askMonitor(ctx, monitor) })
 	}
-	_ = asking.Wait() // The failures are kept apart.
+	asking.Wait()
 
 	found := syncingServers{names: map[string]bool{}}
 	for i, report := range reports {
@@ -114,6 +112,7 @@ func (s syncingServers) checkMajority(stream *jetstream.StreamInfo) error {
 
 // askMonitor's errors leave out the URL, which may hold a password.
 func (c *Client) askMonitor(ctx context.Context, monitor *url.URL) (report serverReport, err error) {
+	defer panics.ToError(&err)
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, monitor.JoinPath("varz").String(), nil)
 	if err != nil {
 		return report, errors.New("the URL is malformed")

@@ -71,6 +71,20 @@ func TestMostOfAClusterMustBeConfirmed(t *testing.T) {
 	open.Refuses(t, monitored(cluster, monitors[0], monitors[0], down), "only 1 of the 3 servers")
 }
 
+func TestASilentMonitorLeavesTimeToFindTheStream(t *testing.T) {
+	t.Parallel()
+	cluster := testserver.NATS(t, testserver.Options{}, syncing)
+	silent := mock(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	url := testserver.WithOption(monitored(cluster, cluster.Monitors()[0], silent), "timeout", "2s")
+	remotetest.Eventually(t, func() error { // A busy machine may itself take longer than the limit.
+		s, err := Open(t.Context(), url)
+		if err != nil {
+			return err
+		}
+		return s.Close()
+	})
+}
+
 // The client connects to a leaf node that has no JetStream of its own.
 func TestDomain(t *testing.T) {
 	t.Parallel()

@@ -8,6 +8,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/tinyhumansai/tinyeventqueues/internal/panics"
 )
 
 // A batch cannot remove a message, so a deletion is a tombstone: an empty message
@@ -68,6 +70,7 @@ func (e *expirer) forget(messages []*nats.Msg) {
 // flush sends what is pending, each on condition that its key has not been written since.
 // It holds the mutex throughout, so that no commit to one of the keys can overtake it.
 func (e *expirer) flush() {
+	defer panics.ToError(new(error))
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.timer == nil {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tinyhumansai/tinyeventqueues/internal/location"
+	"github.com/tinyhumansai/tinyeventqueues/internal/panics"
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
@@ -20,6 +21,9 @@ const (
 
 	// DialTimeout is how long a server has to answer a new connection, by default.
 	DialTimeout = 3 * time.Second
+
+	// restartDelay is the pause before background work that has panicked is run again.
+	restartDelay = time.Second
 )
 
 // Scale lengthens one of the shorter time limits as much as a URL has lengthened the
@@ -99,15 +103,23 @@ func (c *Client) Wake(namespace, sender string) {
 	}
 }
 
-// Go runs f in the background, with a context that ends on Close. No call's result
-// depends on f, so a panic in it ends only f.
+// Go runs f in the background, with a context that ends on Close. After a panic
+// it runs f again, since other instances may be waiting for the notices that f carries.
 func (c *Client) Go(f func(ctx context.Context)) {
+	run := func() (err error) {
+		defer panics.ToError(&err)
+		f(c.life)
+		return nil
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.life.Err() == nil {
 		c.running.Go(func() {
-			defer func() { _ = recover() }()
-			f(c.life)
+			for run() != nil {
+				if !Sleep(c.life, restartDelay) {
+					return
+				}
+			}
 		})
 	}
 }

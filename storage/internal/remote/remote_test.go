@@ -155,6 +155,38 @@ func TestCloseWaitsForGoroutinesAndSurvivesTheirPanics(t *testing.T) {
 	}
 }
 
+func TestBackgroundWorkRunsAgainAfterAPanic(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		client, runs := NewClient("local", storage.Limits{}, CallTimeout), 0
+		client.Go(func(context.Context) {
+			if runs++; runs < 3 {
+				panic("upkeep")
+			}
+		})
+		time.Sleep(time.Minute)
+		if client.Close(); runs != 3 {
+			t.Errorf("ran %d times; want 3", runs)
+		}
+	})
+}
+
+func TestAnAbandonedCallsResultIsDiscarded(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	release, discarded := make(chan struct{}), make(chan string)
+	_, err := Abandonable(ctx, func() (string, error) {
+		cancel()
+		<-release
+		return "connection", nil
+	}, func(result string) { discarded <- result })
+	close(release)
+	if result := <-discarded; !errors.Is(err, context.Canceled) || result != "connection" {
+		t.Errorf("got %v, and discarded %q", err, result)
+	}
+	if _, err := Abandonable(t.Context(), func() (int, error) { panic("driver") }, nil); err == nil {
+		t.Error("a panic gave no error")
+	}
+}
+
 func TestNoticeSkipsItsSenderAndOtherNamespaces(t *testing.T) {
 	client := NewClient("local", storage.Limits{}, CallTimeout)
 	var handles []*Handle
