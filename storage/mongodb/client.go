@@ -33,6 +33,7 @@ type Client struct {
 
 	topology topology
 	evicting atomic.Bool
+	spared   sync.Map // its keys are the ids of the sessions that are committing
 	closing  sync.Once
 }
 
@@ -41,7 +42,8 @@ type Client struct {
 func Connect(ctx context.Context, url string) (*Client, error) { return connectURL(ctx, url, false) }
 
 func connectURL(ctx context.Context, url string, readOnly bool) (*Client, error) {
-	s, err := parseURL(url)
+	// For mongodb+srv://, the driver looks the servers up in DNS as it parses the URL.
+	s, err := remote.Abandonable(ctx, func() (settings, error) { return parseURL(url) }, func(settings) {})
 	if err != nil {
 		return nil, fmt.Errorf("mongodb: %w", err)
 	}

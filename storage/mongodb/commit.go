@@ -75,6 +75,7 @@ func (n namespace) Commit(ctx context.Context, batch storage.Batch) error {
 		return err
 	}
 	defer session.EndSession(ctx)
+	defer n.spare(session)()
 
 	// The driver's WithTransaction is this loop, but it commits and aborts with
 	// no regard for the context, for up to two minutes.

@@ -2,9 +2,11 @@ package mongodb
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
 
@@ -43,6 +45,16 @@ func (c *Client) evictWhileWaiting() (stop func()) {
 	}
 }
 
+// spare keeps this client from evicting a transaction of its own, until done is called.
+// On a slow link, one that is sending a large command looks stalled to the server.
+func (c *Client) spare(session *mongo.Session) (done func()) {
+	id := sessionID(session.ID())
+	c.spared.Store(id, nil)
+	return func() { c.spared.Delete(id) }
+}
+
+func sessionID(session bson.Raw) string { return string(session.Lookup("id").Value) }
+
 // evict aborts the stalled transactions that this package began as this user,
 // which takes no privilege. If it fails, the server's own limit ends them.
 func (c *Client) evict(ctx context.Context) {
@@ -66,7 +78,14 @@ func (c *Client) evict(ctx context.Context) {
 		{"$project": bson.M{"id": "$lsid.id"}},
 	})
 	var sessions []bson.Raw
-	if err == nil && cursor.All(ctx, &sessions) == nil && len(sessions) > 0 {
+	if err != nil || cursor.All(ctx, &sessions) != nil {
+		return
+	}
+	sessions = slices.DeleteFunc(sessions, func(session bson.Raw) bool {
+		_, spared := c.spared.Load(sessionID(session))
+		return spared
+	})
+	if len(sessions) > 0 {
 		admin.RunCommand(ctx, bson.M{"killSessions": sessions})
 	}
 }

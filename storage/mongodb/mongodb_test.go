@@ -153,7 +153,7 @@ func silentServer(t *testing.T, server testserver.Server) {
 
 // stalledTransaction leaves transactions open as a frozen owner would. A
 // successor with the least role gets past them although the server would keep them
-// for an hour, and leaves another program's transaction alone.
+// for an hour, and leaves alone another program's transaction and a slow one of its own.
 func stalledTransaction(t *testing.T, server testserver.Server) {
 	frozen, err := Connect(t.Context(), server.URL("")+"&appName=frozen")
 	is(t, "Connect", err, nil)
@@ -172,9 +172,16 @@ func stalledTransaction(t *testing.T, server testserver.Server) {
 
 	is(t, "Commit", open.Must(t, server.URL("stranger")).Commit(t.Context(), step(0)), nil)
 	unrelated := stall(stranger, "stranger")
+	successor, err := Connect(t.Context(), server.URL(""))
+	is(t, "Connect", err, nil)
+	defer successor.Close()
+	is(t, "Commit", open.Must(t, server.URL("slow")).Commit(t.Context(), step(0)), nil)
+	slow := stall(successor.mongo, "slow")
+	defer successor.spare(slow)()
 	head := storage.Write{Key: "head", Value: []byte("successor")}
 	for name, writes := range map[string][]storage.Write{"single": {head}, "several": {head, {Key: "other", Value: []byte("1")}}} {
-		s := open.Must(t, server.URL(name))
+		s, err := successor.Namespace(name)
+		is(t, "Namespace", err, nil)
 		is(t, "Commit", s.Commit(t.Context(), step(0)), nil)
 		session := stall(frozen.mongo, name)
 		is(t, "taking over", s.Commit(t.Context(), storage.Batch{Conditions: step(1).Conditions, Writes: writes}), nil)
@@ -186,4 +193,5 @@ func stalledTransaction(t *testing.T, server testserver.Server) {
 		is(t, "Get of the former owner's write", err, storage.ErrNotFound)
 	}
 	is(t, "another program's transaction", unrelated.CommitTransaction(t.Context()), nil)
+	is(t, "its own slow transaction", slow.CommitTransaction(t.Context()), nil)
 }

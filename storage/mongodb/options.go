@@ -50,7 +50,10 @@ func parseURL(text string) (settings, error) {
 
 	// The driver insists on a "/" before the options, which most users leave out.
 	driver := options.Client().ApplyURI(a.Scheme + "://" + a.Credentials + a.Servers() + "/" + a.Path + "?" + a.Query)
-	if err := driver.Validate(); err != nil {
+	if err := driver.Validate(); err != nil && a.Scheme == "mongodb+srv" {
+		// The driver gives the same error for both causes.
+		return settings{}, fmt.Errorf("DNS gives no servers for %s, or the driver refuses the URL: %w", a.Servers(), err)
+	} else if err != nil {
 		return settings{}, fmt.Errorf("the driver refuses the URL: %w", err)
 	}
 	s := settings{driver: driver, servers: a.Servers(), database: cmp.Or(database, product), timeout: remote.CallTimeout}

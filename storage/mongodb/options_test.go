@@ -1,9 +1,12 @@
 package mongodb
 
 import (
+	"net"
 	"strings"
 	"testing"
 	"time"
+
+	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/dns"
 )
 
 func TestURLsThatAreRefused(t *testing.T) {
@@ -22,6 +25,16 @@ func TestURLsThatAreRefused(t *testing.T) {
 	} {
 		t.Run(url, func(t *testing.T) { open.Refuses(t, url, want) })
 	}
+}
+
+func TestAFailureOfDNSIsNamed(t *testing.T) {
+	defer func(resolver dns.Resolver) { *dns.DefaultResolver = resolver }(*dns.DefaultResolver)
+	down := &net.DNSError{Err: "i/o timeout", Name: "db.example.test"}
+	*dns.DefaultResolver = dns.Resolver{
+		LookupTXT: func(string) ([]string, error) { return nil, down },
+		LookupSRV: func(_, _, _ string) (string, []*net.SRV, error) { return "", nil, down },
+	}
+	open.Refuses(t, "mongodb+srv://user:s3cr3t@db.example.test", "DNS gives no servers for db.example.test")
 }
 
 func TestURLCannotWeakenThePromise(t *testing.T) {
