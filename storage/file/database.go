@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"runtime/debug"
+	"syscall"
 	"time"
 
 	"go.etcd.io/bbolt"
@@ -58,10 +59,15 @@ func connect(path string, mode access) (*database, error) {
 	if errors.Is(err, bolterrors.ErrTimeout) {
 		return nil, storage.ErrLocked
 	}
-	if _, system := errors.AsType[*fs.PathError](err); !system && mode == reading {
+	if mode == reading && !isSystemError(err) {
 		return nil, fmt.Errorf("the file is not a store, or is damaged or truncated: %w", err)
 	}
 	return nil, err
+}
+
+// isSystemError reports whether opening, locking or mapping the file failed, whatever it holds.
+func isSystemError(err error) bool {
+	return errors.As(err, new(*fs.PathError)) || errors.As(err, new(syscall.Errno))
 }
 
 // transact runs f in a transaction, which it commits if f wrote and succeeded.

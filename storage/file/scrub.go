@@ -17,8 +17,7 @@ import (
 // and on Close.
 //
 // bbolt.Compact would drop them too, but it copies every record to a second file, which
-// needs as much space again while commits wait. On 128 MiB with little free space, it
-// took ten times the CPU.
+// needs as much space again while commits wait, and many times the CPU.
 const scrubDelay = 10 * time.Minute
 
 // scheduleScrub notes a commit. The caller holds the mutex.
@@ -57,6 +56,7 @@ func (db *database) zeroFreePages() error {
 	// bbolt falls back on the previous commit if the latest meta page is damaged, so that
 	// commit's pages must not be zeroed. After an empty commit, the previous one shares all
 	// its pages with the latest but for its list of free pages, which is spared below.
+	// If that commit fails, as on a full disk, erasing the text comes before keeping the fallback.
 	previousIsCurrent := db.transact(writing, func(*bbolt.Tx) error { return nil }) == nil
 	return db.transact(reading, func(tx *bbolt.Tx) error {
 		info, err := db.file.Stat()

@@ -12,8 +12,8 @@ import (
 // large value.
 //
 // bbolt's own Tx.Check cannot take its place. It trusts the same bytes, and it reads the
-// memory map on a goroutine of its own, where a fault cannot be turned into a panic. Of 48
-// files with one bit flipped in a page's counts or offsets, ten made it end the process.
+// memory map on a goroutine of its own, where a fault cannot be turned into a panic. So one
+// flipped bit in a page's counts or offsets can make it end the process.
 func verify(db *database, tx *bbolt.Tx) error {
 	v := verifier{pages: newPages(db, tx)}
 	v.pending = []link{{page: v.meta(tx.ID(), rootInMeta)}}
