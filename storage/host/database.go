@@ -8,8 +8,8 @@ import (
 	"github.com/tinyhumansai/tinyeventqueues/storage"
 )
 
-// The host grants a fixed list of collections. These two have no index, and the Rust
-// module that OpenHuman shipped before ("upstream") keeps little in them. The events'
+// The host grants a fixed list of collections. These two have no index, and OpenHuman's
+// own Rust module ("upstream") keeps little in them. The events'
 // bodies have their own, because a host on MongoDB reads a whole collection for each query.
 const (
 	mainCollection = "teq.redriven"

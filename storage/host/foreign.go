@@ -38,7 +38,7 @@ func (s *Store) Delete(ctx context.Context, doc Document) error {
 	}
 	if t, ok := db.protocol.(*transactions); ok {
 		results, err := db.apply(ctx,
-			[]versionCheck{t.fence(), expect(doc.Collection, doc.ID, doc.Version)},
+			[]versionCheck{t.anchorCheck(), expect(doc.Collection, doc.ID, doc.Version)},
 			[]op{t.dialect.write(doc.Collection, doc.ID, nil)})
 		if err == nil && results == nil {
 			return storage.ErrConflict

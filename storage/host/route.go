@@ -32,16 +32,16 @@ func Callback(name string) (Route, error) {
 	case bus.IsUniqueName(name):
 		return Route{destination: name, confidential: true}, nil
 	}
-	return Route{}, errors.New(`storage_callback must be a unique bus name, such as ":1.7", or ` + Name)
+	return Route{}, errors.New(`storage_callback: must be a unique bus name, such as ":1.7", or ` + Name)
 }
 
 // Address returns the route for the init key storage_address.
 func Address(host, objectRoot string) (Route, error) {
 	if !bus.IsUniqueName(host) {
-		return Route{}, errors.New(`storage_address.host must be a unique bus name, such as ":1.7"`)
+		return Route{}, errors.New(`storage_address.host: must be a unique bus name, such as ":1.7"`)
 	}
 	if !strings.HasPrefix(objectRoot, invocationRoot) || !bus.IsObjectPath(objectRoot) {
-		return Route{}, errors.New("storage_address.object_root must be an object path under " + invocationRoot)
+		return Route{}, errors.New("storage_address.object_root: must be an object path under " + invocationRoot)
 	}
 	return Route{destination: host, root: objectRoot}, nil
 }

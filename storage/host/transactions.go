@@ -17,8 +17,8 @@ type transactions struct {
 	versions versions.Cache
 }
 
-// fence is a check that holds in this database alone.
-func (db *transactions) fence() versionCheck {
+// anchorCheck holds in this database alone.
+func (db *transactions) anchorCheck() versionCheck {
 	return expect(mainCollection, db.documentID(anchorKey), db.anchored)
 }
 
@@ -46,7 +46,7 @@ func (db *transactions) read(ctx context.Context, key string) (revision, error) 
 		// and the anchor at one instant. In case the host refuses a batch without an op, it
 		// deletes a document that never exists.
 		results, err := db.apply(ctx,
-			[]versionCheck{db.fence(), expect(collection, id, 0)},
+			[]versionCheck{db.anchorCheck(), expect(collection, id, 0)},
 			[]op{db.dialect.write(mainCollection, db.documentID(anchorKey+"none"), nil)})
 		if err != nil || results != nil {
 			return revision{}, err
@@ -101,7 +101,7 @@ func (db *transactions) commit(ctx context.Context, batch storage.Batch) error {
 // breaks a condition. At the first attempt it reads as little as it can: it trusts the
 // cache, and takes it that a key which should be absent is so.
 func (db *transactions) checks(ctx context.Context, conditions []storage.Condition, firstAttempt bool) ([]versionCheck, error) {
-	checks := []versionCheck{db.fence()}
+	checks := []versionCheck{db.anchorCheck()}
 	for _, c := range conditions {
 		version, cached := db.versions.Lookup(c)
 		if !firstAttempt || !cached && c.Value != nil {

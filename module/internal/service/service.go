@@ -36,10 +36,11 @@ type Service struct {
 	changing sync.Mutex // held to replace current
 	current  atomic.Pointer[state]
 
-	life       context.Context // ends when Stop begins
-	stop       context.CancelFunc
-	opening    singleflight.Group
-	background sync.WaitGroup
+	life        context.Context // ends when Stop begins
+	stop        context.CancelFunc
+	opening     singleflight.Group
+	lastFailure atomic.Pointer[error] // of an attempt to open the store
+	background  sync.WaitGroup
 }
 
 // A state is a pipeline and what it runs on. It is replaced, and never changed.
@@ -201,6 +202,7 @@ func (s *Service) reconfigure(ctx context.Context, with settings.Settings) error
 func (s *Service) Stop(ctx context.Context) error {
 	s.stop()
 	s.background.Wait()
+	<-s.attempt() // One that a call began may have a store to close.
 	s.changing.Lock()
 	defer s.changing.Unlock()
 	last := s.current.Load()

@@ -170,6 +170,42 @@ func TestSilentStorageDelaysNeitherStartNorStop(t *testing.T) {
 	})
 }
 
+func TestAStoreThatIsSlowToOpenOpens(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, store := newRig(t), hoststore.New(hoststore.Options{})
+		store.Before(func(member string) {
+			if member == "Capabilities" {
+				time.Sleep(6 * time.Second)
+			}
+		})
+		_, err := store.Attach(t.Context(), r.broker, service.Name)
+		check(t, err)
+		defer r.mustStart(`{}`)()
+		if _, err := r.call("Stats", "{}"); err == nil || !strings.Contains(err.Error(), "storage: not open after 4s") {
+			t.Errorf("Stats: %v", err)
+		}
+		r.ingest("1")
+	})
+}
+
+func TestAnotherStoreCanBeChosenWhileOneIsOpening(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, store, release := newRig(t), hoststore.New(hoststore.Options{}), make(chan struct{})
+		store.Before(func(string) { <-release })
+		_, err := store.Attach(t.Context(), r.broker, service.Name)
+		check(t, err)
+		defer r.mustStart(`{}`)()
+		synctest.Wait()
+		check(t, r.Reinitialize(t.Context(), []byte(`{"storage":"memory:"}`)))
+		r.ingest("1")
+		close(release)
+		synctest.Wait()
+		if reply, err := r.call("Stats", "{}"); !strings.Contains(string(reply), `"accepted":1,`) {
+			t.Errorf("got %s, %v; want the chosen store's 1 accepted", reply, err)
+		}
+	})
+}
+
 func TestStoredWorkMovesUnaskedOnceStorageIsBack(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r, store := newRig(t), hoststore.New(hoststore.Options{})

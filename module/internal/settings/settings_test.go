@@ -89,7 +89,7 @@ var badBlobs = map[string]string{
 	`{"queues":{"version":2}}`:           "queue manifest: ",
 	`{"attention":{"version":1,"x":1}}`:  "attention config: ",
 
-	`{"storage_address":{"host":":1","object_root":"/a"}}`: "pipeline config: storage_address: ",
+	`{"storage_address":{"host":":1","object_root":"/a"}}`: "pipeline config: storage_address.object_root: must be an object path",
 	`{"storage_callback":":1.4","storage_address":{}}`:     "pipeline config: storage_address: cannot be given together",
 }
 

@@ -39,26 +39,21 @@ func (b *initBlob) storage(getenv func(string) string) (Storage, error) {
 }
 
 // route returns the way to the host's storage, if the blob gives one.
-func (b *initBlob) route() (route host.Route, err error) {
-	key, address := "storage_address", b.StorageAddress
-	switch {
+func (b *initBlob) route() (host.Route, error) {
+	switch address := b.StorageAddress; {
 	case address != nil && b.StorageCallback != nil:
-		err = errors.New("cannot be given together with storage_callback")
+		return host.Route{}, errors.New("storage_address: cannot be given together with storage_callback")
 	case b.StorageCallback != nil:
-		key = "storage_callback"
-		route, err = host.Callback(*b.StorageCallback)
+		return host.Callback(*b.StorageCallback)
 	case address == nil:
+		return host.Route{}, nil
 	case address.Host == nil:
-		return route, errors.New("storage_address.host: is required")
+		return host.Route{}, errors.New("storage_address.host: is required")
 	case address.ObjectRoot == nil:
-		return route, errors.New("storage_address.object_root: is required")
+		return host.Route{}, errors.New("storage_address.object_root: is required")
 	default:
-		route, err = host.Address(*address.Host, *address.ObjectRoot)
+		return host.Address(*address.Host, *address.ObjectRoot)
 	}
-	if err != nil {
-		return route, fmt.Errorf("%s: %s", key, strings.TrimPrefix(err.Error(), "storage_callback "))
-	}
-	return route, nil
 }
 
 // Check returns an error for a URL that can never be opened.
