@@ -73,7 +73,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		forbids    func(dep string) bool
 	}{
 		{"the bus knows nothing of events", "bus", ownBut("bus", "internal/portable")},
-		{"storage knows nothing of the pipeline", "storage", ownBut("storage", "bus", "internal/portable", "internal/location", "internal/testkit/testserver")},
+		{"storage knows nothing of the pipeline", "storage", ownBut("storage", "bus", "internal/portable", "internal/panics", "internal/location", "internal/testkit/testserver")},
 		{"the payload types need only the standard library", "pipeline/event", func(dep string) bool { return !g[dep].standard }},
 		{"the pipeline knows nothing above it", "pipeline", ownBut("pipeline", "storage", "internal")},
 		{"the hub knows only the payload types of the pipeline", "hub", ownBut("hub", "internal", "pipeline/event")},
