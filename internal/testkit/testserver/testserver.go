@@ -21,9 +21,9 @@ const (
 	Password = "s3cr3t:/@?#%,word"
 )
 
-// Patience bounds every wait for a server, generously, for a busy machine. It is also the
+// WaitLimit bounds every wait for a server, generously, for a busy machine. It is also the
 // limit on each call in the servers' URLs.
-const Patience = 90 * time.Second
+const WaitLimit = 90 * time.Second
 
 // A Server is one node or a cluster.
 type Server interface {
@@ -84,13 +84,13 @@ func storeDir(t testing.TB) string {
 // await polls, since a server gives no signal that it is ready.
 func await(t testing.TB, what string, ready func() error) {
 	t.Helper()
-	for deadline := time.Now().Add(Patience); ; time.Sleep(25 * time.Millisecond) {
+	for deadline := time.Now().Add(WaitLimit); ; time.Sleep(25 * time.Millisecond) {
 		err := ready()
 		if err == nil {
 			return
 		}
 		if time.Now().After(deadline) {
-			t.Fatalf("no %s after %v: %v", what, Patience, err)
+			t.Fatalf("no %s after %v: %v", what, WaitLimit, err)
 		}
 	}
 }
