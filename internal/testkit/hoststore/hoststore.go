@@ -63,12 +63,15 @@ func (s *Service) locked(f func()) {
 // SwitchUser puts a user's database behind the same address, with no notice. A
 // new user's is empty, and its versions start at 1 like any other's.
 func (s *Service) SwitchUser(user string) {
-	s.locked(func() {
-		if s.users[user] == nil {
-			s.users[user] = newDatabase()
-		}
-		s.db, s.user = s.users[user], user
-	})
+	s.locked(func() { s.db, s.user = s.databaseOf(user), user })
+}
+
+// databaseOf creates a user's database if it is missing. The caller holds the mutex.
+func (s *Service) databaseOf(user string) database {
+	if s.users[user] == nil {
+		s.users[user] = newDatabase()
+	}
+	return s.users[user]
 }
 
 // Save returns a function that puts the current user's documents back as they are now, makes
@@ -135,6 +138,11 @@ func (s *Service) Put(collection, id, body string) {
 		doc = json.RawMessage(body)
 	}
 	s.locked(func() { s.db.write(collection, id, doc) })
+}
+
+// PutFor writes a document into a user's database, which need not be the current one.
+func (s *Service) PutFor(user, collection, id, body string) {
+	s.locked(func() { s.databaseOf(user).write(collection, id, json.RawMessage(body)) })
 }
 
 // SeedUpstream fills every granted collection of the current database with a

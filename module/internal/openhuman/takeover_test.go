@@ -98,10 +98,11 @@ func TestACrashAtAnyCallLosesAndDoublesNothing(t *testing.T) {
 }
 
 func TestAUserSwitchAtAnyCallMixesNothing(t *testing.T) {
-	// The other user's digest has the same id and version as the first one's.
+	// The other user's digest has the same id and version as the first one's. It is
+	// written before the switch, since the module's other calls go on during the fault.
 	fault := func(r *rig) {
+		r.Storage.PutFor("other", "teq.digest", "digest", `{"events":`+eventsJSON("z", "theirs")+`,"first_ms":5}`)
 		r.Storage.SwitchUser("other")
-		r.Storage.Put("teq.digest", "digest", `{"events":`+eventsJSON("z", "theirs")+`,"first_ms":5}`)
 	}
 	atEveryCall(t, hoststore.Options{}, fault, func(r *rig) {
 		r.equal("the other user's outcomes", r.settle().Outcomes, event.OutcomeCounts{Digest: 1})
