@@ -10,3 +10,9 @@ func ToError(err *error) {
 		*err = fmt.Errorf("internal error: a panic of type %T", value)
 	}
 }
+
+// Call runs f, and returns its error or its panic as [ToError] does.
+func Call(f func() error) (err error) {
+	defer ToError(&err)
+	return f()
+}

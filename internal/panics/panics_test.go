@@ -5,15 +5,12 @@ import (
 	"testing"
 )
 
-func TestToError(t *testing.T) {
+func TestCall(t *testing.T) {
 	for want, f := range map[string]func() error{
 		"EOF":                                    func() error { return io.EOF },
 		"internal error: a panic of type string": func() error { panic("s3cr3t") },
 	} {
-		err := func() (err error) {
-			defer ToError(&err)
-			return f()
-		}()
+		err := Call(f)
 		if err == nil || err.Error() != want {
 			t.Errorf("got %v; want %s", err, want)
 		}

@@ -90,16 +90,10 @@ func (j *janitor) run(w *Writer) {
 
 func (j *janitor) expire(w *Writer) (next <-chan time.Time) {
 	cutoff := time.UnixMilli(time.Now().UnixMilli() - j.maxAgeMS.Load())
-	w.warn("old lines cannot be removed from the journal", contain(func() error { return expire(j.dir, cutoff) }))
+	w.warn("old lines cannot be removed from the journal", panics.Call(func() error { return expire(j.dir, cutoff) }))
 	return time.After(expireEvery)
 }
 
 func (j *janitor) eraseRetracted(w *Writer) {
-	w.warn("retracted text cannot be erased from the journal", contain(func() error { return eraseRetracted(j.dir) }))
-}
-
-// contain returns a panic of work as its error, so that the host and the janitor both go on.
-func contain(work func() error) (err error) {
-	defer panics.ToError(&err)
-	return work()
+	w.warn("retracted text cannot be erased from the journal", panics.Call(func() error { return eraseRetracted(j.dir) }))
 }

@@ -13,14 +13,12 @@ func Abandonable[T any](ctx context.Context, call func() (T, error), discard fun
 		return none, err
 	}
 	var result T
-	guarded := func() (err error) {
-		defer panics.ToError(&err)
-		result, err = call()
-		return err
-	}
 	done := make(chan error)
 	go func() {
-		err := guarded()
+		err := panics.Call(func() (err error) {
+			result, err = call()
+			return err
+		})
 		select {
 		case done <- err:
 		case <-ctx.Done():

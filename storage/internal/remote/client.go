@@ -106,16 +106,11 @@ func (c *Client) Wake(namespace, sender string) {
 // Go runs f in the background, with a context that ends on Close. After a panic
 // it runs f again, since other instances may be waiting for the notices that f carries.
 func (c *Client) Go(f func(ctx context.Context)) {
-	run := func() (err error) {
-		defer panics.ToError(&err)
-		f(c.life)
-		return nil
-	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.life.Err() == nil {
 		c.running.Go(func() {
-			for run() != nil {
+			for panics.Call(func() error { f(c.life); return nil }) != nil {
 				if !Sleep(c.life, restartDelay) {
 					return
 				}
