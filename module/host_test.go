@@ -28,8 +28,8 @@ const (
 	hostPath   = "/ai/tinyhumans/tinyeventqueues/Host"
 
 	accepted = `{"status":"accepted"}`
-	// waitLimit is how long a test waits before it calls the module stuck.
-	waitLimit = time.Minute
+	// waitTimeout is how long a test waits before it calls the module stuck.
+	waitTimeout = time.Minute
 )
 
 func TestMain(m *testing.M) { testlibrary.Main(m) }
@@ -116,7 +116,7 @@ func onSQLite(t testing.TB, keys ...string) string {
 const noTimer = `"timer":{"enabled":false}`
 
 func (h *host) try(member, argument string) (string, error) {
-	ctx, cancel := context.WithTimeout(h.t.Context(), waitLimit)
+	ctx, cancel := context.WithTimeout(h.t.Context(), waitTimeout)
 	defer cancel()
 	reply, err := h.peer.Call(ctx, bus.Object{Destination: moduleName, Path: modulePath, Interface: moduleName}, member, json.RawMessage(argument))
 	return string(reply), err
@@ -166,7 +166,7 @@ func (h *host) await(done func(event.Stats) bool) event.Stats {
 		if done(stats) {
 			return stats
 		}
-		if time.Since(start) > waitLimit {
+		if time.Since(start) > waitTimeout {
 			h.t.Fatalf("stuck at %+v\n%s", stats, h.logged())
 		}
 	}
@@ -179,7 +179,7 @@ func (h *host) next() delivery {
 	select {
 	case d := <-h.turns:
 		return d
-	case <-time.After(waitLimit):
+	case <-time.After(waitTimeout):
 		h.t.Fatalf("no turn came\n%s", h.logged())
 		panic("unreachable")
 	}

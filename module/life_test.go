@@ -21,7 +21,7 @@ import (
 func TestARestartSendsTheSameTurnAgain(t *testing.T) {
 	for name, stop := range map[string]func(*host){
 		"killed":    func(h *host) { h.Kill() },
-		"shut down": func(h *host) { check(h.t, h.Shutdown(waitLimit)) },
+		"shut down": func(h *host) { check(h.t, h.Shutdown(waitTimeout)) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			blob := onSQLite(t)
@@ -88,7 +88,7 @@ func TestChoiceOfStorage(t *testing.T) {
 	use := func(blob string, want string) {
 		t.Helper()
 		equal(t, h.load(blob).ingest(command("1")), want)
-		check(t, h.Shutdown(waitLimit))
+		check(t, h.Shutdown(waitTimeout))
 	}
 	use("", "accepted")
 	equal(t, h.privateStores(), 1)
@@ -183,7 +183,7 @@ func TestManyLivesLeakNoThreadOrFile(t *testing.T) {
 	h := newHost(t)
 	h.serve(acceptAll, nil)
 	h.options.Env = append(h.options.Env, "TINYEVENTQUEUES_JOURNAL="+t.TempDir(), "GOMAXPROCS=2")
-	check(t, h.load(blob).Shutdown(waitLimit))
+	check(t, h.load(blob).Shutdown(waitTimeout))
 	count := func(kind string) int {
 		entries, err := os.ReadDir(fmt.Sprintf("/proc/%d/%s", h.PID(), kind))
 		check(t, err)
@@ -199,7 +199,7 @@ func TestManyLivesLeakNoThreadOrFile(t *testing.T) {
 		check(t, err)
 		h.ingest(command(fmt.Sprint(round)))
 		check(t, m.Reinitialize([]byte(other)))
-		check(t, m.Shutdown(waitLimit))
+		check(t, m.Shutdown(waitTimeout))
 		if round == 0 {
 			threads, files = count("task"), count("fd")
 		}

@@ -25,7 +25,7 @@ func TestTheAttentionFileIsReloadedWhenItIsSaved(t *testing.T) {
 	awaitLog := func(line string) {
 		t.Helper()
 		for start := time.Now(); !strings.Contains(h.logged(), line); time.Sleep(10 * time.Millisecond) {
-			if time.Since(start) > waitLimit {
+			if time.Since(start) > waitTimeout {
 				t.Fatalf("the log lacks %q:\n%s", line, h.logged())
 			}
 		}

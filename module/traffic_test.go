@@ -37,7 +37,7 @@ func TestTrafficThroughTheLibrary(t *testing.T) {
 	options := openhumantest.Options{Pinned: traffic.Pinned(), Speed: *speed}
 	down, limit := *outage, time.Hour
 	if !recorded {
-		options.Speed, down, limit = 3000, 5*time.Minute, 5*waitLimit
+		options.Speed, down, limit = 3000, 5*time.Minute, 5*waitTimeout
 	}
 	broker := bustest.NewBroker()
 	defer broker.Close()

@@ -36,7 +36,7 @@ func openUnchecked(ctx context.Context, url string) (*Store, error) {
 		url += separator(url) + "sync=unchecked"
 	}
 	if !strings.Contains(url, "timeout=") {
-		url += separator(url) + "timeout=" + testserver.WaitLimit.String()
+		url += separator(url) + "timeout=" + testserver.WaitTimeout.String()
 	}
 	return Open(ctx, url)
 }

@@ -27,7 +27,7 @@ func syncing(o *server.Options) {
 }
 
 func monitored(cluster *testserver.Cluster, monitors ...string) string {
-	return "nats://" + cluster.Address() + "?timeout=" + testserver.WaitLimit.String() + "&monitor=" + strings.Join(monitors, ",")
+	return "nats://" + cluster.Address() + "?timeout=" + testserver.WaitTimeout.String() + "&monitor=" + strings.Join(monitors, ",")
 }
 
 // mock returns the URL of a web server that is not a NATS server's.

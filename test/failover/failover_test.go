@@ -26,7 +26,7 @@ const (
 	tries = 4
 
 	// waitTimeout is how long the test waits for any progress before it calls the instances stuck.
-	waitTimeout = testserver.WaitLimit
+	waitTimeout = testserver.WaitTimeout
 )
 
 // deliveriesBetweenFaults returns how many turns are delivered from one fault to the next.

@@ -23,7 +23,7 @@ const (
 var backlog = flag.Int("backlog", 2000, "the limit on pending events to fill; 5000000 is the shipped one")
 
 // capped starts a host that dies if it asks for more than memoryCap. The cap on
-// time is the waitTimeout of each call.
+// time is waitTimeout, for each call.
 func capped(t *testing.T, b blob) *host {
 	t.Parallel()
 	h := newHost(t)

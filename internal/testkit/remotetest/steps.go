@@ -55,13 +55,13 @@ func Has(t *testing.T, s storage.Store, key, want string) {
 // Eventually polls for something that a server does in its own time.
 func Eventually(t *testing.T, try func() error) {
 	t.Helper()
-	for deadline := time.Now().Add(testserver.WaitLimit); ; time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(testserver.WaitTimeout); ; time.Sleep(20 * time.Millisecond) {
 		err := try()
 		if err == nil {
 			return
 		}
 		if time.Now().After(deadline) {
-			t.Fatalf("after %v: %v", testserver.WaitLimit, err)
+			t.Fatalf("after %v: %v", testserver.WaitTimeout, err)
 		}
 	}
 }

@@ -75,7 +75,7 @@ func (r *ReplicaSet) URL(namespace string) string {
 }
 
 func (r *ReplicaSet) url(hosts, option, value string) url.URL {
-	query := url.Values{option: {value}, "timeoutMS": {strconv.FormatInt(WaitLimit.Milliseconds(), 10)}}
+	query := url.Values{option: {value}, "timeoutMS": {strconv.FormatInt(WaitTimeout.Milliseconds(), 10)}}
 	if r.certificate != "" {
 		query.Set("tls", "true")
 		query.Set("tlsCAFile", r.certificate)
@@ -149,7 +149,7 @@ func run(uri string, result any, command bson.D) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), WaitLimit)
+	ctx, cancel := context.WithTimeout(context.Background(), WaitTimeout)
 	defer cancel()
 	return errors.Join(client.Database("admin").RunCommand(ctx, command).Decode(result), client.Disconnect(ctx))
 }

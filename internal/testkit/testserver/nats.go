@@ -76,7 +76,7 @@ func (c *Cluster) Address() string {
 // URL implements [Server].
 func (c *Cluster) URL(namespace string) string {
 	u := url.URL{Scheme: "nats", Host: c.Address()}
-	query := url.Values{"sync": {"unchecked"}, "timeout": {WaitLimit.String()}}
+	query := url.Values{"sync": {"unchecked"}, "timeout": {WaitTimeout.String()}}
 	if c.certificate != "" {
 		u.User = url.UserPassword(User, Password)
 		for _, option := range []string{"tlsca", "tlscert", "tlskey"} {
@@ -134,7 +134,7 @@ func (c *Cluster) Start(t testing.TB) {
 			must(t, err)
 			c.nodes[i] = node
 			node.Start()
-			if !node.ReadyForConnections(WaitLimit) {
+			if !node.ReadyForConnections(WaitTimeout) {
 				t.Fatalf("%s takes no connections", options.ServerName)
 			}
 		}

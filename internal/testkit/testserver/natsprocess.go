@@ -59,7 +59,7 @@ func NATSProcess(t testing.TB) *Process {
 
 // URL returns the storage URL of a namespace, or with "" that of a client.
 func (p *Process) URL(namespace string) string {
-	return inNamespace(url.URL{Scheme: "nats", Host: p.Address, RawQuery: "sync=unchecked&timeout=" + WaitLimit.String()}, namespace)
+	return inNamespace(url.URL{Scheme: "nats", Host: p.Address, RawQuery: "sync=unchecked&timeout=" + WaitTimeout.String()}, namespace)
 }
 
 // KillAndRestart ends the server as kill -9 does, and starts it on the same files.

@@ -21,9 +21,9 @@ const (
 	Password = "s3cr3t:/@?#%,word"
 )
 
-// WaitLimit bounds every wait for a server, generously, for a busy machine. It is also the
+// WaitTimeout bounds every wait for a server, generously, for a busy machine. It is also the
 // limit on each call in the servers' URLs.
-const WaitLimit = 90 * time.Second
+const WaitTimeout = 90 * time.Second
 
 // A Server is one node or a cluster.
 type Server interface {
@@ -84,13 +84,13 @@ func storeDir(t testing.TB) string {
 // await polls, since a server gives no signal that it is ready.
 func await(t testing.TB, what string, ready func() error) {
 	t.Helper()
-	for deadline := time.Now().Add(WaitLimit); ; time.Sleep(25 * time.Millisecond) {
+	for deadline := time.Now().Add(WaitTimeout); ; time.Sleep(25 * time.Millisecond) {
 		err := ready()
 		if err == nil {
 			return
 		}
 		if time.Now().After(deadline) {
-			t.Fatalf("no %s after %v: %v", what, WaitLimit, err)
+			t.Fatalf("no %s after %v: %v", what, WaitTimeout, err)
 		}
 	}
 }
